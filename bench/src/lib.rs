@@ -1,0 +1,1 @@
+//! upsweep beside CUB and Thrust, in one process.

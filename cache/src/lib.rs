@@ -1,0 +1,131 @@
+//! The disk cache for kernels that upsweep compiles.
+//!
+//! The cache only ever saves time. An entry that is missing, cut or altered is built again, and a
+//! folder that cannot be written is done without.
+#![forbid(unsafe_code)]
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+/// The bytes that a cache's entries may take before the oldest are removed.
+pub const DEFAULT_CAPACITY: u64 = 512 << 20;
+
+const EXTENSION: &str = "kernel";
+
+/// Compiled kernels in a folder that any number of processes may share.
+#[derive(Clone, Debug)]
+pub struct DiskCache {
+    folder: Option<PathBuf>,
+    capacity: u64,
+}
+
+impl DiskCache {
+    /// The cache in `UPSWEEP_CACHE_DIR`, or else in `upsweep` under the user's cache folder.
+    #[must_use]
+    pub fn for_user() -> Self {
+        let chosen = std::env::var_os("UPSWEEP_CACHE_DIR").filter(|folder| !folder.is_empty());
+        let folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("upsweep")));
+        Self { folder, capacity: DEFAULT_CAPACITY }
+    }
+
+    /// A cache in `folder` that keeps about `capacity` bytes.
+    pub fn new(folder: impl Into<PathBuf>, capacity: u64) -> Self {
+        Self { folder: Some(folder.into()), capacity }
+    }
+
+    /// The bytes stored under `key`, or else those that `build` makes, which are then stored.
+    ///
+    /// The key must have everything that the bytes depend on: the source, the options, the
+    /// compiler's version and the architecture.
+    pub fn get_or_build<E>(
+        &self,
+        key: impl IntoIterator<Item: AsRef<[u8]>>,
+        build: impl FnOnce() -> Result<Vec<u8>, E>,
+    ) -> Result<Vec<u8>, E> {
+        let Some(folder) = self.folder.as_deref().filter(|folder| make_private(folder).is_ok())
+        else {
+            return build();
+        };
+        let name = name_of(key);
+        let path = folder.join(&name).with_extension(EXTENSION);
+        if let Some(bytes) = read_entry(&path, &name) {
+            return Ok(bytes);
+        }
+        let bytes = build()?;
+        // A full or read-only disk costs the next process a compile, and nothing else.
+        let _ = write_entry(folder, &path, &name, &bytes).and_then(|()| self.evict(folder));
+        Ok(bytes)
+    }
+
+    /// Removes the oldest entries until the rest fit.
+    fn evict(&self, folder: &Path) -> io::Result<()> {
+        let mut entries: Vec<_> = fs::read_dir(folder)?
+            .filter_map(|entry| {
+                let path = entry.ok()?.path();
+                let about = fs::metadata(&path).ok()?;
+                (path.extension()? == EXTENSION).then_some((
+                    about.modified().ok()?,
+                    about.len(),
+                    path,
+                ))
+            })
+            .collect();
+        entries.sort();
+        let mut kept = 0;
+        for (_, bytes, path) in entries.into_iter().rev() {
+            kept += bytes;
+            if kept > self.capacity {
+                // Another process may have removed it first.
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Creates `folder` for this user alone. Entries are run as code, so a folder that others can
+/// write is refused.
+fn make_private(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&fs::metadata(folder)?) & 0o022 != 0 {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    Ok(())
+}
+
+fn name_of(key: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
+    let mut hash = Sha256::new();
+    for part in key {
+        hash.update(part.as_ref().len().to_le_bytes());
+        hash.update(part);
+    }
+    format!("{:x}", hash.finalize())
+}
+
+/// What an entry starts with. It covers the name too, so a whole entry cannot pass for another.
+fn checksum(name: &str, bytes: &[u8]) -> [u8; 32] {
+    Sha256::new().chain_update(name).chain_update(bytes).finalize().into()
+}
+
+fn read_entry(path: &Path, name: &str) -> Option<Vec<u8>> {
+    let entry = fs::read(path).ok()?;
+    let (stored, bytes) = entry.split_first_chunk()?;
+    (*stored == checksum(name, bytes)).then(|| bytes.to_vec())
+}
+
+/// Writes under another name and then renames, so that no reader sees part of an entry.
+fn write_entry(folder: &Path, path: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let suffix = format!(".{EXTENSION}");
+    let mut file = tempfile::Builder::new().suffix(&suffix).tempfile_in(folder)?;
+    file.write_all(&checksum(name, bytes))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}

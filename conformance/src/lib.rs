@@ -1,0 +1,1 @@
+//! The test suite that every upsweep backend must pass.

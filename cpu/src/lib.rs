@@ -1,0 +1,1 @@
+//! The primitives of upsweep on rayon.

@@ -1,0 +1,163 @@
+// The port header for CUDA, sm_75 and later. Kernels include it as "port.cuh".
+//
+// Everything that touches the hardware is here, and another device's port offers the same names
+// with the same meanings. All lanes of a warp reach each warp operation together, and all threads
+// of a block reach each barrier.
+#pragma once
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i8 = signed char;
+using i16 = short;
+using i32 = int;
+using i64 = long long;
+using f32 = float;
+using f64 = double;
+
+// ---- Declarations
+
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+// Starts the program's one kernel, whose body follows and sees `args` and `shared`. The size of a
+// block is a multiple of WARP, and `blocks` of them should fit on a processor together. Shared
+// memory starts uninitialised. The driver reads the kernel's needs from `kernel_shape`.
+#define KERNEL(name, Args, Shared, threads, blocks)                                              \
+    extern "C" __device__ const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};   \
+    DEVICE void name##_body(const Args& args, Shared& shared);                                   \
+    extern "C" __global__ void __launch_bounds__(threads, blocks)                                \
+        name(const __grid_constant__ Args args) {                                                \
+        extern __shared__ __align__(128) u8 shared_bytes[];                                      \
+        name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));                             \
+    }                                                                                            \
+    DEVICE void name##_body(const Args& args, Shared& shared)
+
+// ---- Indices
+
+constexpr u32 WARP = 32;
+using LaneMask = u32;
+
+DEVICE u32 thread_index() { return threadIdx.x; }
+DEVICE u32 block_index() { return blockIdx.x; }
+DEVICE u32 block_count() { return gridDim.x; }
+
+// ---- Barriers, which also order memory among the threads that meet at them
+
+DEVICE void sync_block() { __syncthreads(); }
+DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag); }
+DEVICE void sync_warp() { __syncwarp(); }
+
+// Goes in every loop that waits for another block.
+DEVICE void backoff() { __nanosleep(40); }
+
+// ---- Warp operations, which order no memory
+
+DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
+// The lowest `distance` lanes get their own value back.
+DEVICE u32 shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0u, value, distance); }
+DEVICE LaneMask ballot(bool flag) { return __ballot_sync(~0u, flag); }
+
+// ---- Bits. Counting the zeros of zero gives the width.
+
+DEVICE u32 count_ones(u32 bits) { return __popc(bits); }
+DEVICE u32 count_ones(u64 bits) { return __popcll(bits); }
+DEVICE u32 leading_zeros(u32 bits) { return __clz(bits); }
+DEVICE u32 leading_zeros(u64 bits) { return __clzll(bits); }
+DEVICE u32 trailing_zeros(u32 bits) { return __clz(__brev(bits)); }
+DEVICE u32 trailing_zeros(u64 bits) { return __clzll(__brevll(bits)); }
+DEVICE u32 swap_bytes(u32 bits) { return __byte_perm(bits, 0, 0x0123); }
+
+DEVICE u32 to_bits(f32 value) { return __float_as_uint(value); }
+DEVICE u64 to_bits(f64 value) { return __double_as_longlong(value); }
+DEVICE f32 from_bits(u32 bits) { return __uint_as_float(bits); }
+DEVICE f64 from_bits(u64 bits) { return __longlong_as_double(bits); }
+
+// ---- Wide accesses
+
+// Moves BYTES bytes, a power of two up to 16, in one access on each side. Both places are aligned
+// to BYTES, and may hold any type.
+template <u32 BYTES> DEVICE void move_aligned(void* to, const void* from) {
+    if constexpr (BYTES == 16) *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
+    else if constexpr (BYTES == 8) *static_cast<uint2*>(to) = *static_cast<const uint2*>(from);
+    else if constexpr (BYTES == 4) *static_cast<u32*>(to) = *static_cast<const u32*>(from);
+    else if constexpr (BYTES == 2) *static_cast<u16*>(to) = *static_cast<const u16*>(from);
+    else *static_cast<u8*>(to) = *static_cast<const u8*>(from);
+}
+
+// Copies bytes at any alignment: how a local value is seen as another type.
+template <u32 BYTES> DEVICE void move_bytes(void* to, const void* from) { memcpy(to, from, BYTES); }
+
+// Starts a move of 4, 8 or 16 aligned bytes from global to shared memory. Nothing may touch the
+// target until this thread has called `wait_for_copies`.
+template <u32 BYTES> DEVICE void copy_async(void* to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+    u32 place = u32(__cvta_generic_to_shared(to));
+    if constexpr (BYTES == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from) : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place), "l"(from), "n"(BYTES) : "memory");
+#else
+    move_aligned<BYTES>(to, from);
+#endif
+}
+
+DEVICE void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// A hint that the line of global memory at `place` will be read soon.
+DEVICE void prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
+
+// ---- Atomics on a u32 or a u64, shared or global. Each returns the old value and orders nothing.
+// Lanes that collide are served in no promised order.
+
+template <class T> DEVICE T atomic_add(T* place, T value) { return atomicAdd(place, value); }
+template <class T> DEVICE T atomic_and(T* place, T value) { return atomicAnd(place, value); }
+template <class T> DEVICE T atomic_or(T* place, T value) { return atomicOr(place, value); }
+template <class T> DEVICE T atomic_min(T* place, T value) { return atomicMin(place, value); }
+template <class T> DEVICE T atomic_max(T* place, T value) { return atomicMax(place, value); }
+template <class T> DEVICE T atomic_exchange(T* place, T value) { return atomicExch(place, value); }
+
+// ---- Global memory that other blocks use at the same time
+
+// Whole, untorn accesses that order nothing. Stores take any unsigned integer.
+DEVICE u32 load_relaxed(const u32* place) {
+    u32 value;
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(place) : "memory");
+    return value;
+}
+DEVICE u64 load_relaxed(const u64* place) {
+    u64 value;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(place) : "memory");
+    return value;
+}
+template <class T> DEVICE void store_relaxed(T* place, T value) {
+    if constexpr (sizeof(T) == 8)
+        asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(place), "l"(value) : "memory");
+    else if constexpr (sizeof(T) == 4)
+        asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(place), "r"(value) : "memory");
+    else if constexpr (sizeof(T) == 2)
+        asm volatile("st.relaxed.gpu.global.u16 [%0], %1;" ::"l"(place), "h"(value) : "memory");
+    else
+        asm volatile("st.relaxed.gpu.global.u8 [%0], %1;" ::"l"(place), "r"(u32(value)) : "memory");
+}
+
+// What a thread did or saw before a release is visible after the acquire that reads its value.
+DEVICE u32 load_acquire(const u32* place) {
+    u32 value;
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(place) : "memory");
+    return value;
+}
+DEVICE void store_release(u32* place, u32 value) {
+    asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(place), "r"(value) : "memory");
+}
+DEVICE u32 atomic_add_acq_rel(u32* place, u32 value) {
+    u32 old;
+    asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], %2;" : "=r"(old) : "l"(place), "r"(value) : "memory");
+    return old;
+}

@@ -1,0 +1,1 @@
+//! The GPU kernels of upsweep, their host logic and the CUDA driver.

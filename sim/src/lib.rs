@@ -1,0 +1,1 @@
+//! A simulated device that runs and checks GPU kernels on the CPU.

@@ -1,0 +1,1 @@
+//! The func! and derive(Element) macros of upsweep.

@@ -1,0 +1,102 @@
+//! What a call can return instead of a result.
+
+/// The result of every fallible call in upsweep.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+///
+/// After any error but [`DeviceLost`](Self::DeviceLost), read-only inputs are intact, a sort's
+/// target holds the same pairs, other outputs are initialised but unspecified, and the device
+/// still works.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says what its fields mean")]
+pub enum Error {
+    /// Two inputs that are read side by side differ in length.
+    #[error("lengths differ: one input has {left} items and the other has {right}")]
+    LengthMismatch { left: usize, right: usize },
+
+    /// A sink of fixed length cannot hold the result.
+    #[error("the sink has room for {capacity} items, but the result has {needed}")]
+    SinkTooSmall { capacity: usize, needed: usize },
+
+    /// A vector was handed to a device that does not hold it.
+    #[error("the vector is on another device ({found}) than the call ({expected})")]
+    WrongDevice { expected: String, found: String },
+
+    /// The device side of a `HostDeviceVec` was asked for before it had a device.
+    #[error("the vector has no device: call set_device first")]
+    Detached,
+
+    /// A slice was taken outside what it slices. The call that uses the slice reports it.
+    #[error("the range {start}..{end} does not fit a length of {len}")]
+    BadRange { start: u128, end: u128, len: usize },
+
+    /// A gather, a scatter or a function indexed past the end.
+    #[error("index {index} is out of range for a length of {len}")]
+    IndexOutOfRange { index: u64, len: u64 },
+
+    /// A symbol is not in the alphabet of a packed vector.
+    #[error("symbol {symbol} is out of range for an alphabet of {alphabet}")]
+    SymbolOutOfRange { symbol: u64, alphabet: u64 },
+
+    /// An alphabet is empty or too large.
+    #[error("an alphabet has 1 to 4294967296 symbols, not {alphabet}")]
+    BadAlphabet { alphabet: u64 },
+
+    /// The bytes of a packed vector are too few or too many.
+    #[error("{len} symbols of {bits} bits take {expected} bytes, not {found}")]
+    PackedLength { len: usize, bits: u32, expected: usize, found: usize },
+
+    /// The unused bits of a packed vector's last byte are set.
+    #[error("the bits after the last of {len} symbols are not zero: is the length right?")]
+    PackedPadding { len: usize },
+
+    /// A function divided an integer by zero, or took a remainder by zero.
+    #[error("a function divided by zero")]
+    DivisionByZero,
+
+    /// An item is over [`MAX_ITEM_BYTES`](crate::MAX_ITEM_BYTES).
+    #[error("an item of {bytes} bytes is over the limit of {limit}")]
+    ItemTooLarge { bytes: usize, limit: usize },
+
+    /// An operator's type is over [`MAX_ACCUMULATOR_BYTES`](crate::MAX_ACCUMULATOR_BYTES).
+    #[error("an accumulator of {bytes} bytes is over the limit of {limit}")]
+    AccumulatorTooLarge { bytes: usize, limit: usize },
+
+    /// A length is over [`MAX_LEN`](crate::MAX_LEN).
+    #[error("a length of {len} is over the limit of {limit}")]
+    TooLong { len: usize, limit: usize },
+
+    /// An allocation failed.
+    #[error("out of memory on {device}: could not allocate {bytes} bytes")]
+    OutOfMemory { device: String, bytes: usize },
+
+    /// The CUDA driver is missing, too old, or has no such device.
+    #[error("no usable CUDA device: {reason}")]
+    NoDriver { reason: String },
+
+    /// NVRTC is missing or too old.
+    #[error("no usable NVRTC: {reason}")]
+    NoNvrtc { reason: String },
+
+    /// A setting, such as an environment variable, has a value with no meaning.
+    #[error("{name} is {value:?}, but must be {expected}")]
+    BadSetting { name: &'static str, value: String, expected: &'static str },
+
+    /// A kernel did not compile.
+    #[error("kernel {kernel} did not compile:\n{log}")]
+    Compile { kernel: String, log: String },
+
+    /// The driver refused a transfer or a launch.
+    #[error("{operation} failed: {reason}")]
+    Driver { operation: &'static str, reason: String },
+
+    /// The backend does not offer this call.
+    #[error("this backend does not support {what}")]
+    Unsupported { what: String },
+
+    /// The device no longer works. This may surface in a later call than the one that caused it.
+    #[error("the device is lost: {reason}")]
+    DeviceLost { reason: String },
+}

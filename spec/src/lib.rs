@@ -1,0 +1,93 @@
+//! The specification of upsweep: what every backend must do, as traits, and a sequential
+//! [`Reference`] backend that does it in the most obvious way.
+//!
+//! The laws that all primitives share are in [`primitives`], and each primitive states its own.
+//! A port implements [`Backend`], or implements [`driver::Driver`] and gets the GPU kernels.
+
+// Lets the macros' output name this crate from inside it.
+extern crate self as upsweep_spec;
+
+/// Calls `$each` for the tuples of one to six fields, with two type names and an index a field.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        $each!(A0 B0 0);
+        $each!(A0 B0 0, A1 B1 1);
+        $each!(A0 B0 0, A1 B1 1, A2 B2 2);
+        $each!(A0 B0 0, A1 B1 1, A2 B2 2, A3 B3 3);
+        $each!(A0 B0 0, A1 B1 1, A2 B2 2, A3 B3 3, A4 B4 4);
+        $each!(A0 B0 0, A1 B1 1, A2 B2 2, A3 B3 3, A4 B4 4, A5 B5 5);
+    };
+}
+
+mod sealed {
+    /// Keeps a trait closed. Users' elements are items, so items need a seal of their own.
+    pub trait Sealed<Role = ()> {}
+    pub enum AsItem {}
+
+    macro_rules! seal_tuple {
+        ($($T:ident $_other:ident $_i:tt),*) => {
+            impl<$($T),*> Sealed for ($($T,)*) {}
+        };
+    }
+    seal_tuple!();
+    for_tuples!(seal_tuple);
+}
+
+mod backend;
+mod buffer;
+pub mod driver;
+mod element;
+mod error;
+mod fault;
+pub mod func;
+mod host_memory;
+mod item;
+mod limits;
+mod memory;
+mod number;
+mod operator;
+mod order;
+pub mod packed;
+pub mod plan;
+pub mod primitives;
+mod reference;
+pub mod sink;
+mod slice;
+pub mod source;
+pub mod target;
+mod types;
+mod vec;
+
+pub use backend::Backend;
+pub use buffer::Buffer;
+pub use element::{Element, bytes_of};
+pub use error::{Error, Result};
+pub use fault::{Fault, Faults};
+pub use func::Func;
+pub use host_memory::HostMemory;
+pub use item::Item;
+pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};
+pub use memory::{ALIGNMENT, Address, Memory, same_memory};
+pub use number::{Bits, Index, Integer, Number};
+pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
+pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
+pub use packed::PackedVec;
+pub use reference::Reference;
+pub use sink::{Discard, Sink};
+pub use slice::{Slice, SliceMut};
+pub use source::{Constant, Counting, Source};
+pub use target::Target;
+pub use types::{Scalar, Type};
+pub use vec::DeviceVec;
+
+/// Everything that a program needs to call the primitives on a backend.
+pub mod prelude {
+    pub use crate::primitives::{
+        CopyOps, PackOps, ReduceByKeyOps, ReduceOps, ScanOps, ScatterOps, SelectOps, SortOps,
+        VectorOps,
+    };
+    pub use crate::{
+        Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,
+        Descending, DeviceVec, Discard, Element, Max, Min, Mul, Number, PackedVec, Sink, Source,
+    };
+}

@@ -1,0 +1,108 @@
+use super::{Vecs, collected};
+use crate::func::Body;
+use crate::source::{Reader, checked};
+use crate::target::Overwrite;
+use crate::{Backend, Constant, Func, Item, Result, Sink, Source};
+
+/// Primitives that make item `i` of their result from item `i` of their input.
+pub trait CopyOps: Backend {
+    /// Writes the items of `input` to `output`, and returns how many there are.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut numbers = dev.zeros::<u32>(4)?;
+    /// dev.copy(Counting::new(7u32, 2), numbers.slice_mut(1..))?;
+    /// assert_eq!(numbers.to_vec()?, [0, 7, 8, 0]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn copy<S: Source>(&self, input: S, output: impl Sink<S::Item>) -> Result<usize> {
+        let input = checked(input, self.memory())?;
+        // SAFETY: the input was checked just above.
+        unsafe { output.receive(self, input)? };
+        Ok(input.length())
+    }
+
+    /// The items of `input`, in new vectors.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let (up, down) = dev.collect((Counting::new(0u8, 3), Counting::new(0u8, 3).rev()))?;
+    /// assert_eq!((up.to_vec()?, down.to_vec()?), (vec![0, 1, 2], vec![2, 1, 0]));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn collect<S: Source>(&self, input: S) -> Result<Vecs<S>> {
+        collected::<S::Item, _>(self.memory(), |output| self.copy(input, output))
+    }
+
+    /// The function of each item of `input`. For two inputs, pass a tuple of sources.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let twelves = dev.transform(Constant::new(7i32, 3), func!(|x: i32| 5 + x))?;
+    /// assert_eq!(twelves.to_vec()?, [12, 12, 12]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn transform<S: Source, R: Item>(
+        &self,
+        input: S,
+        function: Func<(S::Item,), R, impl Body<(S::Item,), R>>,
+    ) -> Result<R::Vecs> {
+        self.collect(input.map(function))
+    }
+
+    /// [`transform`](Self::transform) into a sink. Returns how many items there are.
+    fn transform_into<S: Source, R: Item>(
+        &self,
+        input: S,
+        function: Func<(S::Item,), R, impl Body<(S::Item,), R>>,
+        output: impl Sink<R>,
+    ) -> Result<usize> {
+        self.copy(input.map(function), output)
+    }
+
+    /// Replaces each item of `target` with the function of it.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut numbers = dev.upload(&[1u32, 2])?;
+    /// dev.transform_in_place(&mut numbers, func!(|x: u32| x * 10))?;
+    /// assert_eq!(numbers.to_vec()?, [10, 20]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn transform_in_place<T: crate::Target>(
+        &self,
+        target: T,
+        function: Func<(T::Item,), T::Item, impl Body<(T::Item,), T::Item>>,
+    ) -> Result<()> {
+        let slots = target.slots();
+        match checked(slots.reader.map(function), self.memory())? {
+            input if input.is_empty() => Ok(()),
+            // SAFETY: the check covers both, and item `i` reads only place `i`.
+            input => unsafe { self.run_copy(input, slots.writer) },
+        }
+    }
+
+    /// Sets every item of `target` to `value`.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut numbers = dev.zeros::<i8>(3)?;
+    /// dev.fill(numbers.slice_mut(..2), -1)?;
+    /// assert_eq!(numbers.to_vec()?, [-1, -1, 0]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn fill<T: Item>(&self, target: impl Overwrite<T>, value: T) -> Result<()> {
+        match target.places(self.memory())? {
+            (_, 0) => Ok(()),
+            // SAFETY: the target is checked, and a constant of its items has nothing more to check.
+            (output, len) => unsafe { self.run_copy(Constant::new(value, len), output) },
+        }
+    }
+}
+
+impl<B: Backend> CopyOps for B {}

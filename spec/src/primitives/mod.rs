@@ -1,0 +1,64 @@
+//! The calls that programs make. Every [`Backend`](crate::Backend) has them all.
+//!
+//! A primitive that returns vectors has an `_into` form, which takes sinks instead.
+//!
+//! # Laws of all primitives
+//!
+//! - Lengths and indices are 64-bit. No items is a normal input. A slice may start anywhere.
+//! - An operator need only be associative. Operands keep their order, and no identity is assumed.
+//! - A user's function sees only real items and results combined from them, never padding or
+//!   stale scratch. It may be called any number of times.
+//! - The item type is the accumulator type. To widen, map first.
+//! - Integer results are those of the [`Reference`](crate::Reference). A float sum may group its
+//!   terms otherwise, so a sum of `n` terms is within `n * EPSILON` times the sum of their
+//!   magnitudes of the exact one. The grouping depends on the indices alone, so a device gives the
+//!   same bits on every run, whatever the timing, the addresses or the number of threads.
+//! - Safe Rust cannot make a backend go out of bounds, read uninitialised memory, race, or alias an
+//!   input with an output. In-place forms are calls of their own.
+//! - Bad input is an [`Error`](crate::Error) from the call that was given it. Nothing panics, and
+//!   nothing is clamped or masked. Where several items are bad, the error names one of them.
+//! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
+//!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
+
+mod copy;
+mod pack;
+mod reduce;
+mod reduce_by_key;
+mod scan;
+mod scatter;
+mod select;
+mod sort;
+mod vector;
+
+pub use copy::CopyOps;
+pub use pack::PackOps;
+pub use reduce::ReduceOps;
+pub use reduce_by_key::ReduceByKeyOps;
+pub use scan::ScanOps;
+pub use scatter::ScatterOps;
+pub use select::SelectOps;
+pub use sort::SortOps;
+pub use vector::VectorOps;
+
+use std::sync::Arc;
+
+use crate::limits::check_accumulator;
+use crate::{Item, Memory, Operator, Result};
+
+/// What a primitive returns the items of source `S` in: a vector, or a tuple of vectors.
+pub type Vecs<S> = <<S as crate::Source>::Item as Item>::Vecs;
+
+/// New vectors, which `write` fills.
+fn collected<T: Item, Unused>(
+    memory: &Arc<dyn Memory>,
+    write: impl FnOnce(T::VecsSink<'_>) -> Result<Unused>,
+) -> Result<T::Vecs> {
+    let mut vecs = T::new_vecs(memory);
+    write(T::vecs_sink(&mut vecs))?;
+    Ok(vecs)
+}
+
+fn check_operator<T: Item>(operator: &impl Operator<T>, memory: &Arc<dyn Memory>) -> Result<()> {
+    check_accumulator::<T>()?;
+    operator.check(memory)
+}

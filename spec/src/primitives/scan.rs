@@ -1,0 +1,123 @@
+use super::{Vecs, check_operator, collected};
+use crate::sink::write_all;
+use crate::source::{Reader, checked};
+use crate::target::checked_slots;
+use crate::{Backend, Operator, Result, Sink, Source, Target};
+
+/// Running totals. The `_into` forms return how many items there are.
+pub trait ScanOps: Backend {
+    /// Item `i` of the result combines items `0..=i` of `input`.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let totals = dev.inclusive_scan(&dev.upload(&[5u32, 6, 7])?, Add)?;
+    /// assert_eq!(totals.to_vec()?, [5, 11, 18]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "InclusiveSum", alias = "prefix_sum")]
+    fn inclusive_scan<S: Source>(
+        &self,
+        input: S,
+        operator: impl Operator<S::Item>,
+    ) -> Result<Vecs<S>> {
+        collected::<S::Item, _>(self.memory(), |output| scan(self, input, None, operator, output))
+    }
+
+    /// [`inclusive_scan`](Self::inclusive_scan) into a sink.
+    fn inclusive_scan_into<S: Source>(
+        &self,
+        input: S,
+        operator: impl Operator<S::Item>,
+        output: impl Sink<S::Item>,
+    ) -> Result<usize> {
+        scan(self, input, None, operator, output)
+    }
+
+    /// [`inclusive_scan`](Self::inclusive_scan) over its own input.
+    fn inclusive_scan_in_place<T: Target>(
+        &self,
+        target: T,
+        operator: impl Operator<T::Item>,
+    ) -> Result<()> {
+        scan_in_place(self, target, None, operator)
+    }
+
+    /// Item `i` of the result combines `init` and items `0..i` of `input`.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let offsets = dev.exclusive_scan(&dev.upload(&[5u32, 6, 7])?, 0, Add)?;
+    /// assert_eq!(offsets.to_vec()?, [0, 5, 11]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "ExclusiveSum")]
+    fn exclusive_scan<S: Source>(
+        &self,
+        input: S,
+        init: S::Item,
+        operator: impl Operator<S::Item>,
+    ) -> Result<Vecs<S>> {
+        collected::<S::Item, _>(self.memory(), |output| {
+            scan(self, input, Some(init), operator, output)
+        })
+    }
+
+    /// [`exclusive_scan`](Self::exclusive_scan) into a sink.
+    fn exclusive_scan_into<S: Source>(
+        &self,
+        input: S,
+        init: S::Item,
+        operator: impl Operator<S::Item>,
+        output: impl Sink<S::Item>,
+    ) -> Result<usize> {
+        scan(self, input, Some(init), operator, output)
+    }
+
+    /// [`exclusive_scan`](Self::exclusive_scan) over its own input.
+    fn exclusive_scan_in_place<T: Target>(
+        &self,
+        target: T,
+        init: T::Item,
+        operator: impl Operator<T::Item>,
+    ) -> Result<()> {
+        scan_in_place(self, target, Some(init), operator)
+    }
+}
+
+impl<B: Backend> ScanOps for B {}
+
+fn scan<B: Backend + ?Sized, S: Source>(
+    backend: &B,
+    input: S,
+    init: Option<S::Item>,
+    operator: impl Operator<S::Item>,
+    output: impl Sink<S::Item>,
+) -> Result<usize> {
+    let memory = backend.memory();
+    let input = checked(input, memory)?;
+    check_operator(&operator, memory)?;
+    // SAFETY: the inputs are checked, and a scan writes every item.
+    unsafe {
+        write_all(output, memory, input.length(), |output| {
+            backend.run_scan(input, init, operator, output)
+        })?;
+    }
+    Ok(input.length())
+}
+
+fn scan_in_place<B: Backend + ?Sized, T: Target>(
+    backend: &B,
+    target: T,
+    init: Option<T::Item>,
+    operator: impl Operator<T::Item>,
+) -> Result<()> {
+    let slots = checked_slots(target, backend.memory())?;
+    check_operator(&operator, backend.memory())?;
+    if slots.reader.is_empty() {
+        return Ok(());
+    }
+    // SAFETY: both were checked above, and item `i` is read from place `i`.
+    unsafe { backend.run_scan(slots.reader, init, operator, slots.writer) }
+}

@@ -1,0 +1,39 @@
+use crate::limits::check_same_len;
+use crate::source::{Reader, checked};
+use crate::target::Overwrite;
+use crate::{Backend, Index, Result, Source};
+
+/// Writing items to the places that indices name.
+pub trait ScatterOps: Backend {
+    /// Writes item `i` of `input` to place `indices[i]` of `target`, and leaves its other places
+    /// alone. An index out of range is an error.
+    ///
+    /// Where a place is named twice, one of the items lands there, whole. In a packed vector that
+    /// place's bits are unspecified instead, and its neighbours are untouched.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut letters = dev.upload(b"....")?;
+    /// dev.scatter(&dev.upload(b"ab")?, &dev.upload(&[3u32, 1])?, &mut letters)?;
+    /// assert_eq!(letters.to_vec()?, b".b.a");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn scatter<S: Source>(
+        &self,
+        input: S,
+        indices: impl Source<Item: Index>,
+        target: impl Overwrite<S::Item>,
+    ) -> Result<()> {
+        let (input, indices) = (checked(input, self.memory())?, checked(indices, self.memory())?);
+        check_same_len(input.length(), indices.length())?;
+        let (output, len) = target.places(self.memory())?;
+        if input.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: all three were checked above.
+        unsafe { self.run_scatter(input, indices, output, len) }
+    }
+}
+
+impl<B: Backend> ScatterOps for B {}

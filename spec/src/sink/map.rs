@@ -1,0 +1,61 @@
+use std::sync::Arc;
+
+use super::{Sink, Writer};
+use crate::func::Body;
+use crate::limits::check_items;
+use crate::plan::SinkPlan;
+use crate::sealed::Sealed;
+use crate::source::{Reader, checked};
+use crate::{Backend, Faults, Func, Item, Memory, Result, Source};
+
+/// What [`Sink::after`] makes.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "a sink does nothing until a primitive writes it"]
+pub struct Mapped<F, K> {
+    pub(super) function: F,
+    pub(super) sink: K,
+}
+
+impl<F, K> Sealed for Mapped<F, K> {}
+
+impl<T: Item, R: Item, B: Body<(T,), R>, K: Sink<R>> Sink<T> for Mapped<Func<(T,), R, B>, K> {
+    type Writer = Mapped<Func<(T,), R, B>, K::Writer>;
+    const GROWTH: usize = K::GROWTH;
+
+    fn room(&self, memory: &Arc<dyn Memory>) -> Result<usize> {
+        check_items::<R>(0)?;
+        self.function.body().check(memory)?;
+        self.sink.room(memory)
+    }
+
+    fn open(&mut self, len: usize) -> Result<Self::Writer> {
+        Ok(Mapped { function: self.function, sink: self.sink.open(len)? })
+    }
+
+    unsafe fn close(&mut self, len: usize) {
+        // SAFETY: what was written to this sink was written to the inner one.
+        unsafe { self.sink.close(len) }
+    }
+
+    unsafe fn receive<D: Backend + ?Sized>(
+        self,
+        backend: &D,
+        input: impl Reader<Output = T>,
+    ) -> Result<()> {
+        let mapped = checked(input.map(self.function), backend.memory())?;
+        // SAFETY: it was checked just above.
+        unsafe { self.sink.receive(backend, mapped) }
+    }
+}
+
+impl<T: Item, R: Item, B: Body<(T,), R>, W: Writer<R>> Writer<T> for Mapped<Func<(T,), R, B>, W> {
+    #[inline]
+    unsafe fn write(&self, index: usize, item: &T, faults: &Faults) {
+        // SAFETY: `room` checked the function, and the caller's promises hold for the inner sink.
+        unsafe { self.sink.write(index, &self.function.body().call((item,), faults), faults) }
+    }
+
+    fn plan(&self) -> SinkPlan {
+        SinkPlan::Map(self.function.body().plan(), Box::new(self.sink.plan()))
+    }
+}

@@ -1,0 +1,149 @@
+//! Outputs. A sink takes item `i` of a result inside the primitive that makes it.
+
+use std::sync::Arc;
+
+use crate::func::Body;
+use crate::plan::SinkPlan;
+use crate::sealed::Sealed;
+use crate::source::Reader;
+use crate::{Backend, Error, Faults, Func, Item, Memory, Result};
+
+mod column;
+mod discard;
+mod map;
+mod unzip;
+
+pub use column::ColumnWriter;
+pub use discard::Discard;
+pub use map::Mapped;
+
+/// An output of a primitive: `&mut DeviceVec` or `&mut PackedVec`, which is resized to fit; a
+/// [`SliceMut`](crate::SliceMut), whose start takes the result and whose rest is left alone;
+/// [`Discard`]; a tuple of sinks, one for each field; or [`after`](Self::after) of any of them.
+pub trait Sink<T: Item>: Sized + Sealed {
+    /// The form in which backends write it.
+    type Writer: Writer<T>;
+
+    /// At most how many bytes it allocates for each item.
+    #[doc(hidden)]
+    const GROWTH: usize;
+
+    /// A sink that passes the function of each item to this one.
+    #[doc(alias = "transform_output_iterator")]
+    fn after<A: Item, B: Body<(A,), T>>(
+        self,
+        function: Func<(A,), T, B>,
+    ) -> Mapped<Func<(A,), T, B>, Self> {
+        Mapped { function, sink: self }
+    }
+
+    /// Refuses a sink that is malformed or in another memory. Returns the most items it can take.
+    #[doc(hidden)]
+    fn room(&self, memory: &Arc<dyn Memory>) -> Result<usize>;
+
+    /// Makes places for `len` items, at most `room`. A vector is empty until `close`.
+    #[doc(hidden)]
+    fn open(&mut self, len: usize) -> Result<Self::Writer>;
+
+    /// Takes the first `len` items as the result.
+    ///
+    /// # Safety
+    ///
+    /// They have been written through the writer of the last `open`.
+    #[doc(hidden)]
+    unsafe fn close(&mut self, _len: usize) {}
+
+    /// Takes all the items of `input`.
+    ///
+    /// # Safety
+    ///
+    /// `input` has passed its check for the backend's memory.
+    #[doc(hidden)]
+    unsafe fn receive<B: Backend + ?Sized>(
+        self,
+        backend: &B,
+        input: impl Reader<Output = T>,
+    ) -> Result<()> {
+        // SAFETY: the input is checked, and a copy writes every item.
+        unsafe {
+            write_all(self, backend.memory(), input.length(), |out| backend.run_copy(input, out))
+        }
+    }
+}
+
+/// A sink as backends see it: native code for the host, and a description for other devices.
+pub trait Writer<T: Item>: Copy + Send + Sync + Sealed {
+    /// Takes an item on the host.
+    ///
+    /// # Safety
+    ///
+    /// The sink is in a host memory, `index` is below the length that the backend was given, and
+    /// no other thread is using that index.
+    unsafe fn write(&self, index: usize, item: &T, faults: &Faults);
+
+    /// Describes the sink.
+    fn plan(&self) -> SinkPlan;
+}
+
+/// Has `run` write exactly `len` items to `sink`. It is not called for none.
+///
+/// # Safety
+///
+/// When `run` succeeds, it has written them all.
+#[inline]
+pub(crate) unsafe fn write_all<T: Item, K: Sink<T>>(
+    mut sink: K,
+    memory: &Arc<dyn Memory>,
+    len: usize,
+    run: impl FnOnce(K::Writer) -> Result<()>,
+) -> Result<()> {
+    let capacity = sink.room(memory)?;
+    if capacity < len {
+        return Err(Error::SinkTooSmall { capacity, needed: len });
+    }
+    let writer = sink.open(len)?;
+    if len > 0 {
+        run(writer)?;
+    }
+    // SAFETY: `run` wrote them.
+    unsafe { sink.close(len) };
+    Ok(())
+}
+
+/// Has `run` write a result of up to `most` items to `sink`, and returns their count. `run` gets
+/// a writer and its capacity. It is not called if `most` is zero.
+///
+/// A lazy input can be far longer than memory, so the worst case is allocated only up to a
+/// budget. A result that outgrows it is computed again, at its exact length.
+///
+/// # Safety
+///
+/// `run` returns the same count each time, and has written as many of those items as fit.
+pub(crate) unsafe fn write_counted<T: Item, K: Sink<T>>(
+    mut sink: K,
+    memory: &Arc<dyn Memory>,
+    most: usize,
+    run: impl Fn(K::Writer, usize) -> Result<usize>,
+) -> Result<usize> {
+    const BUDGET_BYTES: usize = 4 << 30;
+
+    let room = sink.room(memory)?;
+    let guess = most.min(room).min(BUDGET_BYTES.checked_div(K::GROWTH).unwrap_or(most));
+    let mut attempt = |capacity| match sink.open(capacity)? {
+        _ if most == 0 => Ok((0, capacity)),
+        writer => Ok((run(writer, capacity)?, capacity)),
+    };
+    let (count, capacity) = match attempt(guess) {
+        Err(Error::OutOfMemory { .. }) if K::GROWTH > 0 => attempt(0)?,
+        outcome => outcome?,
+    };
+    if count > room {
+        return Err(Error::SinkTooSmall { capacity: room, needed: count });
+    }
+    if count > capacity {
+        attempt(count)?;
+    }
+    // SAFETY: the last attempt had room for all `count` items.
+    unsafe { sink.close(count) };
+    Ok(count)
+}

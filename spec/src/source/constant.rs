@@ -1,0 +1,47 @@
+use std::sync::Arc;
+
+use super::Reader;
+use crate::limits::check_items;
+use crate::plan::{SourcePlan, Value};
+use crate::sealed::Sealed;
+use crate::{Faults, Item, Memory, Result};
+
+/// One value, many times over. It takes no device memory.
+#[doc(alias = "constant_iterator")]
+#[derive(Clone, Copy, Debug)]
+pub struct Constant<T> {
+    value: T,
+    len: usize,
+}
+
+impl<T: Item> Constant<T> {
+    /// `len` copies of `value`.
+    pub fn new(value: T, len: usize) -> Self {
+        Self { value, len }
+    }
+}
+
+impl<T> Sealed for Constant<T> {}
+
+impl<T: Item> Reader for Constant<T> {
+    type Output = T;
+
+    #[inline]
+    fn length(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    fn check(&self, _: &Arc<dyn Memory>) -> Result<()> {
+        check_items::<T>(self.len)
+    }
+
+    #[inline]
+    unsafe fn read(&self, _: usize, _: &Faults) -> T {
+        self.value
+    }
+
+    fn plan(&self) -> SourcePlan {
+        SourcePlan::Constant(Value::of(&self.value))
+    }
+}

@@ -1,0 +1,1 @@
+//! GPU sorts, scans and reductions with Rust closures as operators.
