@@ -1,1 +1,137 @@
-//! The primitives of upsweep on rayon.
+//! The primitives of upsweep on the host's cores.
+//!
+//! Sources, sinks and functions run as native code, in loops over one chunk of the input. Only
+//! those loops are generic: rayon is reached through `&dyn Fn`, which keeps users' builds short.
+
+use std::sync::{Arc, LazyLock};
+
+use upsweep_spec::func::Body;
+use upsweep_spec::plan::Symbols;
+use upsweep_spec::sink::Writer;
+use upsweep_spec::source::Reader;
+use upsweep_spec::target::Slots;
+use upsweep_spec::{
+    Backend, Equality, Faults, Func, HostMemory, Index, Item, Memory, Operator, Order, Result,
+};
+
+mod chunks;
+mod copy;
+mod pack;
+mod reduce;
+mod reduce_by_key;
+mod scan;
+mod scatter;
+mod scratch;
+mod select;
+mod sort;
+mod sweep;
+
+static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory::new("cpu")));
+
+/// Runs the primitives on the current rayon pool, and small inputs on the calling thread. All
+/// values are one device, and no result depends on the number of threads.
+///
+/// ```
+/// use upsweep_cpu::Cpu;
+/// use upsweep_spec::prelude::*;
+///
+/// let mut keys = Cpu::new().upload(&[3u32, 1, 2])?;
+/// Cpu::new().sort(&mut keys, Ascending)?;
+/// assert_eq!(keys.to_vec()?, [1, 2, 3]);
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Cpu;
+
+impl Cpu {
+    /// The host.
+    #[must_use]
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+/// Runs `work`, and fails if it raised a fault.
+fn watching<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
+    let faults = Faults::new();
+    let result = work(&faults)?;
+    faults.check().map(|()| result)
+}
+
+// SAFETY: each module writes the whole result of its primitive and nothing else. The memory is the
+// host's, and beyond that they ask only what the trait's callers promise.
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+unsafe impl Backend for Cpu {
+    fn memory(&self) -> &Arc<dyn Memory> {
+        &MEMORY
+    }
+
+    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+        unsafe { copy::run(input, output) }
+    }
+
+    unsafe fn run_scatter<R: Reader>(
+        &self,
+        input: R,
+        indices: impl Reader<Output: Index>,
+        output: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        unsafe { scatter::run(input, indices, output, len) }
+    }
+
+    unsafe fn run_reduce<R: Reader>(
+        &self,
+        input: R,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+    ) -> Result<R::Output> {
+        unsafe { reduce::run(input, init, operator) }
+    }
+
+    unsafe fn run_scan<R: Reader>(
+        &self,
+        input: R,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        unsafe { scan::run(input, init, operator, output) }
+    }
+
+    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        operator: impl Operator<V::Output>,
+        output: (impl Writer<K::Output>, impl Writer<V::Output>),
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe { reduce_by_key::run(keys, values, equality, operator, output, capacity) }
+    }
+
+    unsafe fn run_select<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe { select::run(input, keep.body(), output, capacity) }
+    }
+
+    unsafe fn run_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        unsafe { sort::run(keys, values, order) }
+    }
+
+    unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+        unsafe { pack::run(input, output) }
+    }
+}
