@@ -11,6 +11,12 @@ template <bool FIRST, class A, class B> struct Choice { using Type = A; };
 template <class A, class B> struct Choice<false, A, B> { using Type = B; };
 template <bool FIRST, class A, class B> using Choose = typename Choice<FIRST, A, B>::Type;
 
+// T without a reference or a const.
+template <class T> struct Stripped { using Type = T; };
+template <class T> struct Stripped<const T> : Stripped<T> {};
+template <class T> struct Stripped<T&> : Stripped<T> {};
+template <class T> using Plain = typename Stripped<T>::Type;
+
 // The unsigned integer of 1, 2, 4 or 8 bytes.
 template <u32 BYTES> using Unsigned = Choose<BYTES == 1, u8, Choose<BYTES == 2, u16, Choose<BYTES == 4, u32, u64>>>;
 

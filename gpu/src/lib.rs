@@ -1,1 +1,22 @@
-//! The GPU kernels of upsweep, their host logic and the CUDA driver.
+//! The primitives of upsweep as GPU kernels, with the host logic that launches them on any
+//! [`Driver`](upsweep_spec::driver::Driver).
+//!
+//! A call turns its typed sources, sinks and functions into plans and goes on in plain code, in
+//! `primitives`. That code binds the plans to a kernel template, which gives a short C++ preamble
+//! and a block of arguments. The preamble is printed and compiled only the first time.
+
+mod backend;
+mod bind;
+mod call;
+mod gpu;
+mod launch;
+mod memory;
+mod primitives;
+mod print;
+mod shared;
+mod templates;
+mod tuning;
+
+pub use gpu::{Gpu, Options};
+pub use shared::pool::MemoryUse;
+pub use tuning::Tuning;

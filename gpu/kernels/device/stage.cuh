@@ -1,0 +1,15 @@
+// Writes a piece of a large value from the arguments to device memory.
+// Preamble: PIECE, the bytes that the arguments have room for.
+#include "fault.cuh"
+
+struct Args {
+    Faults faults;
+    u8* to;
+    u64 len;
+    u8 bytes[PIECE];
+};
+struct Shared {};
+
+KERNEL(stage, Args, Shared, WARP, 1) {
+    for (u32 i = thread_index(); i < args.len; i += WARP) args.to[i] = args.bytes[i];
+}

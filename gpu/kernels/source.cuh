@@ -1,0 +1,95 @@
+// Sources. `at(faults, i)` is item i, by reference where it lies in memory, so that a wide item is
+// never copied just to be looked at. Those that are sinks too have `put(faults, i, item)`.
+#pragma once
+#include "argument.cuh"
+
+template <class T> struct Column {
+    T* items;
+    DEVICE const T& at(const Faults&, u64 i) const { return items[i]; }
+    DEVICE void put(const Faults&, u64 i, const T& item) const { items[i] = item; }
+};
+
+template <class Value> struct Constant {
+    Value value;
+    DEVICE const auto& at(const Faults&, u64) const { return value.get(); }
+};
+
+template <class Value> struct Counting {
+    Value start;
+    DEVICE auto at(const Faults&, u64 i) const { return typename Value::Item(u64(start.get()) + i); }
+};
+
+// Symbols of BITS bits, most significant first. One lies within two big-endian words, and padding
+// follows the last.
+template <u32 BITS> struct Packed {
+    u32* words;
+    u64 alphabet;
+
+    DEVICE u32 at(const Faults&, u64 i) const {
+        u64 word = i * BITS / 32, pair = u64(swap_bytes(words[word])) << 32;
+        if constexpr (32 % BITS != 0) pair |= swap_bytes(words[word + 1]);
+        return u32(pair << (i * BITS % 32) >> (64 - BITS));
+    }
+
+    DEVICE bool admits(const Faults& faults, u32 symbol) const {
+        if (symbol >= alphabet) faults.raise(Fault::Symbol, symbol, alphabet);
+        return symbol < alphabet;
+    }
+
+    DEVICE void put(const Faults& faults, u64 i, u32 symbol) const {
+        if (!admits(faults, symbol)) return;
+        u32 shift = 64 - BITS - i * BITS % 32;
+        u64 mask = ((1ull << BITS) - 1) << shift, bits = u64(symbol) << shift;
+        overwrite(words + i * BITS / 32, u32(mask >> 32), u32(bits >> 32));
+        if (u32(mask) != 0) overwrite(words + i * BITS / 32 + 1, u32(mask), u32(bits));
+    }
+
+    static DEVICE void overwrite(u32* word, u32 mask, u32 bits) {
+        atomic_and(word, ~swap_bytes(mask));
+        atomic_or(word, swap_bytes(bits));
+    }
+};
+
+template <class Source, class Function> struct Map {
+    Source source;
+    Function function;
+    DEVICE auto at(const Faults& faults, u64 i) const { return function(faults, source.at(faults, i)); }
+};
+
+template <class, class... Parts> struct ZipOf;
+template <u32... I, class... Parts> struct ZipOf<Indices<I...>, Parts...> {
+    Record<Parts...> parts;
+    DEVICE auto at(const Faults& faults, u64 i) const { return record(field<I>(parts).at(faults, i)...); }
+    template <class T> DEVICE void put(const Faults& faults, u64 i, const T& item) const {
+        (field<I>(parts).put(faults, i, field<I>(item)), ...);
+    }
+};
+template <class... Parts> using Zip = ZipOf<IndicesOf<Parts...>, Parts...>;
+
+template <class Source> struct Rev {
+    Source source;
+    u64 len;
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const { return source.at(faults, len - 1 - i); }
+};
+
+template <class Source> struct Window {
+    Source source;
+    u64 start;
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const { return source.at(faults, start + i); }
+};
+
+// A source that may be asked for any index. One out of range is a fault, and gives zero.
+template <class Source> struct Checked {
+    Source source;
+    u64 len;
+    DEVICE auto at(const Faults& faults, u64 i) const {
+        using T = Plain<decltype(source.at(faults, i))>;
+        return faults.in_range(i, len) ? T(source.at(faults, i)) : T{};
+    }
+};
+
+template <class Source, class Positions> struct Gather {
+    Source source;
+    Positions positions;
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const { return source.at(faults, positions.at(faults, i)); }
+};

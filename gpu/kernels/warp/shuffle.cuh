@@ -1,0 +1,27 @@
+// Lanes, and moving items of any type among them.
+#pragma once
+#include "item.cuh"
+
+DEVICE u32 lane_index() { return thread_index() % WARP; }
+DEVICE u32 warp_index() { return thread_index() / WARP; }
+DEVICE LaneMask lanes_below() { return (LaneMask(1) << lane_index()) - 1; }
+
+// Applies `move` to each 32-bit word of an item.
+template <class T, class Move> DEVICE T by_words(const T& item, Move move) {
+    constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+    u32 words[WORDS] = {};
+    move_bytes<sizeof(T)>(words, &item);
+    UNROLL for (u32 i = 0; i < WORDS; i++) words[i] = move(words[i]);
+    T moved;
+    move_bytes<sizeof(T)>(&moved, words);
+    return moved;
+}
+
+template <class T> DEVICE T from_lane(const T& item, u32 lane) {
+    return by_words(item, [&](u32 word) { return shuffle(word, lane); });
+}
+
+// The item of the lane `distance` below. The lowest lanes get their own.
+template <class T> DEVICE T from_below(const T& item, u32 distance) {
+    return by_words(item, [&](u32 word) { return shuffle_up(word, distance); });
+}

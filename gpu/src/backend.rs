@@ -1,0 +1,120 @@
+//! The only generic code in the crate: it asks each argument for its plan.
+
+use std::sync::Arc;
+
+use upsweep_spec::func::Body;
+use upsweep_spec::plan::{Symbols, Value};
+use upsweep_spec::sink::Writer;
+use upsweep_spec::source::Reader;
+use upsweep_spec::target::Slots;
+use upsweep_spec::{Backend, Equality, Func, Index, Item, Memory, Operator, Order, Result};
+
+use crate::Gpu;
+use crate::call::Call;
+use crate::primitives::{self, Input};
+
+fn input<R: Reader>(reader: R) -> Input {
+    Input { plan: reader.plan(), ty: R::Output::ITEM_TYPE, len: reader.length() }
+}
+
+// SAFETY: each primitive writes its whole result and nothing else, given checked arguments, which
+// is what the callers of these methods promise.
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+unsafe impl Backend for Gpu {
+    fn memory(&self) -> &Arc<dyn Memory> {
+        &self.0.memory
+    }
+
+    unsafe fn run_copy<R: Reader>(&self, items: R, output: impl Writer<R::Output>) -> Result<()> {
+        unsafe { primitives::copy(Call::new(self), &input(items), &output.plan()) }
+    }
+
+    unsafe fn run_scatter<R: Reader>(
+        &self,
+        items: R,
+        indices: impl Reader<Output: Index>,
+        output: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        let (items, indices) = (input(items), indices.plan());
+        unsafe { primitives::scatter(Call::new(self), &items, &indices, &output.plan(), len) }
+    }
+
+    unsafe fn run_reduce<R: Reader>(
+        &self,
+        items: R,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+    ) -> Result<R::Output> {
+        let mut call = Call::new(self);
+        unsafe {
+            primitives::reduce(&mut call, &input(items), &Value::of(&init), &operator.plan())?;
+            Ok(Item::read_bytes(call.wait()?))
+        }
+    }
+
+    unsafe fn run_scan<R: Reader>(
+        &self,
+        items: R,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        let (items, init) = (input(items), init.as_ref().map(Value::of));
+        unsafe {
+            primitives::scan(
+                Call::new(self),
+                &items,
+                init.as_ref(),
+                &operator.plan(),
+                &output.plan(),
+            )
+        }
+    }
+
+    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        operator: impl Operator<V::Output>,
+        output: (impl Writer<K::Output>, impl Writer<V::Output>),
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe {
+            primitives::reduce_by_key(
+                Call::new(self),
+                [&input(keys), &input(values)],
+                equality.plan().as_ref(),
+                &operator.plan(),
+                [&output.0.plan(), &output.1.plan()],
+                capacity,
+            )
+        }
+    }
+
+    unsafe fn run_select<R: Reader>(
+        &self,
+        items: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        let (items, keep) = (input(items), keep.body().plan());
+        unsafe { primitives::select(Call::new(self), &items, &keep, &output.plan(), capacity) }
+    }
+
+    unsafe fn run_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let (keys, values) = (input(keys.reader), values.columns());
+        unsafe { primitives::sort(Call::new(self), &keys, &values, &order.plan()) }
+    }
+
+    unsafe fn run_pack(&self, symbols: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+        unsafe { primitives::pack(Call::new(self), &input(symbols), output) }
+    }
+}

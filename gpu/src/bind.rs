@@ -1,0 +1,168 @@
+//! Binds plans to a launch. Each spells its C++ type and adds the bytes of a value of that type,
+//! so every arm here has a twin struct in argument.cuh, source.cuh, sink.cuh or operator.cuh.
+
+use upsweep_spec::plan::{Capture, FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value};
+use upsweep_spec::{Address, Result};
+
+use crate::call::Call;
+use crate::launch::Launch;
+use crate::print::Token;
+
+/// A value over this size goes to device memory, and its address takes its place.
+const INLINE_BYTES: usize = 256;
+/// So does any value over a word, once the arguments have grown to this size.
+const CROWDED_BYTES: usize = 2048;
+
+impl Launch<'_, '_> {
+    /// Adds a source as an argument, and defines `name` as its type.
+    pub(crate) fn source(&mut self, name: &'static str, plan: &SourcePlan) -> &mut Self {
+        self.can_fault |= plan.can_fault();
+        self.alias(name, |launch| launch.spell_source(plan))
+    }
+
+    /// Adds a sink as an argument, and defines `name` as its type.
+    pub(crate) fn sink(&mut self, name: &'static str, plan: &SinkPlan) -> &mut Self {
+        self.can_fault |= plan.can_fault();
+        self.alias(name, |launch| launch.spell_sink(plan))
+    }
+
+    /// Adds an operator as an argument, and defines `name` as its type.
+    pub(crate) fn operator(&mut self, name: &'static str, plan: &OperatorPlan) -> &mut Self {
+        self.can_fault |= plan.can_fault();
+        self.alias(name, |launch| launch.spell_operator(plan))
+    }
+
+    /// Adds a function as an argument, and defines `name` as its type.
+    pub(crate) fn function(&mut self, name: &'static str, plan: &FuncPlan) -> &mut Self {
+        self.can_fault |= plan.can_fault;
+        self.alias(name, |launch| launch.spell_function(plan))
+    }
+
+    /// Adds a value as an argument, and defines `name` as the type that holds it.
+    pub(crate) fn value(&mut self, name: &'static str, value: &Value) -> &mut Self {
+        self.alias(name, |launch| launch.spell_value(value))
+    }
+
+    fn spell_source(&mut self, plan: &SourcePlan) -> &mut Self {
+        match plan {
+            SourcePlan::Column(column) => {
+                self.text("Column<").push(Token::Type(column.ty)).word(column.address)
+            }
+            SourcePlan::Constant(value) => self.text("Constant<").spell_value(value),
+            SourcePlan::Counting(start) => self.text("Counting<").spell_value(start),
+            SourcePlan::Packed(symbols) => self.text("Packed<").spell_symbols(symbols),
+            SourcePlan::Map(source, function) => {
+                self.text("Map<").spell_source(source).text(", ").spell_function(function)
+            }
+            SourcePlan::Zip(sources) => self.text("Zip<").spell_each(sources, Self::spell_source),
+            SourcePlan::Rev(source, len) => self.text("Rev<").spell_source(source).word(*len),
+            SourcePlan::Window(source, start) => {
+                self.text("Window<").spell_source(source).word(*start)
+            }
+            SourcePlan::Gather { source, len, indices } => {
+                self.text("Gather<").spell_checked(source, *len).text(", ").spell_source(indices)
+            }
+        }
+        .text(">")
+    }
+
+    fn spell_checked(&mut self, source: &SourcePlan, len: u64) -> &mut Self {
+        self.text("Checked<").spell_source(source).word(len).text(">")
+    }
+
+    fn spell_symbols(&mut self, symbols: &Symbols) -> &mut Self {
+        self.push(Token::Number(symbols.bits)).word(symbols.address).word(symbols.alphabet)
+    }
+
+    fn spell_sink(&mut self, plan: &SinkPlan) -> &mut Self {
+        match plan {
+            SinkPlan::Column(column) => {
+                self.text("Column<").push(Token::Type(column.ty)).word(column.address)
+            }
+            SinkPlan::Discard => return self.empty("Discard"),
+            SinkPlan::Unzip(sinks) if sinks.is_empty() => return self.empty("Discard"),
+            SinkPlan::Unzip(sinks) => self.text("Zip<").spell_each(sinks, Self::spell_sink),
+            SinkPlan::Packed(symbols) => self.text("Packed<").spell_symbols(symbols),
+            SinkPlan::Map(function, sink) => {
+                self.text("Mapped<").spell_function(function).text(", ").spell_sink(sink)
+            }
+        }
+        .text(">")
+    }
+
+    fn spell_operator(&mut self, plan: &OperatorPlan) -> &mut Self {
+        match plan {
+            OperatorPlan::Add => self.empty("Add"),
+            OperatorPlan::Mul => self.empty("Mul"),
+            OperatorPlan::Min => self.empty("Min"),
+            OperatorPlan::Max => self.empty("Max"),
+            OperatorPlan::BitAnd => self.empty("BitAnd"),
+            OperatorPlan::BitOr => self.empty("BitOr"),
+            OperatorPlan::BitXor => self.empty("BitXor"),
+            OperatorPlan::Func(function) => self.spell_function(function),
+            OperatorPlan::Fields(operators) => {
+                self.text("FieldByField<").spell_each(operators, Self::spell_operator).text(">")
+            }
+        }
+    }
+
+    pub(crate) fn spell_function(&mut self, plan: &FuncPlan) -> &mut Self {
+        self.text("Closure<").push(Token::Function(plan.function.into()));
+        if plan.captures.is_empty() {
+            self.word(0);
+        }
+        for capture in &plan.captures {
+            match capture {
+                Capture::Value(value) => self.text(", ").spell_value(value),
+                Capture::Source(source, len) => self.text(", ").spell_checked(source, *len),
+            };
+        }
+        self.text(">")
+    }
+
+    fn spell_value(&mut self, value: &Value) -> &mut Self {
+        let limit = if self.argument_bytes() < CROWDED_BYTES { INLINE_BYTES } else { 8 };
+        if value.bytes.len() <= limit {
+            // C++ gives even an empty record a byte.
+            let bytes = if value.bytes.is_empty() { &[0] } else { &value.bytes[..] };
+            return self.text("Inline<").push(Token::Type(value.ty)).text(">").bytes(bytes);
+        }
+        let address = stage(self.call, &value.bytes).unwrap_or_else(|error| {
+            self.outcome = Err(error);
+            0
+        });
+        self.text("Staged<").push(Token::Type(value.ty)).text(">").word(address)
+    }
+
+    /// Spells a list of template arguments.
+    pub(crate) fn spell_each<T>(
+        &mut self,
+        parts: &[T],
+        spell: for<'l> fn(&'l mut Self, &T) -> &'l mut Self,
+    ) -> &mut Self {
+        for (index, part) in parts.iter().enumerate() {
+            spell(if index > 0 { self.text(", ") } else { self }, part);
+        }
+        self
+    }
+
+    /// Spells a struct with no fields, which still takes a word.
+    pub(crate) fn empty(&mut self, name: &'static str) -> &mut Self {
+        self.text(name).word(0)
+    }
+}
+
+/// Puts `bytes` in scratch. They travel as launch arguments, because an upload would have to wait.
+fn stage(call: &mut Call<'_>, bytes: &[u8]) -> Result<Address> {
+    const PIECE: usize = 3072;
+    let start = call.scratch(bytes.len())?;
+    for (to, piece) in (start..).step_by(PIECE).zip(bytes.chunks(PIECE)) {
+        let mut launch = call.kernel("stage");
+        launch.constant("PIECE", PIECE as u32).word(to).word(piece.len() as u64);
+        let mut padded = [0; PIECE];
+        padded[..piece.len()].copy_from_slice(piece);
+        // SAFETY: the piece lies within the scratch.
+        unsafe { launch.bytes(&padded).run(1)? };
+    }
+    Ok(start)
+}

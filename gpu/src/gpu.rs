@@ -1,0 +1,95 @@
+//! One device, and what is kept for it between calls.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use upsweep_spec::Memory;
+use upsweep_spec::driver::{Driver, Kernel, Limits};
+
+use crate::call::Mailbox;
+use crate::memory::PooledMemory;
+use crate::print::Preamble;
+use crate::shared::once_map::OnceMap;
+use crate::shared::pool::Pool;
+use crate::{MemoryUse, Tuning};
+
+/// The backend that runs upsweep's kernels on a [`Driver`]. Its clones are the same device.
+#[derive(Clone)]
+pub struct Gpu(pub(crate) Arc<State>);
+
+pub(crate) struct State {
+    pub(crate) limits: Limits,
+    pub(crate) tuning: Tuning,
+    pub(crate) kernels: OnceMap<Preamble, Kernel>,
+    pub(crate) mailboxes: Mutex<Vec<Mailbox>>,
+    /// The same object as `pooled`, as vectors hold it.
+    pub(crate) memory: Arc<dyn Memory>,
+    pooled: Arc<PooledMemory>,
+}
+
+/// The settings of a [`Gpu`].
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The most bytes of freed memory to keep for later calls. With none, every buffer is an
+    /// allocation of its own, of its exact size, which lets a memory checker see the most.
+    pub pool_bytes: usize,
+    /// The shapes of tiles.
+    pub tuning: Tuning,
+}
+
+impl Options {
+    /// The settings for a device with these limits: a pool of up to a quarter of its memory.
+    #[must_use]
+    pub fn for_limits(limits: &Limits) -> Self {
+        Self { pool_bytes: limits.memory / 4, tuning: Tuning::for_limits(limits) }
+    }
+}
+
+impl Gpu {
+    /// The backend on `driver`, with the [`Options`] for its limits.
+    pub fn new(driver: impl Driver) -> Self {
+        let options = Options::for_limits(&driver.limits());
+        Self::with_options(driver, options)
+    }
+
+    /// The backend on `driver`.
+    pub fn with_options(driver: impl Driver, options: Options) -> Self {
+        let limits = driver.limits();
+        let pool = Pool::new(options.pool_bytes);
+        let pooled = Arc::new(PooledMemory { driver: Box::new(driver), pool });
+        Self(Arc::new(State {
+            limits,
+            tuning: options.tuning,
+            kernels: OnceMap::new(),
+            mailboxes: Mutex::default(),
+            memory: pooled.clone(),
+            pooled,
+        }))
+    }
+
+    /// How much device memory it holds.
+    #[must_use]
+    pub fn memory_use(&self) -> MemoryUse {
+        self.0.pooled.pool.usage()
+    }
+
+    /// Starts [`MemoryUse::peak`] again from what is in use now.
+    pub fn reset_peak(&self) {
+        self.0.pooled.pool.reset_peak();
+    }
+
+    /// Gives pooled memory back to the driver until at most `keep` bytes are left.
+    pub fn trim(&self, keep: usize) {
+        self.0.pooled.pool.trim(self.driver(), keep);
+    }
+
+    pub(crate) fn driver(&self) -> &dyn Driver {
+        &*self.0.pooled.driver
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Gpu").field(&self.driver().name()).finish()
+    }
+}

@@ -1,0 +1,64 @@
+//! The memory that a `Gpu` gives to vectors: the driver's, behind the pool.
+
+use std::ptr::NonNull;
+
+use upsweep_spec::driver::Driver;
+use upsweep_spec::{Address, Memory, Result};
+
+use crate::shared::pool::Pool;
+
+pub(crate) struct PooledMemory {
+    pub(crate) driver: Box<dyn Driver>,
+    pub(crate) pool: Pool,
+}
+
+impl Drop for PooledMemory {
+    fn drop(&mut self) {
+        self.pool.trim(&*self.driver, 0);
+    }
+}
+
+// SAFETY: the pool lends each block to one owner at a time, and all else goes to the driver with
+// the caller's promises unchanged.
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+unsafe impl Memory for PooledMemory {
+    fn name(&self) -> &str {
+        self.driver.name()
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Address> {
+        self.pool.allocate(&*self.driver, bytes)
+    }
+
+    unsafe fn free(&self, address: Address, bytes: usize) {
+        self.pool.free(&*self.driver, address, bytes);
+    }
+
+    unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<()> {
+        unsafe { self.driver.upload(to, from, bytes) }
+    }
+
+    unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
+        unsafe { self.driver.download(to, from, bytes) }
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
+        unsafe { self.driver.copy(to, from, bytes) }
+    }
+
+    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
+        unsafe { self.driver.zero(to, bytes) }
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.driver.wait()
+    }
+
+    unsafe fn pin(&self, start: NonNull<u8>, bytes: usize) -> bool {
+        unsafe { self.driver.pin(start, bytes) }
+    }
+
+    unsafe fn unpin(&self, start: NonNull<u8>, bytes: usize) {
+        unsafe { self.driver.unpin(start, bytes) }
+    }
+}

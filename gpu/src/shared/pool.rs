@@ -1,0 +1,134 @@
+//! Keeps freed device memory for the next call, since asking the driver again is slow.
+//!
+//! All work on a device is in one queue, so a block can be handed out again the moment it is
+//! freed: whatever uses it next is queued after whatever used it last.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use upsweep_spec::{Address, Error, Memory, Result};
+
+use super::{Mutex, lock};
+
+/// How much device memory a [`Gpu`](crate::Gpu) holds, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MemoryUse {
+    /// What vectors and running calls have asked for.
+    pub in_use: usize,
+    /// The most that `in_use` has been.
+    pub peak: usize,
+    /// What is free, and kept for later calls.
+    pub pooled: usize,
+}
+
+pub(crate) struct Pool {
+    /// The most bytes to keep. With none, each request is an allocation of exactly its size.
+    limit: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The size of each block that is handed out.
+    lent: FxHashMap<Address, usize>,
+    /// Free blocks, by size and then by when they were freed.
+    idle: BTreeMap<(usize, u64), Address>,
+    frees: u64,
+    usage: MemoryUse,
+}
+
+impl State {
+    fn lend(&mut self, address: Address, size: usize, bytes: usize) -> Address {
+        self.lent.insert(address, size);
+        self.usage.in_use += bytes;
+        self.usage.peak = self.usage.peak.max(self.usage.in_use);
+        address
+    }
+
+    fn take_idle(&mut self, key: (usize, u64)) -> Option<(Address, usize)> {
+        let address = self.idle.remove(&key)?;
+        self.usage.pooled -= key.0;
+        Some((address, key.0))
+    }
+}
+
+impl Pool {
+    pub(crate) fn new(limit: usize) -> Self {
+        Self { limit, state: Mutex::new(State::default()) }
+    }
+
+    /// A block of at least `bytes` bytes, from the pool or else from `source`.
+    pub(crate) fn allocate(&self, source: &dyn Memory, bytes: usize) -> Result<Address> {
+        let size = self.block_size(bytes);
+        {
+            let mut state = lock(&self.state);
+            let mut fitting =
+                state.idle.range((size, 0)..=(size.saturating_add(size / 4), u64::MAX));
+            if let Some((address, size)) =
+                fitting.next().map(|(&key, _)| key).and_then(|key| state.take_idle(key))
+            {
+                return Ok(state.lend(address, size, bytes));
+            }
+        }
+        let (address, size) = match source.allocate(size) {
+            Err(Error::OutOfMemory { .. }) => {
+                self.trim(source, 0);
+                source.wait()?;
+                (source.allocate(bytes)?, bytes)
+            }
+            outcome => (outcome?, size),
+        };
+        Ok(lock(&self.state).lend(address, size, bytes))
+    }
+
+    /// Takes back the block that `allocate` gave for `bytes` bytes.
+    pub(crate) fn free(&self, source: &dyn Memory, address: Address, bytes: usize) {
+        let mut state = lock(&self.state);
+        let Some(size) = state.lent.remove(&address) else { return };
+        state.usage.in_use -= bytes;
+        if size > self.limit {
+            drop(state);
+            // SAFETY: the block came from `source` at this size, and is no longer lent.
+            return unsafe { source.free(address, size) };
+        }
+        state.frees += 1;
+        state.usage.pooled += size;
+        let key = (size, state.frees);
+        state.idle.insert(key, address);
+        if state.usage.pooled > self.limit {
+            drop(state);
+            self.trim(source, self.limit);
+        }
+    }
+
+    /// Gives the longest-idle blocks back to `source` until at most `keep` bytes are pooled.
+    pub(crate) fn trim(&self, source: &dyn Memory, keep: usize) {
+        // The lock is held throughout, so a thread that finds the pool empty finds the memory free.
+        let mut state = lock(&self.state);
+        let mut by_age: Vec<_> = state.idle.keys().copied().collect();
+        by_age.sort_unstable_by_key(|&(_, freed)| freed);
+        for key in by_age {
+            if state.usage.pooled > keep
+                && let Some((address, size)) = state.take_idle(key)
+            {
+                // SAFETY: the block came from `source` at this size, and nothing else has it.
+                unsafe { source.free(address, size) };
+            }
+        }
+    }
+
+    pub(crate) fn usage(&self) -> MemoryUse {
+        lock(&self.state).usage
+    }
+
+    pub(crate) fn reset_peak(&self) {
+        let usage = &mut lock(&self.state).usage;
+        usage.peak = usage.in_use;
+    }
+
+    /// Rounds up by at most a 64th, so that a slowly growing request can reuse its block.
+    fn block_size(&self, bytes: usize) -> usize {
+        let step = (1 << (bytes | 1).ilog2().saturating_sub(6)).max(512);
+        bytes.checked_next_multiple_of(step).filter(|&size| size <= self.limit).unwrap_or(bytes)
+    }
+}

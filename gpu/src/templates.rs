@@ -1,0 +1,43 @@
+//! The kernel files, built into the library.
+
+use upsweep_spec::driver::{Header, Program};
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../kernels/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = files![
+    "argument.cuh",
+    "arithmetic.cuh",
+    "fault.cuh",
+    "item.cuh",
+    "operator.cuh",
+    "sink.cuh",
+    "source.cuh",
+    "warp/shuffle.cuh",
+    "device/stage.cuh",
+];
+
+/// The program that puts `preamble` between the vocabulary and the kernel template `name`.
+pub(crate) fn program(name: &'static str, preamble: String) -> Program {
+    let text = format!(
+        "#include \"operator.cuh\"\n#include \"sink.cuh\"\n\n{preamble}\n#include \"device/{name}.cuh\"\n"
+    );
+    let mut headers = Vec::new();
+    add_included(&text, &mut headers);
+    Program { name, text, headers }
+}
+
+/// Adds only the files that `text` reaches, so that editing one kernel leaves the others cached.
+fn add_included(text: &str, headers: &mut Vec<Header>) {
+    let included =
+        text.lines().filter_map(|line| line.strip_prefix("#include \"")?.strip_suffix('"'));
+    for &(name, text) in included.filter_map(|name| FILES.iter().find(|file| file.0 == name)) {
+        if headers.iter().all(|header| header.name != name) {
+            headers.push(Header { name, text: text.into() });
+            add_included(text, headers);
+        }
+    }
+}
