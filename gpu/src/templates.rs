@@ -16,7 +16,9 @@ const FILES: &[(&str, &str)] = files![
     "operator.cuh",
     "sink.cuh",
     "source.cuh",
+    "warp/scan.cuh",
     "warp/shuffle.cuh",
+    "block/scan.cuh",
     "device/stage.cuh",
 ];
 
