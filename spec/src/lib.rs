@@ -44,6 +44,7 @@ mod host_memory;
 mod item;
 mod limits;
 mod memory;
+mod mirror;
 mod number;
 mod operator;
 mod order;
@@ -68,6 +69,7 @@ pub use host_memory::HostMemory;
 pub use item::Item;
 pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};
 pub use memory::{ALIGNMENT, Address, Memory, same_memory};
+pub use mirror::{HostDeviceVec, MirrorState};
 pub use number::{Bits, Index, Integer, Number};
 pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
 pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
@@ -88,6 +90,7 @@ pub mod prelude {
     };
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,
-        Descending, DeviceVec, Discard, Element, Max, Min, Mul, Number, PackedVec, Sink, Source,
+        Descending, DeviceVec, Discard, Element, HostDeviceVec, Max, Min, Mul, Number, PackedVec,
+        Sink, Source,
     };
 }

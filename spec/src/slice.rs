@@ -159,7 +159,7 @@ impl<'a, T: Element> Slice<'a, T> {
     /// # Safety
     ///
     /// `host` has room for the elements.
-    unsafe fn download(&self, host: *mut T) -> Result<()> {
+    pub(crate) unsafe fn download(&self, host: *mut T) -> Result<()> {
         self.extent.check()?;
         if self.is_empty() {
             return Ok(());
