@@ -1,1 +1,24 @@
 //! A simulated device that runs and checks GPU kernels on the CPU.
+//!
+//! [`Sim`] is a [`Driver`](upsweep_spec::driver::Driver). It builds a kernel with the host's C++
+//! compiler, runs each GPU thread as a coroutine under a seeded scheduler, and checks every access
+//! to shared and global memory. The first mistake becomes a [`Finding`], and the device is lost.
+//!
+//! The example `find_a_race` runs a kernel of its own from start to finish.
+
+mod check;
+mod compiler;
+mod config;
+mod device;
+mod finding;
+mod heap;
+mod mapped;
+mod module;
+mod queue;
+mod run;
+mod trace;
+
+pub use config::{Config, Policy, Profile};
+pub use device::Sim;
+pub use finding::{Finding, Kind, Line, Place};
+pub use trace::{Event, Operation};

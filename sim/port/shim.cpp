@@ -1,0 +1,135 @@
+// Stands between a kernel and Rust. It is built once, optimised and uninstrumented, and linked into
+// every kernel in place of the sanitizers' runtime and the C library's memory functions.
+#include "hooks.h"
+
+// The frame record of a hook, from which Rust finds the kernel's line and its callers.
+using Frame = const void*;
+#define FRAME __builtin_frame_address(0)
+
+struct Range {
+    u64 start, bytes;
+    bool has(const void* place, u64 len) const {
+        u64 offset = u64(place) - start;
+        return offset <= bytes && len <= bytes - offset;
+    }
+};
+
+// `Link` in Rust has the same layout. A device loads its own copy of a kernel and runs one launch
+// at a time, so one of these is enough.
+struct Link {
+    Range stack, arguments;
+    const u64* lanes;
+    u32 thread, block, blocks;
+    bool changed;
+    const void* launch;
+    void (*access)(const void* launch, const void* place, u64 bytes, u32 how, Frame);
+    void (*move)(const void* launch, void* to, const void* from, u64 bytes, u64 alignment, Frame);
+    void (*start_copy)(const void* launch, void* to, const void* from, u64 bytes, Frame);
+    void (*finish_copies)(const void* launch, Frame);
+    void (*atomic)(const void* launch, const void* place, u64 bytes, u32 how, Frame);
+    u64 (*pause)(const void* launch, u32 why, u64 value, Frame);
+    void (*undefined)(const void* launch, u32 what, Frame);
+};
+static Link link;
+
+// The linker's names for the two ends of the loaded kernel.
+extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
+
+SIM_EXPORT Link* sim_link(Range* image) {
+    *image = {u64(__ehdr_start), u64(_end) - u64(__ehdr_start)};
+    return &link;
+}
+
+// The same bits as in Rust's `access` hook.
+enum : u32 { READ = 0, WRITE = 1, WHOLE = 2 };
+
+#define INLINE static inline __attribute__((always_inline))
+
+// Most accesses are to locals and arguments, and never reach Rust.
+INLINE bool is_private(const void* place, u64 bytes, bool write) {
+    return link.stack.has(place, bytes) || (!write && link.arguments.has(place, bytes));
+}
+
+#define ACCESS(place, bytes, how)                                     \
+    if (__builtin_expect(!is_private(place, bytes, (how) & WRITE), 0)) \
+        link.access(link.launch, place, bytes, how, FRAME)
+
+template <class T> INLINE void move_as(void* to, const void* from) {
+    T value;
+    __builtin_memcpy(&value, from, sizeof(T));
+    __builtin_memcpy(to, &value, sizeof(T));
+}
+
+INLINE void* move(void* to, const void* from, u64 bytes, u64 alignment, Frame frame) {
+    bool aligned = ((u64(to) | u64(from)) & (alignment - 1)) == 0;
+    if (!aligned || !is_private(to, bytes, true) || !is_private(from, bytes, false))
+        link.move(link.launch, to, from, bytes, alignment, frame);
+    u64 done = 0;
+    for (; done + 8 <= bytes; done += 8) move_as<u64>((u8*)to + done, (const u8*)from + done);
+    if (bytes & 4) move_as<u32>((u8*)to + done, (const u8*)from + done), done += 4;
+    if (bytes & 2) move_as<u16>((u8*)to + done, (const u8*)from + done), done += 2;
+    if (bytes & 1) move_as<u8>((u8*)to + done, (const u8*)from + done);
+    return to;
+}
+
+INLINE u64 load(const void* place, u64 bytes) {
+    return bytes == 8 ? *(u64*)place : bytes == 4 ? *(u32*)place : bytes == 2 ? *(u16*)place : *(u8*)place;
+}
+
+extern "C" {
+
+// ---- The port's hooks
+
+u32 sim_thread() { return link.thread; }
+u32 sim_block() { return link.block; }
+u32 sim_blocks() { return link.blocks; }
+u64 sim_pause(u32 why, u64 value) { return link.pause(link.launch, why, value, FRAME); }
+u64 sim_lane(u32 lane) { return link.lanes[lane]; }
+
+u64 sim_atomic(const void* place, u64 bytes, u32 how) {
+    link.atomic(link.launch, place, bytes, how, FRAME);
+    return load(place, bytes);
+}
+
+void sim_commit(void* place, u64 bytes, u64 value) {
+    link.changed |= load(place, bytes) != value;
+    if (bytes == 8) *(u64*)place = value;
+    else if (bytes == 4) *(u32*)place = value;
+    else if (bytes == 2) *(u16*)place = value;
+    else *(u8*)place = value;
+}
+
+void sim_move(void* to, const void* from, u64 bytes, u64 alignment) { move(to, from, bytes, alignment, FRAME); }
+void sim_start_copy(void* to, const void* from, u64 bytes) { link.start_copy(link.launch, to, from, bytes, FRAME); }
+void sim_finish_copies() { link.finish_copies(link.launch, FRAME); }
+
+// ---- What compilers call to copy and clear structs
+
+void* memcpy(void* to, const void* from, __SIZE_TYPE__ bytes) { return move(to, from, bytes, 1, FRAME); }
+
+void* memset(void* to, int byte, __SIZE_TYPE__ bytes) {
+    ACCESS(to, bytes, WRITE | WHOLE);
+    for (u64 i = 0; i < bytes; i++) ((u8*)to)[i] = byte;
+    return to;
+}
+
+void* __tsan_memcpy(void*, const void*, __SIZE_TYPE__) __attribute__((alias("memcpy")));
+void* __tsan_memset(void*, int, __SIZE_TYPE__) __attribute__((alias("memset")));
+
+// ---- What the sanitizers' instrumentation calls
+
+#define HOOKS(N)                                                                   \
+    void __tsan_read##N(void* place) { ACCESS(place, N, READ); }                   \
+    void __tsan_write##N(void* place) { ACCESS(place, N, WRITE); }                 \
+    void __tsan_unaligned_read##N(void* place) { ACCESS(place, N, READ | WHOLE); } \
+    void __tsan_unaligned_write##N(void* place) { ACCESS(place, N, WRITE | WHOLE); }
+HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+
+void __tsan_read_range(void* place, u64 bytes) { ACCESS(place, bytes, READ | WHOLE); }
+void __tsan_write_range(void* place, u64 bytes) { ACCESS(place, bytes, WRITE | WHOLE); }
+void __tsan_init() {}
+
+void __ubsan_handle_out_of_bounds_abort() { link.undefined(link.launch, 0, FRAME); }
+void __ubsan_handle_shift_out_of_bounds_abort() { link.undefined(link.launch, 1, FRAME); }
+void __ubsan_handle_divrem_overflow_abort() { link.undefined(link.launch, 2, FRAME); }
+}

@@ -1,0 +1,336 @@
+//! The simulated device, as its host sees it.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, mem, slice};
+
+use upsweep_spec::driver::{Driver, Kernel, Limits, MAX_ARGUMENT_BYTES, Mapped, Program};
+use upsweep_spec::{Address, Error, Memory, Result};
+
+use crate::check::Space;
+use crate::compiler::Compiler;
+use crate::module::Module;
+use crate::queue::{Queue, Work};
+use crate::run::{Span, resident_blocks};
+use crate::{Config, Event, Finding, Kind, Operation};
+
+/// A simulated device. A clone is another handle to the same one.
+///
+/// Queued work runs in [`wait`](Memory::wait), on the thread that calls it. After a [`Finding`],
+/// that call and every later one returns [`Error::DeviceLost`] with the finding's text.
+#[derive(Clone)]
+pub struct Sim(Arc<Device>);
+
+struct Device {
+    name: String,
+    config: Config,
+    compiler: Arc<Compiler>,
+    state: Mutex<State>,
+}
+
+struct State {
+    queue: Queue,
+    /// The size of each allocation that the host has not freed.
+    live: BTreeMap<Address, usize>,
+    live_bytes: usize,
+    /// The bytes that were freed since the queue was last drained.
+    retiring_bytes: usize,
+    trace: Vec<Event>,
+    /// For each operation, how many more succeed before one fails.
+    faults: [Option<usize>; Operation::ALL.len()],
+}
+
+impl Sim {
+    /// A new device. It is an error if the settings make no sense or no compiler runs.
+    pub fn new(config: Config) -> Result<Self> {
+        static DEVICES: AtomicU32 = AtomicU32::new(0);
+
+        config.validate()?;
+        let compiler = Compiler::find(&config)?;
+        let state = Mutex::new(State {
+            queue: Queue::new(config.clone()),
+            live: BTreeMap::new(),
+            live_bytes: 0,
+            retiring_bytes: 0,
+            trace: Vec::new(),
+            faults: Default::default(),
+        });
+        let name = format!("sim:{}", DEVICES.fetch_add(1, Relaxed));
+        Ok(Self(Arc::new(Device { name, config, compiler, state })))
+    }
+
+    /// The settings that it was made with.
+    #[must_use]
+    pub fn config(&self) -> &Config {
+        &self.0.config
+    }
+
+    /// The finding that lost the device, if there is one yet.
+    #[must_use]
+    pub fn finding(&self) -> Option<Finding> {
+        self.lock().queue.finding.clone()
+    }
+
+    /// The checks that these settings and this compiler cannot give, in words.
+    #[must_use]
+    pub fn blind_spots(&self) -> &'static [&'static str] {
+        match (self.0.config.checks, self.0.compiler.is_clang()) {
+            (false, _) => &["checks are off: no access or arithmetic of a kernel is checked"],
+            (true, true) => &[],
+            (true, false) => &[
+                "g++ does not show a struct that is passed or returned by value straight from or \
+                 to shared or global memory",
+                "g++ does not carry uninitialised bytes through the assignment of a struct",
+            ],
+        }
+    }
+
+    /// The calls that it has accepted since the trace was last taken.
+    pub fn take_trace(&self) -> Vec<Event> {
+        mem::take(&mut self.lock().trace)
+    }
+
+    /// The bytes that are allocated and not freed, apart from mapped ones.
+    #[must_use]
+    pub fn live_bytes(&self) -> usize {
+        self.lock().live_bytes
+    }
+
+    /// Reports the allocations that are not freed, apart from mapped ones. The device goes on.
+    pub fn check_leaks(&self) -> Result<(), Box<Finding>> {
+        let state = self.lock();
+        let mut sizes: Vec<_> = state.live.values().collect();
+        if sizes.is_empty() {
+            return Ok(());
+        }
+        sizes.sort();
+        let mistake = Kind::Leak.because(format!("allocations of {sizes:?} bytes are not freed"));
+        Err(Box::new(state.queue.explain(*mistake, None)))
+    }
+
+    /// Lets `successes` more calls of an operation through, and fails the next one, once.
+    pub fn fail_after(&self, operation: Operation, successes: usize) {
+        self.lock().faults[operation as usize] = Some(successes);
+    }
+
+    /// Calls off the faults that have not happened yet, and says whether there were any.
+    pub fn cancel_faults(&self) -> bool {
+        mem::take(&mut self.lock().faults).iter().any(Option::is_some)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn out_of_memory(&self, bytes: usize) -> Error {
+        Error::OutOfMemory { device: self.0.name.clone(), bytes }
+    }
+
+    /// Refuses a call if the device is lost or a fault is due.
+    fn admit(&self, state: &mut State, event: Event) -> Result<()> {
+        state.working()?;
+        let Some(fault) = event.operation().map(|of| &mut state.faults[of as usize]) else {
+            return Ok(());
+        };
+        let due = *fault == Some(0);
+        *fault = fault.and_then(|successes| successes.checked_sub(1));
+        if !due {
+            return Ok(());
+        }
+        let reason = "a fault was injected".into();
+        Err(match event {
+            Event::Allocate { bytes } | Event::AllocateMapped { bytes } => {
+                self.out_of_memory(bytes)
+            }
+            Event::Compile { kernel } => Error::Compile { kernel: kernel.into(), log: reason },
+            Event::Launch { .. } => Error::Driver { operation: "launch", reason },
+            _ => Error::Driver { operation: "transfer", reason },
+        })
+    }
+
+    /// # Safety
+    ///
+    /// The host range of a transfer is valid until the next wait.
+    unsafe fn transfer(
+        &self,
+        event: Event,
+        bytes: usize,
+        work: impl FnOnce() -> Work,
+    ) -> Result<()> {
+        let mut state = self.lock();
+        self.admit(&mut state, event)?;
+        state.trace.push(event);
+        if bytes > 0 {
+            // SAFETY: the caller keeps the range valid, and a wait drains the queue.
+            unsafe { state.queue.push(work()) };
+        }
+        Ok(())
+    }
+
+    fn check_shape(&self, module: &Module) -> Result<(), String> {
+        let Limits { warp, threads_per_block: most, shared_per_block, .. } = self.limits();
+        let Module { threads, shared_bytes, argument_bytes, .. } = *module;
+        if threads == 0 || threads > most || !threads.is_multiple_of(warp) {
+            Err(format!("a block has {threads} threads, not a multiple of {warp} up to {most}"))
+        } else if shared_bytes > shared_per_block {
+            Err(format!("{shared_bytes} bytes of shared memory are over {shared_per_block}"))
+        } else if argument_bytes > MAX_ARGUMENT_BYTES {
+            Err(format!("{argument_bytes} bytes of arguments are over {MAX_ARGUMENT_BYTES}"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl State {
+    fn working(&self) -> Result<()> {
+        let lost = |finding: &Finding| Err(Error::DeviceLost { reason: finding.to_string() });
+        self.queue.finding.as_ref().map_or(Ok(()), lost)
+    }
+}
+
+impl fmt::Debug for Sim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sim").field("name", &self.0.name).field("config", &self.0.config).finish()
+    }
+}
+
+// SAFETY: one lock orders all calls, and the queue does their work in that order.
+unsafe impl Memory for Sim {
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Address> {
+        let (state, event) = (&mut *self.lock(), Event::Allocate { bytes });
+        self.admit(state, event)?;
+        let room = self.0.config.capacity - state.live_bytes;
+        if bytes > room {
+            return Err(self.out_of_memory(bytes));
+        }
+        if state.retiring_bytes > room - bytes {
+            state.queue.drain();
+            state.retiring_bytes = 0;
+        }
+        let region = state.queue.heap.allocate(Space::Global, bytes);
+        let address = region.ok_or_else(|| self.out_of_memory(bytes))?.start as Address;
+        state.live.insert(address, bytes);
+        state.live_bytes += bytes;
+        state.trace.push(event);
+        Ok(address)
+    }
+
+    unsafe fn free(&self, address: Address, bytes: usize) {
+        let mut state = self.lock();
+        state.trace.push(Event::Free { bytes });
+        let mistake = match state.live.remove(&address) {
+            Some(size) if size == bytes => {
+                state.live_bytes -= bytes;
+                state.retiring_bytes += bytes;
+                // SAFETY: a free has no host range.
+                return unsafe { state.queue.push(Work::Free { start: address as usize }) };
+            }
+            Some(size) => Kind::OutOfBounds
+                .because(format!("a free of {bytes} bytes for an allocation of {size}")),
+            None => {
+                Kind::UseAfterFree.because(format!("a free of {bytes} bytes that are not live"))
+            }
+        };
+        state.queue.report(*mistake, None);
+    }
+
+    unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller gives a range that is valid until the next wait.
+        unsafe {
+            self.transfer(Event::Upload { bytes }, bytes, || Work::Upload {
+                to: to as usize,
+                from: Span { start: from.expose_provenance(), bytes },
+                expected: slice::from_raw_parts(from, bytes).to_vec(),
+            })
+        }
+    }
+
+    unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
+        let (to, from) = (Span { start: to.expose_provenance(), bytes }, from as usize);
+        // SAFETY: the caller gives a range that is valid until the next wait.
+        unsafe { self.transfer(Event::Download { bytes }, bytes, || Work::Download { to, from }) }
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
+        let (to, from) = (to as usize, from as usize);
+        // SAFETY: a copy has no host range.
+        unsafe { self.transfer(Event::Copy { bytes }, bytes, || Work::Copy { to, from, bytes }) }
+    }
+
+    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
+        let to = to as usize;
+        // SAFETY: a zeroing has no host range.
+        unsafe { self.transfer(Event::Zero { bytes }, bytes, || Work::Zero { to, bytes }) }
+    }
+
+    fn wait(&self) -> Result<()> {
+        let mut state = self.lock();
+        state.trace.push(Event::Wait);
+        state.queue.wait();
+        state.retiring_bytes = 0;
+        state.working()
+    }
+}
+
+// SAFETY: launches join the queue, the scheduler lets every resident block run sooner or later,
+// and the compiler is told not to fuse floating-point operations.
+unsafe impl Driver for Sim {
+    fn limits(&self) -> Limits {
+        self.0.config.limits()
+    }
+
+    fn compile(&self, program: &Program) -> Result<Kernel> {
+        let event = Event::Compile { kernel: program.name };
+        self.admit(&mut self.lock(), event)?;
+        let refuse = |log| Error::Compile { kernel: program.name.into(), log };
+        let object = self.0.compiler.compile(program, &self.0.config)?;
+        let module = Module::load(program.name, object).map_err(|why| refuse(why.to_string()))?;
+        self.check_shape(&module).map_err(refuse)?;
+
+        let resident_blocks = resident_blocks(&module, &self.0.config);
+        let mut state = self.lock();
+        let handle = state.queue.modules.len() as u64;
+        state.queue.modules.push(module);
+        state.trace.push(event);
+        Ok(Kernel { handle, resident_blocks })
+    }
+
+    unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
+        let refuse = |reason| Err(Error::Driver { operation: "launch", reason });
+        let (mut state, module) = (self.lock(), kernel.handle as usize);
+        let Some(&Module { name, argument_bytes, .. }) = state.queue.modules.get(module) else {
+            return refuse("the kernel is from another device".into());
+        };
+        if arguments.len() != argument_bytes {
+            let given = arguments.len();
+            return refuse(format!(
+                "{name} takes {argument_bytes} bytes of arguments, not {given}"
+            ));
+        }
+        if !(1..1 << 31).contains(&blocks) {
+            return refuse(format!("{name} cannot have {blocks} blocks"));
+        }
+        let event = Event::Launch { kernel: name, blocks };
+        self.admit(&mut state, event)?;
+        state.trace.push(event);
+        // SAFETY: a launch has no host range.
+        unsafe { state.queue.push(Work::Launch { module, blocks, arguments: arguments.into() }) };
+        Ok(())
+    }
+
+    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
+        let (state, event) = (&mut *self.lock(), Event::AllocateMapped { bytes });
+        self.admit(state, event)?;
+        let fits = bytes <= self.0.config.capacity;
+        let mirror = fits.then(|| state.queue.allocate_mapped(bytes)).flatten();
+        let mirror = mirror.ok_or_else(|| self.out_of_memory(bytes))?;
+        state.trace.push(event);
+        Ok(Mapped { host: mirror.host(), address: mirror.address as Address })
+    }
+}

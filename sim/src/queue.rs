@@ -1,0 +1,217 @@
+//! Work that a device has accepted. None of it is done until it must be, so a missing wait shows.
+
+use std::collections::VecDeque;
+use std::{ptr, slice};
+
+use crate::check::{POISON, Space, State};
+use crate::finding::{Checked, Mistake};
+use crate::heap::Heap;
+use crate::mapped::Mirror;
+use crate::module::Module;
+use crate::run::{self, Span};
+use crate::{Config, Finding, Kind};
+
+pub(crate) enum Work {
+    /// `expected` is what the host's range held when the upload was queued.
+    Upload {
+        to: usize,
+        from: Span,
+        expected: Vec<u8>,
+    },
+    Download {
+        to: Span,
+        from: usize,
+    },
+    Copy {
+        to: usize,
+        from: usize,
+        bytes: usize,
+    },
+    Zero {
+        to: usize,
+        bytes: usize,
+    },
+    Free {
+        start: usize,
+    },
+    Launch {
+        module: usize,
+        blocks: u32,
+        arguments: Vec<u8>,
+    },
+}
+
+/// The device's side of a simulator.
+pub(crate) struct Queue {
+    pub heap: Heap,
+    pub modules: Vec<Module>,
+    /// The first finding, after which no work is done.
+    pub finding: Option<Finding>,
+    config: Config,
+    seeds: fastrand::Rng,
+    mirrors: Vec<Mirror>,
+    work: VecDeque<Work>,
+}
+
+impl Queue {
+    pub(crate) fn new(config: Config) -> Self {
+        Self {
+            heap: Heap::default(),
+            modules: Vec::new(),
+            finding: None,
+            seeds: fastrand::Rng::with_seed(config.seed),
+            config,
+            mirrors: Vec::new(),
+            work: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn allocate_mapped(&mut self, bytes: usize) -> Option<&Mirror> {
+        let region = self.heap.allocate(Space::Mapped, bytes)?;
+        region.bytes().fill(0);
+        region.states.fill(State::Initialised);
+        self.mirrors.push(Mirror::new(region));
+        self.mirrors.last()
+    }
+
+    /// # Safety
+    ///
+    /// The host range of a transfer is valid until the queue is next drained.
+    pub(crate) unsafe fn push(&mut self, work: Work) {
+        if let Some((range, writes)) = work.host_range() {
+            let mut others = self.work.iter().filter_map(Work::host_range);
+            if others.any(|(other, also)| (writes || also) && range.overlaps(other)) {
+                let detail = "two transfers use the same host bytes, and one is a download";
+                return self.report(*Kind::HostBufferInFlight.because(detail), None);
+            }
+            if writes {
+                // A host that reads too early gets nonsense, and one that writes is found out.
+                // SAFETY: the caller gives a valid range.
+                unsafe { host_bytes(range).write_bytes(POISON, range.bytes) };
+            }
+        }
+        self.work.push_back(work);
+    }
+
+    /// Does all queued work, and shows the host what it wrote to mapped memory.
+    pub(crate) fn wait(&mut self) {
+        self.drain();
+        self.for_mirrors(|mirror, device| mirror.receive(device));
+    }
+
+    pub(crate) fn drain(&mut self) {
+        if !self.work.is_empty() {
+            self.for_mirrors(Mirror::send);
+        }
+        while let Some(work) = self.work.pop_front() {
+            if let Err(mistake) = self.perform(&work) {
+                let module =
+                    if let Work::Launch { module, .. } = work { Some(module) } else { None };
+                self.report(*mistake, module);
+            }
+        }
+    }
+
+    /// Loses the device, unless it is lost already.
+    pub(crate) fn report(&mut self, mistake: Mistake, module: Option<usize>) {
+        self.work.clear();
+        if self.finding.is_none() {
+            self.finding = Some(self.explain(mistake, module));
+        }
+    }
+
+    pub(crate) fn explain(&self, mistake: Mistake, module: Option<usize>) -> Finding {
+        let place = |spot| Some(self.modules[module?].place(spot?));
+        Finding {
+            kind: mistake.kind,
+            detail: mistake.detail,
+            place: place(mistake.place),
+            other: place(mistake.other),
+            seed: self.config.seed,
+            policy: self.config.policy,
+        }
+    }
+
+    fn for_mirrors(&mut self, each: impl Fn(&mut Mirror, &mut [u8])) {
+        for mirror in &mut self.mirrors {
+            if let Some((index, _)) = self.heap.search(mirror.address, 0) {
+                each(mirror, self.heap.region(index).bytes());
+            }
+        }
+    }
+
+    fn perform(&mut self, work: &Work) -> Checked {
+        let in_flight = |what, bytes| {
+            let detail = format!("the host changed {what} of {bytes} bytes before it waited");
+            Err(Kind::HostBufferInFlight.because(detail))
+        };
+        match *work {
+            Work::Upload { to, from, ref expected } => {
+                // SAFETY: the caller of `push` keeps the range valid.
+                if unsafe { slice::from_raw_parts(host_bytes(from), from.bytes) } != expected {
+                    return in_flight("the source of an upload", from.bytes);
+                }
+                let (region, at) = self.heap.find("an upload", to, from.bytes)?;
+                region.bytes()[at..][..from.bytes].copy_from_slice(expected);
+                region.states[at..][..from.bytes].fill(State::Initialised);
+            }
+            Work::Download { to, from } => {
+                // SAFETY: the caller of `push` keeps the range valid, and `push` initialised it.
+                let host = unsafe { slice::from_raw_parts_mut(host_bytes(to), to.bytes) };
+                if host.iter().fold(0, |changed, byte| changed | (byte ^ POISON)) != 0 {
+                    return in_flight("the target of a download", to.bytes);
+                }
+                let (region, at) = self.heap.find("a download", from, to.bytes)?;
+                host.copy_from_slice(&region.bytes()[at..][..to.bytes]);
+                let mut states = region.states[at..][..to.bytes].iter();
+                if self.config.checks
+                    && let Some(first) = states.position(|&state| state != State::Initialised)
+                {
+                    let (range, first) = (region.describe(from, to.bytes), at + first);
+                    let detail = format!("a download of {range}, where nothing wrote byte {first}");
+                    return Err(Kind::Uninitialised.because(detail));
+                }
+            }
+            Work::Copy { to, from, bytes } => {
+                if to.abs_diff(from) < bytes {
+                    return Err(Kind::Race.because("the two ranges of a copy overlap"));
+                }
+                let (source, at) = self.heap.find("a copy", from, bytes)?;
+                let data = source.bytes()[at..][..bytes].to_vec();
+                let states = source.states[at..][..bytes].to_vec();
+                let (target, at) = self.heap.find("a copy", to, bytes)?;
+                target.bytes()[at..][..bytes].copy_from_slice(&data);
+                target.states[at..][..bytes].copy_from_slice(&states);
+            }
+            Work::Zero { to, bytes } => {
+                let (region, at) = self.heap.find("a zeroing", to, bytes)?;
+                region.bytes()[at..][..bytes].fill(0);
+                region.states[at..][..bytes].fill(State::Initialised);
+            }
+            Work::Free { start } => self.heap.free(start),
+            Work::Launch { module, blocks, ref arguments } => {
+                let (module, seed) = (&mut self.modules[module], self.seeds.u64(..));
+                let result =
+                    run::launch(module, blocks, arguments, &mut self.heap, &self.config, seed);
+                self.heap.forget_accesses();
+                result?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Work {
+    /// The host bytes that it uses, and whether it writes them.
+    fn host_range(&self) -> Option<(Span, bool)> {
+        match *self {
+            Self::Upload { from, .. } => Some((from, false)),
+            Self::Download { to, .. } => Some((to, true)),
+            _ => None,
+        }
+    }
+}
+
+fn host_bytes(range: Span) -> *mut u8 {
+    ptr::with_exposed_provenance_mut(range.start)
+}

@@ -1,0 +1,235 @@
+//! The threads of one resident block, and how they meet at barriers and warp operations.
+
+use corosensei::{Coroutine, CoroutineResult};
+
+use super::Span;
+use super::hooks::{Frame, Launch, Pause};
+use super::stacks::ThreadStack;
+use crate::Kind;
+use crate::finding::{Checked, Mistake, Spot};
+use crate::module::Entry;
+
+struct Thread<'a> {
+    /// Calls the kernel once for each block that comes to this slot.
+    coroutine: Coroutine<u64, Pause, (), ThreadStack<'a>>,
+    stack: Span,
+    pause: Pause,
+    /// What it brought to its pause.
+    value: u64,
+    frame: Frame,
+    /// Tells one barrier from another: the return address, and the depth of the stack.
+    site: (usize, usize),
+}
+
+impl Drop for Thread<'_> {
+    fn drop(&mut self) {
+        // SAFETY: a paused thread has nothing on its stack that needs to be dropped.
+        unsafe { self.coroutine.force_reset() };
+    }
+}
+
+pub(super) struct Warp {
+    /// The lanes that can run, as bits.
+    pub ready: u64,
+    /// How long it has waited for memory to change: see `schedule::PATIENCE`.
+    pub waited: u32,
+    /// What its lanes get back from their last meeting.
+    answer: u64,
+    /// What each lane gave to the last exchange.
+    lanes: [u64; 64],
+}
+
+/// A slot that one block after another runs in.
+pub(super) struct Block<'a> {
+    launch: &'a Launch<'a>,
+    slot: usize,
+    index: u32,
+    width: usize,
+    threads: Vec<Thread<'a>>,
+    pub warps: Vec<Warp>,
+    /// The warps with a lane that can run, as bits. None has once the block is done.
+    pub ready: u64,
+}
+
+/// The bits of the first `count` lanes or warps.
+fn first(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
+impl<'a> Block<'a> {
+    pub(super) fn new(
+        launch: &'a Launch<'a>,
+        slot: usize,
+        entry: Entry,
+        width: usize,
+        stacks: impl Iterator<Item = ThreadStack<'a>>,
+    ) -> Self {
+        let shared = launch.checker.borrow().residents[slot].shared.start;
+        let thread = |stack: ThreadStack<'a>| Thread {
+            stack: stack.span(),
+            // SAFETY: the thread cannot outlive `launch`, which is all that it borrows. The kernel
+            // gets arguments and shared memory of the sizes that it declared.
+            coroutine: unsafe {
+                Coroutine::with_stack_unchecked(stack, move |yielder, _| {
+                    loop {
+                        launch.yielder.set(yielder);
+                        entry(launch.link.arguments.start, shared);
+                        yielder.suspend(Pause::Returned);
+                    }
+                })
+            },
+            pause: Pause::Returned,
+            value: 0,
+            frame: Frame::default(),
+            site: (0, 0),
+        };
+        let threads: Vec<_> = stacks.map(thread).collect();
+        let warp = |_| Warp { ready: 0, waited: 0, answer: 0, lanes: [0; 64] };
+        let warps = (0..threads.len() / width).map(warp).collect();
+        Self { launch, slot, index: 0, width, threads, warps, ready: 0 }
+    }
+
+    pub(super) fn start(&mut self, index: u32) {
+        let checker = &mut *self.launch.checker.borrow_mut();
+        let resident = &mut checker.residents[self.slot];
+        resident.shared.poison();
+        resident.copies.iter_mut().for_each(Vec::clear);
+        resident.order = checker.order.start_block(index, self.threads.len() as u32);
+        self.index = index;
+        self.wake_all(0);
+    }
+
+    fn wake_all(&mut self, answer: u64) {
+        for warp in &mut self.warps {
+            (warp.ready, warp.answer) = (first(self.width), answer);
+        }
+        self.ready = first(self.warps.len());
+    }
+
+    /// Runs those of `lanes` that are ready, each to its next pause, and then lets go whoever has
+    /// nobody left to wait for. Returns whether a lane backed off.
+    pub(super) fn step(&mut self, warp: usize, lanes: &[u8]) -> Checked<bool> {
+        let (launch, link) = (self.launch, self.launch.link);
+        launch.checker.borrow_mut().slot = self.slot;
+        link.block.set(self.index);
+        let state = &mut self.warps[warp];
+        link.lanes.set(state.lanes.as_ptr());
+        let mut backed_off = false;
+        for &lane in lanes {
+            if state.ready >> lane & 1 == 0 {
+                continue;
+            }
+            let index = warp * self.width + usize::from(lane);
+            let thread = &mut self.threads[index];
+            link.thread.set(index as u32);
+            link.stack.set(thread.stack);
+            thread.pause = match thread.coroutine.resume(state.answer) {
+                CoroutineResult::Yield(pause) => pause,
+                CoroutineResult::Return(()) => Pause::Returned,
+            };
+            (thread.value, thread.frame) = launch.paused.get();
+            match thread.pause {
+                Pause::Atomic => continue,
+                Pause::Backoff => {
+                    backed_off = true;
+                    continue;
+                }
+                Pause::Returned => (thread.frame, thread.site) = Default::default(),
+                Pause::Exchange | Pause::SyncWarp | Pause::SyncBlock => {
+                    // SAFETY: the thread is suspended inside the hook that has this frame.
+                    let returns_to = unsafe { thread.frame.read() }.1;
+                    let top = thread.stack.start + thread.stack.bytes;
+                    thread.site = (returns_to, top - thread.frame.0);
+                }
+                Pause::Mistake => {
+                    return launch
+                        .mistake
+                        .take()
+                        .map_or(Ok(false), |it| Err(self.blame(it, index)));
+                }
+            }
+            state.ready &= !(1 << lane);
+        }
+        if state.ready == 0 {
+            self.meet_in_warp(warp)?;
+        }
+        Ok(backed_off)
+    }
+
+    fn meet_in_warp(&mut self, warp: usize) -> Checked {
+        let leader = warp * self.width;
+        self.require_together(leader, leader..leader + self.width)?;
+        let (state, lanes) = (&mut self.warps[warp], &self.threads[leader..][..self.width]);
+        match lanes[0].pause {
+            Pause::Exchange => {
+                state.answer = 0;
+                for (lane, thread) in lanes.iter().enumerate() {
+                    state.lanes[lane] = thread.value;
+                    state.answer |= u64::from(thread.value != 0) << lane;
+                }
+            }
+            Pause::SyncWarp => {
+                let checker = &mut *self.launch.checker.borrow_mut();
+                checker.order.sync_warp(&mut checker.residents[self.slot].order, warp);
+            }
+            _ => {
+                state.answer = lanes.iter().any(|thread| thread.value != 0).into();
+                self.ready &= !(1 << warp);
+                return if self.ready == 0 { self.meet_in_block() } else { Ok(()) };
+            }
+        }
+        state.ready = first(self.width);
+        Ok(())
+    }
+
+    fn meet_in_block(&mut self) -> Checked {
+        self.require_together(0, (0..self.threads.len()).step_by(self.width))?;
+        if self.threads[0].pause == Pause::SyncBlock {
+            let checker = &mut *self.launch.checker.borrow_mut();
+            checker.order.sync_block(&mut checker.residents[self.slot].order);
+            self.wake_all(self.warps.iter().any(|warp| warp.answer != 0).into());
+        }
+        Ok(())
+    }
+
+    fn require_together(&self, leader: usize, mut others: impl Iterator<Item = usize>) -> Checked {
+        let Some(stray) =
+            others.find(|&other| self.threads[other].site != self.threads[leader].site)
+        else {
+            return Ok(());
+        };
+        let returned = self.threads[leader].pause == Pause::Returned;
+        let (waiter, other) = if returned { (stray, leader) } else { (leader, stray) };
+        let doing = |thread: usize| match self.threads[thread].pause {
+            Pause::Exchange => "waits at a warp operation",
+            Pause::SyncWarp => "waits at a barrier of its warp",
+            Pause::SyncBlock => "waits at a barrier of its block",
+            _ => "has returned",
+        };
+        let detail = format!(
+            "thread {waiter} {} that thread {other} does not reach: it {}",
+            doing(waiter),
+            doing(other)
+        );
+        let mut mistake = self.blame(Kind::Divergence.because(detail), waiter);
+        mistake.other = Some(self.spot(other));
+        Err(mistake)
+    }
+
+    /// Lays a deadlock on a thread of `warp` that is spinning.
+    pub(super) fn deadlock(&self, warp: usize, detail: String) -> Box<Mistake> {
+        let lane = self.warps[warp].ready.trailing_zeros() as usize;
+        self.blame(Kind::Deadlock.because(detail), warp * self.width + lane)
+    }
+
+    fn blame(&self, mut mistake: Box<Mistake>, thread: usize) -> Box<Mistake> {
+        mistake.place = Some(self.spot(thread));
+        mistake
+    }
+
+    fn spot(&self, index: usize) -> Spot {
+        let thread = &self.threads[index];
+        let calls = thread.frame.calls(thread.stack, self.launch.image);
+        Spot { block: self.index, thread: index as u32, calls }
+    }
+}
