@@ -134,6 +134,8 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
 
 /// The bytes of `elements`.
 pub fn bytes_of<T: Element>(elements: &[T]) -> &[u8] {
+    // A generic struct's padding is refused only where its type is evaluated.
+    let _ = const { T::TYPE };
     // SAFETY: an element has no padding, so all of its bytes are initialised.
     unsafe { std::slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) }
 }

@@ -70,7 +70,7 @@ pub use item::Item;
 pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};
 pub use memory::{ALIGNMENT, Address, Memory, same_memory};
 pub use mirror::{HostDeviceVec, MirrorState};
-pub use number::{Bits, Index, Integer, Number};
+pub use number::{Bits, Float, Index, Integer, Number};
 pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
 pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
 pub use packed::PackedVec;
@@ -80,10 +80,12 @@ pub use slice::{Slice, SliceMut};
 pub use source::{Constant, Counting, Source};
 pub use target::Target;
 pub use types::{Scalar, Type};
+pub use upsweep_macros::Element;
 pub use vec::DeviceVec;
 
 /// Everything that a program needs to call the primitives on a backend.
 pub mod prelude {
+    pub use crate::func::macros::func;
     pub use crate::primitives::{
         CopyOps, PackOps, ReduceByKeyOps, ReduceOps, ScanOps, ScatterOps, SelectOps, SortOps,
         VectorOps,

@@ -1,10 +1,12 @@
 //! Arithmetic as every backend must do it.
 
 use crate::Element;
+use crate::func::math::{Arithmetic, Cast, FloatMath, IntegerMath};
 use crate::sealed::Sealed;
 
 /// An integer or a float.
-pub trait Number: Element + PartialOrd + Sealed {
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a number")]
+pub trait Number: Element + PartialOrd + Sealed + Arithmetic {
     /// `a + b`, wrapping.
     fn sum(a: Self, b: Self) -> Self;
     /// `a * b`, wrapping.
@@ -19,6 +21,8 @@ pub trait Number: Element + PartialOrd + Sealed {
 pub trait Bits:
     Element
     + Sealed
+    + Cast
+    + std::ops::Not<Output = Self>
     + std::ops::BitAnd<Output = Self>
     + std::ops::BitOr<Output = Self>
     + std::ops::BitXor<Output = Self>
@@ -26,10 +30,13 @@ pub trait Bits:
 }
 
 /// An integer, signed or not.
-pub trait Integer: Number + Bits + Ord {
+pub trait Integer: Number + Bits + Ord + IntegerMath {
     /// `start + steps`, wrapping.
     fn step(start: Self, steps: usize) -> Self;
 }
+
+/// A float. With this bound, a generic function can call the methods of floats.
+pub trait Float: Number + FloatMath {}
 
 /// An unsigned integer, which can name a position.
 pub trait Index: Integer {
@@ -86,6 +93,7 @@ indices!(u8, u16, u32, u64, usize);
 macro_rules! floats {
     ($($ty:ty),*) => {$(
         impl Sealed for $ty {}
+        impl Float for $ty {}
 
         impl Number for $ty {
             #[inline]

@@ -1,1 +1,43 @@
-//! The func! and derive(Element) macros of upsweep.
+//! The `func!` and `derive(Element)` macros of upsweep. Use them through `upsweep` or
+//! `upsweep-spec`, which document them.
+
+#![forbid(unsafe_code)]
+
+use proc_macro::TokenStream;
+use syn::{Member, ext::IdentExt, parse_macro_input};
+
+mod element;
+mod func;
+
+/// What `func!` expands to, given the path of the crate that exports it and the closure.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_func(input: TokenStream) -> TokenStream {
+    func::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct of elements an element, which sorts and compares field by field.
+///
+/// The struct must be `Copy`, and laid out as C would lay it out, with no padding. `#[repr(C)]`
+/// keeps the fields in order. Anything else is refused at compile time; for a generic struct, that
+/// is when it is used with arguments that leave a gap.
+///
+/// The macro finds `upsweep` or `upsweep-spec` in your `Cargo.toml`. If you reach them through
+/// another crate, name it with `#[element(crate = other::upsweep)]`.
+#[proc_macro_derive(Element, attributes(element))]
+pub fn derive_element(input: TokenStream) -> TokenStream {
+    element::derive(parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The number by which both macros name a field to the type checker: its position, or the FNV-1a
+/// hash of its name.
+fn field_key(member: &Member) -> u64 {
+    match member {
+        Member::Unnamed(position) => position.index.into(),
+        Member::Named(name) => {
+            name.unraw().to_string().bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+                (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+            })
+        }
+    }
+}

@@ -4,9 +4,24 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::plan::FuncPlan;
-use crate::{Faults, Item, Memory, Result};
+use crate::sealed::Sealed;
+use crate::{Faults, Item, Memory, Result, Scalar, Type};
 
+mod capture;
+mod closure;
+mod hazard;
 pub mod ir;
+mod lower;
+pub(crate) mod macros;
+pub(crate) mod math;
+mod native;
+mod op;
+#[doc(hidden)]
+pub mod runtime;
+mod syntax;
+
+const BOOL: Type = Type::Scalar(Scalar::Bool);
+const USIZE: Type = Type::Scalar(Scalar::U64);
 
 /// A function from the parameters `P`, a tuple of items, to an `R`. `func!` makes one.
 pub struct Func<P, R, B> {
@@ -15,21 +30,34 @@ pub struct Func<P, R, B> {
 }
 
 /// The parameters of a function.
-pub trait Params: 'static {
+pub trait Params: 'static + Sealed {
     /// A reference to each, so that wide ones are never copied to make a call.
     type Refs<'a>: Copy;
+
+    /// The type of each.
+    const TYPES: &'static [Type];
+
+    #[doc(hidden)]
+    fn shorten<'a: 'b, 'b>(refs: Self::Refs<'a>) -> Self::Refs<'b>;
 }
 
-impl<A: Item> Params for (A,) {
-    type Refs<'a> = (&'a A,);
-}
+macro_rules! params {
+    ($($T:ident $_other:ident $_i:tt),*) => {
+        impl<$($T: Item),*> Params for ($($T,)*) {
+            type Refs<'a> = ($(&'a $T,)*);
+            const TYPES: &'static [Type] = &[$($T::ITEM_TYPE),*];
 
-impl<A: Item, B: Item> Params for (A, B) {
-    type Refs<'a> = (&'a A, &'a B);
+            #[inline(always)]
+            fn shorten<'a: 'b, 'b>(refs: Self::Refs<'a>) -> Self::Refs<'b> {
+                refs
+            }
+        }
+    };
 }
+for_tuples!(params);
 
 /// The two faces of a function: native code for the host, and a description for other backends.
-pub trait Body<P: Params, R: Item>: Copy + Send + Sync {
+pub trait Body<P: Params, R: Item>: Copy + Send + Sync + Sealed {
     /// Refuses captures that are malformed or not in `memory`.
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()>;
 

@@ -1,0 +1,74 @@
+//! Literals, constants and casts.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCast, Lit, LitFloat, LitInt, Result, UnOp};
+
+use super::call::Operation;
+use super::{Code, Translator, bare, refuse};
+
+const INTEGERS: &[&str] = &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
+
+/// A literal, and whether a minus sign goes before it.
+pub(super) fn signed_literal(expr: &Expr) -> Option<(bool, &Lit)> {
+    match bare(expr) {
+        Expr::Lit(literal) => Some((false, &literal.lit)),
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => match bare(&unary.expr) {
+            Expr::Lit(literal) => Some((true, &literal.lit)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl Translator {
+    /// An expression that both halves can evaluate, and whose value is built into the code.
+    pub(super) fn constant(&mut self, span: Span, value: &TokenStream) -> Code {
+        let witness = self.witness();
+        Code {
+            // By reference, so that indexing a constant table does not copy it.
+            native: at!(span=> (*#witness.tag_ref(&#value))),
+            tree: at!(span=> #witness.constant(&#value)),
+        }
+    }
+
+    pub(super) fn literal(&mut self, expr: &Expr, literal: &Lit) -> Result<Code> {
+        match literal {
+            Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_) => {
+                Ok(self.constant(expr.span(), &expr.to_token_stream()))
+            }
+            _ => refuse(literal, "a function has no text: use numbers, or bytes such as `b'a'`"),
+        }
+    }
+
+    pub(super) fn cast(&mut self, cast: &ExprCast) -> Result<Code> {
+        let (span, ty) = (cast.span(), &cast.ty);
+        let Some((negative, literal)) = signed_literal(&cast.expr) else {
+            let value = self.expr(&cast.expr)?;
+            let code = self.apply(span, Operation::CAST, vec![value]);
+            return Ok(ascribed(span, ty, code));
+        };
+        // Rust types a literal by the cast around it, which a function call would hide.
+        let target = ty.to_token_stream().to_string();
+        let literal = match literal {
+            Lit::Int(int) if int.suffix().is_empty() => {
+                let widest = if negative { "i64" } else { "u64" };
+                let suffix = if INTEGERS.contains(&&*target) { &target } else { widest };
+                LitInt::new(&format!("{}{suffix}", int.base10_digits()), int.span()).into()
+            }
+            Lit::Float(float) if float.suffix().is_empty() && target == "f32" => {
+                let digits = float.base10_digits().trim_end_matches('.');
+                LitFloat::new(&format!("{digits}f32"), float.span()).into()
+            }
+            other => other.clone(),
+        };
+        let sign = negative.then(|| at!(span=> -));
+        Ok(self.constant(span, &at!(span=> __upsweep::Cast::cast::<#ty>(#sign #literal))))
+    }
+}
+
+/// `code`, which rustc must find to be of type `ty`.
+pub(super) fn ascribed(span: Span, ty: &impl ToTokens, Code { native, tree }: Code) -> Code {
+    Code { native: at!(span=> __upsweep::Witness::<#ty>::new().tag(#native)), tree }
+}

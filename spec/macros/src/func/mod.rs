@@ -1,0 +1,165 @@
+//! `func!`: turns a closure into native code and a syntax tree of plain data.
+//!
+//! The macro infers no types. Where the tree needs one, both halves share a zero-sized witness:
+//! the native half passes a value through it, rustc infers it, and the tree reads it.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, ExprClosure, Pat, Result, ReturnType, Token};
+
+/// `quote!` whose own tokens are hygienic, and are blamed on the user's tokens at `$span`.
+macro_rules! at {
+    ($span:expr => $($tokens:tt)*) => {{
+        let span = proc_macro2::Span::mixed_site().located_at($span);
+        quote::quote_spanned!(span=> $($tokens)*)
+    }};
+}
+
+mod call;
+mod expr;
+mod flow;
+mod literal;
+mod names;
+mod pattern;
+mod place;
+
+use names::Names;
+use pattern::Binding;
+
+/// As many as an item's tuple can have.
+const MAX_PARAMS: usize = 6;
+
+pub(crate) struct Input {
+    root: TokenTree,
+    closure: Expr,
+}
+
+impl Parse for Input {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let root = input.parse()?;
+        let closure = input.parse()?;
+        input.parse::<Option<Token![,]>>()?;
+        Ok(Self { root, closure })
+    }
+}
+
+/// One piece of the user's code, twice over.
+struct Code {
+    /// Rust that runs it.
+    native: TokenStream,
+    /// Rust that describes it, as a `Node` or a `Pattern`.
+    tree: TokenStream,
+}
+
+/// The native halves and the trees of `codes`.
+fn unzip(codes: impl IntoIterator<Item = Code>) -> (Vec<TokenStream>, Vec<TokenStream>) {
+    codes.into_iter().map(|code| (code.native, code.tree)).unzip()
+}
+
+fn refuse<T>(tokens: impl ToTokens, message: &str) -> Result<T> {
+    Err(Error::new_spanned(tokens, message))
+}
+
+/// A name that none of the user's can clash with.
+fn private(stem: &str, number: usize) -> Ident {
+    format_ident!("{stem}{number}", span = Span::mixed_site())
+}
+
+/// The expression inside any parentheses, visible or left by a `macro_rules!`.
+fn bare(mut expr: &Expr) -> &Expr {
+    loop {
+        match expr {
+            Expr::Paren(inner) => expr = &inner.expr,
+            Expr::Group(inner) => expr = &inner.expr,
+            _ => return expr,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Translator {
+    names: Names,
+    witnesses: usize,
+    ties: TokenStream,
+}
+
+impl Translator {
+    /// Wraps `native` so that its type can be read from the witness that comes back with it.
+    fn witnessed(&mut self, span: Span, native: &TokenStream) -> (TokenStream, Ident) {
+        let witness = self.witness();
+        (at!(span=> #witness.tag(#native)), witness)
+    }
+
+    fn witness(&mut self) -> Ident {
+        self.witnesses += 1;
+        private("witness", self.witnesses - 1)
+    }
+}
+
+pub(crate) fn expand(input: &Input) -> Result<TokenStream> {
+    let closure = plain_closure(&input.closure)?;
+    let span = Span::call_site();
+    let mut translator = Translator::default();
+
+    let (mut types, mut patterns) = (Vec::new(), Vec::new());
+    for param in &closure.inputs {
+        let (pattern, ty) = match param {
+            Pat::Type(typed) => (&*typed.pat, by_value(&typed.ty)?),
+            untyped => (untyped, at!(span=> _)),
+        };
+        types.push(ty);
+        patterns.push(translator.pattern(pattern, Binding::Borrowed)?);
+    }
+    let (patterns, pattern_trees) = unzip(patterns);
+    let ties = translator.ties();
+    let result = match &closure.output {
+        ReturnType::Type(_, ty) => by_value(ty)?,
+        ReturnType::Default => at!(span=> _),
+    };
+    let Code { native, tree } = translator.expr(&closure.body)?;
+
+    let root = &input.root;
+    let params: Vec<_> = (0..types.len()).map(|number| private("param", number)).collect();
+    let witnesses = (0..translator.witnesses).map(|number| private("witness", number));
+    let (captures, capture_names) = translator.names.capture_list();
+    Ok(at! {span=> {
+        use #root::func::runtime as __upsweep;
+        #(let #witnesses = __upsweep::Witness::new();)*
+        __upsweep::func(
+            __upsweep::Witness::<((#(#types,)*), #result)>::new(),
+            #captures,
+            move |frame| {
+                let (#(#params,)*) = frame.params;
+                let #capture_names = frame.captures;
+                let host = frame.host;
+                #(let #patterns = *#params;)*
+                #ties
+                #native
+            },
+            move |lowering| lowering.run(&[#(#pattern_trees),*], &#tree),
+        )
+    }})
+}
+
+fn plain_closure(expr: &Expr) -> Result<&ExprClosure> {
+    let Expr::Closure(closure) = bare(expr) else {
+        return refuse(expr, "`func!` takes a closure, as in `func!(|x: u32| x + 1)`");
+    };
+    if closure.asyncness.is_some() || closure.constness.is_some() || closure.lifetimes.is_some() {
+        return refuse(closure, "`func!` takes a plain closure, as in `func!(|x: u32| x + 1)`");
+    }
+    if !(1..=MAX_PARAMS).contains(&closure.inputs.len()) {
+        return refuse(closure, "a function has one to six parameters; a tuple counts as one");
+    }
+    Ok(closure)
+}
+
+fn by_value(ty: &syn::Type) -> Result<TokenStream> {
+    match ty {
+        syn::Type::Reference(_) => {
+            refuse(ty, "leave out the `&`: a function takes values, and wide ones are not copied")
+        }
+        _ => Ok(ty.to_token_stream()),
+    }
+}
