@@ -8,6 +8,8 @@
 mod backend;
 mod bind;
 mod call;
+#[cfg(feature = "cuda")]
+pub mod cuda;
 mod gpu;
 mod launch;
 mod memory;

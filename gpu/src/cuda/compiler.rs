@@ -1,0 +1,145 @@
+//! Turns a program into code for one architecture, through the disk cache.
+
+use std::thread;
+use std::time::Instant;
+
+use object::{Object, ObjectSection, ObjectSymbol};
+use upsweep_cache::DiskCache;
+use upsweep_spec::driver::Program;
+use upsweep_spec::{Error, Result};
+
+use super::nvrtc::{File, Nvrtc};
+
+const PORT: File = ("port.cuh", include_str!("../../kernels/port/cuda.cuh"));
+
+/// NVRTC recurses deeply, and the caller's thread may have little stack.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Compiles kernels with NVRTC. It needs no GPU and no driver.
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    nvrtc: Nvrtc,
+    cache: DiskCache,
+}
+
+/// A kernel that is ready to load.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Compiled {
+    /// The cubin.
+    pub image: Vec<u8>,
+    /// What a launch of it needs.
+    pub shape: Shape,
+}
+
+/// What the source told the `KERNEL` macro.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The threads in a block.
+    pub threads: u32,
+    /// The size of its `Shared` struct.
+    pub shared_bytes: u32,
+    /// The size of its `Args` struct.
+    pub argument_bytes: u32,
+}
+
+/// The form of a [`Compiled::image`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    /// Machine code for exactly one architecture.
+    Cubin,
+    /// Text that the driver finishes compiling, for that architecture or any later one.
+    Ptx,
+}
+
+const SHAPE_BYTES: usize = size_of::<[u32; 3]>();
+
+impl Compiler {
+    /// The newest NVRTC that is installed, with the user's disk cache.
+    pub fn new() -> Result<Self> {
+        Self::for_driver(u32::MAX)
+    }
+
+    /// A compiler whose output a driver for CUDA `major` can load.
+    pub(super) fn for_driver(major: u32) -> Result<Self> {
+        Ok(Self { nvrtc: Nvrtc::find(major)?, cache: DiskCache::for_user() })
+    }
+
+    /// The major and minor version of its NVRTC.
+    #[must_use]
+    pub fn version(&self) -> (u32, u32) {
+        self.nvrtc.version
+    }
+
+    /// The architectures that it can compile for, in rising order. 90 stands for sm_90.
+    #[must_use]
+    pub fn architectures(&self) -> &[u32] {
+        &self.nvrtc.architectures
+    }
+
+    /// The cubin of `program` for one of the [`architectures`](Self::architectures).
+    pub fn compile(&self, program: &Program, architecture: u32) -> Result<Compiled> {
+        self.compile_to(program, architecture, Format::Cubin)
+    }
+
+    pub(super) fn compile_to(
+        &self,
+        program: &Program,
+        architecture: u32,
+        format: Format,
+    ) -> Result<Compiled> {
+        let start = Instant::now();
+        let source = (program.name, &*program.text);
+        let headers = program.headers.iter().map(|header| (header.name, &*header.text));
+        let headers: Vec<File> = headers.chain([PORT]).collect();
+        let options = self.options(architecture);
+
+        let settings = format!("nvrtc {:?} {options:?} shape and {format:?}", self.version());
+        let files = headers.iter().chain([&source]).flat_map(|file| [file.0, file.1]);
+        let mut cached = true;
+        let entry = self.cache.get_or_build(files.chain([&*settings]), || {
+            cached = false;
+            let (cubin, ptx) = with_deep_stack(|| self.nvrtc.compile(source, &headers, &options))?;
+            let shape = shape_in(&cubin).ok_or_else(|| Error::Compile {
+                kernel: program.name.into(),
+                log: "the source does not use the KERNEL macro".into(),
+            })?;
+            Ok::<_, Error>([shape, if format == Format::Cubin { &cubin } else { &ptx }].concat())
+        })?;
+        tracing::debug!(kernel = program.name, architecture, cached, took = ?start.elapsed(), "compile");
+
+        let (shape, image) = entry.split_at(SHAPE_BYTES);
+        let [threads, shared_bytes, argument_bytes] = bytemuck::pod_read_unaligned(shape);
+        Ok(Compiled { image: image.into(), shape: Shape { threads, shared_bytes, argument_bytes } })
+    }
+
+    fn options(&self, architecture: u32) -> Vec<String> {
+        let mut options = vec![
+            format!("--gpu-architecture=sm_{architecture}"),
+            "--std=c++17".into(),
+            "--fmad=false".into(),
+            "--device-as-default-execution-space".into(),
+        ];
+        if self.version() >= (12, 4) {
+            // Leaves out textures and the device runtime, which cost time to parse.
+            options.push("--minimal".into());
+        }
+        options
+    }
+}
+
+/// The bytes of `kernel_shape`. Taking them from the cubin needs no device, and waits for none.
+fn shape_in(cubin: &[u8]) -> Option<&[u8]> {
+    let file = object::File::parse(cubin).ok()?;
+    let symbol = file.symbol_by_name("kernel_shape")?;
+    let section = file.section_by_index(symbol.section_index()?).ok()?;
+    section.data_range(symbol.address(), SHAPE_BYTES as u64).ok()?
+}
+
+fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => work(),
+        }
+    })
+}

@@ -1,0 +1,252 @@
+//! The `Driver` and `Memory` traits on one CUDA stream.
+
+use std::fmt;
+use std::ptr::{self, NonNull};
+use std::sync::{Arc, Mutex};
+
+use cudarc::driver::CudaStream;
+use cudarc::driver::sys::{self, CUresult};
+use upsweep_spec::driver::{Driver, Kernel, Limits, Mapped, Program};
+use upsweep_spec::{Address, Error, Memory, Result};
+
+use super::compiler::{Compiler, Format};
+use super::context::{Context, driver_version};
+use super::module::Module;
+use super::pinned::{self, PinnedBlock};
+use super::staging::{Direction, Staging, Transfer};
+use super::status::check;
+use crate::shared::lock;
+
+/// The port header uses nothing newer than sm_75.
+const OLDEST_ARCHITECTURE: u32 = 75;
+
+/// One NVIDIA GPU, with all work on one stream. A call leaves the thread's current context as it
+/// found it, and changes no setting of any context.
+///
+/// ```no_run
+/// use upsweep_gpu::Gpu;
+/// use upsweep_gpu::cuda::CudaDriver;
+///
+/// let gpu = Gpu::new(CudaDriver::new(0)?);
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
+pub struct CudaDriver {
+    context: Arc<Context>,
+    name: String,
+    limits: Limits,
+    compiler: Compiler,
+    architecture: u32,
+    format: Format,
+    pinned_bytes: usize,
+    staging: Staging,
+    /// A kernel's handle is the address of one of these, so a launch takes no lock.
+    modules: Mutex<Vec<Arc<Module>>>,
+    mapped: Mutex<Vec<PinnedBlock>>,
+}
+
+/// The settings of a [`CudaDriver`]. The first two let a new GPU stand in for an older one.
+#[derive(Clone, Debug)]
+pub struct CudaOptions {
+    /// The newest architecture to compile for: 75 stands for compute_75.
+    pub architecture: u32,
+    /// The most bytes of shared memory to report and to allow.
+    pub shared_bytes: usize,
+    /// Host ranges are pinned only while the process has at most this many bytes of them pinned.
+    pub pinned_bytes: usize,
+}
+
+impl Default for CudaOptions {
+    /// All that the device can do, and up to 8 GiB pinned.
+    fn default() -> Self {
+        Self { architecture: u32::MAX, shared_bytes: usize::MAX, pinned_bytes: 8 << 30 }
+    }
+}
+
+impl CudaDriver {
+    /// The GPU numbered `ordinal`, in its primary context, on a new non-blocking stream.
+    ///
+    /// Without one, the error is [`Error::NoDriver`] or [`Error::NoNvrtc`].
+    pub fn new(ordinal: usize) -> Result<Self> {
+        Self::with_options(ordinal, &CudaOptions::default())
+    }
+
+    /// As [`new`](Self::new), with other settings.
+    pub fn with_options(ordinal: usize, options: &CudaOptions) -> Result<Self> {
+        let context = Context::open(ordinal).map_err(|error| match error {
+            Error::NoDriver { .. } => error,
+            _ => Error::NoDriver { reason: error.to_string() },
+        })?;
+        Self::in_context(context, options)
+    }
+
+    /// The GPU of `stream`, with all work ordered on that stream.
+    ///
+    /// The per-thread stream is a different one on each thread, so its work goes to the legacy
+    /// stream, which is ordered with all of them.
+    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
+        Self::in_context(Context::adopt(stream), &CudaOptions::default())
+    }
+
+    fn in_context(context: Context, options: &CudaOptions) -> Result<Self> {
+        use sys::CUdevice_attribute::*;
+
+        let name = format!("cuda:{} ({})", context.ordinal, context.model()?);
+        let native = 10 * context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+            + context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        if native < OLDEST_ARCHITECTURE {
+            let reason = format!(
+                "{name} is sm_{native}, and the oldest supported is sm_{OLDEST_ARCHITECTURE}"
+            );
+            return Err(Error::NoDriver { reason });
+        }
+        let compiler = Compiler::for_driver(driver_version()?)?;
+        let usable = OLDEST_ARCHITECTURE..=native.min(options.architecture);
+        let known = compiler.architectures().iter().copied();
+        let Some(architecture) = known.filter(|known| usable.contains(known)).max() else {
+            let value = options.architecture.to_string();
+            return Err(Error::BadSetting { name: "architecture", value, expected: "75 or more" });
+        };
+
+        let shared = |attribute| {
+            context.attribute(attribute).map(|bytes| options.shared_bytes.min(bytes as usize))
+        };
+        let limits = Limits {
+            warp: context.attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
+            threads_per_block: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            shared_per_block: shared(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            shared_per_processor: shared(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+            processors: context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            memory: context.total_memory()?,
+        };
+        tracing::debug!(name, architecture, nvrtc = ?compiler.version(), ?limits, "open");
+        let context = Arc::new(context);
+        Ok(Self {
+            staging: Staging::new(&context),
+            context,
+            name,
+            limits,
+            compiler,
+            architecture,
+            format: if architecture == native { Format::Cubin } else { Format::Ptx },
+            pinned_bytes: options.pinned_bytes,
+            modules: Mutex::default(),
+            mapped: Mutex::default(),
+        })
+    }
+}
+
+// SAFETY: all work goes to one stream, which runs it in order, and `wait` synchronises that stream.
+unsafe impl Memory for CudaDriver {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Address> {
+        let mut address = 0;
+        // SAFETY: the call writes to a local. Its allocations are aligned to 256 bytes.
+        let allocate = || unsafe { sys::cuMemAlloc_v2(&mut address, bytes.max(1)) };
+        match (bytes <= self.limits.memory).then(|| self.context.status(allocate)) {
+            None | Some(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => {
+                Err(Error::OutOfMemory { device: self.name.clone(), bytes })
+            }
+            Some(status) => check("an allocation", status).map(|()| address),
+        }
+    }
+
+    unsafe fn free(&self, address: Address, _: usize) {
+        // The driver does not promise to wait for queued work. A wait fails only on a lost device,
+        // which the next call reports.
+        let _ = self.wait();
+        // SAFETY: the allocation is live, and no work uses it any more.
+        self.context.status(|| unsafe { sys::cuMemFree_v2(address) });
+    }
+
+    unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<()> {
+        let direction = Direction::Upload;
+        // SAFETY: the caller's promise is the same, and an upload only reads the host's range.
+        unsafe {
+            self.staging.run(Transfer { direction, host: from.cast_mut(), device: to, bytes })
+        }
+    }
+
+    unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
+        let direction = Direction::Download;
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.staging.run(Transfer { direction, host: to, device: from, bytes }) }
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
+        let stream = self.context.stream();
+        // SAFETY: the caller gives valid ranges that do not overlap.
+        self.context
+            .call("a copy", || unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream) })
+    }
+
+    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
+        let stream = self.context.stream();
+        // SAFETY: the caller gives a valid range.
+        self.context.call("zeroing", || unsafe { sys::cuMemsetD8Async(to, 0, bytes, stream) })
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.context.wait()
+    }
+
+    unsafe fn pin(&self, start: NonNull<u8>, bytes: usize) -> bool {
+        // SAFETY: the caller's promise is the same.
+        unsafe { pinned::pin(&self.context, start.as_ptr(), bytes, self.pinned_bytes) }
+    }
+
+    unsafe fn unpin(&self, start: NonNull<u8>, _: usize) {
+        // SAFETY: the caller's promise is the same.
+        unsafe { pinned::unpin(&self.context, start.as_ptr()) }
+    }
+}
+
+// SAFETY: launches go to the memory's stream, the limits are the device's own or lower, and NVRTC
+// is told not to fuse. By default it neither reorders nor flushes.
+unsafe impl Driver for CudaDriver {
+    fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    fn compile(&self, program: &Program) -> Result<Kernel> {
+        let compiled = self.compiler.compile_to(program, self.architecture, self.format)?;
+        let module = Arc::new(Module::load(&self.context, program.name, compiled, &self.limits)?);
+        let kernel = Kernel {
+            handle: Arc::as_ptr(&module).expose_provenance() as u64,
+            resident_blocks: module.blocks_per_processor * self.limits.processors,
+        };
+        lock(&self.modules).push(module);
+        Ok(kernel)
+    }
+
+    unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
+        let module = ptr::with_exposed_provenance::<Module>(kernel.handle as usize);
+        // SAFETY: `compile` made the handle from a module that lives as long as `self`, and the
+        // caller vouches for the arguments.
+        unsafe { (*module).launch(blocks, arguments) }
+    }
+
+    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
+        let block = PinnedBlock::new(&self.context, bytes)?;
+        // SAFETY: the block has that many bytes, and nothing else knows it yet.
+        unsafe { block.start().write_bytes(0, bytes) };
+        let mapped = block.mapped()?;
+        lock(&self.mapped).push(block);
+        Ok(mapped)
+    }
+}
+
+impl Drop for CudaDriver {
+    fn drop(&mut self) {
+        // Queued work may still be using the modules and the pinned blocks.
+        let _ = self.wait();
+    }
+}
+
+impl fmt::Debug for CudaDriver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("CudaDriver").field(&self.name).finish()
+    }
+}

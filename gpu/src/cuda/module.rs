@@ -1,0 +1,132 @@
+//! A kernel loaded onto a device.
+
+use std::ffi::CString;
+use std::ptr;
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUfunction_attribute};
+use upsweep_spec::driver::Limits;
+use upsweep_spec::{Error, Result};
+
+use super::compiler::{Compiled, Shape};
+use super::context::Context;
+
+pub(super) struct Module {
+    context: Arc<Context>,
+    handle: sys::CUmodule,
+    function: sys::CUfunction,
+    name: &'static str,
+    shape: Shape,
+    pub(super) blocks_per_processor: u32,
+}
+
+// SAFETY: any thread may use the driver's handles, and all may at once.
+unsafe impl Send for Module {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Module {}
+
+impl Module {
+    pub(super) fn load(
+        context: &Arc<Context>,
+        name: &'static str,
+        Compiled { image, shape }: Compiled,
+        limits: &Limits,
+    ) -> Result<Self> {
+        const LOADING: &str = "loading a kernel";
+        let Shape { threads, shared_bytes, .. } = shape;
+        let too_large = || Error::Compile {
+            kernel: name.into(),
+            log: format!(
+                "a block of {threads} threads and {shared_bytes} bytes of shared memory does not \
+                 fit the device, which allows {} and {}",
+                limits.threads_per_block, limits.shared_per_block
+            ),
+        };
+        if threads > limits.threads_per_block || shared_bytes as usize > limits.shared_per_block {
+            return Err(too_large());
+        }
+
+        // The driver reads a cubin's tables in place, so they must be aligned.
+        let image: Vec<u64> = bytemuck::pod_collect_to_vec(&image);
+        let mut handle = ptr::null_mut();
+        // SAFETY: the image is NVRTC's whole output, and the driver keeps no pointer into it.
+        context.call(LOADING, || unsafe {
+            sys::cuModuleLoadData(&mut handle, image.as_ptr().cast())
+        })?;
+        let mut module = Self {
+            context: Arc::clone(context),
+            handle,
+            function: ptr::null_mut(),
+            name,
+            shape,
+            blocks_per_processor: 0,
+        };
+
+        // It compiled, so the name has no zero byte.
+        let name = CString::new(name).unwrap_or_default();
+        let shared_limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        let (mut function, mut blocks) = (ptr::null_mut(), 0);
+        // SAFETY: the module is alive, and each call writes only to a local.
+        unsafe {
+            context
+                .call(LOADING, || sys::cuModuleGetFunction(&mut function, handle, name.as_ptr()))?;
+            context.call(LOADING, || {
+                sys::cuFuncSetAttribute(function, shared_limit, shared_bytes as i32)
+            })?;
+            context.call(LOADING, || {
+                let (threads, shared) = (threads as i32, shared_bytes as usize);
+                sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &mut blocks,
+                    function,
+                    threads,
+                    shared,
+                )
+            })?;
+        }
+        if blocks < 1 {
+            return Err(too_large());
+        }
+        module.function = function;
+        module.blocks_per_processor = blocks.cast_unsigned();
+        Ok(module)
+    }
+
+    /// # Safety
+    ///
+    /// With these arguments and this many blocks, the kernel stays within live allocations.
+    #[inline]
+    pub(super) unsafe fn launch(&self, blocks: u32, arguments: &[u8]) -> Result<()> {
+        const LAUNCHING: &str = "launching a kernel";
+        let Shape { threads, shared_bytes, argument_bytes } = self.shape;
+        if arguments.len() != argument_bytes as usize {
+            let (name, given) = (self.name, arguments.len());
+            let reason = format!("{name} takes {argument_bytes} bytes of arguments, not {given}");
+            return Err(Error::Driver { operation: LAUNCHING, reason });
+        }
+        tracing::trace!(kernel = self.name, blocks, threads, shared_bytes, "launch");
+        let mut parameters = [arguments.as_ptr().cast_mut().cast()];
+        // SAFETY: the kernel's one parameter has this size, and is copied before the call returns.
+        self.context.call(LAUNCHING, || unsafe {
+            sys::cuLaunchKernel(
+                self.function,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                shared_bytes,
+                self.context.stream(),
+                parameters.as_mut_ptr(),
+                ptr::null_mut(),
+            )
+        })
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the driver waits for the device before it drops its modules.
+        self.context.status(|| unsafe { sys::cuModuleUnload(self.handle) });
+    }
+}
