@@ -1,1 +1,72 @@
-//! GPU sorts, scans and reductions with Rust closures as operators.
+//! Sorts, scans, reductions and bit packing on the GPU, with Rust closures as operators. The same
+//! program runs on the CPU where there is no GPU, and building it needs no CUDA toolkit.
+//!
+//! ```
+//! use upsweep::prelude::*;
+//!
+//! let dev = Device::auto()?;
+//!
+//! // A group-by: bring equal keys together, then add up each run.
+//! let mut keys = dev.upload(&[30u32, 10, 30, 20])?;
+//! let mut values = dev.upload(&[1.0f32, 2.0, 3.0, 4.0])?;
+//! dev.sort_pairs(&mut keys, &mut values, Ascending)?;
+//! let (groups, sums) = dev.reduce_by_key(&keys, &values, Add)?;
+//! assert_eq!(groups.to_vec()?, [10, 20, 30]);
+//! assert_eq!(sums.to_vec()?, [2.0, 4.0, 4.0]);
+//!
+//! // An order or an operator can be a closure. What it captures is passed at each launch.
+//! let width = 20u32;
+//! dev.sort(&mut keys, ByKey(func!(|k: u32| k / width)).descending())?;
+//! assert_eq!(keys.to_vec()?, [20, 30, 30, 10]);
+//! dev.sort(&mut keys, ByLess(func!(|a: u32, b: u32| a / 10 > b / 10)))?;
+//! assert_eq!(keys.to_vec()?, [30, 30, 20, 10]);
+//!
+//! // Constants, ranges and maps are computed where they are read, and take no memory.
+//! let twelves = dev.transform(Constant::new(7i32, 1024), func!(|x: i32| 5 + x))?;
+//! assert_eq!(twelves.get(1023)?, 12);
+//! let odd = Counting::new(0u64, 1_000_000).map(func!(|i: u64| i & 1));
+//! assert_eq!(dev.reduce(odd, 0, Add)?, 500_000);
+//!
+//! // The `_into` forms write to sinks of your choice, and return how many items there were.
+//! let mut counts = dev.zeros::<u32>(3)?;
+//! let ones = Constant::new(1u32, keys.len());
+//! let runs = dev.reduce_by_key_into(&keys, ones, Add, Discard::new(), counts.slice_mut(..))?;
+//! assert_eq!(runs, 3);
+//!
+//! // An alphabet of 21 symbols takes five bits each, and any primitive can read them.
+//! let bins = dev.pack(&dev.upload(&[20u32, 3, 20])?, 21)?;
+//! assert_eq!(bins.to_bytes()?, [0xa0, 0xe8]);
+//!
+//! // A mirrored vector copies itself when the other side asks for it.
+//! let mut mirrored = HostDeviceVec::from(vec![3, 1, 2]);
+//! mirrored.set_device(&dev)?;
+//! dev.sort(mirrored.device_mut()?, Ascending)?;
+//! assert_eq!(mirrored.host()?, [1, 2, 3]);
+//!
+//! // Reading a result waits by itself, so only timing needs this.
+//! dev.synchronize()?;
+//! # Ok::<(), upsweep::Error>(())
+//! ```
+//!
+//! Start at [`Device`], and find the calls and their laws in [`primitives`].
+//!
+//! | Feature | On by default | Gives |
+//! |---|---|---|
+//! | `cuda` | yes | `Device::cuda` and `Device::from_stream` |
+//! | `cpu` | yes | `Device::cpu` |
+
+mod choice;
+mod device;
+mod dispatch;
+
+pub use device::Device;
+#[cfg(feature = "cuda")]
+pub use upsweep_gpu as gpu;
+pub use upsweep_spec::*;
+
+/// Everything that a program needs to pick a device and call the primitives.
+pub mod prelude {
+    pub use upsweep_spec::prelude::*;
+
+    pub use crate::Device;
+}

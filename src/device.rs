@@ -1,0 +1,163 @@
+//! A backend chosen at run time.
+
+#[cfg(feature = "cuda")]
+use std::collections::BTreeMap;
+use std::sync::Arc;
+#[cfg(feature = "cuda")]
+use std::sync::{Mutex, PoisonError};
+use std::{env, fmt};
+
+#[cfg(feature = "cuda")]
+use upsweep_gpu::Gpu;
+#[cfg(feature = "cuda")]
+use upsweep_gpu::cuda::{CudaDriver, cudarc::driver::CudaStream};
+use upsweep_spec::{Backend, Result, same_memory};
+
+use crate::choice::{Choice, VARIABLE};
+
+/// A GPU or the host's cores, with all the [`primitives`](crate::primitives).
+///
+/// Clones are the same device, and threads may share it. It displays as its name, such as
+/// `cuda:0 (NVIDIA H100 80GB HBM3)`.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) kind: Kind,
+    reason: Arc<str>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    #[cfg(feature = "cpu")]
+    Cpu(upsweep_cpu::Cpu),
+    #[cfg(feature = "cuda")]
+    Gpu(Gpu),
+}
+
+impl Device {
+    /// The device that the variable `UPSWEEP_DEVICE` names: `cpu`, `cuda` or `cuda:N`. Without the
+    /// variable, it is the first GPU if that is usable, and otherwise the CPU.
+    ///
+    /// A named device that cannot be had is an error, and so is any other value.
+    ///
+    /// ```
+    /// let dev = upsweep::Device::auto()?;
+    /// println!("running on {dev}: {}", dev.reason());
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn auto() -> Result<Self> {
+        let setting = env::var_os(VARIABLE).unwrap_or_default();
+        let setting = setting.to_string_lossy();
+        let (device, reason) = match Choice::parse(&setting)? {
+            Some(choice) => (Self::open(choice)?, format!("{VARIABLE} is {}", setting.trim())),
+            None => match Self::open(Choice::Cuda(0)) {
+                Ok(device) => (device, "it is the first GPU".into()),
+                Err(no_gpu) => {
+                    let reason = no_gpu.to_string();
+                    (Self::open(Choice::Cpu).or(Err(no_gpu))?, reason)
+                }
+            },
+        };
+        Ok(Self { reason: reason.into(), ..device })
+    }
+
+    /// The GPU numbered `ordinal`. Every call with that number gives the same device, which stays
+    /// open until the process ends.
+    ///
+    /// A missing driver is [`NoDriver`](crate::Error::NoDriver) and a missing NVRTC is
+    /// [`NoNvrtc`](crate::Error::NoNvrtc). Each says what to install.
+    #[cfg(feature = "cuda")]
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        static OPEN: Mutex<BTreeMap<usize, Gpu>> = Mutex::new(BTreeMap::new());
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let gpu = match open.get(&ordinal) {
+            Some(gpu) => gpu.clone(),
+            None => Gpu::new(CudaDriver::new(ordinal)?),
+        };
+        open.insert(ordinal, gpu.clone());
+        Ok(gpu.into())
+    }
+
+    /// A new device whose work is all ordered on a cudarc stream of yours. The stream's context
+    /// keeps its settings.
+    #[cfg(feature = "cuda")]
+    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
+        Ok(Gpu::new(CudaDriver::from_stream(stream)?).into())
+    }
+
+    /// The host's cores, through the current rayon pool.
+    #[cfg(feature = "cpu")]
+    #[must_use]
+    pub fn cpu() -> Self {
+        Self::asked_for(Kind::Cpu(upsweep_cpu::Cpu::new()))
+    }
+
+    /// Why this device was picked. Where [`auto`](Self::auto) fell back to the CPU, this says what
+    /// kept it from a GPU.
+    #[must_use]
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The GPU, if it is one, for looking at its memory use and trimming its pool.
+    #[cfg(feature = "cuda")]
+    #[must_use]
+    pub fn gpu(&self) -> Option<&Gpu> {
+        match &self.kind {
+            #[cfg(feature = "cpu")]
+            Kind::Cpu(_) => None,
+            Kind::Gpu(gpu) => Some(gpu),
+        }
+    }
+
+    #[cfg(any(feature = "cpu", feature = "cuda"))]
+    fn asked_for(kind: Kind) -> Self {
+        Self { kind, reason: "the program asked for it".into() }
+    }
+
+    fn open(choice: Choice) -> Result<Self> {
+        match choice {
+            #[cfg(feature = "cpu")]
+            Choice::Cpu => Ok(Self::cpu()),
+            #[cfg(feature = "cuda")]
+            Choice::Cuda(ordinal) => Self::cuda(ordinal),
+            #[cfg(not(feature = "cpu"))]
+            Choice::Cpu => Err(crate::Error::BadSetting {
+                name: VARIABLE,
+                value: "cpu".into(),
+                expected: "a GPU, since upsweep was built without its cpu feature",
+            }),
+            #[cfg(not(feature = "cuda"))]
+            Choice::Cuda(_) => Err(crate::Error::NoDriver {
+                reason: "upsweep was built without its cuda feature".into(),
+            }),
+        }
+    }
+}
+
+#[cfg(feature = "cuda")]
+impl From<Gpu> for Device {
+    fn from(gpu: Gpu) -> Self {
+        Self::asked_for(Kind::Gpu(gpu))
+    }
+}
+
+/// Two are equal when they can use each other's vectors.
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        same_memory(self.memory(), other.memory())
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.memory().name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.memory().name()).finish()
+    }
+}
