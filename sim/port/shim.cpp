@@ -118,12 +118,12 @@ void* __tsan_memset(void*, int, __SIZE_TYPE__) __attribute__((alias("memset")));
 
 // ---- What the sanitizers' instrumentation calls
 
-#define HOOKS(N)                                                                   \
-    void __tsan_read##N(void* place) { ACCESS(place, N, READ); }                   \
-    void __tsan_write##N(void* place) { ACCESS(place, N, WRITE); }                 \
+#define HOOKS(N, how)                                                              \
+    void __tsan_read##N(void* place) { ACCESS(place, N, READ | how); }             \
+    void __tsan_write##N(void* place) { ACCESS(place, N, WRITE | how); }           \
     void __tsan_unaligned_read##N(void* place) { ACCESS(place, N, READ | WHOLE); } \
     void __tsan_unaligned_write##N(void* place) { ACCESS(place, N, WRITE | WHOLE); }
-HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+HOOKS(1, 0) HOOKS(2, 0) HOOKS(4, 0) HOOKS(8, 0) HOOKS(16, WHOLE)
 
 void __tsan_read_range(void* place, u64 bytes) { ACCESS(place, bytes, READ | WHOLE); }
 void __tsan_write_range(void* place, u64 bytes) { ACCESS(place, bytes, WRITE | WHOLE); }

@@ -27,7 +27,7 @@ const COMMON: &str = "-std=c++17 -pipe -w -fPIC -fvisibility=hidden -fno-excepti
 /// A hook's frame must outlive its call into Rust.
 const FOR_SHIM: &str = "-O2 -fno-optimize-sibling-calls -c shim.cpp";
 /// Unoptimised, each access in the source is one in the object, and each barrier has one address.
-const FOR_KERNEL: &str = "-O0 -gdwarf-4 -g1 -shared -nostdlib shim.o";
+const FOR_KERNEL: &str = "-O0 -gdwarf-4 -g1 -shared -nostdlib -Wl,-z,defs shim.o";
 const CHECKS: &str =
     "-fsanitize=thread,bounds,shift-exponent,integer-divide-by-zero -fno-sanitize-recover=all";
 const CLANG_CHECKS: &str = "-fno-sanitize-link-runtime -fno-sanitize-thread-func-entry-exit \

@@ -41,7 +41,7 @@ impl Module {
         // SAFETY: the port header and the shim define these names with these types, and the
         // library is kept as long as what is taken from it.
         unsafe {
-            let library = Library::new(file.path()).map_err(with_cause)?;
+            let library = Library::new(file.path())?;
             let missing = |_| format!("the program has no KERNEL({name}, ...)");
             let entry = *library.get::<Entry>(format!("sim_kernel_{name}")).map_err(missing)?;
             let [threads, shared, arguments] = **library.get::<*const [u32; 3]>("kernel_shape")?;
@@ -82,11 +82,6 @@ impl Module {
         };
         Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(parse).collect())
     }
-}
-
-/// The loader's own words, such as the name of an undefined function, are in the cause.
-fn with_cause(error: libloading::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), ToString::to_string)
 }
 
 fn write_temporary(bytes: &[u8]) -> io::Result<NamedTempFile> {

@@ -31,12 +31,22 @@ impl Drop for Thread<'_> {
 pub(super) struct Warp {
     /// The lanes that can run, as bits.
     pub ready: u64,
-    /// How long it has waited for memory to change: see `schedule::PATIENCE`.
+    /// The sum of its [`Waiting`] since an atomic last changed memory or a block ended.
     pub waited: u32,
     /// What its lanes get back from their last meeting.
     answer: u64,
     /// What each lane gave to the last exchange.
     lanes: [u64; 64],
+}
+
+/// Whether a step looks like a turn of a loop that waits, with how much that adds to a warp's wait.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Waiting {
+    No = 0,
+    /// A lane reached an atomic.
+    Perhaps = 1,
+    /// A lane backed off.
+    Yes = 1 << 10,
 }
 
 /// A slot that one block after another runs in.
@@ -107,14 +117,14 @@ impl<'a> Block<'a> {
     }
 
     /// Runs those of `lanes` that are ready, each to its next pause, and then lets go whoever has
-    /// nobody left to wait for. Returns whether a lane backed off.
-    pub(super) fn step(&mut self, warp: usize, lanes: &[u8]) -> Checked<bool> {
+    /// nobody left to wait for. Returns the strongest sign of waiting that a lane gave.
+    pub(super) fn step(&mut self, warp: usize, lanes: &[u8]) -> Checked<Waiting> {
         let (launch, link) = (self.launch, self.launch.link);
         launch.checker.borrow_mut().slot = self.slot;
         link.block.set(self.index);
         let state = &mut self.warps[warp];
         link.lanes.set(state.lanes.as_ptr());
-        let mut backed_off = false;
+        let mut waiting = Waiting::No;
         for &lane in lanes {
             if state.ready >> lane & 1 == 0 {
                 continue;
@@ -129,9 +139,12 @@ impl<'a> Block<'a> {
             };
             (thread.value, thread.frame) = launch.paused.get();
             match thread.pause {
-                Pause::Atomic => continue,
+                Pause::Atomic => {
+                    waiting = waiting.max(Waiting::Perhaps);
+                    continue;
+                }
                 Pause::Backoff => {
-                    backed_off = true;
+                    waiting = Waiting::Yes;
                     continue;
                 }
                 Pause::Returned => (thread.frame, thread.site) = Default::default(),
@@ -145,7 +158,7 @@ impl<'a> Block<'a> {
                     return launch
                         .mistake
                         .take()
-                        .map_or(Ok(false), |it| Err(self.blame(it, index)));
+                        .map_or(Ok(waiting), |it| Err(self.blame(it, index)));
                 }
             }
             state.ready &= !(1 << lane);
@@ -153,7 +166,7 @@ impl<'a> Block<'a> {
         if state.ready == 0 {
             self.meet_in_warp(warp)?;
         }
-        Ok(backed_off)
+        Ok(waiting)
     }
 
     fn meet_in_warp(&mut self, warp: usize) -> Checked {

@@ -65,7 +65,7 @@ impl Touched<'_> {
     /// Some bytes may be missing, as they are in padding, or in a word at the edge of an array.
     #[inline(always)]
     fn require_value(&mut self, access: Access) -> Checked {
-        if self.states().iter().any(|&state| state == State::Initialised) {
+        if self.states().contains(&State::Initialised) {
             return Ok(());
         }
         Err(self.mistake(Kind::Uninitialised, access, "which nothing has written"))
@@ -121,7 +121,7 @@ impl Checker<'_> {
             let why = format!("which needs an alignment of {alignment}");
             return Err(touched.mistake(Kind::Misaligned, access, &why));
         }
-        if shared && touched.states().iter().any(|&state| state == State::InFlight) {
+        if shared && touched.states().contains(&State::InFlight) {
             let why = "where a copy has started and its thread has not waited for it";
             return Err(touched.mistake(Kind::CopyInFlight, access, why));
         }

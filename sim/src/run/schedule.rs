@@ -5,7 +5,7 @@ use std::ptr;
 
 use fastrand::Rng;
 
-use super::block::Block;
+use super::block::{Block, Waiting};
 use super::checker::{Checker, Resident};
 use super::hooks::Launch;
 use super::stacks::Stacks;
@@ -20,12 +20,10 @@ use crate::{Config, Kind, Policy};
 const MOST_RESIDENT_THREADS: u32 = 4096;
 const MOST_BLOCKS_ON_A_PROCESSOR: usize = 2;
 
-/// A warp's wait grows by one for each step in which no atomic changes memory and no block ends,
-/// and by `BACKOFF` if it backs off. When every warp has waited for `PATIENCE`, that is a deadlock.
-const PATIENCE: u32 = 1 << 20;
-const BACKOFF: u32 = 1 << 10;
+/// When every warp that can run has waited this long, that is a deadlock.
+const PATIENCE: u32 = 1024 * Waiting::Yes as u32;
 /// The others must have waited this long before a starved block gets a turn.
-const STARVATION: u32 = 2 * BACKOFF;
+const STARVATION: u32 = 2 * Waiting::Yes as u32;
 
 /// How many blocks of a kernel run at once, unless the policy allows fewer.
 pub(crate) fn resident_blocks(module: &Module, config: &Config) -> u32 {
@@ -91,7 +89,7 @@ pub(crate) fn launch(
         running: (0..slots).map(block).collect(),
         starts: Starts::new(blocks, config.policy, &mut rng),
         lanes: (0..width as u8).collect(),
-        starved: rng.usize(..slots),
+        starved: None,
         rng,
     }
     .run()
@@ -139,7 +137,7 @@ struct Scheduler<'a> {
     /// The order in which lanes take their turns.
     lanes: Vec<u8>,
     /// Where in `running` the starved block is, under that policy.
-    starved: usize,
+    starved: Option<usize>,
 }
 
 impl Scheduler<'_> {
@@ -180,7 +178,13 @@ impl Scheduler<'_> {
         if self.policy != Policy::StarvedBlock || count == 1 {
             return self.rng.usize(..count);
         }
-        let starved = self.starved % count;
+        // A block is chosen on its way, when it may hold something that the others need.
+        if self.starved.is_none() && self.rng.u8(..16) == 0 {
+            self.starved = Some(self.rng.usize(..count));
+        }
+        let Some(starved) = self.starved else {
+            return self.rng.usize(..count);
+        };
         if self.all_wait(STARVATION, Some(starved)) && self.rng.bool() {
             return starved;
         }
@@ -209,8 +213,9 @@ impl Scheduler<'_> {
                 self.rng.shuffle(&mut self.lanes);
                 lanes = self.rng.usize(1..=width);
             }
-            backed_off = block.step(warp, &self.lanes[..lanes])?;
-            waited += if backed_off { BACKOFF } else { 1 };
+            let waiting = block.step(warp, &self.lanes[..lanes])?;
+            waited += waiting as u32;
+            backed_off = waiting == Waiting::Yes;
             if backed_off || block.ready >> warp & 1 == 0 {
                 break;
             }
@@ -226,7 +231,10 @@ impl Scheduler<'_> {
     fn replace(&mut self, at: usize) {
         match self.starts.take() {
             Some(index) => self.running[at].start(index),
-            None => drop(self.running.swap_remove(at)),
+            None => drop(self.running.remove(at)),
+        }
+        if self.starved == Some(at) || self.starved >= Some(self.running.len()) {
+            self.starved = None;
         }
         self.note_progress();
     }

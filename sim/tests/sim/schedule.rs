@@ -1,0 +1,68 @@
+//! Each policy does what it says, and a seed replays.
+
+use std::thread;
+
+use upsweep_sim::{Config, Policy, Sim};
+
+use crate::{run, sim};
+
+/// Words 1 to 32 get the blocks in the order of their start, and 33 to 64 in that of their end.
+/// Words 128 on get the threads of block 0 in the order of their atomic.
+const RECORD_ORDER: &str = "
+    if (t == 0) data[1 + atomic_add(data, 1u)] = b, shared.tile[0] = 0;
+    sync_block();
+    if (b == 0) data[128 + atomic_add(shared.tile, 1u)] = t;
+    sync_block();
+    if (t == 0) data[33 + atomic_add(data + 65, 1u)] = b;";
+
+fn order(policy: Policy, seed: u64) -> Vec<u32> {
+    run(&sim(Config { policy, seed, ..Config::default() }), RECORD_ORDER, 32, false).unwrap()
+}
+
+#[test]
+fn a_seed_replays_and_another_differs() {
+    for policy in Policy::ALL {
+        assert_eq!(order(policy, 1), order(policy, 1));
+        assert_ne!(order(policy, 1), order(policy, 2));
+    }
+}
+
+#[test]
+fn policies_shape_the_order() {
+    let lanes_in_order = |data: &[u32]| data[128..256].iter().filter(|&&t| t < 32).is_sorted();
+    let in_order = order(Policy::InOrder, 0);
+    assert!(in_order[1] < 6 && lanes_in_order(&in_order));
+    assert!(order(Policy::ReverseStart, 0)[1] >= 32 - 6);
+    assert!(!lanes_in_order(&order(Policy::Random, 0)));
+    assert!(!lanes_in_order(&order(Policy::ShuffledLanes, 0)));
+
+    let (alone, together) = (order(Policy::OneBlock, 0), order(Policy::Random, 0));
+    assert_eq!(alone[1..33], alone[33..65]);
+    assert_ne!(together[1..33], together[33..65]);
+}
+
+#[test]
+fn a_starved_block_is_overtaken_after_it_has_begun() {
+    let overtaken_by = |seed| {
+        let data = order(Policy::StarvedBlock, seed);
+        let rank = |block, of: &[u32]| of.iter().position(|&b| b == block).unwrap();
+        (0..32).map(|b| rank(b, &data[33..65]).saturating_sub(rank(b, &data[1..33]))).max()
+    };
+    assert!((0..4).map(overtaken_by).max() > Some(Some(20)));
+}
+
+#[test]
+fn devices_and_threads_run_side_by_side() {
+    let count = |sim: Sim| {
+        for _ in 0..4 {
+            assert_eq!(run(&sim, "atomic_add(data, 1u);", 8, false).unwrap()[0], 1024);
+        }
+    };
+    let shared = sim(Config::default());
+    thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| count(shared.clone()));
+            scope.spawn(|| count(sim(Config::default())));
+        }
+    });
+}
