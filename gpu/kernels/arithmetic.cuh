@@ -1,15 +1,138 @@
-// Arithmetic as Rust defines it.
+// Arithmetic as Rust defines it, with integers wrapping: the built-in operators, and the operations
+// on any number or item that a printed function applies.
 #pragma once
 #include "fault.cuh"
 #include "item.cuh"
 
-template <class T> DEVICE T sum(T a, T b) { if constexpr (IS_FLOAT<T>) return a + b; else return T(u64(a) + u64(b)); }
-template <class T> DEVICE T product(T a, T b) { if constexpr (IS_FLOAT<T>) return a * b; else return T(u64(a) * u64(b)); }
+// The unsigned type in which a T wraps. Anything narrower would be promoted to a signed int.
+template <class T> using Wrapping = Choose<sizeof(T) == 8, u64, u32>;
+
+template <class T> DEVICE T sum(T a, T b) {
+    if constexpr (IS_FLOAT<T>) return a + b;
+    else return T(Wrapping<T>(a) + Wrapping<T>(b));
+}
+template <class T> DEVICE T product(T a, T b) {
+    if constexpr (IS_FLOAT<T>) return a * b;
+    else return T(Wrapping<T>(a) * Wrapping<T>(b));
+}
+
+// A NaN loses to any number, and -0.0 is less than +0.0.
 template <class T> DEVICE T least(T a, T b) {
-    if constexpr (IS_FLOAT<T>) if (a == b) return from_bits(to_bits(a) | to_bits(b));
+    if constexpr (IS_FLOAT<T>)
+        if (a == b) return from_bits(Unsigned<sizeof(T)>(to_bits(a) | to_bits(b)));
     return a < b || b != b ? a : b;
 }
 template <class T> DEVICE T greatest(T a, T b) {
-    if constexpr (IS_FLOAT<T>) if (a == b) return from_bits(to_bits(a) & to_bits(b));
+    if constexpr (IS_FLOAT<T>)
+        if (a == b) return from_bits(Unsigned<sizeof(T)>(to_bits(a) & to_bits(b)));
     return a > b || b != b ? a : b;
 }
+
+// One function for each `Op`, under its name. Those for integers alone and for floats alone are in
+// function.cuh.
+namespace op {
+
+using ::greatest;
+using ::least;
+using ::product;
+using ::sum;
+
+template <class T> constexpr u32 BITS = 8 * sizeof(T);
+template <class T> constexpr T MAX = T(~0ull >> (64 - BITS<T> + IS_SIGNED<T>));
+template <class T> constexpr T MIN = T(~MAX<T>);
+
+// From a float to an integer, Rust saturates and takes NaN to zero, where C++ is undefined.
+template <class To, class From> DEVICE To cast(From a) {
+    if constexpr (IS_FLOAT<From> && !IS_FLOAT<To>) {
+        if (a >= From(MAX<To>)) return MAX<To>;
+        if (a <= From(MIN<To>)) return MIN<To>;
+        if (a != a) return 0;
+    }
+    return To(a);
+}
+
+template <class T> DEVICE T difference(T a, T b) {
+    if constexpr (IS_FLOAT<T>) return a - b;
+    else return T(Wrapping<T>(a) - Wrapping<T>(b));
+}
+template <class T> DEVICE T negate(T a) {
+    if constexpr (IS_FLOAT<T>) return -a;
+    else return difference(T(0), a);
+}
+template <class T> DEVICE T abs(T a) {
+    if constexpr (IS_FLOAT<T>) return libm::fabs(a);
+    else return a > 0 || !IS_SIGNED<T> ? a : negate(a);
+}
+template <class T> DEVICE T signum(T a) {
+    if constexpr (IS_FLOAT<T>) return a != a ? a : T(libm::copysign(T(1), a));
+    else return T(a > 0 ? 1 : a == 0 ? 0 : -1);
+}
+template <class T> DEVICE T clamp(T a, T low, T high) {
+    T raised = a < low ? low : a;
+    return raised > high ? high : raised;
+}
+
+// ---- Division. An integer divisor has been through `divisor`, or is known not to be zero.
+
+template <class T> DEVICE T divisor(const Faults& faults, T b) {
+    if (b == 0) faults.raise(Fault::DivisionByZero);
+    return b == 0 ? T(1) : b;
+}
+
+// MIN / -1 wraps in Rust, and traps in C++.
+template <class T> DEVICE T quotient(T a, T b) {
+    if constexpr (IS_SIGNED<T>) return b == -1 ? negate(a) : T(a / b);
+    else return T(a / b);
+}
+template <class T> DEVICE T remainder(T a, T b) {
+    if constexpr (IS_FLOAT<T>) return libm::fmod(a, b);
+    else if constexpr (IS_SIGNED<T>) return b == -1 ? T(0) : T(a % b);
+    else return T(a % b);
+}
+template <class T> DEVICE T div_euclid(T a, T b) {
+    T whole = quotient(a, b);
+    if constexpr (IS_FLOAT<T>) whole = libm::trunc(whole);
+    if (remainder(a, b) < T(0)) return b > T(0) ? difference(whole, T(1)) : sum(whole, T(1));
+    return whole;
+}
+template <class T> DEVICE T rem_euclid(T a, T b) {
+    T rest = remainder(a, b);
+    return rest < T(0) ? sum(rest, abs(b)) : rest;
+}
+
+// ---- Comparisons. Arrays and tuples go by their first parts that are not equal.
+
+enum class Ordering { Less, Equal, Greater, Unordered };
+
+template <class T> DEVICE Ordering order(const T& a, const T& b) {
+    return a < b ? Ordering::Less : a == b ? Ordering::Equal : a > b ? Ordering::Greater : Ordering::Unordered;
+}
+template <class T, u32 N> DEVICE Ordering order(const Array<T, N>& a, const Array<T, N>& b);
+template <u32... I, class... T>
+DEVICE Ordering order(const Fields<Indices<I...>, T...>& a, const Fields<Indices<I...>, T...>& b) {
+    Ordering first = Ordering::Equal;
+    (void)(... && ((first = order(field<I>(a), field<I>(b))) == Ordering::Equal));
+    return first;
+}
+template <class T, u32 N> DEVICE Ordering order(const Array<T, N>& a, const Array<T, N>& b) {
+    Ordering first = Ordering::Equal;
+    for (u32 i = 0; i < N && first == Ordering::Equal; i++) first = order(a.at[i], b.at[i]);
+    return first;
+}
+
+template <class T> constexpr bool IS_SCALAR = !__is_class(T);
+
+template <class T> DEVICE bool is_equal(const T& a, const T& b) { return equals(a, b); }
+template <class T> DEVICE bool is_unequal(const T& a, const T& b) { return !equals(a, b); }
+template <class T> DEVICE bool is_less(const T& a, const T& b) {
+    if constexpr (IS_SCALAR<T>) return a < b;
+    else return order(a, b) == Ordering::Less;
+}
+template <class T> DEVICE bool is_at_most(const T& a, const T& b) {
+    if constexpr (IS_SCALAR<T>) return a <= b;
+    else return order(a, b) <= Ordering::Equal;
+}
+template <class T> DEVICE bool is_greater(const T& a, const T& b) { return is_less(b, a); }
+template <class T> DEVICE bool is_at_least(const T& a, const T& b) { return is_at_most(b, a); }
+
+}  // namespace op

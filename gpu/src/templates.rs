@@ -12,6 +12,7 @@ const FILES: &[(&str, &str)] = files![
     "argument.cuh",
     "arithmetic.cuh",
     "fault.cuh",
+    "function.cuh",
     "item.cuh",
     "operator.cuh",
     "sink.cuh",

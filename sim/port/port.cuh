@@ -69,6 +69,18 @@ DEVICE u64 to_bits(f64 value) { return __builtin_bit_cast(u64, value); }
 DEVICE f32 from_bits(u32 bits) { return __builtin_bit_cast(f32, bits); }
 DEVICE f64 from_bits(u64 bits) { return __builtin_bit_cast(f64, bits); }
 
+// ---- C's maths functions
+
+#define LIBM(name)                                                                                            \
+    template <class... More> DEVICE f32 name(f32 a, More... more) { return __builtin_##name##f(a, more...); } \
+    template <class... More> DEVICE f64 name(f64 a, More... more) { return __builtin_##name(a, more...); }
+namespace libm {
+LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(copysign) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
+LIBM(exp) LIBM(exp2) LIBM(expm1) LIBM(log) LIBM(log2) LIBM(log10) LIBM(log1p) LIBM(pow) LIBM(cbrt) LIBM(hypot)
+LIBM(sin) LIBM(cos) LIBM(tan) LIBM(asin) LIBM(acos) LIBM(atan) LIBM(atan2) LIBM(sinh) LIBM(cosh) LIBM(tanh)
+}
+#undef LIBM
+
 // ---- Wide accesses
 
 template <u32 BYTES> PORT void move_aligned(void* to, const void* from) {

@@ -133,7 +133,7 @@ impl Compiler {
             .current_dir(&folder)
             .args(COMMON.split_whitespace().chain(options.split_whitespace()))
             .arg(rename_folder)
-            .args(["-o", "built.out"])
+            .args(["-o", "built.out", "-lm"])
             .output()?;
         if !output.status.success() {
             return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));

@@ -75,6 +75,18 @@ DEVICE u64 to_bits(f64 value) { return __double_as_longlong(value); }
 DEVICE f32 from_bits(u32 bits) { return __uint_as_float(bits); }
 DEVICE f64 from_bits(u64 bits) { return __longlong_as_double(bits); }
 
+// ---- C's maths functions, for f32 and f64. Those on the first line are exact or correctly rounded.
+
+#define LIBM(name)                                                                                  \
+    template <class... More> DEVICE f32 name(f32 a, More... more) { return ::name##f(a, more...); } \
+    template <class... More> DEVICE f64 name(f64 a, More... more) { return ::name(a, more...); }
+namespace libm {
+LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(copysign) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
+LIBM(exp) LIBM(exp2) LIBM(expm1) LIBM(log) LIBM(log2) LIBM(log10) LIBM(log1p) LIBM(pow) LIBM(cbrt) LIBM(hypot)
+LIBM(sin) LIBM(cos) LIBM(tan) LIBM(asin) LIBM(acos) LIBM(atan) LIBM(atan2) LIBM(sinh) LIBM(cosh) LIBM(tanh)
+}
+#undef LIBM
+
 // ---- Wide accesses
 
 // Moves BYTES bytes, a power of two up to 16, in one access on each side. Both places are aligned

@@ -1,5 +1,275 @@
-use upsweep_spec::func::ir::Function;
+//! Prints a user's function as C++, over the operations of arithmetic.cuh and function.cuh.
 
-pub(crate) fn code(_function: &Function, name: &str) -> String {
-    format!("struct {name};\n")
+use upsweep_spec::func::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
+use upsweep_spec::{Scalar, Type};
+
+use super::type_name;
+
+/// The struct `name`, whose static `call` takes the faults, the captures and the parameters.
+///
+/// The text depends on the code and its types alone, so it is the same in every process.
+pub(crate) fn code(function: &Function, name: &str) -> String {
+    let mut printer =
+        Printer { members: vec![Member { function, first_capture: 0 }], ..Printer::default() };
+    printer.line("#include \"function.cuh\"");
+    printer.open(&format!("struct {name}"));
+    while printer.current < printer.members.len() {
+        printer.member();
+        printer.current += 1;
+    }
+    printer.close("};");
+    printer.text
+}
+
+/// The function, or one that it calls, and where its captures start among those of the whole.
+#[derive(Clone, Copy, PartialEq)]
+struct Member<'a> {
+    function: &'a Function,
+    first_capture: usize,
+}
+
+#[derive(Default)]
+struct Printer<'a> {
+    text: String,
+    depth: usize,
+    members: Vec<Member<'a>>,
+    current: usize,
+    /// The counter of each enclosing loop, innermost last, and whether an inner loop jumps to it.
+    loops: Vec<(usize, bool)>,
+}
+
+impl Printer<'_> {
+    fn member(&mut self) {
+        let Function { params, result, body, .. } = self.members[self.current].function;
+        let param = |(number, ty)| format!(", const {}& p{number}", type_name(ty));
+        let params: String = params.iter().enumerate().map(param).collect();
+        let (result, name) = (type_name(result), member_name(self.current));
+        self.line("template <class C>");
+        self.open(&format!(
+            "static DEVICE {result} {name}(const Faults& faults, const C& captures{params})"
+        ));
+        self.statements(body);
+        self.close("}");
+    }
+
+    fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            match statement {
+                Statement::Let(local, expression) => self.define(*local, expression),
+                Statement::Declare(local) => {
+                    self.line(&format!("{} v{local};", type_name(&self.type_of(*local))));
+                }
+                Statement::Assign(target, value) => {
+                    self.line(&format!("{} = {};", self.operand(target), self.operand(value)));
+                }
+                Statement::If(condition, then, otherwise) => {
+                    self.open(&format!("if ({})", self.operand(condition)));
+                    self.statements(then);
+                    if !otherwise.is_empty() {
+                        self.depth -= 1;
+                        self.open("} else");
+                        self.statements(otherwise);
+                    }
+                    self.close("}");
+                }
+                Statement::For(repeat) => self.for_loop(repeat),
+                Statement::Break(counter) => self.jump("break", *counter),
+                Statement::Continue(counter) => self.jump("continue", *counter),
+                Statement::Return(value) => self.line(&format!("return {};", self.operand(value))),
+            }
+        }
+    }
+
+    fn define(&mut self, local: usize, expression: &Expression) {
+        let ty = self.type_of(local);
+        let name = type_name(&ty);
+        let value = match expression {
+            Expression::Copy(operand) => self.operand(operand),
+            Expression::Constant(bytes) => constant(ty, bytes),
+            Expression::Apply(Op::Cast, operands) => {
+                format!("op::cast<{name}>({})", self.operands(operands).join(", "))
+            }
+            Expression::Apply(op, operands) => {
+                format!("op::{}({})", op.name(), self.operands(operands).join(", "))
+            }
+            Expression::Aggregate(parts) => aggregate(ty, &self.operands(parts)),
+            Expression::Repeat(element) => {
+                self.line(&format!("{name} v{local};"));
+                return self.line(&format!("op::fill(v{local}, {});", self.operand(element)));
+            }
+            Expression::Divisor(divisor) => {
+                format!("op::divisor(faults, {})", self.operand(divisor))
+            }
+            Expression::Position(index, len) => {
+                format!("op::position(faults, {}, {len})", self.operand(index))
+            }
+            Expression::Len(source) => format!("{}.len", self.capture(*source)),
+            Expression::Read(source, index) => {
+                format!("{}.at(faults, {})", self.capture(*source), self.operand(index))
+            }
+            &Expression::Call { function, first_capture, ref arguments } => {
+                let first_capture = self.members[self.current].first_capture + first_capture;
+                let callee = Member { function, first_capture };
+                let number = self.members.iter().position(|&member| member == callee);
+                let number = number.unwrap_or_else(|| {
+                    self.members.push(callee);
+                    self.members.len() - 1
+                });
+                let arguments = self.operands(arguments).join(", ");
+                format!("{}(faults, captures, {arguments})", member_name(number))
+            }
+        };
+        self.line(&format!("{name} v{local} = {value};"));
+    }
+
+    fn for_loop(&mut self, repeat: &Loop) {
+        let &Loop { counter, inclusive, reversed, .. } = repeat;
+        let (ty, i) = (type_name(&self.type_of(counter)), format!("v{counter}"));
+        let (start, end) = (self.operand(&repeat.start), self.operand(&repeat.end));
+        // An inclusive range may end at the limit of its type, so its counter must wrap.
+        let head = match (inclusive, reversed) {
+            (false, false) => format!("{i} = {start}; {i} < {end}; {i}++"),
+            (false, true) => format!("{i} = {end}; {i} > {start} && ({i}--, true);"),
+            (true, _) => {
+                let (first, last, step) =
+                    if reversed { (&end, &start, "difference") } else { (&start, &end, "sum") };
+                format!(
+                    "{i} = {first}, more = {start} <= {end}; more; \
+                     more = {i} != {last}, {i} = op::{step}({i}, {ty}(1))"
+                )
+            }
+        };
+        self.open(&format!("for ({ty} {head})"));
+        let body_start = self.text.len();
+        self.loops.push((counter, false));
+        self.statements(&repeat.body);
+        let labelled = self.loops.pop().is_some_and(|(_, labelled)| labelled);
+        if labelled {
+            // A goto may not pass a declaration that is still in scope at its label.
+            self.text.insert_str(body_start, &format!("{}{{\n", "    ".repeat(self.depth)));
+            self.line(&format!("}} continue{counter}:;"));
+        }
+        self.close(&if labelled { format!("}} break{counter}:;") } else { "}".into() });
+    }
+
+    fn jump(&mut self, keyword: &str, counter: usize) {
+        let mut outer = self.loops.iter_mut().rev().skip(1);
+        if let Some((_, labelled)) = outer.find(|(other, _)| *other == counter) {
+            *labelled = true;
+            return self.line(&format!("goto {keyword}{counter};"));
+        }
+        self.line(&format!("{keyword};"));
+    }
+
+    fn operand(&self, operand: &Operand) -> String {
+        let root = match operand.root {
+            Root::Unit => "record()".into(),
+            Root::Literal(bits) => constant(operand.ty, &bits.to_le_bytes()),
+            Root::Param(number) => format!("p{number}"),
+            Root::Capture(number) => format!("{}.get()", self.capture(number)),
+            Root::Local(number) => format!("v{number}"),
+        };
+        operand.path.iter().fold(root, |whole, step| match step {
+            Step::Field(position) => format!("field<{position}>({whole})"),
+            Step::Element(index) => format!("{whole}.at[{}]", self.operand(index)),
+        })
+    }
+
+    fn operands(&self, operands: &[Operand]) -> Vec<String> {
+        operands.iter().map(|operand| self.operand(operand)).collect()
+    }
+
+    fn capture(&self, number: usize) -> String {
+        format!("field<{}>(captures)", self.members[self.current].first_capture + number)
+    }
+
+    fn type_of(&self, local: usize) -> Type {
+        self.members[self.current].function.locals[local]
+    }
+
+    fn line(&mut self, line: &str) {
+        self.text.extend([&"    ".repeat(self.depth), line, "\n"]);
+    }
+
+    fn open(&mut self, head: &str) {
+        self.line(&format!("{head} {{"));
+        self.depth += 1;
+    }
+
+    fn close(&mut self, tail: &str) {
+        self.depth -= 1;
+        self.line(tail);
+    }
+}
+
+fn member_name(number: usize) -> String {
+    if number == 0 { "call".into() } else { format!("helper{number}") }
+}
+
+/// The value of type `ty` that `bytes` start with.
+fn constant(ty: Type, bytes: &[u8]) -> String {
+    let parts: Vec<_> = match ty {
+        Type::Scalar(scalar) => return literal(scalar, bytes),
+        Type::Array(&element, len) => {
+            (0..len).map(|index| constant(element, &bytes[index * element.size()..])).collect()
+        }
+        Type::Record(fields) => {
+            let field = |index| constant(fields[index], &bytes[Type::offset(fields, index)..]);
+            (0..fields.len()).map(field).collect()
+        }
+    };
+    aggregate(ty, &parts)
+}
+
+/// Floats go as bits, which no compiler can round.
+fn literal(scalar: Scalar, bytes: &[u8]) -> String {
+    let mut word = [0; 8];
+    word[..scalar.size()].copy_from_slice(&bytes[..scalar.size()]);
+    let bits = u64::from_le_bytes(word);
+    match scalar {
+        Scalar::F32 => format!("from_bits(u32({bits:#x}))"),
+        Scalar::F64 => format!("from_bits(u64({bits:#x}))"),
+        _ => format!("{}({bits}u)", scalar.name()),
+    }
+}
+
+fn aggregate(ty: Type, parts: &[String]) -> String {
+    match ty {
+        Type::Array(..) => format!("{}{{{{{}}}}}", type_name(&ty), parts.join(", ")),
+        _ => format!("record({})", parts.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use upsweep_spec::func::Body;
+    use upsweep_spec::{Counting, func};
+
+    use super::code;
+
+    #[test]
+    fn a_comparator_reads_wide_keys_in_place() {
+        let width = 10;
+        let less = func!(|a: [u32; 8192], b: [u32; 8192]| a[0] / width > b[0] / 10);
+        insta::assert_snapshot!(code(less.body().plan().function, "Less"));
+    }
+
+    #[test]
+    fn loops_helpers_and_tables() {
+        const WEIGHTS: [f32; 2] = [0.5, -2.0];
+        let (table, scale) = (Counting::new(0i8, 9), 3.0f32);
+        let weigh = func!(|x: i8, side: usize| x as f32 * scale * WEIGHTS[side]);
+        let function = func!(|(rows, mut total): (usize, f32)| {
+            'rows: for row in (0..=rows).rev() {
+                for side in 0..2 {
+                    if row >= table.len() {
+                        continue 'rows;
+                    }
+                    total += weigh(table[row], side);
+                }
+            }
+            ([total.sqrt(); 2], (total, rows) < (1.0, 2))
+        });
+        insta::assert_snapshot!(code(function.body().plan().function, "Code"));
+    }
 }

@@ -9,6 +9,7 @@ use crate::{Faults, Item, Memory, Result, Scalar, Type};
 
 mod capture;
 mod closure;
+mod display;
 mod hazard;
 pub mod ir;
 mod lower;
