@@ -19,6 +19,9 @@ template <class T> struct Staged {
     DEVICE const T& get() const { return *value; }
 };
 
+// In the place of a value that a call does without.
+struct alignas(8) Absent {};
+
 // A user's function: its printed code and what it captured.
 template <class Code, class... Captures> struct alignas(8) Closure {
     Record<Captures...> captures;

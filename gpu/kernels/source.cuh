@@ -3,7 +3,14 @@
 #pragma once
 #include "argument.cuh"
 
-template <class T> struct Column {
+// An item too large to hold many of in registers. The host's `WIDE_BYTES` is the same number.
+template <class T> constexpr bool IS_WIDE = sizeof(T) >= 64;
+
+template <class T> DEVICE const T& declared() { return *static_cast<const T*>(nullptr); }  // Only for `decltype`.
+template <class Source> using ItemOf = Plain<decltype(declared<Source>().at(declared<Faults>(), 0))>;
+
+// The first item is aligned to ALIGN.
+template <class T, u32 ALIGN = alignof(T)> struct Column {
     T* items;
     DEVICE const T& at(const Faults&, u64 i) const { return items[i]; }
     DEVICE void put(const Faults&, u64 i, const T& item) const { items[i] = item; }
@@ -82,9 +89,14 @@ template <class Source> struct Window {
 template <class Source> struct Checked {
     Source source;
     u64 len;
-    DEVICE auto at(const Faults& faults, u64 i) const {
-        using T = Plain<decltype(source.at(faults, i))>;
-        return faults.in_range(i, len) ? T(source.at(faults, i)) : T{};
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
+        using T = ItemOf<Source>;
+        if constexpr (IS_WIDE<T> && SAME<decltype(source.at(faults, i)), const T&>) {
+            static const T ZERO = {};
+            return faults.in_range(i, len) ? source.at(faults, i) : ZERO;
+        } else {
+            return faults.in_range(i, len) ? T(source.at(faults, i)) : T{};
+        }
     }
 };
 

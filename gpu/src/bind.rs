@@ -1,7 +1,9 @@
 //! Binds plans to a launch. Each spells its C++ type and adds the bytes of a value of that type,
 //! so every arm here has a twin struct in argument.cuh, source.cuh, sink.cuh or operator.cuh.
 
-use upsweep_spec::plan::{Capture, FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value};
+use upsweep_spec::plan::{
+    Capture, Column, FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value,
+};
 use upsweep_spec::{Address, Result};
 
 use crate::call::Call;
@@ -45,9 +47,7 @@ impl Launch<'_, '_> {
 
     fn spell_source(&mut self, plan: &SourcePlan) -> &mut Self {
         match plan {
-            SourcePlan::Column(column) => {
-                self.text("Column<").push(Token::Type(column.ty)).word(column.address)
-            }
+            SourcePlan::Column(column) => self.text("Column<").spell_column(column),
             SourcePlan::Constant(value) => self.text("Constant<").spell_value(value),
             SourcePlan::Counting(start) => self.text("Counting<").spell_value(start),
             SourcePlan::Packed(symbols) => self.text("Packed<").spell_symbols(symbols),
@@ -66,6 +66,14 @@ impl Launch<'_, '_> {
         .text(">")
     }
 
+    /// A column that does not start on 16 bytes claims only the alignment that all of its items
+    /// share, so that slices at all such offsets use one kernel.
+    fn spell_column(&mut self, &Column { ty, address }: &Column) -> &mut Self {
+        let offsets = if address.is_multiple_of(16) { 16 } else { address | ty.size() as u64 };
+        self.push(Token::Type(ty)).text(", ").push(Token::Number(1 << offsets.trailing_zeros()));
+        self.word(address)
+    }
+
     fn spell_checked(&mut self, source: &SourcePlan, len: u64) -> &mut Self {
         self.text("Checked<").spell_source(source).word(len).text(">")
     }
@@ -76,9 +84,7 @@ impl Launch<'_, '_> {
 
     fn spell_sink(&mut self, plan: &SinkPlan) -> &mut Self {
         match plan {
-            SinkPlan::Column(column) => {
-                self.text("Column<").push(Token::Type(column.ty)).word(column.address)
-            }
+            SinkPlan::Column(column) => self.text("Column<").spell_column(column),
             SinkPlan::Discard => return self.empty("Discard"),
             SinkPlan::Unzip(sinks) if sinks.is_empty() => return self.empty("Discard"),
             SinkPlan::Unzip(sinks) => self.text("Zip<").spell_each(sinks, Self::spell_sink),

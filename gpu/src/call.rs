@@ -3,6 +3,7 @@
 use upsweep_spec::driver::{Limits, Mapped};
 use upsweep_spec::{Address, Buffer, Fault, MAX_ACCUMULATOR_BYTES, Result};
 
+use crate::board::Board;
 use crate::launch::Launch;
 use crate::shared::lock;
 use crate::{Gpu, Tuning};
@@ -53,13 +54,14 @@ pub(crate) struct Call<'a> {
     pub(crate) gpu: &'a Gpu,
     scratch: Vec<Buffer>,
     mailbox: Option<Mailbox>,
+    board: Option<Board>,
     /// Whether a kernel that knows the mailbox may still be queued.
     pending: bool,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, scratch: Vec::new(), mailbox: None, pending: false }
+        Self { gpu, scratch: Vec::new(), mailbox: None, board: None, pending: false }
     }
 
     pub(crate) fn limits(&self) -> &'a Limits {
@@ -78,6 +80,11 @@ impl<'a> Call<'a> {
     /// Zeroed bytes that last until the call ends.
     pub(crate) fn zeroed(&mut self, bytes: usize) -> Result<Address> {
         Ok(self.scratch.push_mut(Buffer::zeroed(&self.gpu.0.memory, bytes)?).address())
+    }
+
+    /// The fields of a `Board` for the next launch, whose tiles have totals of `total_bytes` bytes.
+    pub(crate) fn board(&mut self, tiles: usize, total_bytes: usize) -> Result<[u64; 3]> {
+        Ok(self.board.insert(Board::take(self.gpu, tiles, total_bytes)?).next_launch())
     }
 
     /// Starts to bind the kernel in `kernels/device/{name}.cuh`.
@@ -140,6 +147,9 @@ impl Drop for Call<'_> {
         let _ = self.wait();
         if let Some(mailbox) = self.mailbox.take() {
             lock(&self.gpu.0.mailboxes).push(mailbox);
+        }
+        if let Some(board) = self.board.take() {
+            board.put_back(self.gpu);
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use upsweep_spec::Memory;
 use upsweep_spec::driver::{Driver, Kernel, Limits};
 
+use crate::board::Board;
 use crate::call::Mailbox;
 use crate::memory::PooledMemory;
 use crate::print::Preamble;
@@ -22,6 +23,7 @@ pub(crate) struct State {
     pub(crate) tuning: Tuning,
     pub(crate) kernels: OnceMap<Preamble, Kernel>,
     pub(crate) mailboxes: Mutex<Vec<Mailbox>>,
+    pub(crate) boards: Mutex<Vec<Board>>,
     /// The same object as `pooled`, as vectors hold it.
     pub(crate) memory: Arc<dyn Memory>,
     pooled: Arc<PooledMemory>,
@@ -62,6 +64,7 @@ impl Gpu {
             tuning: options.tuning,
             kernels: OnceMap::new(),
             mailboxes: Mutex::default(),
+            boards: Mutex::default(),
             memory: pooled.clone(),
             pooled,
         }))

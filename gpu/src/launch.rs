@@ -35,6 +35,11 @@ impl<'c, 'a> Launch<'c, 'a> {
         self.push(Token::Constant(name.into(), value.into()))
     }
 
+    /// Defines a [`constant`](Self::constant) for each of some sizes within a block.
+    pub(crate) fn sizes<const N: usize>(&mut self, sizes: [(&'static str, usize); N]) -> &mut Self {
+        sizes.into_iter().fold(self, |launch, (name, size)| launch.constant(name, size as u32))
+    }
+
     /// Defines `name` as the C++ form of `ty`.
     pub(crate) fn ty(&mut self, name: &'static str, ty: Type) -> &mut Self {
         self.alias(name, |launch| launch.push(Token::Type(ty)))

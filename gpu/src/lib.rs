@@ -7,6 +7,7 @@
 
 mod backend;
 mod bind;
+mod board;
 mod call;
 #[cfg(feature = "cuda")]
 pub mod cuda;
@@ -21,4 +22,4 @@ mod tuning;
 
 pub use gpu::{Gpu, Options};
 pub use shared::pool::MemoryUse;
-pub use tuning::Tuning;
+pub use tuning::{Streaming, Tiling, Tuning};

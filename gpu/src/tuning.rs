@@ -5,12 +5,76 @@ use upsweep_spec::driver::Limits;
 /// The shapes of tiles and the sizes at which strategies change.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Tuning {}
+pub struct Tuning {
+    /// For the primitives that pass over their input once.
+    pub streaming: Streaming,
+}
 
 impl Tuning {
     /// The table for a device with these limits.
     #[must_use]
-    pub fn for_limits(_limits: &Limits) -> Self {
-        Self {}
+    pub fn for_limits(limits: &Limits) -> Self {
+        Self { streaming: Streaming::for_limits(limits) }
+    }
+}
+
+/// The tiles of one kernel, for items of any size.
+#[derive(Clone, Copy, Debug)]
+pub struct Tiling {
+    /// The threads of a block: a multiple of the warp.
+    pub threads: usize,
+    /// The most bytes of items that a thread holds, unless one item is larger.
+    pub thread_bytes: usize,
+    /// The registers that a thread needs beside those.
+    pub spare_registers: usize,
+}
+
+/// The part of a [`Tuning`] for every primitive but the sort.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each tiling is for the primitive of its name")]
+pub struct Streaming {
+    /// Also for scatters.
+    pub copy: Tiling,
+    pub pack: Tiling,
+    pub reduce: Tiling,
+    pub scan: Tiling,
+    pub select: Tiling,
+    pub reduce_by_key: Tiling,
+    /// For a `reduce_by_key` of constant values.
+    pub run_lengths: Tiling,
+    /// The bytes of a wide item for each thread that helps to move it.
+    pub member_bytes: usize,
+    /// How far ahead of the running blocks the input is fetched into the cache.
+    pub prefetch_bytes: usize,
+    /// The size of the look-back boards that are kept between calls.
+    pub board_bytes: usize,
+    /// The registers of a processor.
+    pub registers: usize,
+}
+
+impl Streaming {
+    fn for_limits(limits: &Limits) -> Self {
+        let (warp, most_threads) = (limits.warp as usize, limits.threads_per_block as usize);
+        // No card is this small. Short tiles let a simulated one cross many of them quickly.
+        let tiny = limits.shared_per_block < 48 << 10;
+        let tiling = |threads: usize, thread_bytes, spare_registers| Tiling {
+            threads: if tiny { 2 * warp } else { threads }.min(most_threads / warp * warp),
+            thread_bytes: if tiny { 16 } else { thread_bytes },
+            spare_registers,
+        };
+        Self {
+            copy: tiling(256, 32, 0),
+            pack: tiling(256, 64, 0),
+            reduce: tiling(256, 112, 9),
+            scan: tiling(256, 112, 9),
+            select: tiling(256, 112, 14),
+            reduce_by_key: tiling(256, 80, 16),
+            run_lengths: tiling(256, 112, 8),
+            member_bytes: 64,
+            prefetch_bytes: limits.processors as usize * (32 << 10),
+            board_bytes: limits.processors as usize * if tiny { 1 << 10 } else { 12 << 10 },
+            registers: 64 << 10,
+        }
     }
 }

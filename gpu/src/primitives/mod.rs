@@ -3,12 +3,27 @@
 //! Each is `unsafe` for one reason: its arguments must keep the promises of
 //! [`Backend`](upsweep_spec::Backend).
 
-use upsweep_spec::plan::{
-    Column, FuncPlan, OperatorPlan, OrderPlan, SinkPlan, SourcePlan, Symbols, Value,
-};
+use upsweep_spec::plan::{Column, OrderPlan, SourcePlan};
 use upsweep_spec::{Error, Result, Type};
 
 use crate::call::Call;
+
+mod copy;
+mod pack;
+mod reduce;
+mod reduce_by_key;
+mod scan;
+mod scatter;
+mod select;
+mod shape;
+
+pub(crate) use copy::copy;
+pub(crate) use pack::pack;
+pub(crate) use reduce::reduce;
+pub(crate) use reduce_by_key::reduce_by_key;
+pub(crate) use scan::scan;
+pub(crate) use scatter::scatter;
+pub(crate) use select::select;
 
 /// A source, with what its plan does not say.
 pub(crate) struct Input {
@@ -23,56 +38,4 @@ fn missing<T>(what: &str) -> Result<T> {
 
 pub(crate) unsafe fn sort(_: Call<'_>, _: &Input, _: &[Column], _: &OrderPlan) -> Result<()> {
     missing("sort")
-}
-
-pub(crate) unsafe fn copy(_: Call<'_>, _: &Input, _: &SinkPlan) -> Result<()> {
-    missing("copy")
-}
-pub(crate) unsafe fn scatter(
-    _: Call<'_>,
-    _: &Input,
-    _: &SourcePlan,
-    _: &SinkPlan,
-    _: usize,
-) -> Result<()> {
-    missing("scatter")
-}
-pub(crate) unsafe fn reduce(
-    _: &mut Call<'_>,
-    _: &Input,
-    _: &Value,
-    _: &OperatorPlan,
-) -> Result<()> {
-    missing("reduce")
-}
-pub(crate) unsafe fn scan(
-    _: Call<'_>,
-    _: &Input,
-    _: Option<&Value>,
-    _: &OperatorPlan,
-    _: &SinkPlan,
-) -> Result<()> {
-    missing("scan")
-}
-pub(crate) unsafe fn reduce_by_key(
-    _: Call<'_>,
-    _: [&Input; 2],
-    _: Option<&FuncPlan>,
-    _: &OperatorPlan,
-    _: [&SinkPlan; 2],
-    _: usize,
-) -> Result<usize> {
-    missing("reduce_by_key")
-}
-pub(crate) unsafe fn select(
-    _: Call<'_>,
-    _: &Input,
-    _: &FuncPlan,
-    _: &SinkPlan,
-    _: usize,
-) -> Result<usize> {
-    missing("select")
-}
-pub(crate) unsafe fn pack(_: Call<'_>, _: &Input, _: Symbols) -> Result<()> {
-    missing("pack")
 }

@@ -1,0 +1,100 @@
+// How a tile learns the combination of all tiles before it, in one pass and in a fixed order.
+//
+// Totals are posted in a tree of fan-out WARP. Level 0 has those of tiles, and the tile that ends a
+// group posts the group's total one level up. A tile's prefix combines its earlier siblings at each
+// level. No post waits for a prefix, so there is no chain, and timing never changes the grouping.
+#pragma once
+#include "warp/scan.cuh"
+
+// Global memory in which each word has 32 bits of a total under the epoch of the launch that wrote
+// it. A word thus vouches for itself, with no fence, and the next launch needs no fresh zeros.
+struct Board {
+    u32* next_tile;  // Zero between launches.
+    u64* words;
+    u64 epoch;
+
+    template <class T> DEVICE void post(u32 entry, const T& total) const {
+        constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+        u32 payload[WORDS] = {};
+        move_bytes<sizeof(T)>(payload, &total);
+        UNROLL for (u32 i = 0; i < WORDS; i++) store_relaxed(words + u64(entry) * WORDS + i, epoch << 32 | payload[i]);
+    }
+
+    template <class T> DEVICE void await(u32 entry, T& total) const {
+        constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+        u32 payload[WORDS];
+        while (true) {
+            u32 stale = 0;
+            UNROLL for (u32 i = 0; i < WORDS; i++) {
+                u64 word = load_relaxed(words + u64(entry) * WORDS + i);
+                stale |= u32(word >> 32) ^ u32(epoch);
+                payload[i] = u32(word);
+            }
+            if (stale == 0) break;
+            backoff();
+        }
+        move_bytes<sizeof(T)>(&total, payload);
+    }
+};
+
+// The shared memory of a look-back. The whole block makes each call.
+template <class T, u32 THREADS> struct LookBack {
+    static constexpr u32 WARPS = THREADS / WARP, DIGIT = WARP == 64 ? 6 : 5, LEVELS = (31 + DIGIT - 1) / DIGIT;
+    T levels[LEVELS];
+    u32 taken;
+
+    // Tiles go out in the order that blocks start, so a block waits only for ones that are running.
+    DEVICE u32 take_tile(const Board& board) {
+        if (block_count() == 1) return 0;
+        if (thread_index() == 0) {
+            taken = atomic_add(board.next_tile, 1u);
+            if (taken + 1 == block_count()) store_relaxed(board.next_tile, 0u);
+        }
+        sync_block();
+        return taken;
+    }
+
+    // Posts the tile's total, and those of the groups that it ends.
+    template <class Combine> DEVICE void post(const Board& board, u32 tile, T total, Combine combine) const {
+        if (warp_index() != WARPS - 1 || tile + 1 == block_count()) return;
+        NO_UNROLL for (u32 level = 0, node = tile;; level++, node /= WARP) {
+            if (lane_index() == 0) board.post(level_start(level) + node, total);
+            if (node % WARP != WARP - 1) return;
+            total = combine(earlier_siblings(board, level, node, combine), total);
+        }
+    }
+
+    // All tiles before this one, combined; tile 0 gets zeros. It holds one barrier.
+    template <class Combine> DEVICE T prefix(const Board& board, u32 tile, Combine combine) {
+        NO_UNROLL for (u32 level = warp_index(); level < LEVELS; level += WARPS) {
+            u32 node = tile >> (level * DIGIT);
+            if (node % WARP == 0) continue;
+            T siblings = earlier_siblings(board, level, node, combine);
+            if (lane_index() == 0) levels[level] = siblings;
+        }
+        sync_block();
+        T prefix = {};
+        bool any = false;
+        NO_UNROLL for (u32 level = 0, node = tile; node != 0; level++, node /= WARP) {
+            if (node % WARP == 0) continue;
+            prefix = any ? combine(levels[level], prefix) : levels[level];
+            any = true;
+        }
+        return prefix;
+    }
+
+private:
+    static DEVICE u32 level_start(u32 level) {
+        u32 start = 0;
+        NO_UNROLL for (u32 below = 0; below < level; below++) start += block_count() >> (below * DIGIT);
+        return start;
+    }
+
+    // One warp's work, for a node that is not the first of its group.
+    template <class Combine> static DEVICE T earlier_siblings(const Board& board, u32 level, u32 node, Combine combine) {
+        u32 count = node % WARP;
+        T total = {};
+        if (lane_index() < count) board.await(level_start(level) + node - count + lane_index(), total);
+        return from_lane(warp_scan(total, combine, count), count - 1);
+    }
+};

@@ -1,0 +1,125 @@
+// A tile in shared memory. The block loads and stores it in strips, which coalesce, and in between
+// each thread has ITEMS neighbouring items of it.
+// Preamble: THREADS, ITEMS, STRIP, TILE (a multiple of 16 and of ITEMS) and AHEAD.
+#pragma once
+#include "block/prefetch.cuh"
+#include "thread/strips.cuh"
+
+// The items of one tile of an input.
+struct Span {
+    u32 tile;
+    u64 first;
+    u32 count;
+
+    DEVICE Span(u32 tile, u64 len) : tile(tile), first(u64(tile) * TILE), count(u32(lesser<u64>(TILE, len - first))) {}
+
+    DEVICE bool is_last() const { return tile + 1 == block_count(); }
+    // The threads that have items.
+    DEVICE u32 holders() const { return (count + ITEMS - 1) / ITEMS; }
+    // This thread's items: where they start in the tile, and how many there are.
+    DEVICE u32 offset() const { return thread_index() * ITEMS; }
+    DEVICE u32 mine() const { return lesser(ITEMS, count - lesser(count, offset())); }
+
+    // Calls `visit(i)` for each of this thread's items, in order.
+    template <class Visit> DEVICE void each(Visit visit) const {
+        u32 items = mine();
+        if (ITEMS > 1 && items == ITEMS) {
+            UNROLL for (u32 i = 0; i < ITEMS; i++) visit(i);
+        } else {
+            UNROLL for (u32 i = 0; i < greater(ITEMS - 1, 1u); i++) if (i < items) visit(i);
+        }
+    }
+
+    // This thread's items, combined.
+    template <class T, class Combine> DEVICE T fold(const Items<T, ITEMS>& items, Combine combine) const {
+        T total = items[0];
+        each([&](u32 i) { if (i > 0) total = combine(total, items[i]); });
+        return total;
+    }
+
+    // Whether any items of the input go before this thread's.
+    DEVICE bool follows_any() const { return tile > 0 || thread_index() > 0; }
+
+    // Those items combined, given those of earlier tiles and those of lower threads.
+    template <class T, class Combine> DEVICE T before_mine(const T& tiles, const T& threads, Combine combine) const {
+        return thread_index() == 0 ? tiles : tile == 0 ? threads : combine(tiles, threads);
+    }
+};
+
+// Blocks tend to start in order, so this has memory deliver a tile while the blocks before it wait.
+template <class Source> DEVICE void prefetch_ahead(const Source& source) {
+    u32 tile = block_index() + AHEAD;
+    if (AHEAD > 0 && tile + 1 < block_count()) prefetch_items<THREADS, TILE>(source, u64(tile) * TILE);
+}
+
+// Ends every `fetch` that the block has started.
+DEVICE void wait_for_tiles() {
+    wait_for_copies();
+    sync_block();
+}
+
+template <class T> struct Tile {
+    Items<T, TILE> items;
+
+    // Starts to load the span. Zeros fill up the last holder's items.
+    template <class Source> DEVICE void fetch(const Faults& faults, const Source& source, const Span& span) {
+        u32 i = fetch_strips(faults, source, span) + thread_index();
+        NO_UNROLL for (; i < span.holders() * ITEMS; i += THREADS) items[i] = i < span.count ? T(source.at(faults, span.first + i)) : T{};
+    }
+
+    // This thread's items. One that has none gets another's, to ignore.
+    DEVICE Items<T, ITEMS> mine(const Span& span) const {
+        Items<T, ITEMS> mine;
+        move_wide<ITEMS * sizeof(T)>(&mine, &items[lesser(thread_index(), span.holders() - 1) * ITEMS]);
+        return mine;
+    }
+
+    DEVICE void set_mine(const Span& span, const Items<T, ITEMS>& mine) {
+        move_wide<ITEMS * sizeof(T)>(&items[span.offset()], &mine);
+    }
+
+    // Stores the items in the places of the span.
+    template <class Sink> DEVICE void flush(const Faults& faults, const Sink& sink, const Span& span) const {
+        if (!TAKES_STRIPS<Sink> || span.count < TILE) return flush(faults, sink, span.first, 0, span.count);
+        UNROLL for (u32 row = 0; row < TILE; row += THREADS * STRIP) {
+            u32 i = row + thread_index() * STRIP;
+            if (row + THREADS * STRIP <= TILE || i < TILE) store(faults, sink, span.first + i, strip<STRIP>(i));
+        }
+    }
+
+    // Stores item i in place `base + i`, for i in `from..to`. Each warp's stores start on a line.
+    template <class Sink> DEVICE void flush(const Faults& faults, const Sink& sink, u64 base, u32 from, u32 to) const {
+        u32 i = thread_index() - u32(base % WARP);
+        if (i32(i) < i32(from)) i += THREADS;
+        for (; i < to; i += THREADS) store(faults, sink, base + i, strip<1>(i));
+    }
+
+private:
+    template <u32 N> DEVICE Items<T, N> strip(u32 i) const {
+        Items<T, N> strip;
+        move_wide<N * sizeof(T)>(&strip, &items[i]);
+        return strip;
+    }
+
+    // Each of these returns how many items it has covered.
+    template <class Source> DEVICE u32 fetch_strips(const Faults& faults, const Source& source, const Span& span) {
+        constexpr u32 ROWS = (TILE + THREADS * STRIP - 1) / (THREADS * STRIP);
+        Deal<THREADS, ROWS, STRIP> deal(span.count);
+        if (deal.has(0)) {
+            auto loaded = load(faults, source, deal.strips(span.first));
+            UNROLL for (u32 row = 0; row < ROWS; row++)
+                if (deal.has(row)) move_wide<STRIP * sizeof(T)>(&items[deal.offset(row)], &loaded[row * STRIP]);
+        }
+        return deal.whole;
+    }
+
+    DEVICE u32 fetch_strips(const Faults&, const Column<T, 16>& column, const Span& span) {
+        u32 whole = span.count - span.count % 16;
+        UNROLL for (u32 row = 0; row < TILE * sizeof(T); row += THREADS * 16) {
+            u32 i = row + thread_index() * 16;
+            if (i < whole * u32(sizeof(T)))
+                copy_async<16>(reinterpret_cast<u8*>(&items) + i, reinterpret_cast<const u8*>(column.items + span.first) + i);
+        }
+        return whole;
+    }
+};

@@ -1,0 +1,23 @@
+// The second half of a scatter of items that take several stores. Each item has scattered its own
+// number into `claims`, and the one whose number stayed now has that place to itself.
+// Preamble: Source, Positions, Sink, Claim, THREADS, TEAM.
+#include "warp/team.cuh"
+
+struct Args {
+    Faults faults;
+    Source source;
+    Positions positions;
+    Sink sink;
+    const Claim* claims;
+    u64 len;
+    u64 places;
+};
+struct Shared {};
+
+KERNEL(scatter_claimed, Args, Shared, THREADS, 1) {
+    Team<TEAM> team;
+    u64 i = u64(block_index()) * (THREADS / TEAM) + team.number();
+    if (i >= args.len) return;
+    u64 place = args.positions.at(args.faults, i);
+    if (place < args.places && args.claims[place] == i) team.move(args.faults, args.source, i, args.sink, place);
+}

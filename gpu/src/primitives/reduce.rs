@@ -1,0 +1,27 @@
+//! Reduction, in one launch.
+
+use upsweep_spec::Result;
+use upsweep_spec::plan::{OperatorPlan, Value};
+
+use super::Input;
+use super::shape::{self, Load};
+use crate::call::Call;
+
+/// Leaves the result as the call's answer.
+pub(crate) unsafe fn reduce(
+    call: &mut Call<'_>,
+    input: &Input,
+    init: &Value,
+    operator: &OperatorPlan,
+) -> Result<()> {
+    let (tiling, load, answer) =
+        (call.tuning().streaming.reduce, Load::tiled(input), call.answer()?);
+    let (mut launch, tiles) = shape::tiled(call, "reduce", tiling, load, load.shared, input.len)?;
+    launch
+        .source("Source", &input.plan)
+        .operator("Operator", operator)
+        .value("Init", init)
+        .word(answer);
+    // SAFETY: the tiles cover the input exactly, and the answer has room for any accumulator.
+    unsafe { launch.run(tiles) }
+}

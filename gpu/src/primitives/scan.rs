@@ -1,0 +1,28 @@
+//! Scans, in one launch.
+
+use upsweep_spec::Result;
+use upsweep_spec::plan::{OperatorPlan, SinkPlan, Value};
+
+use super::Input;
+use super::shape::{self, Load};
+use crate::call::Call;
+
+pub(crate) unsafe fn scan(
+    mut call: Call<'_>,
+    input: &Input,
+    init: Option<&Value>,
+    operator: &OperatorPlan,
+    output: &SinkPlan,
+) -> Result<()> {
+    let (tiling, load) = (call.tuning().streaming.scan, Load::tiled(input));
+    let (mut launch, tiles) =
+        shape::tiled(&mut call, "scan", tiling, load, load.shared, input.len)?;
+    launch.source("Source", &input.plan).operator("Operator", operator);
+    match init {
+        Some(init) => launch.value("Init", init),
+        None => launch.alias("Init", |launch| launch.empty("Absent")),
+    };
+    // SAFETY: the tiles cover the input and the output exactly.
+    unsafe { launch.sink("Sink", output).run(tiles)? };
+    call.finish()
+}

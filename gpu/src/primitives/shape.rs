@@ -1,0 +1,146 @@
+//! Fits the tuning table to the items of one call.
+
+use upsweep_spec::plan::{SinkPlan, SourcePlan};
+use upsweep_spec::{Result, Type};
+
+use super::Input;
+use crate::call::Call;
+use crate::launch::Launch;
+use crate::tuning::Tiling;
+
+/// From this size on, an item is looked at where it lies: `IS_WIDE` in source.cuh.
+const WIDE_BYTES: usize = 64;
+/// The bytes of the widest access.
+const ACCESS_BYTES: usize = 16;
+/// The most items for a thread, which has a bit of one word for each.
+const MOST_ITEMS: usize = 64;
+
+/// The size of an item in a kernel, where even an empty record has a byte.
+pub(super) fn size(ty: &Type) -> usize {
+    ty.size().max(1)
+}
+
+pub(super) fn is_wide(ty: &Type) -> bool {
+    size(ty) >= WIDE_BYTES
+}
+
+/// The bytes that a thread holds of an item on its way through a function.
+fn held(bytes: usize) -> usize {
+    if bytes >= WIDE_BYTES { ACCESS_BYTES } else { bytes.max(1) }
+}
+
+/// The most bytes that a thread holds for one item of a source, at any stage of loading it.
+pub(super) fn source_weight(plan: &SourcePlan) -> usize {
+    held(match plan {
+        SourcePlan::Column(column) => column.ty.size(),
+        SourcePlan::Constant(value) | SourcePlan::Counting(value) => value.ty.size(),
+        SourcePlan::Packed(_) => size_of::<u32>(),
+        SourcePlan::Map(source, map) => source_weight(source).max(map.function.result.size()),
+        SourcePlan::Zip(sources) => sources.iter().map(source_weight).sum(),
+        SourcePlan::Rev(source, _) | SourcePlan::Window(source, _) => source_weight(source),
+        SourcePlan::Gather { source, indices, .. } => {
+            source_weight(source).max(source_weight(indices)).max(size_of::<u64>())
+        }
+    })
+}
+
+/// As [`source_weight`], for what a sink makes of an item.
+pub(super) fn sink_weight(plan: &SinkPlan) -> usize {
+    held(match plan {
+        SinkPlan::Column(column) => column.ty.size(),
+        SinkPlan::Discard | SinkPlan::Packed(_) => 0,
+        SinkPlan::Map(_, sink) => sink_weight(sink),
+        SinkPlan::Unzip(sinks) => sinks.iter().map(sink_weight).sum(),
+    })
+}
+
+/// How many items of this weight make a strip.
+pub(super) fn strip(weight: usize) -> usize {
+    1 << (ACCESS_BYTES / weight).max(1).ilog2()
+}
+
+/// How many threads move one item together. One that a function computes is in the registers of a
+/// single thread.
+pub(super) fn team(call: &Call<'_>, input: &Input) -> usize {
+    fn lies_in_memory(plan: &SourcePlan) -> bool {
+        match plan {
+            SourcePlan::Map(_, map) => !is_wide(&map.function.result),
+            SourcePlan::Zip(sources) => sources.iter().all(lies_in_memory),
+            SourcePlan::Rev(source, _)
+            | SourcePlan::Window(source, _)
+            | SourcePlan::Gather { source, .. } => lies_in_memory(source),
+            _ => true,
+        }
+    }
+    if !is_wide(&input.ty) || !lies_in_memory(&input.plan) {
+        return 1;
+    }
+    let members = size(&input.ty) / call.tuning().streaming.member_bytes;
+    members.next_power_of_two().min(call.limits().warp as usize)
+}
+
+/// What one item costs a kernel that is built on block/tile.cuh.
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    /// Its bytes in shared memory.
+    pub(super) shared: usize,
+    /// Its most bytes in registers, at any one time.
+    pub(super) weight: usize,
+    /// The bytes that are read for it, at most.
+    pub(super) read: usize,
+}
+
+impl Load {
+    /// That of an item in a `Tile`.
+    pub(super) fn tiled(input: &Input) -> Self {
+        let weight = source_weight(&input.plan).max(size(&input.ty));
+        Self { shared: size(&input.ty), weight, read: weight }
+    }
+
+    /// That of an item in a `Sieve`.
+    pub(super) fn sieved(input: &Input) -> Self {
+        if is_wide(&input.ty) {
+            return Self { shared: size_of::<u32>(), weight: WIDE_BYTES, read: size(&input.ty) };
+        }
+        Self::tiled(input)
+    }
+}
+
+/// Starts to bind a kernel that looks back over totals of `total_bytes` bytes: the constants of
+/// block/tile.cuh, and then the board and the length. Returns it with its number of blocks.
+///
+/// The shape follows from types alone, so that floats group alike at any address and length.
+pub(super) fn tiled<'c, 'a>(
+    call: &'c mut Call<'a>,
+    name: &'static str,
+    tiling: Tiling,
+    load: Load,
+    total_bytes: usize,
+    len: usize,
+) -> Result<(Launch<'c, 'a>, usize)> {
+    let (limits, tuning) = (call.limits(), &call.tuning().streaming);
+    let (threads, strip) = (tiling.threads, strip(load.weight));
+    // An odd number of strips keeps neighbouring threads in different banks of shared memory.
+    let strips = (tiling.thread_bytes / load.weight).min(MOST_ITEMS) / strip;
+    let items = strip * (strips.saturating_sub(1) | 1);
+
+    // A block scan and a look-back keep a total for each warp and each level.
+    let totals = (threads / limits.warp as usize + 8) * total_bytes + 64;
+    let room = limits.shared_per_block.saturating_sub(totals) / (items * load.shared);
+    let tile = items * threads.min(room / 16 * 16).max(16);
+
+    let registers = (items * load.weight.max(2) + 3 * total_bytes) / 4 + tiling.spare_registers;
+    let by_registers = tuning.registers / (threads * registers.next_multiple_of(8));
+    let by_shared = limits.shared_per_processor / (tile * load.shared + totals + 1024);
+    let blocks = by_registers.min(by_shared).max(1);
+
+    let tiles = len.div_ceil(tile);
+    let board = call.board(tiles, total_bytes)?;
+    let mut launch = call.kernel(name);
+    launch
+        .sizes([("THREADS", threads), ("ITEMS", items), ("STRIP", strip), ("TILE", tile)])
+        .sizes([("BLOCKS", blocks), ("AHEAD", tuning.prefetch_bytes / (tile * load.read))])
+        .bytes(bytemuck::bytes_of(&board))
+        .word(len as u64);
+    Ok((launch, tiles))
+}
