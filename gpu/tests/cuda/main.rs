@@ -11,6 +11,8 @@ mod memory;
 use libtest_mimic::{Arguments, Trial};
 use upsweep_gpu::cuda::{Compiler, CudaDriver};
 
+type Test = (&'static str, fn());
+
 macro_rules! tests {
     ($module:ident: $($test:ident),* $(,)?) => {
         [$((stringify!($test), $module::$test as fn())),*]
@@ -43,7 +45,7 @@ fn main() {
     let gpu = CudaDriver::new(0).is_ok();
     let fake = nvrtc && fake::can_stand_in();
     let mut trials = Vec::new();
-    let mut add = |group: &'static str, able: bool, tests: &[&[(&str, fn())]]| {
+    let mut add = |group: &'static str, able: bool, tests: &[&[Test]]| {
         for (name, test) in tests.concat() {
             let trial = Trial::test(format!("{group}::{name}"), move || {
                 if group == "fake" {
