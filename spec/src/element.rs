@@ -11,6 +11,10 @@ use crate::{Scalar, Type};
 ///
 /// `TYPE` must give the type's true layout, which has no padding, and any values of its scalars
 /// must make a valid `Self`. The methods must treat those scalars one by one, in order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an element",
+    note = "elements are numbers, bools, arrays of elements, and structs with `#[derive(Element)]`"
+)]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// The structure of the type.
     const TYPE: Type;

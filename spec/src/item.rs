@@ -10,6 +10,10 @@ use crate::{DeviceVec, Element, Memory, Type, bytes_of};
 /// An [`Element`], or a tuple of up to six items. Tuples are stored as one vector per field.
 ///
 /// The methods are for backends. They extend those of [`Element`] to tuples, field by field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an item",
+    note = "items are numbers, bools, arrays, structs with `#[derive(Element)]`, and tuples of up to six"
+)]
 pub trait Item: Copy + Send + Sync + 'static + Sealed<AsItem> {
     /// The structure of the type.
     const ITEM_TYPE: Type;
@@ -51,6 +55,7 @@ pub trait Item: Copy + Send + Sync + 'static + Sealed<AsItem> {
 
 impl<T: Element> Sealed<AsItem> for T {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Element> Item for T {
     const ITEM_TYPE: Type = T::TYPE;
     type Vecs = DeviceVec<T>;

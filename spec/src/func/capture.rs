@@ -10,7 +10,7 @@ use super::{Body, Func, Params};
 use crate::limits::check_items;
 use crate::plan::{Capture, Value};
 use crate::source::{Reader, checked};
-use crate::{DeviceVec, Element, Item, Memory, PackedVec, Result, Slice, Source};
+use crate::{Element, Item, Memory, Result, Source};
 
 /// One thing that a function keeps.
 pub trait Captured: Copy + Send + Sync {
@@ -113,7 +113,10 @@ pub trait Lookup<'a, Kind> {
 
 pub enum AsArray {}
 pub enum AsSource {}
+pub enum AsVector {}
+pub enum AsUniqueVector {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize> Lookup<'_, AsArray> for [T; N] {
     type Kept = Self;
     fn capture(&self) -> Self {
@@ -121,6 +124,7 @@ impl<T: Element, const N: usize> Lookup<'_, AsArray> for [T; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize> Lookup<'_, AsArray> for &[T; N] {
     type Kept = [T; N];
     fn capture(&self) -> [T; N] {
@@ -136,24 +140,25 @@ impl<S: Source> Lookup<'_, AsSource> for S {
     }
 }
 
-impl<'a, T: Element> Lookup<'a, AsArray> for DeviceVec<T> {
-    type Kept = Table<Slice<'a, T>>;
+#[diagnostic::do_not_recommend]
+impl<'a, V: 'a> Lookup<'a, AsVector> for V
+where
+    &'a V: Source,
+{
+    type Kept = Table<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
         Table(self.reader())
     }
 }
 
-impl<'a, T: Element> Lookup<'a, AsArray> for &mut DeviceVec<T> {
-    type Kept = Table<Slice<'a, T>>;
+#[diagnostic::do_not_recommend]
+impl<'a, V: 'a> Lookup<'a, AsUniqueVector> for &mut V
+where
+    &'a V: Source,
+{
+    type Kept = Table<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
         Table(Source::reader(&**self))
-    }
-}
-
-impl<'a> Lookup<'a, AsArray> for PackedVec {
-    type Kept = Table<<&'a Self as Source>::Reader>;
-    fn capture(&'a self) -> Self::Kept {
-        Table(self.reader())
     }
 }
 
@@ -162,10 +167,15 @@ impl<'a> Lookup<'a, AsArray> for PackedVec {
     message = "a function cannot call `{Self}`, which exists only on the host",
     note = "write it as `let name = func!(|x: u32| ...);` and call that"
 )]
-pub trait Helper: Copy {
+pub trait Helper {
+    type Kept;
+    fn capture(&self) -> Self::Kept;
+}
+
+#[diagnostic::do_not_recommend]
+impl<P, R, B: Copy> Helper for Func<P, R, B> {
+    type Kept = Self;
     fn capture(&self) -> Self {
         *self
     }
 }
-
-impl<P, R, B: Copy> Helper for Func<P, R, B> {}

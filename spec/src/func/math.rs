@@ -140,6 +140,7 @@ macro_rules! integers {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl IntegerMath for $ty {
             type Unsigned = $unsigned;
 
@@ -225,6 +226,7 @@ macro_rules! floats {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl FloatMath for $ty {
             type Bits = $bits;
 

@@ -214,8 +214,8 @@ fn owner_of(path: &ExprPath) -> Option<TokenStream> {
 
 fn known_method(name: &Ident) -> Result<Operation> {
     let message = format!(
-        "a function cannot call `{name}`: it has the numeric methods that the docs of `func!` \
-         list. Compute this in a `let` outside it, or write it as another `func!` and call that"
+        "a function cannot call `{name}`: write it out with operators, \
+         or with the methods that the docs of `func!` list"
     );
     Operation::of_method(&name.to_string()).map_or_else(|| refuse(name, &message), Ok)
 }

@@ -152,7 +152,7 @@ fn between(range: &PatRange) -> Result<TokenStream> {
 fn ordinal(value: &Expr) -> Result<TokenStream> {
     let span = value.span();
     match signed_literal(value) {
-        Some((negative, Lit::Int(int))) => {
+        Some((negative, Lit::Int(int))) if !int.suffix().starts_with('f') => {
             let magnitude: i128 = int.base10_parse()?;
             Ok(if negative { -magnitude } else { magnitude }.into_token_stream())
         }

@@ -5,6 +5,7 @@
 //! lets a variable that is not `mut` be no more than a name for one.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use super::hazard::{Bounds, Hazards, bits};
 use super::ir::{CaptureType, Expression, Function, Op, Operand, Root, Statement};
@@ -24,6 +25,8 @@ pub struct Lowering {
     variables: HashMap<usize, Operand>,
     mutable: HashSet<Root>,
     bounds: HashMap<Root, Bounds>,
+    /// For the result of a cast that keeps the value, what was cast.
+    origins: HashMap<Root, Operand>,
     /// The counters of the enclosing loops, innermost last.
     loops: Vec<usize>,
 }
@@ -44,6 +47,7 @@ impl Lowering {
             variables: HashMap::new(),
             mutable: HashSet::new(),
             bounds: HashMap::new(),
+            origins: HashMap::new(),
             loops: Vec::new(),
         }
     }
@@ -150,14 +154,27 @@ impl Lowering {
     fn apply(&mut self, op: Op, ty: Type, mut operands: Vec<Operand>) -> Operand {
         let bounds: Option<Vec<_>> = operands.iter().map(|operand| self.bounds(operand)).collect();
         if op.divides() && bounds.as_ref().is_some_and(|bounds| bounds[1].holds(0)) {
-            let whole = self.type_of(operands[1].root);
-            self.function.hazards.add(&operands[1], whole, 1..=u64::MAX);
+            self.demand(&operands[1], 1..=u64::MAX);
             operands[1] = self.define(ty, Expression::Divisor(operands[1].clone()));
         }
+        let origin = (op == Op::Cast).then(|| self.origin(&operands[0]).clone());
         let result = self.define(ty, Expression::Apply(op, operands));
-        let bounds = bounds.and_then(|bounds| Bounds::after(op, ty, &bounds));
-        self.bounds.extend(bounds.map(|bounds| (result.root, bounds)));
+        if let Some(bounds) = bounds.and_then(|bounds| Bounds::after(op, ty, &bounds)) {
+            self.bounds.insert(result.root, bounds);
+            self.origins.extend(origin.map(|origin| (result.root, origin)));
+        }
         result
+    }
+
+    /// Notes that a check fails unless the bits of `operand` are `allowed`.
+    fn demand(&mut self, operand: &Operand, allowed: RangeInclusive<u64>) {
+        let origin = self.origin(operand).clone();
+        let whole = self.type_of(origin.root);
+        self.function.hazards.add(&origin, whole, allowed);
+    }
+
+    fn origin<'a>(&'a self, operand: &'a Operand) -> &'a Operand {
+        self.origins.get(&operand.root).unwrap_or(operand)
     }
 
     fn index(&mut self, base: &Node, index: &Node) -> Option<Operand> {
@@ -170,8 +187,7 @@ impl Lowering {
         let (array, mut index) = (self.place(base)?, self.value(index)?);
         let len = len_of(array.ty);
         if self.bounds(&index).is_none_or(|bounds| bounds.high >= len as i128) {
-            let whole = self.type_of(index.root);
-            self.function.hazards.add(&index, whole, 0..=len as u64 - 1);
+            self.demand(&index, 0..=len as u64 - 1);
             index = self.define(USIZE, Expression::Position(index, len));
         }
         Some(array.element(index))
