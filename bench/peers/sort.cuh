@@ -1,0 +1,62 @@
+// CUB's two stable sorts. Thrust's sorts are these, plus an allocation.
+#pragma once
+
+#include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cuda/std/functional>
+#include <type_traits>
+
+#include "peer.cuh"
+
+using NoValues = cub::NullType;
+using Ascending = cuda::std::less<>;
+using Descending = cuda::std::greater<>;
+
+template <class Key, class Value, class Less>
+cudaError_t merge_sort(Call& call) {
+    call.outputs[0] = call.inputs[0];
+    call.outputs[1] = call.inputs[1];
+    if constexpr (std::is_same_v<Value, NoValues>) {
+        return cub::DeviceMergeSort::StableSortKeys(
+            call.scratch, call.scratch_bytes, call.in<Key>(0), call.len, Less{}, stream);
+    } else {
+        return cub::DeviceMergeSort::StableSortPairs(call.scratch, call.scratch_bytes,
+            call.in<Key>(0), call.in<Value>(1), call.len, Less{}, stream);
+    }
+}
+
+// The result stays in whichever half of the double buffer it ends in, with no copy back.
+template <class Key, class Value, class Less, class... Decomposer>
+cudaError_t radix_sort(Call& call) {
+    using Sort = cub::DeviceRadixSort;
+    constexpr bool PAIRS = !std::is_same_v<Value, NoValues>;
+    constexpr bool UP = std::is_same_v<Less, Ascending>;
+    constexpr int BITS = 8 * sizeof(Key);
+
+    Scratch scratch(call);
+    cub::DoubleBuffer<Key> keys(call.in<Key>(0), scratch.take<Key>(call.len));
+    cub::DoubleBuffer<Value> values(call.in<Value>(1), scratch.take<Value>(PAIRS ? call.len : 0));
+    cudaError_t status = scratch.give_rest([&](void* rest, size_t& bytes) {
+        auto sort = [&](auto... tail) {
+            if constexpr (PAIRS && UP) return Sort::SortPairs(rest, bytes, keys, values, tail...);
+            else if constexpr (PAIRS) return Sort::SortPairsDescending(rest, bytes, keys, values, tail...);
+            else if constexpr (UP) return Sort::SortKeys(rest, bytes, keys, tail...);
+            else return Sort::SortKeysDescending(rest, bytes, keys, tail...);
+        };
+        return sort(call.len, Decomposer{}..., 0, BITS, stream);
+    });
+    call.outputs[0] = keys.Current();
+    call.outputs[1] = values.Current();
+    return status;
+}
+
+template <class Key, class Value = NoValues, class Less = Ascending>
+void enrol_merge_sort(const char* job) {
+    enrol(job, "cub merge", merge_sort<Key, Value, Less>);
+}
+
+template <class Key, class Value = NoValues, class Less = Ascending, class... Decomposer>
+void enrol_both_sorts(const char* job) {
+    enrol(job, "cub radix", radix_sort<Key, Value, Less, Decomposer...>);
+    enrol_merge_sort<Key, Value, Less>(job);
+}

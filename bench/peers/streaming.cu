@@ -1,0 +1,86 @@
+// CUB's transform, reduce, scan and select.
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
+#include <cub/device/device_transform.cuh>
+#include <new>
+
+#include "streaming.cuh"
+
+namespace {
+
+template <class T>
+cudaError_t transform(Call& call) {
+    if (!call.scratch) return cudaSuccess;
+    // Only a function marked so may be fed by CUB's bulk copies.
+    auto function = cuda::proclaim_copyable_arguments(AddFive<T>{});
+    return cub::DeviceTransform::Transform(call.in<const T>(0), call.out<T>(0), call.len, function,
+        cuda::stream_ref{stream});
+}
+
+template <class T>
+cudaError_t reduce(Call& call) {
+    return cub::DeviceReduce::Reduce(call.scratch, call.scratch_bytes, call.in<const T>(0),
+        static_cast<T*>(call.device_answer), call.len, Combine<T>{}, T{}, stream);
+}
+
+template <class T>
+cudaError_t scan(Call& call) {
+    return cub::DeviceScan::InclusiveScan(call.scratch, call.scratch_bytes, call.in<const T>(0),
+        call.out<T>(0), Combine<T>{}, call.len, stream);
+}
+
+// A memory resource that lends a call's scratch, for the forms of CUB that take no other.
+struct Lender {
+    const Call* call;
+
+    void* allocate_sync(size_t bytes, size_t = 0) {
+        if (bytes > call->scratch_bytes) throw std::bad_alloc();
+        return call->scratch;
+    }
+    void deallocate_sync(void*, size_t, size_t = 0) noexcept {}
+    void* allocate(cuda::stream_ref, size_t bytes, size_t = 0) { return allocate_sync(bytes); }
+    void deallocate(cuda::stream_ref, void*, size_t, size_t = 0) noexcept {}
+    bool operator==(const Lender& other) const { return call == other.call; }
+    bool operator!=(const Lender& other) const { return call != other.call; }
+};
+
+// Asking for repeatable floats selects another algorithm, which is the faster on long inputs.
+template <class T>
+cudaError_t deterministic_scan(Call& call) {
+    if (!call.scratch) {
+        call.scratch_bytes = (1 << 20) + size_t(call.len) * sizeof(T) / 64;
+        return cudaSuccess;
+    }
+    cuda::std::execution::env env{cuda::stream_ref{stream},
+        cuda::std::execution::prop{cuda::mr::get_memory_resource, Lender{&call}},
+        cuda::execution::require(cuda::execution::determinism::run_to_run)};
+    return cub::DeviceScan::InclusiveScan(
+        call.in<const T>(0), call.out<T>(0), Combine<T>{}, call.len, env);
+}
+
+template <class T>
+cudaError_t select(Call& call) {
+    return cub::DeviceSelect::If(call.scratch, call.scratch_bytes, call.in<const T>(0),
+        call.out<T>(0), call.count(), call.len, KeepHalf<T>{}, cuda::stream_ref{stream});
+}
+
+#define ENROL_ITEM(T, name)                        \
+    enrol("transform/" name, "cub", transform<T>); \
+    enrol("reduce/" name, "cub", reduce<T>);       \
+    enrol("scan/" name, "cub", scan<T>);           \
+    enrol("select/" name, "cub", select<T>)
+
+__attribute__((constructor)) void enrol_all() {
+    ENROL_ITEM(u8, "u8");
+    ENROL_ITEM(u16, "u16");
+    ENROL_ITEM(u32, "u32");
+    ENROL_ITEM(u64, "u64");
+    ENROL_ITEM(f32, "f32");
+    ENROL_ITEM(f64, "f64");
+    ENROL_ITEM(Pair, "u64x2");
+    enrol("scan/f32", "cub deterministic", deterministic_scan<f32>);
+    enrol("scan/f64", "cub deterministic", deterministic_scan<f64>);
+}
+
+}  // namespace

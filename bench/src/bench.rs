@@ -1,0 +1,52 @@
+//! The GPU, opened for both sides.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use upsweep::Device;
+use upsweep::prelude::*;
+
+use crate::Result;
+use crate::column::Column;
+use crate::peers::Peers;
+use crate::timing::{median_of_runs, time};
+
+pub(crate) struct Bench {
+    pub(crate) dev: Device,
+    pub(crate) peers: Peers,
+    pub(crate) library: PathBuf,
+    /// How long to go on repeating one side of a row.
+    pub(crate) budget: Duration,
+}
+
+impl Bench {
+    pub(crate) fn open(library: &Path, budget: Duration) -> Result<Self> {
+        let (peers, dev) = (Peers::load(library)?, Device::cuda(0)?);
+        peers.start()?;
+        Ok(Self { dev, peers, library: library.into(), budget })
+    }
+
+    /// The bytes read and written in a millisecond, by a copy far larger than the cache.
+    pub(crate) fn copy_rate(&self) -> Result<f64> {
+        const BYTES: usize = 1 << 30;
+        let column = || Column::new(&self.dev, u8::TYPE, BYTES, 0);
+        let (to, from) = (column()?, column()?);
+        // SAFETY: both columns are that long, and idle.
+        let copy = || time(|| unsafe { self.peers.copy(to.address(), from.address(), BYTES) });
+        Ok(2.0 * BYTES as f64 / median_of_runs(Duration::from_millis(200), None, copy)?)
+    }
+
+    /// Runs `work`, and also returns the most memory that upsweep took for it.
+    pub(crate) fn with_peak<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, usize)> {
+        let gpu = self.dev.gpu().ok_or("the device is no GPU")?;
+        gpu.reset_peak();
+        let before = gpu.memory_use().in_use;
+        Ok((work()?, gpu.memory_use().peak - before))
+    }
+}
+
+/// Turns a panic into an error, so that one row cannot end the run.
+pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("it panicked".into()))
+}

@@ -1,1 +1,0 @@
-//! upsweep beside CUB and Thrust, in one process.

@@ -1,0 +1,152 @@
+//! upsweep beside CUB and Thrust, in one process. The README gives the method.
+
+mod bench;
+mod column;
+mod input;
+mod job;
+mod measure;
+mod nvcc;
+mod peers;
+mod report;
+mod rows;
+mod run;
+mod timing;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+
+use crate::bench::Bench;
+use crate::nvcc::Toolkit;
+use crate::peers::Peers;
+use crate::report::Report;
+use crate::rows::{Family, Row};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// upsweep beside CUB and Thrust, in one process
+#[derive(Parser)]
+enum Command {
+    /// Build the peers if they are out of date, and measure rows on the first GPU
+    Run {
+        #[command(flatten)]
+        selection: Selection,
+        /// Use this library of peers, and build nothing
+        #[arg(long, value_name = "FILE")]
+        peers: Option<PathBuf>,
+        #[command(flatten)]
+        settings: run::Settings,
+        #[command(flatten)]
+        toolkit: Toolkit,
+    },
+    /// Only build the peers, and print the library's path
+    Build(Toolkit),
+    /// Print the names of rows
+    List {
+        #[command(flatten)]
+        selection: Selection,
+        /// Also print each row's peers in this library, and fail if it has none
+        #[arg(long, value_name = "FILE")]
+        peers: Option<PathBuf>,
+    },
+    /// Print the figures of a run as Markdown
+    Report {
+        /// The file that `run --json` wrote
+        json: PathBuf,
+        /// Also draw the sort-sizes rows in this SVG file
+        #[arg(long, value_name = "FILE")]
+        chart: Option<PathBuf>,
+        /// Cut a longer table to this many of its worst rows
+        #[arg(long, value_name = "N", default_value_t = 40)]
+        most: usize,
+    },
+    /// The process that a first-call row starts
+    #[command(hide = true)]
+    FirstCall { peers: PathBuf, job: String },
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    #[arg(default_values = ["sort", "stream", "transfer"])]
+    families: Vec<Family>,
+    /// Take every family
+    #[arg(long, conflicts_with = "families")]
+    all: bool,
+    /// Keep only rows whose name contains one of these, in which * is any text
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<String>,
+}
+
+impl Selection {
+    fn rows(&self) -> Result<Vec<(Family, Row)>> {
+        let chosen = |family: &&Family| self.all || self.families.contains(family);
+        let mut rows = Vec::new();
+        for &family in Family::value_variants().iter().filter(chosen) {
+            rows.extend(family.rows().into_iter().map(|row| (family, row)));
+        }
+        if !self.only.is_empty() {
+            rows.retain(|(_, row)| self.only.iter().any(|pattern| row.matches(pattern)));
+        }
+        if rows.is_empty() {
+            return Err("no row of those families matches; `list --all` names them all".into());
+        }
+        Ok(rows)
+    }
+}
+
+fn main() -> ExitCode {
+    match execute(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command) -> Result<()> {
+    let mut out = std::io::stdout();
+    match command {
+        Command::Run { selection, peers, settings, toolkit } => {
+            let rows = selection.rows()?;
+            run::run(&peers.map_or_else(|| toolkit.build(), Ok)?, &rows, &settings)?;
+        }
+        Command::Build(toolkit) => writeln!(out, "{}", toolkit.build()?.display())?,
+        Command::List { selection, peers } => {
+            let peers = peers.as_deref().map(Peers::load).transpose()?;
+            for (family, row) in selection.rows()? {
+                write!(out, "{}\t{}\t{}", family.name(), row.name, row.target)?;
+                if let (Some(peers), Some(job)) = (&peers, row.job()) {
+                    for peer in peers.for_job(&job.peer)? {
+                        write!(out, "\t{}", peer.name())?;
+                    }
+                }
+                writeln!(out)?;
+            }
+        }
+        Command::Report { json, chart, most } => {
+            let report: Report = serde_json::from_slice(&fs::read(&json).map_err(about(&json))?)?;
+            if let Some(path) = chart {
+                fs::write(&path, report::chart::chart(&report)?).map_err(about(&path))?;
+            }
+            write!(out, "{}", report::markdown::markdown(&report, most))?;
+        }
+        Command::FirstCall { peers, job: name } => {
+            let rows = Family::FirstCall.rows();
+            let job = rows.iter().filter_map(Row::job).find(|job| job.name() == name);
+            let bench = Bench::open(&peers, Duration::ZERO)?;
+            let measured = measure::primitive::measure(&bench, job.ok_or("no such first call")?)?;
+            writeln!(out, "{}", measured.first)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts a file's name in its error.
+fn about(path: &Path) -> impl Fn(std::io::Error) -> String {
+    move |error| format!("{}: {error}", path.display())
+}

@@ -1,0 +1,6 @@
+//! Taking the figures of each kind of row.
+
+pub(crate) mod first_call;
+pub(crate) mod primitive;
+pub(crate) mod transfer;
+pub(crate) mod warm;

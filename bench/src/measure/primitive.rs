@@ -1,0 +1,144 @@
+//! Times a job on upsweep and on each of its peers, and checks that they all agree.
+
+use upsweep::prelude::*;
+
+use crate::Result;
+use crate::bench::Bench;
+use crate::column::{Column, Operands};
+use crate::job::{Answer, Job};
+use crate::peers::{Call, Peer};
+use crate::report::Figures;
+use crate::timing::{median_of_runs, time};
+
+/// A job's times, in milliseconds, and its sizes.
+pub(crate) struct Measurement {
+    /// upsweep's first run, which is not among those of the median.
+    pub(crate) first: f64,
+    ours: f64,
+    peer: (&'static Peer, f64),
+    /// The fewest bytes that the job must read and write.
+    moved: usize,
+    scratch: Option<usize>,
+}
+
+impl Measurement {
+    pub(crate) fn figures(&self, copy_rate: f64) -> Figures {
+        Figures {
+            ours_ms: self.ours,
+            peer: Some((self.peer.0.name().into(), self.peer.1)),
+            limit_ms: Some(self.moved as f64 / copy_rate),
+            scratch_and_data_bytes: self.scratch.map(|bytes| (bytes, self.moved / 2)),
+        }
+    }
+}
+
+/// Runs upsweep once on fresh input, and returns the time and the answer.
+pub(crate) fn run_ours(bench: &Bench, job: &Job, operands: &mut Operands) -> Result<(f64, Answer)> {
+    operands.restore(&bench.peers, job)?;
+    let mut answer = Answer::Nothing;
+    let millis = time(|| {
+        answer = (job.ours)(&bench.dev, &mut operands.inputs, &mut operands.outputs)?;
+        Ok(bench.dev.synchronize()?)
+    })?;
+    Ok((millis, answer))
+}
+
+pub(crate) fn measure(bench: &Bench, job: &Job) -> Result<Measurement> {
+    let candidates = bench.peers.for_job(&job.peer)?;
+    let mut ours = Operands::new(&bench.dev, &bench.peers, job)?;
+    let (first, answer) = run_ours(bench, job, &mut ours)?;
+    ours.spoil_outputs(&bench.peers)?;
+    let (ours_ms, scratch) = bench.with_peak(|| {
+        median_of_runs(bench.budget, None, || match run_ours(bench, job, &mut ours)? {
+            (millis, again) if again == answer => Ok(millis),
+            (_, again) => Err(format!("upsweep answered {answer:?} and then {again:?}").into()),
+        })
+    })?;
+
+    let expected = Expected { answer, len: job.len, columns: ours.results(job) };
+    let mut theirs = Operands::new(&bench.dev, &bench.peers, job)?;
+    let mut best: Option<(&Peer, f64)> = None;
+    for peer in candidates {
+        let to_beat = best.map(|(_, millis)| millis);
+        let millis = measure_peer(bench, job, peer, &mut theirs, &expected, to_beat)
+            .map_err(|error| format!("{}: {error}", peer.name()))?;
+        if to_beat.is_none_or(|to_beat| millis < to_beat) {
+            best = Some((peer, millis));
+        }
+    }
+
+    let read: usize = ours.inputs.iter().map(|column| column.bytes(job.len)).sum();
+    let written: usize = expected.columns.iter().map(|column| column.bytes(expected.count())).sum();
+    Ok(Measurement {
+        first,
+        ours: ours_ms,
+        peer: best.ok_or("no peer ran")?,
+        moved: read + written,
+        scratch: job.in_place.then_some(scratch),
+    })
+}
+
+fn measure_peer(
+    bench: &Bench,
+    job: &Job,
+    peer: &Peer,
+    operands: &mut Operands,
+    expected: &Expected<'_>,
+    to_beat: Option<f64>,
+) -> Result<f64> {
+    let answer = Column::new(&bench.dev, u64::TYPE, 2, 0)?;
+    let mut arguments = Call {
+        inputs: operands.inputs.each_ref().map(Column::address),
+        outputs: operands.outputs.each_ref().map(Column::address),
+        device_answer: answer.address(),
+        len: job.len.try_into()?,
+        bits: job.inputs[0].bits,
+        ..Call::default()
+    };
+    // SAFETY: without scratch, a peer touches no memory.
+    unsafe { bench.peers.run(peer, &mut arguments)? };
+    let scratch = Column::new(&bench.dev, u8::TYPE, arguments.scratch_bytes.max(1), 0)?;
+    arguments.scratch = scratch.address();
+
+    operands.spoil_outputs(&bench.peers)?;
+    let mut call = arguments;
+    let mut run = || {
+        operands.restore(&bench.peers, job)?;
+        call = arguments;
+        // SAFETY: the columns are idle, and have the types and the length that the peer expects.
+        time(|| unsafe { bench.peers.run(peer, &mut call) })
+    };
+    run()?;
+    let millis = median_of_runs(bench.budget, to_beat, run)?;
+    expected.check(bench, &call, &answer.read::<u64>().to_vec()?)?;
+    Ok(millis)
+}
+
+/// What upsweep's last timed run gave.
+struct Expected<'a> {
+    answer: Answer,
+    len: usize,
+    columns: &'a [Column],
+}
+
+impl Expected<'_> {
+    fn count(&self) -> usize {
+        if let Answer::Count(count) = self.answer { count } else { self.len }
+    }
+
+    fn check(&self, bench: &Bench, call: &Call, device_answer: &[u64]) -> Result<()> {
+        let word = |index: usize| u128::from(call.host_answer[index] | device_answer[index]);
+        let (ours, theirs) = (self.answer.bits(), word(0) | word(1) << 64);
+        if ours != theirs {
+            return Err(format!("MISMATCH: upsweep answers {ours}, the peer {theirs}").into());
+        }
+        for (index, (ours, theirs)) in self.columns.iter().zip(call.outputs).enumerate() {
+            let bytes = ours.bytes(self.count());
+            // SAFETY: both results are at least that long, and idle.
+            if let Some(at) = unsafe { bench.peers.compare(ours.address(), theirs, bytes)? } {
+                return Err(format!("MISMATCH in result {index} at byte {at} of {bytes}").into());
+            }
+        }
+        Ok(())
+    }
+}

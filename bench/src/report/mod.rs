@@ -1,0 +1,158 @@
+//! The figures of a run, as they are stored and shown. None of this needs a GPU.
+
+pub(crate) mod chart;
+pub(crate) mod markdown;
+pub(crate) mod text;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::rows::Family;
+
+/// What a row should reach.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Target {
+    /// At least this, for the peer's time over ours.
+    Ratio(f64),
+    /// At least this, for the limit over our time.
+    Share(f64),
+    /// At most this time.
+    Millis(f64),
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&match self {
+            Self::Ratio(ratio) => format!("{ratio}x"),
+            Self::Share(share) => percent(*share),
+            Self::Millis(millis) => format!("{millis}ms"),
+        })
+    }
+}
+
+/// The figures of a row whose results were equal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Figures {
+    pub(crate) ours_ms: f64,
+    /// The fastest peer's name and milliseconds.
+    pub(crate) peer: Option<(String, f64)>,
+    /// The time to move the fewest bytes that the job must.
+    pub(crate) limit_ms: Option<f64>,
+    /// The most that upsweep allocated during a sort, and the size of what it sorted.
+    pub(crate) scratch_and_data_bytes: Option<(usize, usize)>,
+}
+
+impl Figures {
+    fn ratio(&self) -> Option<f64> {
+        self.peer.as_ref().map(|(_, millis)| millis / self.ours_ms)
+    }
+
+    fn share(&self) -> Option<f64> {
+        self.limit_ms.map(|millis| millis / self.ours_ms)
+    }
+
+    /// The peer's name and time, our time, the ratio, the share and the scratch, empty if absent.
+    fn cells(&self) -> [String; 6] {
+        let (peer, peer_ms) = self.peer.clone().unzip();
+        let scratch = self.scratch_and_data_bytes.map(|(bytes, data)| bytes as f64 / data as f64);
+        [
+            peer,
+            peer_ms.map(three_digits),
+            Some(three_digits(self.ours_ms)),
+            self.ratio().map(|ratio| format!("{ratio:.2}x")),
+            self.share().map(percent),
+            scratch.map(|scratch| format!("{scratch:.2}x")),
+        ]
+        .map(Option::unwrap_or_default)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) family: Family,
+    pub(crate) name: String,
+    pub(crate) len: usize,
+    pub(crate) target: Target,
+    pub(crate) outcome: Result<Figures, String>,
+}
+
+impl Record {
+    /// At least 1 where the target is met, and 0 for a failure.
+    fn attainment(&self) -> f64 {
+        let Ok(figures) = &self.outcome else { return 0.0 };
+        match self.target {
+            Target::Ratio(ratio) => figures.ratio().unwrap_or(0.0) / ratio,
+            Target::Share(share) => figures.share().unwrap_or(0.0) / share,
+            Target::Millis(millis) => millis / figures.ours_ms,
+        }
+    }
+
+    pub(crate) fn meets_target(&self) -> bool {
+        self.attainment() >= 1.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub(crate) device: String,
+    pub(crate) cub_version: String,
+    /// Reads and writes together.
+    pub(crate) copy_bytes_per_ms: f64,
+    pub(crate) records: Vec<Record>,
+}
+
+impl Report {
+    pub(crate) fn heading(&self) -> String {
+        let Self { device, cub_version, .. } = self;
+        format!("{device}, CUB {cub_version}, copying at {:.2} TB/s", self.copy_bytes_per_ms / 1e9)
+    }
+
+    pub(crate) fn families(&self) -> BTreeMap<Family, Vec<&Record>> {
+        let mut families = BTreeMap::<_, Vec<_>>::new();
+        for record in &self.records {
+            families.entry(record.family).or_default().push(record);
+        }
+        families
+    }
+}
+
+/// One family in a sentence. Its worst row is the one furthest behind its peer, or else its target.
+pub(crate) fn summary(records: &[&Record]) -> String {
+    let measured: Vec<_> =
+        records.iter().filter_map(|record| Some((record, record.outcome.as_ref().ok()?))).collect();
+    let met = records.iter().filter(|record| record.meets_target()).count();
+    let mut text = format!("{met} of {} rows meet their target", records.len());
+    if measured.len() < records.len() {
+        text += &format!(", {} FAILED", records.len() - measured.len());
+    }
+    let logs: Vec<_> =
+        measured.iter().filter_map(|(_, figures)| figures.ratio()).map(f64::ln).collect();
+    if !logs.is_empty() {
+        let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
+        text += &format!("; geometric mean {mean:.2}x");
+    }
+    let scores = measured
+        .iter()
+        .map(|(row, figures)| (figures.ratio().unwrap_or_else(|| row.attainment()), row, figures));
+    if let Some((_, row, figures)) = scores.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        let time = || format!("{} ms", three_digits(figures.ours_ms));
+        let score = figures.ratio().map_or_else(time, |ratio| format!("{ratio:.2}x"));
+        text += &format!("; worst {score} at `{}`", row.name);
+    }
+    text
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+fn three_digits(value: f64) -> String {
+    let decimals = (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize;
+    format!("{value:.decimals$}")
+}
+
+#[cfg(test)]
+mod tests;

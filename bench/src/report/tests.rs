@@ -1,0 +1,80 @@
+use super::*;
+
+fn record(family: Family, name: &str, len: usize, peer_ms: f64, ours_ms: f64) -> Record {
+    let figures = Figures {
+        ours_ms,
+        peer: Some(("cub".into(), peer_ms)),
+        limit_ms: Some(1.0),
+        scratch_and_data_bytes: Some((110, 100)),
+    };
+    Record { family, name: name.into(), len, target: Target::Ratio(1.5), outcome: Ok(figures) }
+}
+
+fn report() -> Report {
+    let failed = Err("MISMATCH".into());
+    let records = vec![
+        record(Family::Sort, "fast", 1, 16.0, 2.0),
+        record(Family::Sort, "slow", 1, 2.0, 4.0),
+        Record { outcome: failed, ..record(Family::Sort, "wrong", 1, 1.0, 1.0) },
+        record(Family::SortSizes, "sort/u32/uniform/2^20", 1 << 20, 1.048576, 0.524288),
+        record(Family::SortSizes, "sort/u32/uniform/2^22", 1 << 22, 2.097152, 1.048576),
+    ];
+    Report { device: "A<B".into(), cub_version: "3.5.0".into(), copy_bytes_per_ms: 3e9, records }
+}
+
+#[test]
+fn a_summary_counts_failures_and_names_the_worst_row() {
+    assert_eq!(
+        summary(&report().families()[&Family::Sort]),
+        "1 of 3 rows meet their target, 1 FAILED; geometric mean 2.00x; worst 0.50x at `slow`",
+    );
+}
+
+#[test]
+fn each_kind_of_target_has_its_own_measure() {
+    let row = |target| Record { target, ..record(Family::Sort, "", 1, 16.0, 2.0) };
+    let targets = [Target::Ratio(4.0), Target::Share(1.0), Target::Millis(20.0)];
+    assert_eq!(targets.map(|target| row(target).attainment()), [2.0, 0.5, 10.0]);
+}
+
+#[test]
+fn a_line_marks_a_miss_and_a_failure_has_no_times() {
+    let words = |index: usize| {
+        text::line(&report().records[index]).split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(words(0), "fast 16.0 2.00 8.00x 1.5x 50% 1.10x cub");
+    assert_eq!(words(1), "slow 2.00 4.00 0.50x 1.5x! 25% 1.10x cub");
+    assert_eq!(words(2), "wrong FAILED: MISMATCH");
+}
+
+#[test]
+fn times_have_three_digits() {
+    assert_eq!(
+        [0.02149, 0.965, 6.423, 168.4].map(three_digits),
+        ["0.0215", "0.965", "6.42", "168"]
+    );
+}
+
+#[test]
+fn a_long_table_keeps_its_worst_rows() {
+    let text = markdown::markdown(&report(), 2);
+    assert!(text.contains("| `wrong` |  |  | failed |"), "{text}");
+    assert!(text.contains("| `slow` | cub | 2.00 | 4.00 | 0.50x | 1.5x | 25% | 1.10x |"), "{text}");
+    assert!(!text.contains("`fast`"), "{text}");
+}
+
+#[test]
+fn the_chart_plots_items_a_second() {
+    let svg = chart::chart(&report()).unwrap();
+    // upsweep does 2 and 4 billion, and the peer 1 and 2, on an axis of 4 that is 200 high.
+    assert!(svg.contains("points='0.0,100.0 350.0,0.0'"), "{svg}");
+    assert!(svg.contains("points='0.0,150.0 350.0,100.0'"), "{svg}");
+    assert!(svg.contains("A&lt;B"), "{svg}");
+    assert!(chart::chart(&Report { records: Vec::new(), ..report() }).is_err());
+}
+
+#[test]
+fn json_keeps_everything() {
+    let json = serde_json::to_string(&report()).unwrap();
+    assert_eq!(serde_json::from_str::<Report>(&json).unwrap(), report());
+}

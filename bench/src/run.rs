@@ -1,0 +1,85 @@
+//! Measures the chosen rows, and shows each as it finishes.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use upsweep::prelude::*;
+
+use crate::bench::{Bench, contained};
+use crate::measure::{first_call, primitive, transfer, warm};
+use crate::report::{Record, Report, summary, text};
+use crate::rows::{Family, Row, Work};
+use crate::{Result, about};
+
+#[derive(clap::Args)]
+pub(crate) struct Settings {
+    /// Write the figures here, again after each row
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Show only rows that fail or miss their target
+    #[arg(long)]
+    misses: bool,
+    /// Repeat each side of a row for this long, from 3 to 101 times
+    #[arg(long, value_name = "MS", default_value_t = 30)]
+    budget: u64,
+    /// Compile kernels beforehand on this many threads, or with 0 as rows need them
+    #[arg(long, value_name = "N", default_value_t = cores())]
+    warm_threads: usize,
+    /// The device memory that those threads may take together
+    #[arg(long, value_name = "GIB", default_value_t = 40)]
+    warm_memory: u16,
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub(crate) fn run(library: &Path, rows: &[(Family, Row)], settings: &Settings) -> Result<()> {
+    let start = Instant::now();
+    let bench = Bench::open(library, Duration::from_millis(settings.budget))?;
+    let jobs = rows.iter().filter_map(|(_, row)| match &row.work {
+        Work::Primitive(job) => Some(job),
+        _ => None,
+    });
+    let memory = usize::from(settings.warm_memory) << 30;
+    warm::warm(&bench, jobs.collect(), settings.warm_threads, memory);
+
+    let mut report = Report {
+        device: bench.dev.memory().name().into(),
+        cub_version: bench.peers.cub_version(),
+        copy_bytes_per_ms: bench.copy_rate()?,
+        records: Vec::new(),
+    };
+    println!("{}; warm after {:.1?}\n{}", report.heading(), start.elapsed(), text::header());
+    let caches = tempfile::tempdir()?;
+    for &(family, ref row) in rows {
+        let outcome = contained(|| match &row.work {
+            Work::Primitive(job) => {
+                Ok(primitive::measure(&bench, job)?.figures(report.copy_bytes_per_ms))
+            }
+            Work::Transfer(transfer) => transfer::measure(&bench, *transfer),
+            Work::FirstCall { job, cached } => {
+                first_call::measure(&bench, job, *cached, caches.path())
+            }
+        });
+        let outcome = outcome.map_err(|error| error.to_string());
+        let record =
+            Record { family, name: row.name.clone(), len: row.len, target: row.target, outcome };
+        if !(settings.misses && record.meets_target()) {
+            println!("{}", text::line(&record));
+        }
+        report.records.push(record);
+        if let Some(path) = &settings.json {
+            std::fs::write(path, serde_json::to_vec(&report)?).map_err(about(path))?;
+        }
+    }
+
+    for (family, records) in report.families() {
+        println!("{}: {}", family.name(), summary(&records));
+    }
+    println!("done in {:.1?}", start.elapsed());
+    match report.records.iter().filter(|record| record.outcome.is_err()).count() {
+        0 => Ok(()),
+        failed => Err(format!("{failed} of {} rows failed", rows.len()).into()),
+    }
+}
