@@ -43,6 +43,7 @@ fn a_primitive_supplies_the_types_that_are_left_out() -> Result<()> {
 }
 
 #[test]
+#[allow(clippy::excessive_precision, reason = "the last digit decides the rounding")]
 fn a_literal_takes_its_type_from_the_cast_around_it() {
     type Wide = u64;
     assert_eq!(call(func!(|_: u8| 3_000_000_000 as u32), 0), Ok(3_000_000_000));

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCast, Lit, LitFloat, LitInt, Result, UnOp};
+use syn::{Expr, ExprCast, Lit, Result, UnOp};
 
 use super::call::Operation;
 use super::{Code, Translator, bare, refuse};
@@ -51,20 +51,17 @@ impl Translator {
         };
         // Rust types a literal by the cast around it, which a function call would hide.
         let target = ty.to_token_stream().to_string();
-        let literal = match literal {
-            Lit::Int(int) if int.suffix().is_empty() => {
-                let widest = if negative { "i64" } else { "u64" };
-                let suffix = if INTEGERS.contains(&&*target) { &target } else { widest };
-                LitInt::new(&format!("{}{suffix}", int.base10_digits()), int.span()).into()
-            }
-            Lit::Float(float) if float.suffix().is_empty() && target == "f32" => {
-                let digits = float.base10_digits().trim_end_matches('.');
-                LitFloat::new(&format!("{digits}f32"), float.span()).into()
-            }
-            other => other.clone(),
+        let own_type = match literal {
+            _ if !literal.suffix().is_empty() => at!(span=> _),
+            Lit::Int(_) if INTEGERS.contains(&&*target) => ty.to_token_stream(),
+            Lit::Int(_) if negative => at!(span=> i64),
+            Lit::Int(_) => at!(span=> u64),
+            Lit::Float(_) if target == "f32" => ty.to_token_stream(),
+            _ => at!(span=> _),
         };
-        let sign = negative.then(|| at!(span=> -));
-        Ok(self.constant(span, &at!(span=> __upsweep::Cast::cast::<#ty>(#sign #literal))))
+        let literal = bare(&cast.expr);
+        let typed = at!(span=> __upsweep::Witness::<#own_type>::new().tag(#literal));
+        Ok(self.constant(span, &at!(span=> __upsweep::Cast::cast::<#ty>(#typed))))
     }
 }
 

@@ -96,7 +96,8 @@ impl Translator {
                 let Code { native, tree } = self.pattern(inner, binding)?;
                 (native, at!(span=> __upsweep::Pattern::All(&[#bind, #tree])))
             }
-            None => (at!(span=> _), bind),
+            // The parentheses keep clippy from asking the user to remove it.
+            None => (at!(span=> (_)), bind),
         };
         // With `@`, rustc refuses a lower-case constant, which the tree would take for a variable.
         Ok(Code { native: at!(span=> #by_ref #mutability #ident @ #inner), tree })
