@@ -1,0 +1,132 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, ValueEnum};
+use upsweep_conformance::{Suite, Tier};
+use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
+use upsweep_sim::{Policy, Profile};
+
+const SIMULATOR: &str = "Simulator (by default, a case's name picks its warp, policy and seed)";
+
+/// Checks a backend of upsweep against the contract.
+///
+/// Exits with 1 if a case fails or a known failure is stale, and with 2 if it cannot run.
+#[derive(Parser)]
+#[command(name = "upsweep-conformance", version)]
+pub(crate) struct Arguments {
+    /// Cases to run: a whole name, a clause such as sort.stable, or parts of names in order, such
+    /// as sort_pairs/key=u64. A part may end in *
+    pub(crate) filters: Vec<String>,
+    /// Leave out the cases that this filter matches
+    #[arg(long, value_name = "FILTER")]
+    pub(crate) skip: Vec<String>,
+    /// The backend to check [default: cuda if there is a GPU, and otherwise cpu]
+    #[arg(long, short)]
+    backend: Option<Backend>,
+    /// The tiers to run. The basic cases are a small part of the ordinary ones
+    #[arg(long, short, value_delimiter = ',', default_value = "ordinary")]
+    #[arg(value_parser = one_of(&Tier::ALL, |tier| tier.name().into()))]
+    pub(crate) tier: Vec<Tier>,
+    /// How many cases run at once [default: one for each core]. Large ones always run alone
+    #[arg(long, short)]
+    jobs: Option<NonZeroUsize>,
+    /// End the run, as a failure, when one case has taken this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    timeout: u64,
+    /// A file of filters, one a line, for cases that are known to fail. # starts a comment
+    #[arg(long, value_name = "FILE")]
+    pub(crate) known_failures: Option<PathBuf>,
+    /// Write a report as JSON
+    #[arg(long, value_name = "FILE")]
+    pub(crate) json: Option<PathBuf>,
+    /// List the cases with their tiers and clauses, and run none
+    #[arg(long)]
+    pub(crate) list: bool,
+
+    /// The number of the GPU
+    #[arg(long, default_value_t = 0, help_heading = "CUDA")]
+    gpu: usize,
+    /// Make each buffer an allocation of its exact size, as a memory checker needs
+    #[arg(long, help_heading = "CUDA")]
+    no_pool: bool,
+
+    /// Run each case at both warp widths and under every policy
+    #[arg(long, help_heading = SIMULATOR, conflicts_with_all = ["warp", "policy"])]
+    matrix: bool,
+    /// Lanes in a warp
+    #[arg(long, help_heading = SIMULATOR, value_delimiter = ',')]
+    #[arg(value_parser = one_of(&Simulation::WARPS, |warp| warp.to_string()))]
+    warp: Vec<u32>,
+    /// How blocks, warps and lanes take turns
+    #[arg(long, help_heading = SIMULATOR, value_delimiter = ',')]
+    #[arg(value_parser = one_of(&Policy::ALL, |policy| format!("{policy:?}")))]
+    policy: Vec<Policy>,
+    /// The seed of the scheduler
+    #[arg(long, help_heading = SIMULATOR)]
+    seed: Option<u64>,
+    /// The size of the device, and so of tiles
+    #[arg(long, help_heading = SIMULATOR, default_value = "tiny")]
+    profile: Size,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Backend {
+    Reference,
+    Cpu,
+    Sim,
+    Cuda,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Size {
+    Tiny,
+    Small,
+    Large,
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(&T) -> String,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|one| &*name(one).leak()))
+        .try_map(move |given| all.iter().copied().find(|one| name(one) == given).ok_or(given))
+}
+
+impl Arguments {
+    pub(crate) fn suite(&self) -> Result<Suite> {
+        let cuda = Cuda::new(self.gpu, !self.no_pool);
+        let best = || if cuda.open().is_ok() { Backend::Cuda } else { Backend::Cpu };
+        Ok(match self.backend.unwrap_or_else(best) {
+            Backend::Reference => reference(),
+            Backend::Cpu => cpu(),
+            Backend::Sim => self.simulation().suite(),
+            Backend::Cuda => cuda.open().map(|_| cuda.suite())?,
+        })
+    }
+
+    pub(crate) fn jobs(&self) -> usize {
+        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout)
+    }
+
+    fn simulation(&self) -> Simulation {
+        Simulation {
+            warps: if self.matrix { Simulation::WARPS.to_vec() } else { self.warp.clone() },
+            policies: if self.matrix { Policy::ALL.to_vec() } else { self.policy.clone() },
+            profile: match self.profile {
+                Size::Tiny => Profile::TINY,
+                Size::Small => Profile::SMALL,
+                Size::Large => Profile::LARGE,
+            },
+            seed: self.seed,
+        }
+    }
+}

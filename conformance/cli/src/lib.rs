@@ -1,0 +1,128 @@
+//! The conformance suite on each backend that upsweep ships. The command and the workspace's tests
+//! both start here, so that the suite is compiled for each backend only once.
+
+#![forbid(unsafe_code)]
+
+use std::sync::{Arc, OnceLock};
+
+use upsweep_conformance::{Case, Check, Failure, Suite};
+use upsweep_cpu::Cpu;
+use upsweep_gpu::cuda::CudaDriver;
+use upsweep_gpu::{Gpu, Options};
+use upsweep_sim::{Config, Policy, Profile, Sim};
+use upsweep_spec::driver::Driver;
+use upsweep_spec::{Error, Memory, Reference, Result};
+
+/// The suite on the reference backend.
+#[must_use]
+pub fn reference() -> Suite {
+    Suite::new("reference", || Ok(Reference::new()))
+}
+
+/// The suite on the CPU backend.
+#[must_use]
+pub fn cpu() -> Suite {
+    Suite::new("cpu", || Ok(Cpu::new()))
+}
+
+/// A GPU that is opened when it is first needed, and that all cases then share.
+#[derive(Clone)]
+pub struct Cuda {
+    ordinal: usize,
+    pooled: bool,
+    gpu: Arc<OnceLock<Result<Gpu>>>,
+}
+
+impl Cuda {
+    /// The GPU with this number. Unless `pooled`, each buffer is an allocation of its exact size.
+    #[must_use]
+    pub fn new(ordinal: usize, pooled: bool) -> Self {
+        Self { ordinal, pooled, gpu: Arc::default() }
+    }
+
+    /// The backend, or why there is none.
+    pub fn open(&self) -> Result<Gpu> {
+        let open = || {
+            let driver = CudaDriver::new(self.ordinal)?;
+            Ok(if self.pooled { Gpu::new(driver) } else { unpooled(driver) })
+        };
+        self.gpu.get_or_init(open).clone()
+    }
+
+    /// The suite on this GPU.
+    #[must_use]
+    pub fn suite(self) -> Suite {
+        let probe = self.clone();
+        let absent = |error| matches!(error, Error::NoDriver { .. } | Error::NoNvrtc { .. });
+        Suite::new("cuda", move || self.open()).only_if(move || !probe.open().is_err_and(absent))
+    }
+}
+
+/// The simulated devices that each case runs on: one for every warp width and policy.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    /// If there is none, the name of a case's family picks one, so its cases share their kernels.
+    pub warps: Vec<u32>,
+    /// If there is none, the name of a case picks one.
+    pub policies: Vec<Policy>,
+    /// The size of the device, and so of tiles.
+    pub profile: Profile,
+    /// The scheduler's seed. If there is none, the name of a case picks one.
+    pub seed: Option<u64>,
+}
+
+impl Default for Simulation {
+    fn default() -> Self {
+        Self { warps: Vec::new(), policies: Vec::new(), profile: Profile::TINY, seed: None }
+    }
+}
+
+impl Simulation {
+    /// Both widths of a warp.
+    pub const WARPS: [u32; 2] = [32, 64];
+
+    /// The suite on these devices, with all checks on. A finding or a leak fails its case.
+    #[must_use]
+    pub fn suite(self) -> Suite {
+        Suite::around("sim", move |case, check| {
+            self.configs(case).into_iter().try_for_each(|config| simulate(config, check))
+        })
+    }
+
+    fn configs(&self, case: &Case) -> Vec<Config> {
+        fn or_one_of<T: Copy>(given: &[T], all: &[T], hash: u64) -> Vec<T> {
+            if given.is_empty() { vec![all[hash as usize % all.len()]] } else { given.to_vec() }
+        }
+        let (seed, profile) = (self.seed.unwrap_or(case.seed() >> 48), self.profile);
+        let policies = or_one_of(&self.policies, &Policy::ALL, case.seed());
+        let with_warp = |warp| {
+            let config = move |&policy| Config { seed, policy, warp, profile, ..Config::default() };
+            policies.iter().map(config)
+        };
+        let warps = or_one_of(&self.warps, &Self::WARPS, case.family_seed());
+        warps.into_iter().flat_map(with_warp).collect()
+    }
+}
+
+fn simulate(config: Config, check: &dyn Fn(&Gpu) -> Check) -> Check {
+    let Config { warp, policy, seed, .. } = config;
+    let sim = Sim::new(config)?;
+    let outcome = check(&unpooled(sim.clone()));
+    let finding = sim.wait().err().and(sim.finding());
+    let problem = match (finding, outcome, sim.check_leaks()) {
+        (Some(finding), ..) => finding.to_string(),
+        (_, Err(failure @ Failure::Error(Error::Unsupported { .. })), _) => return Err(failure),
+        (_, Err(failure), _) => failure.to_string(),
+        (_, _, Err(leak)) => leak.to_string(),
+        (None, Ok(()), Ok(())) => return Ok(()),
+    };
+    Err(Failure::Wrong(format!(
+        "{problem}\non the simulator with --warp {warp} --policy {policy:?} --seed {seed}"
+    )))
+}
+
+/// A backend whose buffers are each an allocation of their own, where a checker sees the most.
+fn unpooled(driver: impl Driver) -> Gpu {
+    let options = Options { pool_bytes: 0, ..Options::for_limits(&driver.limits()) };
+    Gpu::with_options(driver, options)
+}

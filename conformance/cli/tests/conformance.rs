@@ -1,0 +1,21 @@
+//! The conformance suite on every backend. `upsweep-conformance` runs the tiers and the simulated
+//! devices that would take too long here.
+
+use std::process::ExitCode;
+
+use upsweep_conformance::{Case, Tier};
+use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
+
+/// An ordinary input fits in one chunk, so the CPU also gets the shortest ones that do not.
+fn crosses_chunks(case: &Case) -> bool {
+    Tier::Ordinary.includes(case.tier()) || [100_003, 131_073, 262_145].contains(&case.items())
+}
+
+fn main() -> ExitCode {
+    upsweep_conformance::test([
+        reference(),
+        cpu().listing(crosses_chunks),
+        Simulation::default().suite(),
+        Cuda::new(0, true).suite(),
+    ])
+}

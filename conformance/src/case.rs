@@ -1,0 +1,114 @@
+//! One named check.
+
+use crate::Clause;
+use crate::grid::Point;
+
+/// How much a case asks of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tier {
+    /// The few ordinary cases that a first port, or a slow memory checker, should start with.
+    Basic,
+    /// Small enough for a simulator.
+    Ordinary,
+    /// Up to about 2^25 items, and more types, to reach every strategy of a real device.
+    Medium,
+    /// Past 2^31 and 2^32 items, checked on the device. One case can need 50 GB.
+    Large,
+}
+
+impl Tier {
+    /// All of them, smallest first.
+    pub const ALL: [Self; 4] = [Self::Basic, Self::Ordinary, Self::Medium, Self::Large];
+
+    /// Its name.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Basic => "basic",
+            Self::Ordinary => "ordinary",
+            Self::Medium => "medium",
+            Self::Large => "large",
+        }
+    }
+
+    /// Whether asking for this tier selects the cases of `other`.
+    #[must_use]
+    pub fn includes(self, other: Self) -> bool {
+        self == other || (self, other) == (Self::Ordinary, Self::Basic)
+    }
+}
+
+/// One check of one clause, on one input.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub(crate) name: String,
+    /// How much of the name is the family's.
+    pub(crate) family_len: usize,
+    /// Its place among the cases of its suite.
+    pub(crate) index: usize,
+    /// Which body of its suite it runs.
+    pub(crate) body: usize,
+    pub(crate) clause: Clause,
+    pub(crate) tier: Tier,
+    pub(crate) point: Point,
+}
+
+impl Case {
+    /// Its name, such as `sort_pairs/stable/key=u64/len=4097`.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The start of its name, which it shares with the cases that differ only in their input.
+    #[must_use]
+    pub fn family(&self) -> &str {
+        &self.name[..self.family_len]
+    }
+
+    /// The clause that it checks.
+    #[must_use]
+    pub fn clause(&self) -> Clause {
+        self.clause
+    }
+
+    /// How much it asks of a device.
+    #[must_use]
+    pub fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    /// How many items its longest input has, or zero if that is not part of its name.
+    #[must_use]
+    pub fn items(&self) -> usize {
+        self.point.len.unwrap_or(0)
+    }
+
+    /// A hash of its name, the same in every release. Its data comes from this.
+    #[must_use]
+    pub fn seed(&self) -> u64 {
+        hash(&self.name)
+    }
+
+    /// A hash of its [`family`](Self::family), the same in every release.
+    #[must_use]
+    pub fn family_seed(&self) -> u64 {
+        hash(self.family())
+    }
+
+    /// Whether `filter` is the name of its clause, or each part of `filter` is a part of its name,
+    /// in order. A part that ends in `*` stands for any that starts that way.
+    pub(crate) fn matches(&self, filter: &str) -> bool {
+        let fits = |wanted: &str, part: &str| match wanted.strip_suffix('*') {
+            Some(start) => part.starts_with(start),
+            None => part == wanted,
+        };
+        let mut parts = self.name.split('/');
+        fits(filter, self.clause.name())
+            || filter.split_terminator('/').all(|wanted| parts.any(|part| fits(wanted, part)))
+    }
+}
+
+fn hash(text: &str) -> u64 {
+    text.bytes().fold(0, |hash, byte| crate::fixture::scramble(hash ^ u64::from(byte)))
+}

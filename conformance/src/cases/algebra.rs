@@ -1,0 +1,353 @@
+//! Operators, each with its meaning in plain Rust and items that bring out its faults.
+
+use upsweep_spec::Operator;
+
+use super::prelude::*;
+
+pub(super) trait Algebra {
+    type Item: Element;
+    const NAME: &str;
+    const CLAUSE: Clause;
+
+    fn operator(cx: &Context) -> impl Operator<Self::Item>;
+
+    fn combine(left: Self::Item, right: Self::Item) -> Self::Item;
+
+    /// A start that is no identity, if the operator has such a thing.
+    fn start(cx: &Context) -> Self::Item;
+
+    fn items(cx: &Context) -> Vec<Self::Item> {
+        cx.items()
+    }
+}
+
+/// A primitive that takes an operator.
+pub(super) trait Fold {
+    const NAME: &str;
+
+    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check;
+}
+
+/// Has `add` give inputs to the family of one primitive and one algebra.
+pub(super) fn family<B: Backend, F: Fold, A: Algebra>(
+    registry: &mut Registry<B>,
+    add: fn(&mut Family),
+) {
+    add(&mut registry.family(&[F::NAME, A::NAME].join("/"), A::CLAUSE, F::check::<B, A>));
+}
+
+/// The families of one primitive under every algebra.
+pub(super) fn register<B: Backend, F: Fold>(registry: &mut Registry<B>) {
+    family::<B, F, Sum>(registry, every_len);
+    family::<B, F, Composition>(registry, every_edge);
+    family::<B, F, TaggedSum>(registry, every_edge);
+    family::<B, F, ByteSum>(registry, every_offset);
+    family::<B, F, Greatest>(registry, every_offset);
+    family::<B, F, Ends>(registry, every_offset);
+    family::<B, F, LongSum>(registry, one_len);
+    family::<B, F, WholeSum>(registry, one_len);
+    family::<B, F, Least>(registry, one_len);
+    family::<B, F, BlockSum>(registry, |family| {
+        family.ordinary(lens(&[601])).medium(lens(&[100_003]));
+    });
+    family::<B, F, Parity>(registry, beyond_a_simulator);
+    family::<B, F, Matrices>(registry, beyond_a_simulator);
+}
+
+pub(super) fn every_len(family: &mut Family) {
+    family.ordinary(lens(LENS)).ordinary(lens(SOME).offsets(&[1]));
+    family.medium(lens(MANY)).medium(lens(MOST));
+}
+
+pub(super) fn every_edge(family: &mut Family) {
+    family.ordinary(small_tiles()).ordinary(lens(&[2305, 20_011]));
+    family.medium(large_tiles()).medium(lens(MANY)).medium(lens(&[(1 << 24) + 3]));
+}
+
+fn every_offset(family: &mut Family) {
+    family.ordinary(lens(SOME).offsets(&[0, 3]));
+    family.medium(lens(MANY)).medium(lens(&[100_003]).offsets(&[1, 2, 4, 7, 8]));
+}
+
+pub(super) fn one_len(family: &mut Family) {
+    family.ordinary(lens(SOME)).medium(lens(MANY));
+}
+
+fn beyond_a_simulator(family: &mut Family) {
+    family.medium(lens(SOME)).medium(lens(MANY)).medium(lens(&[100_003]).offsets(&[1]));
+}
+
+macro_rules! sums {
+    ($($name:ident $ty:ident $clause:ident;)*) => {$(
+        pub(super) struct $name;
+
+        impl Algebra for $name {
+            type Item = $ty;
+            const NAME: &str = concat!("op=add/item=", stringify!($ty));
+            const CLAUSE: Clause = Clause::$clause;
+
+            fn operator(_: &Context) -> impl Operator<$ty> {
+                Add
+            }
+
+            fn combine(left: $ty, right: $ty) -> $ty {
+                left.wrapping_add(right)
+            }
+
+            fn start(_: &Context) -> $ty {
+                101
+            }
+        }
+    )*};
+}
+sums! {
+    Sum u32 Results;
+    ByteSum u8 Accumulator;
+    LongSum i64 Accumulator;
+}
+
+/// The greatest of negative numbers, where padding with zeros would win.
+pub(super) struct Greatest;
+
+impl Algebra for Greatest {
+    type Item = i16;
+    const NAME: &str = "op=max/item=i16";
+    const CLAUSE: Clause = Clause::NoIdentity;
+
+    fn operator(_: &Context) -> impl Operator<i16> {
+        Max
+    }
+
+    fn combine(left: i16, right: i16) -> i16 {
+        left.max(right)
+    }
+
+    fn start(_: &Context) -> i16 {
+        -31_000
+    }
+
+    fn items(cx: &Context) -> Vec<i16> {
+        let rising = |(i, noise)| (i * 30_000 / cx.len) as i16 - 32_000 + noise as i16;
+        cx.below(1500).into_iter().enumerate().map(rising).collect()
+    }
+}
+
+/// The function `x * scale + shift`.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub(super) struct Affine {
+    scale: u32,
+    shift: u32,
+}
+
+/// One function after another. Odd scales lose nothing, so any two operands out of order show.
+pub(super) struct Composition;
+
+impl Algebra for Composition {
+    type Item = Affine;
+    const NAME: &str = "op=compose/item=struct";
+    const CLAUSE: Clause = Clause::OperandOrder;
+
+    fn operator(_: &Context) -> impl Operator<Affine> {
+        func!(|f: Affine, g: Affine| Affine {
+            scale: f.scale * g.scale,
+            shift: f.shift * g.scale + g.shift,
+        })
+    }
+
+    fn combine(f: Affine, g: Affine) -> Affine {
+        let shift = f.shift.wrapping_mul(g.scale).wrapping_add(g.shift);
+        Affine { scale: f.scale.wrapping_mul(g.scale), shift }
+    }
+
+    fn start(_: &Context) -> Affine {
+        Affine { scale: 7, shift: 3 }
+    }
+
+    fn items(cx: &Context) -> Vec<Affine> {
+        cx.items().into_iter().map(|f: Affine| Affine { scale: f.scale | 1, ..f }).collect()
+    }
+}
+
+/// A sum that keeps the tag, and divides by zero if an operand lacks it. So garbage shows even if
+/// the backend throws that result away.
+pub(super) struct TaggedSum;
+
+impl Algebra for TaggedSum {
+    type Item = u32;
+    const NAME: &str = "op=refuses_garbage/item=u32";
+    const CLAUSE: Clause = Clause::RealOperands;
+
+    fn operator(cx: &Context) -> impl Operator<u32> {
+        let tag = cx.tag;
+        func!(|a: u32, b: u32| {
+            let real = a >> 24 == tag && b >> 24 == tag;
+            (tag << 24 | (a + b) & 0xff_ffff) / (real as u32)
+        })
+    }
+
+    fn combine(left: u32, right: u32) -> u32 {
+        left & 0xff00_0000 | left.wrapping_add(right) & 0xff_ffff
+    }
+
+    fn start(cx: &Context) -> u32 {
+        cx.tag << 24 | 101
+    }
+
+    fn items(cx: &Context) -> Vec<u32> {
+        cx.tagged()
+    }
+}
+
+/// The first, the last and the sum, in an item whose size is no power of two.
+pub(super) struct Ends;
+
+impl Algebra for Ends {
+    type Item = [u8; 3];
+    const NAME: &str = "op=ends/item=u8x3";
+    const CLAUSE: Clause = Clause::OperandOrder;
+
+    fn operator(_: &Context) -> impl Operator<[u8; 3]> {
+        func!(|a: [u8; 3], b: [u8; 3]| [a[0], b[1], a[2] + b[2]])
+    }
+
+    fn combine(a: [u8; 3], b: [u8; 3]) -> [u8; 3] {
+        [a[0], b[1], a[2].wrapping_add(b[2])]
+    }
+
+    fn start(_: &Context) -> [u8; 3] {
+        [1, 2, 3]
+    }
+}
+
+/// Floats whose sums are exact in any grouping. The first third are -0.0, which +0.0 would change.
+pub(super) struct WholeSum;
+
+impl Algebra for WholeSum {
+    type Item = f32;
+    const NAME: &str = "op=add/item=f32";
+    const CLAUSE: Clause = Clause::NoIdentity;
+
+    fn operator(_: &Context) -> impl Operator<f32> {
+        Add
+    }
+
+    fn combine(left: f32, right: f32) -> f32 {
+        left + right
+    }
+
+    fn start(_: &Context) -> f32 {
+        -0.0
+    }
+
+    fn items(cx: &Context) -> Vec<f32> {
+        let whole = |(i, draw)| if i < cx.len / 3 { -0.0 } else { draw as f32 - 2.0 };
+        cx.below(5).into_iter().enumerate().map(whole).collect()
+    }
+}
+
+/// The least of floats that start as NaNs, and then bring in a number and each zero in turn.
+pub(super) struct Least;
+
+impl Algebra for Least {
+    type Item = f64;
+    const NAME: &str = "op=min/item=f64";
+    const CLAUSE: Clause = Clause::Floats;
+
+    fn operator(_: &Context) -> impl Operator<f64> {
+        Min
+    }
+
+    fn combine(left: f64, right: f64) -> f64 {
+        let numbers = [left, right].into_iter().filter(|x| !x.is_nan());
+        numbers.min_by(f64::total_cmp).unwrap_or(f64::NAN)
+    }
+
+    fn start(_: &Context) -> f64 {
+        f64::NAN
+    }
+
+    fn items(cx: &Context) -> Vec<f64> {
+        let choices = [f64::NAN, -f64::NAN, f64::INFINITY, 1.5, 0.0, -0.0];
+        let pick = |(i, draw)| choices[draw as usize % (1 + i * choices.len() / cx.len)];
+        cx.below(60).into_iter().enumerate().map(pick).collect()
+    }
+}
+
+/// The largest accumulator.
+pub(super) struct BlockSum;
+
+impl Algebra for BlockSum {
+    type Item = [u64; 32];
+    const NAME: &str = "op=add/item=u64x32";
+    const CLAUSE: Clause = Clause::WideItems;
+
+    fn operator(_: &Context) -> impl Operator<[u64; 32]> {
+        func!(|a: [u64; 32], b: [u64; 32]| {
+            let mut sum = a;
+            for i in 0usize..32 {
+                sum[i] += b[i];
+            }
+            sum
+        })
+    }
+
+    fn combine(a: [u64; 32], b: [u64; 32]) -> [u64; 32] {
+        std::array::from_fn(|i| a[i].wrapping_add(b[i]))
+    }
+
+    fn start(_: &Context) -> [u64; 32] {
+        [101; 32]
+    }
+}
+
+pub(super) struct Parity;
+
+impl Algebra for Parity {
+    type Item = bool;
+    const NAME: &str = "op=xor/item=bool";
+    const CLAUSE: Clause = Clause::Results;
+
+    fn operator(_: &Context) -> impl Operator<bool> {
+        BitXor
+    }
+
+    fn combine(left: bool, right: bool) -> bool {
+        left != right
+    }
+
+    fn start(_: &Context) -> bool {
+        true
+    }
+}
+
+/// The product of 2 by 2 matrices whose determinants are odd, so that it never decays to zero.
+pub(super) struct Matrices;
+
+impl Algebra for Matrices {
+    type Item = [u32; 4];
+    const NAME: &str = "op=product/item=u32x4";
+    const CLAUSE: Clause = Clause::OperandOrder;
+
+    fn operator(_: &Context) -> impl Operator<[u32; 4]> {
+        func!(|a: [u32; 4], b: [u32; 4]| [
+            a[0] * b[0] + a[1] * b[2],
+            a[0] * b[1] + a[1] * b[3],
+            a[2] * b[0] + a[3] * b[2],
+            a[2] * b[1] + a[3] * b[3],
+        ])
+    }
+
+    fn combine(a: [u32; 4], b: [u32; 4]) -> [u32; 4] {
+        let term = |at: usize, k: usize| a[at / 2 * 2 + k].wrapping_mul(b[2 * k + at % 2]);
+        std::array::from_fn(|at| term(at, 0).wrapping_add(term(at, 1)))
+    }
+
+    fn start(_: &Context) -> [u32; 4] {
+        [3, 4, 5, 7]
+    }
+
+    fn items(cx: &Context) -> Vec<[u32; 4]> {
+        cx.items().into_iter().map(|[a, b, c, d]: [u32; 4]| [a | 1, b & !1, c, d | 1]).collect()
+    }
+}

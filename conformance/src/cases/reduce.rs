@@ -1,0 +1,63 @@
+use super::algebra::{self, Algebra, Fold, Sum};
+use super::prelude::*;
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    algebra::register::<B, Reduce>(registry);
+    registry
+        .family("reduce/op=each_built_in/item=tuple", Clause::Results, built_ins)
+        .ordinary(lens(&[5, 3001]))
+        .medium(lens(MANY));
+    registry
+        .family("reduce/source=chain", Clause::Sources, |dev, cx| {
+            Chain::sound(cx, &|chain| chained(dev, chain))
+        })
+        .ordinary(lens(SOME))
+        .medium(lens(MANY));
+    registry
+        .family("reduce/source=faulty", Clause::AfterError, |dev, cx| {
+            Chain::faulty(cx, &|chain| chained(dev, chain))
+        })
+        .ordinary(lens(SOME))
+        .medium(lens(&[300_007]));
+}
+
+struct Reduce;
+
+impl Fold for Reduce {
+    const NAME: &str = "reduce";
+
+    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+        let items = A::items(cx);
+        let found = dev.reduce(cx.hold(&items)?.slice(), A::start(cx), A::operator(cx))?;
+        same("the total", &[found], &[total::<A>(cx, &items)])
+    }
+}
+
+fn total<A: Algebra>(cx: &Context, items: &[A::Item]) -> A::Item {
+    items.iter().copied().fold(A::start(cx), A::combine)
+}
+
+fn chained<B: Backend>(dev: &B, chain: &Chain) -> Check {
+    let expected = chain.items.iter().copied().fold(0, Sum::combine);
+    equal("the total", dev.reduce(chain.source(), 0, Add)?, expected)
+}
+
+/// A tuple of operators, over a tuple with padding in it.
+fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let odd: Vec<u64> = cx.items::<u64>().iter().map(|x| x | 1).collect();
+    let (signed, bytes) = (cx.items::<i32>(), cx.items::<u8>());
+    let most: Vec<u16> = cx.items::<u16>().iter().map(|x| x | 0x8241).collect();
+    let few: Vec<u16> = cx.items::<u16>().iter().map(|x| x & 0x1ee7).collect();
+    let expected = (
+        bytes.iter().fold(9, |a, b| a ^ b),
+        odd.iter().fold(3u64, |a, &b| a.wrapping_mul(b)),
+        most.iter().fold(0x7fff, |a, b| a & b),
+        signed.iter().copied().fold(i32::MAX, i32::min),
+        few.iter().fold(0x8000, |a, b| a | b),
+        signed.iter().copied().fold(i32::MIN, i32::max),
+    );
+    let (bytes, odd, signed) = (dev.upload(&bytes)?, dev.upload(&odd)?, dev.upload(&signed)?);
+    let input = (&bytes, &odd, &dev.upload(&most)?, &signed, &dev.upload(&few)?, &signed);
+    let start = (9, 3, 0x7fff, i32::MAX, 0x8000, i32::MIN);
+    equal("the totals", dev.reduce(input, start, (BitXor, Mul, BitAnd, Min, BitOr, Max))?, expected)
+}

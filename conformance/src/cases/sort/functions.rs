@@ -1,0 +1,174 @@
+//! Sorts in the orders of a user's function: sound ones, faulting ones and nonsense.
+
+use upsweep_spec::Order;
+
+use super::expected::{DOWN, Rows, Rule, Sort, UP, sorts};
+use super::{SKEWED, STRATEGIES, TIED, keys, pairs, sort_pairs, split};
+use crate::cases::prelude::*;
+
+/// Descending by tens, so most keys tie with others that differ from them.
+pub(super) const BY_TENS: Rule = |_, rank| !(rank / 10);
+
+pub(super) fn greater_tens() -> impl Order<u32> {
+    ByLess(func!(|a: u32, b: u32| a / 10 > b / 10))
+}
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    let mut family = |name, body| {
+        registry
+            .family(name, Clause::SortStable, body)
+            .ordinary(lens(&[0, 2, 33, 257, 1024, 4097, 9001]).shapes(&[Shape::Narrow]))
+            .ordinary(lens(&[1501]).shapes(&[Shape::Uniform, Shape::Sorted, Shape::Reversed]))
+            .ordinary(lens(&[1501]).shapes(&[Shape::Equal, Shape::Heavy]))
+            .ordinary(lens(&[1001]).offsets(&[1]))
+            .medium(large_tiles().shapes(&[Shape::Narrow]))
+            .medium(lens(STRATEGIES))
+            .medium(lens(&[1_000_003]).shapes(SKEWED))
+            .medium(lens(MOST));
+    };
+    family("sort_pairs/by_key/key=u32", |dev, cx| {
+        pairs::<B, u32, u32>(dev, cx, ByKey(func!(|key: u32| key / 10)).descending(), BY_TENS)
+    });
+    family("sort_pairs/by_less/key=u32", |dev, cx| {
+        pairs::<B, u32, u32>(dev, cx, greater_tens(), BY_TENS)
+    });
+    let mut family = |name, body, small: &[usize]| {
+        registry
+            .family(name, Clause::SortStable, body)
+            .ordinary(lens(small).shapes(&[Shape::Uniform, Shape::Ties]))
+            .medium(lens(&[1001, 300_007]).shapes(TIED));
+    };
+    family("sort/by_key/key=u64", by_low_bytes, &[1501]);
+    family("sort/by_less/key=tuple", by_mixed_fields, &[1501]);
+    family("sort_pairs/by_less/key=u32x16", wide_by_less, &[601]);
+    family("sort_pairs/by_key/key=u32x16", wide_by_key, &[]);
+    family("sort/by_less/key=u8", bytes_by_less, &[]);
+    vetting(registry);
+    registry
+        .family("sort_pairs/invalid_comparator", Clause::SortInvalid, invalid)
+        .ordinary(lens(&[13, 3001]).numbers("kind", &[0, 1, 2, 3]))
+        .medium(lens(&[40_009, 1_000_003]).numbers("kind", &[0, 1, 2, 3]));
+}
+
+fn vetting<B: Backend>(registry: &mut Registry<B>) {
+    let mut family = |name, clause, body, small: Grid| {
+        registry
+            .family(name, clause, body)
+            .ordinary(small)
+            .medium(lens(&[2305, 40_009, 1_000_003]));
+    };
+    let (real, after) = (Clause::RealOperands, Clause::AfterError);
+    let edges = || lens(&[3, 255, 513, 3001]);
+    family(
+        "sort_pairs/by_key/refuses_garbage",
+        real,
+        |dev, cx| tagged(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_key(cx))),
+        edges(),
+    );
+    family(
+        "sort_pairs/by_less/refuses_garbage",
+        real,
+        |dev, cx| tagged(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_less(cx))),
+        edges(),
+    );
+    family(
+        "sort_pairs/by_key/faulty",
+        after,
+        |dev, cx| faulty(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_key(cx))),
+        lens(&[2, 1501]),
+    );
+    family(
+        "sort_pairs/by_less/faulty",
+        after,
+        |dev, cx| faulty(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_less(cx))),
+        lens(&[2, 1501]),
+    );
+}
+
+/// A key function that returns a tuple, and loses most of the key.
+fn by_low_bytes<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let order = ByKey(func!(|key: u64| (key as i8, (key >> 8) as u8 & 3)));
+    keys::<B, u64>(dev, cx, order, |_, key| ((key ^ 0x80) & 0xff) << 8 | key >> 8 & 3)
+}
+
+/// A comparator for one field, and the floats' own order for the next.
+fn by_mixed_fields<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let order = (ByLess(func!(|a: u8, b: u8| a >> 6 < b >> 6)).descending(), Ascending);
+    let rule: Rule = |position, rank| if position == 0 { !(rank >> 6) } else { rank };
+    sorts(cx, &[u8::TYPE, f32::TYPE], &[], rule, &|columns| {
+        let [first, second] = split(columns);
+        dev.sort((first.slice_mut::<u8>(), second.slice_mut::<f32>()), order)
+    })
+}
+
+/// Looks at nothing but the last scalar of sixteen.
+const BY_LAST: Rule = |position, rank| if position == 15 { rank } else { 0 };
+
+fn wide_by_less<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let order = ByLess(func!(|a: [u32; 16], b: [u32; 16]| a[15] < b[15]));
+    pairs::<B, [u32; 16], u32>(dev, cx, order, BY_LAST)
+}
+
+fn wide_by_key<B: Backend>(dev: &B, cx: &Context) -> Check {
+    pairs::<B, [u32; 16], u32>(dev, cx, ByKey(func!(|key: [u32; 16]| key[15])), BY_LAST)
+}
+
+fn bytes_by_less<B: Backend>(dev: &B, cx: &Context) -> Check {
+    keys::<B, u8>(dev, cx, ByLess(func!(|a: u8, b: u8| a > b)), DOWN)
+}
+
+fn vetted_key(cx: &Context) -> impl Order<u32> {
+    ByKey(vetted(cx.tag))
+}
+
+fn vetted_less(cx: &Context) -> impl Order<u32> {
+    let tag = cx.tag;
+    ByLess(func!(|a: u32, b: u32| a < b / ((a >> 24 == tag && b >> 24 == tag) as u32)))
+}
+
+fn tagged_rows(cx: &Context) -> Rows {
+    let mut rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
+    cx.tagged().into_iter().enumerate().for_each(|(row, key)| rows.set_key(row, key.into()));
+    rows
+}
+
+fn tagged(cx: &Context, sort: Sort) -> Check {
+    let mut rows = tagged_rows(cx);
+    let mut stored = rows.store(cx)?;
+    sort(&mut stored)?;
+    rows.sort(UP);
+    rows.are_in(&stored)
+}
+
+fn faulty(cx: &Context, sort: Sort) -> Check {
+    for row in [0, cx.len / 2, cx.len - 1] {
+        let mut rows = tagged_rows(cx);
+        rows.set_key(row, 7);
+        let mut stored = rows.store(cx)?;
+        refused("a sort whose function faults", sort(&mut stored), Error::DivisionByZero)?;
+        rows.are_shuffled_in(&stored)?;
+    }
+    tagged(cx, sort)
+}
+
+/// The kinds are `>=`, always true, `<` among NaNs, and a coin toss for each pair.
+fn invalid<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let kind = cx.number as u32;
+    let order = ByLess(func!(|a: u32, b: u32| {
+        if kind == 0 {
+            a >> 28 >= b >> 28
+        } else if kind == 1 {
+            true
+        } else if kind == 2 {
+            (a as f32) * ((a & 3) as f32 / (a & 3) as f32) < b as f32 && b & 3 != 0
+        } else {
+            (a * 0x2545_f491 + b) * 0x2c1b_3c6d >> 31 == 1
+        }
+    }));
+    let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
+    let mut stored = rows.store(cx)?;
+    match sort_pairs::<B, u32, u32>(dev, &mut stored, order) {
+        Err(error @ (Error::Unsupported { .. } | Error::Compile { .. })) => Err(error.into()),
+        _ => rows.are_shuffled_in(&stored),
+    }
+}

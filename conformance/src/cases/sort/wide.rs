@@ -1,0 +1,63 @@
+//! Wide keys, wide values and both, from 16 bytes to 32 KiB an element.
+
+use super::expected::{UP, sorts};
+use super::functions::{BY_TENS, greater_tens};
+use super::{TIED, pairs, sort_pairs};
+use crate::cases::prelude::*;
+use crate::registry::Body;
+
+/// The bytes of the wide column in the basic cases.
+const BASIC_BYTES: usize = 128 << 10;
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    macro_rules! widths {
+        ($($words:literal)*) => {$(
+            families(registry, $words, [
+                |dev, cx| pairs::<B, [i32; $words], u32>(dev, cx, Ascending, UP),
+                wide_values::<B, $words>,
+                |dev, cx| pairs::<B, [i32; $words], [i32; $words]>(dev, cx, Ascending, UP),
+            ]);
+        )*};
+    }
+    widths!(4 8 16 32 64 128 256 512 1024 2048 4096 8192);
+    registry
+        .family("sort_pairs/wide_keys/key=u8x37/value=u8x101", Clause::WideItems, |dev, cx| {
+            pairs::<B, [u8; 37], [u8; 101]>(dev, cx, Ascending, UP)
+        })
+        .medium(lens(&[301, 100_003]).shapes(TIED).offsets(&[0, 1]));
+}
+
+fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [Body<B>; 3]) {
+    let (bytes, clause) = (4 * words, Clause::WideItems);
+    let basic = || lens(&[BASIC_BYTES / bytes]);
+    // A few widths stand for the rest in the cases that take longer.
+    let some = |widths: &[usize], len| lens(&[len][..widths.contains(&bytes).into()]);
+    let medium = || some(&[16, 64, 256, 32 << 10], (32 << 20) / bytes + 1);
+    registry
+        .family(&format!("sort_pairs/wide_keys/bytes={bytes}"), clause, keys)
+        .basic(basic().shapes(&[Shape::Repeated]))
+        .ordinary(some(&[16, 256], 601).shapes(TIED))
+        .ordinary(some(&[32 << 10], 9).shapes(&[Shape::Ties]))
+        .medium(medium().shapes(TIED))
+        .medium(medium().shapes(&[Shape::Equal, Shape::Outliers, Shape::Heavy]));
+    registry
+        .family(&format!("sort_pairs/wide_values/bytes={bytes}"), clause, values)
+        .basic(basic())
+        .ordinary(some(&[16, 256], 601).shapes(&[Shape::Narrow]).offsets(&[0, 1]))
+        .medium(medium().shapes(&[Shape::Uniform, Shape::Narrow]));
+    registry
+        .family(&format!("sort_pairs/wide_both/bytes={bytes}"), clause, both)
+        .basic(basic().shapes(&[Shape::Repeated]))
+        .medium(medium().shapes(&[Shape::Prefixes]).offsets(&[0, 1]));
+}
+
+/// Sorts by value and then by a comparator, whose ties must keep the first order.
+fn wide_values<B: Backend, const WORDS: usize>(dev: &B, cx: &Context) -> Check {
+    let (keys, values) = ([u32::TYPE], [<[i32; WORDS]>::TYPE]);
+    let ascending = |columns: &mut _| sort_pairs::<B, u32, [i32; WORDS]>(dev, columns, Ascending);
+    sorts(cx, &keys, &values, UP, &ascending)?;
+    sorts(cx, &keys, &values, |_, key| BY_TENS(0, key) << 4 | (key % 10), &|columns| {
+        ascending(columns)?;
+        sort_pairs::<B, u32, [i32; WORDS]>(dev, columns, greater_tens())
+    })
+}

@@ -1,0 +1,77 @@
+//! The parts of the contract, by name.
+
+use std::fmt;
+
+macro_rules! clauses {
+    ($($variant:ident $name:literal $statement:literal;)*) => {
+        /// One promise that every backend makes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Clause {
+            $(#[doc = $statement] $variant,)*
+        }
+
+        impl Clause {
+            /// All of them.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its stable name.
+            #[must_use]
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// What it promises.
+            #[must_use]
+            pub fn statement(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $statement,)*
+                }
+            }
+        }
+    };
+}
+
+clauses! {
+    Results "all.results" "Exact results equal those of a sequential loop, at any length.";
+    Empty "all.empty" "No items is a normal input.";
+    Offsets "all.offsets" "A slice may start at any element, and nothing outside it changes.";
+    Lengths "all.lengths" "Lengths and indices are 64-bit.";
+    WideItems "all.wide-items" "An item may have up to 64 KiB, and an accumulator 256 bytes.";
+    Sources "all.sources" "Any source can be the input of any primitive.";
+    Sinks "all.sinks" "A vector is resized to fit a result, and a slice takes it at its start.";
+    Discard "all.discard" "Any output can be discarded, and a discard's position is a cursor.";
+    InPlace "all.in-place" "An in-place form gives what the other form gives.";
+    Threads "all.threads" "Many threads may use one device and its vectors at once.";
+    Errors "errors.typed" "Bad input is a typed error, with its numbers, from the call given it.";
+    AfterError "errors.after" "An error leaves inputs intact, pairs whole and the device working.";
+    OperandOrder "operator.order" "An operator need only be associative: operands keep order.";
+    NoIdentity "operator.no-identity" "No identity is assumed, and a start is used exactly once.";
+    Accumulator "operator.accumulator" "The item type is the accumulator type.";
+    FloatSums "operator.float-sums" "Float sums are within their bound, with the same bits each run.";
+    RealOperands "function.real-operands" "A function sees only real items and their combinations.";
+    Integers "function.integers" "Integer arithmetic is Rust's, but wraps, and shifts are masked.";
+    Floats "function.floats" "Float arithmetic and casts give Rust's bits, with nothing fused.";
+    Control "function.control" "Branches, loops, aggregates and captures mean what they do in Rust.";
+    Scatter "scatter.whole" "Where a place is named twice, one of the items lands there, whole.";
+    Runs "runs.neighbours" "A run is a stretch of neighbours with equal keys, by IEEE for floats.";
+    RunEquality "runs.equality" "An equality is applied to neighbours, and a run's key is its first.";
+    SortOrder "sort.order" "A sort leaves its keys in the order asked for.";
+    SortStable "sort.stable" "Equal keys keep their input order, descending too.";
+    SortFloats "sort.floats" "Zeros tie, NaNs tie above infinity, and every key keeps its bits.";
+    SortFields "sort.fields" "Arrays, tuples and structs compare field by field.";
+    SortInvalid "sort.invalid-comparator" "With any comparator a sort ends, and keeps its pairs.";
+    PackedFormat "packed.format" "Symbols follow one another with no gaps, high bit first.";
+    PackedWrites "packed.writes" "Many threads may overwrite symbols, with no effect on neighbours.";
+    MirrorStates "mirror.states" "A mirrored vector moves between states as its table says.";
+    MirrorContents "mirror.contents" "Both sides of a mirrored vector see what was last written.";
+    MirrorDevices "mirror.devices" "A mirrored vector carries its contents from device to device.";
+}
+
+impl fmt::Display for Clause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
