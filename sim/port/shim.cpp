@@ -5,12 +5,15 @@
 // The frame record of a hook, from which Rust finds the kernel's line and its callers.
 using Frame = const void*;
 #define FRAME __builtin_frame_address(0)
+// Goes after a call that is given FRAME, so that the call does not become a jump.
+#define KEEP_FRAME asm volatile("")
 
 struct Range {
     u64 start, bytes;
+    // Only the start of a number is tested, which saves time on every local.
     bool has(const void* place, u64 len) const {
         u64 offset = u64(place) - start;
-        return offset <= bytes && len <= bytes - offset;
+        return offset < bytes && (len <= 16 || len <= bytes - offset);
     }
 };
 
@@ -29,6 +32,8 @@ struct Link {
     void (*atomic)(const void* launch, const void* place, u64 bytes, u32 how, Frame);
     u64 (*pause)(const void* launch, u32 why, u64 value, Frame);
     void (*undefined)(const void* launch, u32 what, Frame);
+    void (*memmove)(void* to, const void* from, u64 bytes);
+    void (*memset)(void* to, u8 byte, u64 bytes);
 };
 static Link link;
 
@@ -50,25 +55,32 @@ INLINE bool is_private(const void* place, u64 bytes, bool write) {
     return link.stack.has(place, bytes) || (!write && link.arguments.has(place, bytes));
 }
 
-#define ACCESS(place, bytes, how)                                     \
-    if (__builtin_expect(!is_private(place, bytes, (how) & WRITE), 0)) \
-        link.access(link.launch, place, bytes, how, FRAME)
+// The hooks reach this by a jump, so they need no frame, and the kernel is still its caller.
+static __attribute__((noinline)) void check(const void* place, u64 bytes, u32 how) {
+    link.access(link.launch, place, bytes, how, FRAME);
+    KEEP_FRAME;
+}
 
-template <class T> INLINE void move_as(void* to, const void* from) {
-    T value;
-    __builtin_memcpy(&value, from, sizeof(T));
-    __builtin_memcpy(to, &value, sizeof(T));
+INLINE void access(const void* place, u64 bytes, u32 how) {
+    if (__builtin_expect(!is_private(place, bytes, how & WRITE), 0)) check(place, bytes, how);
+}
+
+template <u32 BYTES> INLINE void move_piece(void* to, const void* from, u64 at) {
+    __builtin_memcpy((u8*)to + at, (const u8*)from + at, BYTES);
 }
 
 INLINE void* move(void* to, const void* from, u64 bytes, u64 alignment, Frame frame) {
     bool aligned = ((u64(to) | u64(from)) & (alignment - 1)) == 0;
-    if (!aligned || !is_private(to, bytes, true) || !is_private(from, bytes, false))
-        link.move(link.launch, to, from, bytes, alignment, frame);
-    u64 done = 0;
-    for (; done + 8 <= bytes; done += 8) move_as<u64>((u8*)to + done, (const u8*)from + done);
-    if (bytes & 4) move_as<u32>((u8*)to + done, (const u8*)from + done), done += 4;
-    if (bytes & 2) move_as<u16>((u8*)to + done, (const u8*)from + done), done += 2;
-    if (bytes & 1) move_as<u8>((u8*)to + done, (const u8*)from + done);
+    bool to_private = is_private(to, bytes, true), from_private = is_private(from, bytes, false);
+    if (!aligned || !(to_private || from_private)) link.move(link.launch, to, from, bytes, alignment, frame);
+    else if (!to_private) link.access(link.launch, to, bytes, WRITE | WHOLE, frame);
+    else if (!from_private) link.access(link.launch, from, bytes, READ | WHOLE, frame);
+
+    if (bytes == 4) move_piece<4>(to, from, 0);
+    else if (bytes == 8) move_piece<8>(to, from, 0);
+    else if (bytes == 16) move_piece<16>(to, from, 0);
+    else link.memmove(to, from, bytes);
+    KEEP_FRAME;
     return to;
 }
 
@@ -83,8 +95,13 @@ extern "C" {
 u32 sim_thread() { return link.thread; }
 u32 sim_block() { return link.block; }
 u32 sim_blocks() { return link.blocks; }
-u64 sim_pause(u32 why, u64 value) { return link.pause(link.launch, why, value, FRAME); }
 u64 sim_lane(u32 lane) { return link.lanes[lane]; }
+
+u64 sim_pause(u32 why, u64 value) {
+    u64 answer = link.pause(link.launch, why, value, FRAME);
+    KEEP_FRAME;
+    return answer;
+}
 
 u64 sim_atomic(const void* place, u64 bytes, u32 how) {
     link.atomic(link.launch, place, bytes, how, FRAME);
@@ -100,16 +117,17 @@ void sim_commit(void* place, u64 bytes, u64 value) {
 }
 
 void sim_move(void* to, const void* from, u64 bytes, u64 alignment) { move(to, from, bytes, alignment, FRAME); }
-void sim_start_copy(void* to, const void* from, u64 bytes) { link.start_copy(link.launch, to, from, bytes, FRAME); }
-void sim_finish_copies() { link.finish_copies(link.launch, FRAME); }
+void sim_start_copy(void* to, const void* from, u64 bytes) { link.start_copy(link.launch, to, from, bytes, FRAME); KEEP_FRAME; }
+void sim_finish_copies() { link.finish_copies(link.launch, FRAME); KEEP_FRAME; }
 
 // ---- What compilers call to copy and clear structs
 
 void* memcpy(void* to, const void* from, __SIZE_TYPE__ bytes) { return move(to, from, bytes, 1, FRAME); }
 
 void* memset(void* to, int byte, __SIZE_TYPE__ bytes) {
-    ACCESS(to, bytes, WRITE | WHOLE);
-    for (u64 i = 0; i < bytes; i++) ((u8*)to)[i] = byte;
+    if (!is_private(to, bytes, true)) link.access(link.launch, to, bytes, WRITE | WHOLE, FRAME);
+    link.memset(to, byte, bytes);
+    KEEP_FRAME;
     return to;
 }
 
@@ -119,17 +137,17 @@ void* __tsan_memset(void*, int, __SIZE_TYPE__) __attribute__((alias("memset")));
 // ---- What the sanitizers' instrumentation calls
 
 #define HOOKS(N, how)                                                              \
-    void __tsan_read##N(void* place) { ACCESS(place, N, READ | how); }             \
-    void __tsan_write##N(void* place) { ACCESS(place, N, WRITE | how); }           \
-    void __tsan_unaligned_read##N(void* place) { ACCESS(place, N, READ | WHOLE); } \
-    void __tsan_unaligned_write##N(void* place) { ACCESS(place, N, WRITE | WHOLE); }
+    void __tsan_read##N(void* place) { access(place, N, READ | how); }             \
+    void __tsan_write##N(void* place) { access(place, N, WRITE | how); }           \
+    void __tsan_unaligned_read##N(void* place) { access(place, N, READ | WHOLE); } \
+    void __tsan_unaligned_write##N(void* place) { access(place, N, WRITE | WHOLE); }
 HOOKS(1, 0) HOOKS(2, 0) HOOKS(4, 0) HOOKS(8, 0) HOOKS(16, WHOLE)
 
-void __tsan_read_range(void* place, u64 bytes) { ACCESS(place, bytes, READ | WHOLE); }
-void __tsan_write_range(void* place, u64 bytes) { ACCESS(place, bytes, WRITE | WHOLE); }
+void __tsan_read_range(void* place, u64 bytes) { access(place, bytes, READ | WHOLE); }
+void __tsan_write_range(void* place, u64 bytes) { access(place, bytes, WRITE | WHOLE); }
 void __tsan_init() {}
 
-void __ubsan_handle_out_of_bounds_abort() { link.undefined(link.launch, 0, FRAME); }
-void __ubsan_handle_shift_out_of_bounds_abort() { link.undefined(link.launch, 1, FRAME); }
-void __ubsan_handle_divrem_overflow_abort() { link.undefined(link.launch, 2, FRAME); }
+void __ubsan_handle_out_of_bounds_abort() { link.undefined(link.launch, 0, FRAME); KEEP_FRAME; }
+void __ubsan_handle_shift_out_of_bounds_abort() { link.undefined(link.launch, 1, FRAME); KEEP_FRAME; }
+void __ubsan_handle_divrem_overflow_abort() { link.undefined(link.launch, 2, FRAME); KEEP_FRAME; }
 }

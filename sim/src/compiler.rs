@@ -24,8 +24,7 @@ const SHIM: File = ("shim.cpp", include_bytes!("../port/shim.cpp"));
 const COMMON: &str = "-std=c++17 -pipe -w -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti \
     -fno-strict-aliasing -fno-builtin -fno-omit-frame-pointer -fno-stack-protector \
     -fno-asynchronous-unwind-tables -ffp-contract=off -nostdinc -I.";
-/// A hook's frame must outlive its call into Rust.
-const FOR_SHIM: &str = "-O2 -fno-optimize-sibling-calls -c shim.cpp";
+const FOR_SHIM: &str = "-O2 -fomit-frame-pointer -c shim.cpp";
 /// Unoptimised, each access in the source is one in the object, and each barrier has one address.
 const FOR_KERNEL: &str = "-O0 -gdwarf-4 -g1 -shared -nostdlib -Wl,-z,defs shim.o";
 const CHECKS: &str =
@@ -133,7 +132,7 @@ impl Compiler {
             .current_dir(&folder)
             .args(COMMON.split_whitespace().chain(options.split_whitespace()))
             .arg(rename_folder)
-            .args(["-o", "built.out", "-lm"])
+            .args(["-o", "built.out"])
             .output()?;
         if !output.status.success() {
             return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));

@@ -89,14 +89,30 @@ pub(crate) struct History {
 struct Page {
     /// Cells are `1 << shift` bytes: as wide as the narrowest access so far.
     shift: u32,
-    /// The planes that exist, as bits.
-    present: u8,
+    /// The epoch before which nothing mattered at the last access.
+    settled: u32,
+    /// The planes that have a stamp from that epoch on, as bits.
+    recent: u8,
     planes: [Box<[Stamp]>; 7],
 }
 
 impl History {
     #[inline(always)]
     pub(crate) fn record(
+        &mut self,
+        offset: usize,
+        bytes: usize,
+        access: Access,
+        view: &Viewpoint,
+    ) -> Result<(), Conflict> {
+        if offset % PAGE + bytes > PAGE {
+            return self.record_pages(offset, bytes, access, view);
+        }
+        self.page(offset / PAGE).record(offset % PAGE, bytes, access, view)
+    }
+
+    #[inline(never)]
+    fn record_pages(
         &mut self,
         mut offset: usize,
         bytes: usize,
@@ -107,29 +123,27 @@ impl History {
         while offset < end {
             let (page, start) = (offset / PAGE, offset % PAGE);
             let bytes = (end - offset).min(PAGE - start);
-            match self.pages.get_mut(page) {
-                Some(Some(page)) => page.record(start, bytes, access, view)?,
-                _ => {
-                    self.add_page(page);
-                    continue;
-                }
-            }
+            self.page(page).record(start, bytes, access, view)?;
             offset += bytes;
         }
         Ok(())
     }
 
-    #[cold]
-    fn add_page(&mut self, page: usize) {
+    #[inline(always)]
+    fn page(&mut self, page: usize) -> &mut Page {
         if self.pages.len() <= page {
             self.pages.resize_with(page + 1, || None);
         }
-        let planes = Default::default();
-        self.pages[page] = Some(Box::new(Page { shift: WIDEST_CELL, present: 0, planes }));
+        self.pages[page].get_or_insert_with(Page::new)
     }
 }
 
 impl Page {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { shift: WIDEST_CELL, settled: 0, recent: 0, planes: Default::default() })
+    }
+
     #[inline(always)]
     fn record(
         &mut self,
@@ -142,18 +156,24 @@ impl Page {
         if shift < self.shift {
             self.split(shift);
         }
-        let own = access as usize;
-        self.need(own);
-        for cell in start >> self.shift..(start + bytes) >> self.shift {
-            let mut planes = access.conflicts() & self.present;
-            while planes != 0 {
-                let plane = planes.trailing_zeros() as usize;
-                let earlier = self.planes[plane][cell];
-                if !view.follows(earlier) {
-                    return Err((Access::OF_PLANE[plane], earlier));
-                }
-                planes &= planes - 1;
+        if self.settled != view.settled {
+            (self.settled, self.recent) = (view.settled, 0);
+        }
+        let cells = start >> self.shift..(start + bytes) >> self.shift;
+        let mut planes = access.conflicts() & self.recent;
+        while planes != 0 {
+            let plane = planes.trailing_zeros() as usize;
+            if let Some(&earlier) =
+                self.planes[plane][cells.clone()].iter().find(|&&it| !view.follows(it))
+            {
+                return Err((Access::OF_PLANE[plane], earlier));
             }
+            planes &= planes - 1;
+        }
+
+        let own = access as usize;
+        self.open(own);
+        for cell in cells {
             let first = &mut self.planes[own][cell];
             if access == Access::Write || view.follows(*first) {
                 *first = view.stamp;
@@ -167,7 +187,7 @@ impl Page {
 
     /// Of two accesses, the one farther from the first is the less likely to be ordered with it.
     fn keep_second(&mut self, plane: usize, cell: usize, first: Stamp, view: &Viewpoint) {
-        self.need(plane);
+        self.open(plane);
         let second = &mut self.planes[plane][cell];
         if view.follows(*second) || view.distance(first, view.stamp) > view.distance(first, *second)
         {
@@ -176,16 +196,16 @@ impl Page {
     }
 
     #[inline]
-    fn need(&mut self, plane: usize) {
-        if self.present & 1 << plane == 0 {
+    fn open(&mut self, plane: usize) {
+        if self.planes[plane].is_empty() {
             self.add_plane(plane);
         }
+        self.recent |= 1 << plane;
     }
 
     #[cold]
     fn add_plane(&mut self, plane: usize) {
         self.planes[plane] = vec![Stamp::default(); PAGE >> self.shift].into();
-        self.present |= 1 << plane;
     }
 
     #[cold]

@@ -183,7 +183,7 @@ pub(crate) struct Viewpoint<'a> {
     order: &'a Order,
     block: &'a BlockOrder,
     /// Every access before this epoch is ordered before the present one.
-    settled: u32,
+    pub settled: u32,
     /// The present access.
     pub stamp: Stamp,
 }
@@ -192,10 +192,12 @@ impl Viewpoint<'_> {
     /// Whether the present access is ordered after `earlier`.
     #[inline(always)]
     pub(crate) fn follows(&self, earlier: Stamp) -> bool {
-        earlier.epoch < self.settled || self.follows_recent(earlier)
+        earlier.epoch < self.settled
+            || (earlier.epoch == self.stamp.epoch && earlier.thread() == self.stamp.thread())
+            || self.follows_recent(earlier)
     }
 
-    #[inline]
+    #[inline(never)]
     fn follows_recent(&self, earlier: Stamp) -> bool {
         let (epoch, thread, own) = (earlier.epoch, earlier.thread(), self.stamp.thread());
         let (block, warp) = (self.order.block_of(earlier), thread >> self.order.warp_shift);

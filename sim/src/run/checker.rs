@@ -8,6 +8,20 @@ use crate::check::{Access, BlockOrder, Order, Region, Space, Stamp, State};
 use crate::finding::{Checked, Mistake, Spot};
 use crate::heap::Heap;
 
+/// Gives the usual widths their own copies of a check, in which its loops over bytes fold away.
+macro_rules! by_width {
+    ($bytes:ident, $check:expr, $($width:literal)*) => {
+        match $bytes {
+            $($width => {
+                let $bytes = $width;
+                $check
+            })*
+            _ => $check,
+        }
+    };
+}
+pub(super) use by_width;
+
 /// What an atomic does, in the bits of `port/hooks.h`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -62,10 +76,17 @@ impl Touched<'_> {
         &mut self.region.states[self.offset..][..self.bytes]
     }
 
+    /// Whether some byte is initialised, or in flight.
+    #[inline(always)]
+    fn holds(&mut self, state: State) -> bool {
+        // With no early exit, the compiler tests all the bytes at once.
+        self.states().iter().fold(0, |all, &byte| all | byte as u8) & state as u8 != 0
+    }
+
     /// Some bytes may be missing, as they are in padding, or in a word at the edge of an array.
     #[inline(always)]
     fn require_value(&mut self, access: Access) -> Checked {
-        if self.states().contains(&State::Initialised) {
+        if self.holds(State::Initialised) {
             return Ok(());
         }
         Err(self.mistake(Kind::Uninitialised, access, "which nothing has written"))
@@ -121,7 +142,7 @@ impl Checker<'_> {
             let why = format!("which needs an alignment of {alignment}");
             return Err(touched.mistake(Kind::Misaligned, access, &why));
         }
-        if shared && touched.states().contains(&State::InFlight) {
+        if shared && touched.holds(State::InFlight) {
             let why = "where a copy has started and its thread has not waited for it";
             return Err(touched.mistake(Kind::CopyInFlight, access, why));
         }
@@ -149,9 +170,11 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// One half of a struct's assignment.
+    /// A copy from or to a local. Locals have no shadow to carry uninitialised bytes to, so one that
+    /// gets nothing else from global memory counts as a use.
+    #[inline(always)]
     pub(super) fn whole(&mut self, address: usize, bytes: usize, access: Access) -> Checked {
-        if !self.enabled {
+        if !self.enabled || bytes == 0 {
             return Ok(());
         }
         match self.touch(address, bytes, 1, access)? {
@@ -164,8 +187,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A copy, which carries uninitialised bytes along. Locals have no shadow to carry them to, so
-    /// a local that gets nothing else from global memory counts as a use.
+    /// Any other copy, which carries uninitialised bytes along.
     pub(super) fn copy(
         &mut self,
         to: usize,
@@ -176,25 +198,25 @@ impl Checker<'_> {
         if !self.enabled || bytes == 0 {
             return Ok(());
         }
-        let to_local = self.link.stack.get().holds(to, bytes);
+        by_width!(bytes, self.carry(to, from, bytes, alignment), 16)
+    }
+
+    #[inline(always)]
+    fn carry(&mut self, to: usize, from: usize, bytes: usize, alignment: usize) -> Checked {
         let mut carried = mem::take(&mut self.carried);
         carried.clear();
         match self.touch(from, bytes, alignment, Access::Read)? {
-            Some(mut source) if !to_local => carried.extend_from_slice(source.states()),
-            Some(mut source) if source.region.space != Space::Shared => {
-                source.require_value(Access::Read)?;
-            }
-            _ => {}
+            Some(mut source) => carried.extend_from_slice(source.states()),
+            None => carried.resize(bytes, State::Initialised),
         }
-        match self.touch(to, bytes, alignment, Access::Write)? {
-            Some(mut target) if carried.is_empty() => target.states().fill(State::Initialised),
-            Some(mut target) => target.states().copy_from_slice(&carried),
-            None => {}
+        if let Some(mut target) = self.touch(to, bytes, alignment, Access::Write)? {
+            target.states().copy_from_slice(&carried);
         }
         self.carried = carried;
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn start_copy(&mut self, to: usize, from: usize, bytes: usize) -> Checked {
         if self.enabled {
             let source = self.touch(from, bytes, bytes, Access::Read)?;
@@ -229,6 +251,7 @@ impl Checker<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn atomic(&mut self, address: usize, bytes: usize, how: Atomic) -> Checked {
         if !self.enabled {
             return Ok(());

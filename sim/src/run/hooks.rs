@@ -7,7 +7,7 @@ use std::ptr;
 
 use corosensei::Yielder;
 
-use super::checker::{Atomic, Checker};
+use super::checker::{Atomic, Checker, by_width};
 use crate::Kind;
 use crate::check::Access;
 use crate::finding::{Checked, Mistake};
@@ -98,6 +98,8 @@ pub(crate) struct Link {
     atomic: extern "C" fn(&Launch, usize, usize, Atomic, Frame),
     pause: extern "C" fn(&Launch, Pause, u64, Frame) -> u64,
     undefined: extern "C" fn(&Launch, u32, Frame),
+    memmove: unsafe extern "C" fn(*mut u8, *const u8, usize),
+    memset: unsafe extern "C" fn(*mut u8, u8, usize),
 }
 
 impl Link {
@@ -118,6 +120,8 @@ impl Link {
             atomic,
             pause,
             undefined,
+            memmove,
+            memset,
         }
     }
 }
@@ -161,10 +165,10 @@ extern "C" fn pause(launch: &Launch, why: Pause, value: u64, frame: Frame) -> u6
 /// Bit 0 of `how` marks a write, and bit 1 a whole struct rather than one number.
 extern "C" fn access(launch: &Launch, address: usize, bytes: usize, how: u32, frame: Frame) {
     launch.check(frame, |checker| match how {
-        0 => checker.load(address, bytes),
-        1 => checker.store(address, bytes),
-        2 => checker.whole(address, bytes, Access::Read),
-        _ => checker.whole(address, bytes, Access::Write),
+        0 => by_width!(bytes, checker.load(address, bytes), 4 8),
+        1 => by_width!(bytes, checker.store(address, bytes), 4 8),
+        2 => by_width!(bytes, checker.whole(address, bytes, Access::Read), 4 16),
+        _ => by_width!(bytes, checker.whole(address, bytes, Access::Write), 4 16),
     });
 }
 
@@ -180,7 +184,7 @@ extern "C" fn moved(
 }
 
 extern "C" fn start_copy(launch: &Launch, to: usize, from: usize, bytes: usize, frame: Frame) {
-    launch.check(frame, |checker| checker.start_copy(to, from, bytes));
+    launch.check(frame, |checker| by_width!(bytes, checker.start_copy(to, from, bytes), 16));
 }
 
 extern "C" fn finish_copies(launch: &Launch, frame: Frame) {
@@ -189,7 +193,7 @@ extern "C" fn finish_copies(launch: &Launch, frame: Frame) {
 
 extern "C" fn atomic(launch: &Launch, address: usize, bytes: usize, how: Atomic, frame: Frame) {
     pause(launch, Pause::Atomic, 0, frame);
-    launch.check(frame, |checker| checker.atomic(address, bytes, how));
+    launch.check(frame, |checker| by_width!(bytes, checker.atomic(address, bytes, how), 4));
 }
 
 extern "C" fn undefined(launch: &Launch, what: u32, frame: Frame) {
@@ -200,4 +204,14 @@ extern "C" fn undefined(launch: &Launch, what: u32, frame: Frame) {
             _ => Kind::Arithmetic.because("an integer is divided by zero"),
         })
     });
+}
+
+unsafe extern "C" fn memmove(to: *mut u8, from: *const u8, bytes: usize) {
+    // SAFETY: the shim has had both ranges checked, unless checks are off.
+    unsafe { to.copy_from(from, bytes) }
+}
+
+unsafe extern "C" fn memset(to: *mut u8, byte: u8, bytes: usize) {
+    // SAFETY: the shim has had the range checked, unless checks are off.
+    unsafe { to.write_bytes(byte, bytes) }
 }
