@@ -16,15 +16,25 @@ template <class T> DEVICE T product(T a, T b) {
     else return T(Wrapping<T>(a) * Wrapping<T>(b));
 }
 
+template <class T> DEVICE T with_bits(Unsigned<sizeof(T)> bits) {
+    if constexpr (sizeof(T) > 2) {
+        return from_bits(bits);
+    } else {
+        T half;
+        half.bits = bits;
+        return half;
+    }
+}
+
 // A NaN loses to any number, and -0.0 is less than +0.0.
 template <class T> DEVICE T least(T a, T b) {
     if constexpr (IS_FLOAT<T>)
-        if (a == b) return from_bits(Unsigned<sizeof(T)>(to_bits(a) | to_bits(b)));
+        if (a == b) return with_bits<T>(to_bits(a) | to_bits(b));
     return a < b || b != b ? a : b;
 }
 template <class T> DEVICE T greatest(T a, T b) {
     if constexpr (IS_FLOAT<T>)
-        if (a == b) return from_bits(Unsigned<sizeof(T)>(to_bits(a) & to_bits(b)));
+        if (a == b) return with_bits<T>(to_bits(a) & to_bits(b));
     return a > b || b != b ? a : b;
 }
 
@@ -63,8 +73,12 @@ template <class T> DEVICE T abs(T a) {
     if constexpr (IS_FLOAT<T>) return libm::fabs(a);
     else return a > 0 || !IS_SIGNED<T> ? a : negate(a);
 }
+template <class T> DEVICE T copysign(T a, T b) {
+    constexpr auto MAGNITUDE = MAX<Unsigned<sizeof(T)>> >> 1;
+    return with_bits<T>((to_bits(a) & MAGNITUDE) | (to_bits(b) & ~MAGNITUDE));
+}
 template <class T> DEVICE T signum(T a) {
-    if constexpr (IS_FLOAT<T>) return a != a ? a : T(libm::copysign(T(1), a));
+    if constexpr (IS_FLOAT<T>) return a != a ? a : copysign(T(1), a);
     else return T(a > 0 ? 1 : a == 0 ? 0 : -1);
 }
 template <class T> DEVICE T clamp(T a, T low, T high) {
@@ -120,7 +134,7 @@ template <class T, u32 N> DEVICE Ordering order(const Array<T, N>& a, const Arra
     return first;
 }
 
-template <class T> constexpr bool IS_SCALAR = !__is_class(T);
+template <class T> constexpr bool IS_SCALAR = IS_FLOAT<T> || !__is_class(T);
 
 template <class T> DEVICE bool is_equal(const T& a, const T& b) { return equals(a, b); }
 template <class T> DEVICE bool is_unequal(const T& a, const T& b) { return !equals(a, b); }

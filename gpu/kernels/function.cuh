@@ -84,12 +84,12 @@ template <class T> DEVICE T pow(T a, u32 exponent) {
 
 // ---- Floats
 
-using ::from_bits;
 using ::to_bits;
+template <class T> DEVICE T from_bits(Unsigned<sizeof(T)> bits) { return with_bits<T>(bits); }
 
 #define FROM_LIBM(name, c_name) \
     template <class T, class... More> DEVICE T name(T a, More... more) { return libm::c_name(a, more...); }
-FROM_LIBM(sqrt, sqrt) FROM_LIBM(mul_add, fma) FROM_LIBM(copysign, copysign) FROM_LIBM(floor, floor)
+FROM_LIBM(sqrt, sqrt) FROM_LIBM(mul_add, fma) FROM_LIBM(floor, floor)
 FROM_LIBM(ceil, ceil) FROM_LIBM(round, round) FROM_LIBM(round_ties_even, rint) FROM_LIBM(trunc, trunc)
 FROM_LIBM(exp, exp) FROM_LIBM(exp2, exp2) FROM_LIBM(exp_m1, expm1) FROM_LIBM(ln, log) FROM_LIBM(log2, log2)
 FROM_LIBM(log10, log10) FROM_LIBM(ln_1p, log1p) FROM_LIBM(powf, pow) FROM_LIBM(cbrt, cbrt) FROM_LIBM(hypot, hypot)

@@ -1,10 +1,11 @@
 // The C++ form of items, and the few template tools that kernels need without a standard library.
 #pragma once
+#include "half.cuh"
 #include "port.cuh"
 
 template <class A, class B> constexpr bool SAME = false;
 template <class A> constexpr bool SAME<A, A> = true;
-template <class T> constexpr bool IS_FLOAT = SAME<T, f32> || SAME<T, f64>;
+template <class T> constexpr bool IS_FLOAT = SAME<T, f16> || SAME<T, bf16> || SAME<T, f32> || SAME<T, f64>;
 template <class T> constexpr bool IS_SIGNED = SAME<T, i8> || SAME<T, i16> || SAME<T, i32> || SAME<T, i64>;
 
 template <bool FIRST, class A, class B> struct Choice { using Type = A; };

@@ -13,6 +13,7 @@ const FILES: &[(&str, &str)] = files![
     "arithmetic.cuh",
     "fault.cuh",
     "function.cuh",
+    "half.cuh",
     "item.cuh",
     "operator.cuh",
     "sink.cuh",

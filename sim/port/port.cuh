@@ -69,13 +69,26 @@ DEVICE u64 to_bits(f64 value) { return __builtin_bit_cast(u64, value); }
 DEVICE f32 from_bits(u32 bits) { return __builtin_bit_cast(f32, bits); }
 DEVICE f64 from_bits(u64 bits) { return __builtin_bit_cast(f64, bits); }
 
+// A half's exponent is biased by 112 less than an f32's, and its fraction is 13 bits shorter.
+DEVICE f32 widen_half(u16 bits) {
+    u32 moved = u32(bits & 0x8000) << 16 | u32(bits & 0x7fff) << 13;
+    return (bits & 0x7c00) == 0x7c00 ? from_bits(moved | 0x7f800000) : from_bits(moved) * 0x1p112f;
+}
+DEVICE u16 narrow_half(f32 value) {
+    u32 sign = to_bits(value) >> 16 & 0x8000, magnitude = to_bits(value) & 0x7fffffff;
+    if (value != value) return 0x7fff;
+    if (from_bits(magnitude) >= 0x1p16f) return sign | 0x7c00;
+    if (from_bits(magnitude) < 0x1p-14f) return sign | u32(__builtin_rintf(from_bits(magnitude) * 0x1p24f));
+    return sign | (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+}
+
 // ---- C's maths functions
 
 #define LIBM(name)                                                                                            \
     template <class... More> DEVICE f32 name(f32 a, More... more) { return __builtin_##name##f(a, more...); } \
     template <class... More> DEVICE f64 name(f64 a, More... more) { return __builtin_##name(a, more...); }
 namespace libm {
-LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(copysign) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
+LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
 LIBM(exp) LIBM(exp2) LIBM(expm1) LIBM(log) LIBM(log2) LIBM(log10) LIBM(log1p) LIBM(pow) LIBM(cbrt) LIBM(hypot)
 LIBM(sin) LIBM(cos) LIBM(tan) LIBM(asin) LIBM(acos) LIBM(atan) LIBM(atan2) LIBM(sinh) LIBM(cosh) LIBM(tanh)
 }

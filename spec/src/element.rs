@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use crate::{Scalar, Type};
 
 /// A type that a [`DeviceVec`](crate::DeviceVec) can hold: integers to 64 bits, floats, `bool`,
-/// arrays of elements, and structs with `#[derive(Element)]`.
+/// arrays of elements, and structs with `#[derive(Element)]`. The `half` feature adds `f16` and
+/// `bf16`.
 ///
 /// # Safety
 ///
@@ -77,7 +78,7 @@ macro_rules! floats {
             #[inline]
             fn write_key(&self, key: &mut [u8]) {
                 const ZERO: $bits = 1 << (<$bits>::BITS - 1);
-                let magnitude = self.abs().to_bits();
+                let magnitude = self.to_bits() & !ZERO;
                 let rank = match self {
                     nan if nan.is_nan() => <$bits>::MAX,
                     negative if negative.is_sign_negative() => ZERO - magnitude,
@@ -89,6 +90,8 @@ macro_rules! floats {
     )*};
 }
 floats!(f32 => F32, u32; f64 => F64, u64);
+#[cfg(feature = "half")]
+floats!(half::f16 => F16, u16; half::bf16 => Bf16, u16);
 
 // SAFETY: the type is this one scalar.
 unsafe impl Element for bool {

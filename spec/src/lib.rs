@@ -65,6 +65,9 @@ pub use element::{Element, bytes_of};
 pub use error::{Error, Result};
 pub use fault::{Fault, Faults};
 pub use func::Func;
+/// The crate whose `f16` and `bf16` are elements.
+#[cfg(feature = "half")]
+pub use half;
 pub use host_memory::HostMemory;
 pub use item::Item;
 pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};

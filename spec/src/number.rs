@@ -118,6 +118,8 @@ macro_rules! floats {
     )*};
 }
 floats!(f32, f64);
+#[cfg(feature = "half")]
+floats!(half::f16, half::bf16);
 
 impl Sealed for bool {}
 impl Bits for bool {}

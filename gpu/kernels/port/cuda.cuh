@@ -75,13 +75,25 @@ DEVICE u64 to_bits(f64 value) { return __double_as_longlong(value); }
 DEVICE f32 from_bits(u32 bits) { return __uint_as_float(bits); }
 DEVICE f64 from_bits(u64 bits) { return __longlong_as_double(bits); }
 
+// Between f32 and the bits of an IEEE half. Narrowing rounds to the nearest, and a tie to even.
+DEVICE f32 widen_half(u16 bits) {
+    f32 value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+DEVICE u16 narrow_half(f32 value) {
+    u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+
 // ---- C's maths functions, for f32 and f64. Those on the first line are exact or correctly rounded.
 
 #define LIBM(name)                                                                                  \
     template <class... More> DEVICE f32 name(f32 a, More... more) { return ::name##f(a, more...); } \
     template <class... More> DEVICE f64 name(f64 a, More... more) { return ::name(a, more...); }
 namespace libm {
-LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(copysign) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
+LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
 LIBM(exp) LIBM(exp2) LIBM(expm1) LIBM(log) LIBM(log2) LIBM(log10) LIBM(log1p) LIBM(pow) LIBM(cbrt) LIBM(hypot)
 LIBM(sin) LIBM(cos) LIBM(tan) LIBM(asin) LIBM(acos) LIBM(atan) LIBM(atan2) LIBM(sinh) LIBM(cosh) LIBM(tanh)
 }

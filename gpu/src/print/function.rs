@@ -86,8 +86,8 @@ impl Printer<'_> {
         let value = match expression {
             Expression::Copy(operand) => self.operand(operand),
             Expression::Constant(bytes) => constant(ty, bytes),
-            Expression::Apply(Op::Cast, operands) => {
-                format!("op::cast<{name}>({})", self.operands(operands).join(", "))
+            Expression::Apply(op @ (Op::Cast | Op::FromBits), operands) => {
+                format!("op::{}<{name}>({})", op.name(), self.operands(operands).join(", "))
             }
             Expression::Apply(op, operands) => {
                 format!("op::{}({})", op.name(), self.operands(operands).join(", "))
@@ -226,10 +226,11 @@ fn literal(scalar: Scalar, bytes: &[u8]) -> String {
     let mut word = [0; 8];
     word[..scalar.size()].copy_from_slice(&bytes[..scalar.size()]);
     let bits = u64::from_le_bytes(word);
-    match scalar {
-        Scalar::F32 => format!("from_bits(u32({bits:#x}))"),
-        Scalar::F64 => format!("from_bits(u64({bits:#x}))"),
-        _ => format!("{}({bits}u)", scalar.name()),
+    let name = scalar.name();
+    if scalar.is_float() {
+        format!("with_bits<{name}>({bits:#x})")
+    } else {
+        format!("{name}({bits}u)")
     }
 }
 

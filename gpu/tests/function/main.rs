@@ -1,5 +1,6 @@
 //! Holds both halves of `func!` to plain Rust: the native code, on the reference backend, and the
-//! printed C++, in the simulator and on a GPU. Without a GPU its tests show as ignored.
+//! printed C++, in the simulator and on a GPU. Tests that need NVRTC or a GPU show as ignored
+//! where there is none.
 
 /// A function and a closure from the same tokens.
 macro_rules! both {
@@ -7,7 +8,10 @@ macro_rules! both {
 }
 
 mod floats;
+mod halves;
 mod integers;
+#[cfg(feature = "cuda")]
+mod nvrtc;
 mod statements;
 
 use std::fmt::Debug;
@@ -22,24 +26,30 @@ use upsweep_spec::{Func, Reference, Result};
 type Test = (&'static str, fn(&Gpu));
 
 fn main() {
-    let simulated = || Gpu::new(Sim::new(Config::default()).unwrap());
     let mut trials = Vec::new();
-    for (name, test) in [integers::TESTS, floats::TESTS, statements::TESTS].concat() {
+    for (name, test) in [integers::TESTS, floats::TESTS, halves::TESTS, statements::TESTS].concat()
+    {
         let trial = |group, open: fn() -> Gpu| {
             Trial::test(format!("{group}::{name}"), move || {
                 test(&open());
                 Ok(())
             })
         };
-        trials.push(trial("sim", simulated));
+        trials.push(trial("sim", || Gpu::new(sim())));
         #[cfg(feature = "cuda")]
         {
-            use upsweep_gpu::cuda::CudaDriver;
+            use upsweep_gpu::cuda::{Compiler, CudaDriver};
+            let checked = || Gpu::new(nvrtc::AlsoNvrtc(sim(), Compiler::new().unwrap()));
+            trials.push(trial("nvrtc", checked).with_ignored_flag(Compiler::new().is_err()));
             let real = || Gpu::new(CudaDriver::new(0).unwrap());
             trials.push(trial("gpu", real).with_ignored_flag(CudaDriver::new(0).is_err()));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn sim() -> Sim {
+    Sim::new(Config::default()).unwrap()
 }
 
 fn transform<T: Element, R: Element>(

@@ -31,6 +31,8 @@
 /// - The bits of a float result are the same on every backend, and nothing is fused unless you call
 ///   `mul_add`. The exceptions are the bits of a computed NaN, and the methods listed as
 ///   approximate, which differ between backends by at most 16 units in the last place.
+/// - With the `half` feature, an operation on `f16` or `bf16` is done in `f32` and then rounded.
+///   They convert by `to_f32`, `from_f32` and `as`, always by way of `f32`.
 ///
 /// A call that can fail waits for the device. These cannot: dividing by a literal or a captured
 /// value that is not zero; and indexing an array by a literal, a captured value or a loop counter

@@ -237,3 +237,6 @@ macro_rules! floats {
     )*};
 }
 floats!(f32 => u32, from_f32; f64 => u64, from_f64);
+
+#[cfg(feature = "half")]
+pub(super) use {float_methods, functions, inherent};

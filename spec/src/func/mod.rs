@@ -10,6 +10,8 @@ use crate::{Faults, Item, Memory, Result, Scalar, Type};
 mod capture;
 mod closure;
 mod display;
+#[cfg(feature = "half")]
+mod halves;
 mod hazard;
 pub mod ir;
 mod lower;

@@ -35,6 +35,7 @@ pub(super) struct Operation {
 
 impl Operation {
     pub(super) const CAST: Self = Self { owner: "Cast", name: "cast" };
+    const WIDEN: Self = Self { owner: "Widen", name: "cast" };
     pub(super) const NEGATE: Self = Self { owner: "Arithmetic", name: "negate" };
     pub(super) const NOT: Self = Self { owner: "Logic", name: "bit_not" };
 
@@ -52,7 +53,7 @@ impl Operation {
             "wrapping_pow" => ("IntegerMath", "pow"),
             "wrapping_shl" => ("IntegerMath", "shift_left"),
             "wrapping_shr" => ("IntegerMath", "shift_right"),
-            "into" => ("Widen", "cast"),
+            "into" => return Some(Self::WIDEN),
             _ => METHODS.iter().find_map(|&(owner, names)| {
                 Some((owner, names.split(' ').find(|&name| name == method)?))
             })?,
@@ -153,6 +154,14 @@ impl Translator {
                 tree: at!(span=> __upsweep::Node::Len(&#tree)),
             });
         }
+        if call.method == "to_f32" && call.args.is_empty() {
+            let half = self.expr(&call.receiver)?;
+            return Ok(ascribed(
+                span,
+                &at!(span=> f32),
+                self.apply(span, Operation::WIDEN, vec![half]),
+            ));
+        }
         let operation = known_method(&call.method)?;
         let operands = self.exprs([&*call.receiver].into_iter().chain(&call.args))?;
         Ok(self.apply(span, operation, operands))
@@ -187,19 +196,17 @@ impl Translator {
     /// `u64::from(x)`, `f32::from_bits(x)`, or a method written as `u32::min(a, b)`.
     fn associated(&mut self, ty: &TokenStream, name: &Ident, call: &ExprCall) -> Result<Code> {
         let span = name.span();
-        let operation = match name == "from" {
-            true => Operation { owner: "Widen", name: "cast" },
-            false => known_method(name)?,
+        let (inferred, single) = (at!(span=> _), at!(span=> f32));
+        let (operation, first, result) = match &*name.to_string() {
+            "from" => (Operation::WIDEN, &inferred, ty),
+            "from_f32" => (Operation::CAST, &single, ty),
+            "from_bits" => (known_method(name)?, &inferred, ty),
+            _ => (known_method(name)?, ty, &inferred),
         };
-        let mut operands = self.exprs(&call.args)?;
-        if name == "from" || name == "from_bits" {
-            return Ok(ascribed(span, ty, self.apply(span, operation, operands)));
-        }
-        if !operands.is_empty() {
-            let receiver = ascribed(span, ty, operands.remove(0));
-            operands.insert(0, receiver);
-        }
-        Ok(self.apply(span, operation, operands))
+        let mut operands = self.exprs(&call.args)?.into_iter();
+        let first = operands.next().map(|operand| ascribed(span, first, operand));
+        let operands = first.into_iter().chain(operands).collect();
+        Ok(ascribed(span, result, self.apply(span, operation, operands)))
     }
 }
 
