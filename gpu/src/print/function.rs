@@ -1,8 +1,9 @@
 //! Prints a user's function as C++, over the operations of arithmetic.cuh and function.cuh.
 
+use upsweep_spec::Type;
 use upsweep_spec::func::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
-use upsweep_spec::{Scalar, Type};
 
+use super::constant::{Constant, aggregate, constant};
 use super::type_name;
 
 /// The struct `name`, whose static `call` takes the faults, the captures and the parameters.
@@ -85,7 +86,13 @@ impl Printer<'_> {
         let name = type_name(&ty);
         let value = match expression {
             Expression::Copy(operand) => self.operand(operand),
-            Expression::Constant(bytes) => constant(ty, bytes),
+            Expression::Constant(bytes) => match constant(ty, bytes) {
+                // As a plain local, a table would be copied to each thread's stack.
+                Constant { text, is_constexpr: true } => {
+                    return self.line(&format!("static constexpr {name} v{local} = {text};"));
+                }
+                Constant { text, .. } => text,
+            },
             Expression::Apply(op @ (Op::Cast | Op::FromBits), operands) => {
                 format!("op::{}<{name}>({})", op.name(), self.operands(operands).join(", "))
             }
@@ -164,7 +171,7 @@ impl Printer<'_> {
     fn operand(&self, operand: &Operand) -> String {
         let root = match operand.root {
             Root::Unit => "record()".into(),
-            Root::Literal(bits) => constant(operand.ty, &bits.to_le_bytes()),
+            Root::Literal(bits) => constant(operand.ty, &bits.to_le_bytes()).text,
             Root::Param(number) => format!("p{number}"),
             Root::Capture(number) => format!("{}.get()", self.capture(number)),
             Root::Local(number) => format!("v{number}"),
@@ -204,41 +211,6 @@ impl Printer<'_> {
 
 fn member_name(number: usize) -> String {
     if number == 0 { "call".into() } else { format!("helper{number}") }
-}
-
-/// The value of type `ty` that `bytes` start with.
-fn constant(ty: Type, bytes: &[u8]) -> String {
-    let parts: Vec<_> = match ty {
-        Type::Scalar(scalar) => return literal(scalar, bytes),
-        Type::Array(&element, len) => {
-            (0..len).map(|index| constant(element, &bytes[index * element.size()..])).collect()
-        }
-        Type::Record(fields) => {
-            let field = |index| constant(fields[index], &bytes[Type::offset(fields, index)..]);
-            (0..fields.len()).map(field).collect()
-        }
-    };
-    aggregate(ty, &parts)
-}
-
-/// Floats go as bits, which no compiler can round.
-fn literal(scalar: Scalar, bytes: &[u8]) -> String {
-    let mut word = [0; 8];
-    word[..scalar.size()].copy_from_slice(&bytes[..scalar.size()]);
-    let bits = u64::from_le_bytes(word);
-    let name = scalar.name();
-    if scalar.is_float() {
-        format!("with_bits<{name}>({bits:#x})")
-    } else {
-        format!("{name}({bits}u)")
-    }
-}
-
-fn aggregate(ty: Type, parts: &[String]) -> String {
-    match ty {
-        Type::Array(..) => format!("{}{{{{{}}}}}", type_name(&ty), parts.join(", ")),
-        _ => format!("record({})", parts.join(", ")),
-    }
 }
 
 #[cfg(test)]

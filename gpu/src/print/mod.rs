@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use upsweep_spec::Type;
 use upsweep_spec::func::ir::Function;
 
+mod constant;
 mod function;
 
 /// The definitions that a kernel template expects, not yet printed. It is also the key of the

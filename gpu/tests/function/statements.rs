@@ -145,6 +145,7 @@ fn structs_and_constants(gpu: &Gpu) {
         Particle { at: [0.1, -0.0], charge: Charge(-3, 200, true) },
         Particle { at: [f32::INFINITY, 1e-45], charge: Charge(i16::MIN, 0, false) },
     ];
+    const STEPS: [[f64; 2]; 2] = [[-0.0, f64::MAX], [0.1, f64::MIN_POSITIVE]];
     const PADDED: (u8, i64, ()) = (1, -2, ());
     let function = both!(|particle: Particle| {
         let Particle { charge: Charge(level, _, is_live), at: [x, _] } = particle;
@@ -155,6 +156,8 @@ fn structs_and_constants(gpu: &Gpu) {
         grid[0][1] = Particle { charge: Charge(nested.0.0, padded.0, !is_live), ..nested.1 };
         grid[1][level as usize % 2].at[0] += x * std::f32::consts::PI;
         grid[1][0] = Particle { charge: grid[0][1].charge, at: grid[1][0].at };
+        grid[0][0].at[0] = STEPS[is_live as usize][0] as f32;
+        grid[0][0].at[1] = STEPS[is_live as usize][1].to_bits().count_ones() as f32;
         grid
     });
     agree(gpu, &SEEDS, function);
