@@ -63,6 +63,7 @@
 ///   `[index]` and `.len()`. It must be on the device that runs the function.
 /// - Another function can be called.
 /// - A capitalised name, or a path such as `u32::MAX`, is a constant and is built into the code.
+/// - Inside a `macro_rules!`, a name of the macro's and one of its caller's must be spelt apart.
 ///
 /// ```
 /// # use upsweep_spec::{prelude::*, Reference};

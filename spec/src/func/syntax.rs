@@ -23,8 +23,8 @@ pub enum Node<'a> {
     /// Parts by position, in the order of evaluation, and where any others come from.
     Aggregate(Type, &'a [(usize, Node<'a>)], Option<&'a Node<'a>>),
     Repeat(Type, &'a Node<'a>),
-    /// A call of the function that is this capture.
-    Call(usize, &'a [Node<'a>]),
+    /// A call of a captured function.
+    Call(&'a Node<'a>, &'a [Node<'a>]),
     Let(Pattern<'a>, &'a Node<'a>),
     Assign(&'a Node<'a>, Option<Op>, &'a Node<'a>),
     /// Its value is that of its last node, or the empty tuple.

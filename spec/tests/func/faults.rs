@@ -76,22 +76,22 @@ fn an_index_can_fault_unless_it_is_known_to_fit() {
 #[test]
 fn a_loop_counter_is_known_to_stay_in_its_range() {
     macro_rules! sweep {
-        ($counter:ident in [$($range:tt)*] $($index:tt)*) => {
-            can_fault!(|mut a: [usize; 4]| {
+        ($row:ident, $counter:ident in [$($range:tt)*] $($index:tt)*) => {
+            can_fault!(|mut $row: [usize; 4]| {
                 for $counter in $($range)* {
-                    a[$($index)*] = 0;
+                    $row[$($index)*] = 0;
                 }
-                a
+                $row
             })
         };
     }
-    assert!(!sweep!(i in [0..4] i));
-    assert!(!sweep!(i in [(0..a.len()).rev()] 3 - i));
-    assert!(!sweep!(i in [0..=1] 2 * i + 1));
-    assert!(sweep!(i in [0..=4] i));
-    assert!(sweep!(i in [0..4] i + 1));
-    assert!(sweep!(i in [0..4] i - 1));
-    assert!(sweep!(i in [0..a[0]] i));
+    assert!(!sweep!(a, i in [0..4] i));
+    assert!(!sweep!(a, i in [(0..a.len()).rev()] 3 - i));
+    assert!(!sweep!(a, i in [0..=1] 2 * i + 1));
+    assert!(sweep!(a, i in [0..=4] i));
+    assert!(sweep!(a, i in [0..4] i + 1));
+    assert!(sweep!(a, i in [0..4] i - 1));
+    assert!(sweep!(a, i in [0..a[0]] i));
     assert!(can_fault!(|mut a: [u8; 4]| {
         for mut i in 0..4 {
             i *= 2;

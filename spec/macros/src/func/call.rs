@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, ExprBinary, ExprCall, ExprMethodCall, ExprPath, Member, R
 
 use super::literal::ascribed;
 use super::names::{Use, is_capitalised};
-use super::{Code, Translator, bare, private, refuse, unzip};
+use super::{Code, Translator, bare, refuse, unzip};
 
 /// Methods that are the operation of the same name, under the runtime's trait that has them.
 const METHODS: [(&str, &str); 3] = [
@@ -170,12 +170,11 @@ impl Translator {
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Code> {
         let (span, callee) = (call.func.span(), bare(&call.func));
         if self.is_capture(callee) {
-            let number = self.names.capture(callee, Use::Called);
-            let helper = private("capture", number);
+            let Code { native: helper, tree } = self.names.capture(callee, Use::Called);
             let (arguments, trees) = unzip(self.exprs(&call.args)?);
             return Ok(Code {
-                native: at!(span=> host.call(#helper, (#(&#arguments,)*))),
-                tree: at!(span=> __upsweep::Node::Call(#number, &[#(#trees),*])),
+                native: at!(span=> host.call(&#helper, (#(&#arguments,)*))),
+                tree: at!(span=> __upsweep::Node::Call(&#tree, &[#(#trees),*])),
             });
         }
         if let Expr::Path(path) = callee

@@ -7,8 +7,7 @@ use syn::{Expr, Member, Result, UnOp};
 
 use super::call::Operation;
 use super::literal::signed_literal;
-use super::names::Use;
-use super::place::name_of;
+use super::names::{Use, name_of};
 use super::{Code, Translator, refuse, unzip};
 use crate::field_key;
 
@@ -30,8 +29,10 @@ impl Translator {
         if let Some((_, literal)) = signed_literal(expr) {
             return self.literal(expr, literal);
         }
-        if let Some(variable) = name_of(expr).and_then(|name| self.names.variable(name)) {
-            return Ok(variable.code(span));
+        if let Some(name) = name_of(expr)
+            && let Some(variable) = self.names.variable(name)
+        {
+            return Ok(variable.code(name));
         }
         match expr {
             Expr::Unary(unary) => {

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Lifetime};
 
-use super::{Code, private};
+use super::{Code, bare, private};
 
 pub(super) struct Variable {
     name: Ident,
@@ -17,15 +17,35 @@ pub(super) struct Variable {
 }
 
 impl Variable {
-    pub(super) fn code(&self, span: Span) -> Code {
-        // The binding's own hygiene, so that rustc resolves the name as the tree does.
-        let mut name = self.name.clone();
-        name.set_span(name.span().located_at(span));
-        let number = self.number;
+    /// A use of the variable, by `name`.
+    pub(super) fn code(&self, name: &Ident) -> Code {
+        let (span, number) = (name.span(), self.number);
         Code {
-            native: if self.borrowed { at!(span=> (*#name)) } else { name.into_token_stream() },
-            tree: at!(span=> __upsweep::Node::Variable(#number)),
+            native: if self.borrowed { at!(span=> (*#name)) } else { name.to_token_stream() },
+            tree: if_same(&self.name, name, &at!(span=> __upsweep::Node::Variable(#number))),
         }
+    }
+}
+
+/// `node`, in a form that compiles only if rustc agrees that two names that are spelt alike are
+/// one. They are not if just one comes from a `macro_rules!`, and a macro has no way to tell.
+fn if_same(first: &Ident, again: &Ident, node: &TokenStream) -> TokenStream {
+    at!(again.span()=> match #node { #first => #again })
+}
+
+/// The name at the start of a place.
+fn root(place: &Expr) -> Option<&Ident> {
+    match bare(place) {
+        Expr::Field(field) => root(&field.base),
+        Expr::Unary(unary) => root(&unary.expr),
+        other => name_of(other),
+    }
+}
+
+pub(super) fn name_of(expr: &Expr) -> Option<&Ident> {
+    match expr {
+        Expr::Path(path) => path.path.get_ident(),
+        _ => None,
     }
 }
 
@@ -59,8 +79,8 @@ impl Names {
         self.variables.iter().rfind(|variable| variable.name.unraw() == name.unraw())
     }
 
-    /// Captures `place`, once however often it is named, and returns its number.
-    pub(super) fn capture(&mut self, place: &Expr, usage: Use) -> usize {
+    /// Captures `place`, once however often it is named.
+    pub(super) fn capture(&mut self, place: &Expr, usage: Use) -> Code {
         let text = |place: &Expr| place.to_token_stream().to_string();
         let known = self.captures.iter().position(|(other, _)| text(other) == text(place));
         let number = known.unwrap_or_else(|| {
@@ -68,7 +88,14 @@ impl Names {
             self.captures.len() - 1
         });
         self.captures[number].1 = self.captures[number].1.max(usage);
-        number
+
+        let (span, name) = (place.span(), private("capture", number));
+        let node = at!(span=> __upsweep::Node::Capture(#number));
+        let tree = match (root(&self.captures[number].0), root(place)) {
+            (Some(first), Some(again)) if first != "self" => if_same(first, again, &node),
+            _ => node,
+        };
+        Code { native: at!(span=> (*#name)), tree }
     }
 
     /// The nested pairs that hold the captures, and the pattern that takes them apart.

@@ -3,10 +3,10 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprField, ExprIndex, ExprTuple, Ident, Result, UnOp};
+use syn::{Expr, ExprField, ExprIndex, ExprTuple, Result, UnOp};
 
 use super::call::Operation;
-use super::names::{Use, is_capitalised};
+use super::names::{Use, is_capitalised, name_of};
 use super::{Code, Translator, bare, private, refuse, unzip};
 use crate::field_key;
 
@@ -22,12 +22,7 @@ impl Translator {
         match self.outside(expr) {
             // `const` refuses a capitalised variable, whose value must not be built into a kernel.
             Some(Outside::Constant) => Ok(self.constant(span, &at!(span=> const { #expr }))),
-            Some(Outside::Capture) => {
-                let number = self.names.capture(expr, usage);
-                let name = private("capture", number);
-                let tree = at!(span=> __upsweep::Node::Capture(#number));
-                Ok(Code { native: at!(span=> (*#name)), tree })
-            }
+            Some(Outside::Capture) => Ok(self.names.capture(expr, usage)),
             None => self.inside(expr),
         }
     }
@@ -131,7 +126,7 @@ impl Translator {
         for (position, target) in targets.elems.iter().enumerate() {
             let name = private("part", position);
             let number = self.names.declare(&name, false, false);
-            let part = self.names.variables.pop().map(|variable| variable.code(span));
+            let part = self.names.variables.pop().map(|variable| variable.code(&name));
             patterns.push(at!(span=> (#position, __upsweep::Pattern::Bind(#number, false))));
             names.push(name);
             if let Some(part) = part.filter(|_| !matches!(target, Expr::Infer(_))) {
@@ -167,18 +162,12 @@ impl Translator {
                     tree: at!(span=> __upsweep::Node::Index(&#base_tree, &#index_tree)),
                 })
             }
-            other => match name_of(other).and_then(|name| self.names.variable(name)) {
-                Some(variable) if variable.mutable => Ok(variable.code(span)),
+            other => match name_of(other).and_then(|name| Some((name, self.names.variable(name)?)))
+            {
+                Some((name, variable)) if variable.mutable => Ok(variable.code(name)),
                 Some(_) => refuse(expr, "declare this variable `mut` to assign to it"),
                 None => refuse(expr, "a function can assign only to its own `let mut` variables"),
             },
         }
-    }
-}
-
-pub(super) fn name_of(expr: &Expr) -> Option<&Ident> {
-    match expr {
-        Expr::Path(path) => path.path.get_ident(),
-        _ => None,
     }
 }

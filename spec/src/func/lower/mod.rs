@@ -108,7 +108,7 @@ impl Lowering {
                 let element = self.value(element)?;
                 self.define(ty, Expression::Repeat(element))
             }
-            Node::Call(slot, arguments) => self.call(slot, arguments)?,
+            Node::Call(helper, arguments) => self.call(helper, arguments)?,
             Node::Let(ref pattern, value) => {
                 let value = self.value(value)?;
                 self.bind(pattern, &value);
@@ -219,7 +219,8 @@ impl Lowering {
         Some(self.define(ty, Expression::Aggregate(parts)))
     }
 
-    fn call(&mut self, slot: usize, arguments: &[Node]) -> Option<Operand> {
+    fn call(&mut self, helper: &Node, arguments: &[Node]) -> Option<Operand> {
+        let &Node::Capture(slot) = helper else { unreachable!("the macro calls only captures") };
         let arguments = self.values(arguments)?;
         let (first_capture, Some(function)) = self.slots[slot] else {
             unreachable!("rustc checked the types")
