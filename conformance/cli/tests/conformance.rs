@@ -3,12 +3,18 @@
 
 use std::process::ExitCode;
 
-use upsweep_conformance::{Case, Tier};
+use upsweep_conformance::{Case, Clause, Tier};
 use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
 
 /// An ordinary input fits in one chunk, so the CPU also gets the shortest ones that do not.
 fn crosses_chunks(case: &Case) -> bool {
-    Tier::Ordinary.includes(case.tier()) || [100_003, 131_073, 262_145].contains(&case.items())
+    let shortest = match case.clause() {
+        Clause::SortOrder | Clause::SortStable => 262_145,
+        Clause::SortFields | Clause::SortInvalid => 40_009,
+        Clause::WideItems | Clause::Offsets => 301,
+        _ => 131_073,
+    };
+    Tier::Ordinary.includes(case.tier()) || case.items() == shortest
 }
 
 fn main() -> ExitCode {

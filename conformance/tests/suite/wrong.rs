@@ -1,0 +1,322 @@
+//! A sequential backend that works in tiles, and that can be given one bug.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use upsweep_conformance::Clause;
+use upsweep_spec::func::Body;
+use upsweep_spec::plan::{OrderPlan, SinkPlan, Value};
+use upsweep_spec::sink::Writer;
+use upsweep_spec::source::Reader;
+use upsweep_spec::target::Slots;
+use upsweep_spec::{
+    Backend, Equality, Error, Fault, Faults, Func, HostMemory, Index, Item, Memory, Operator,
+    Order, Result,
+};
+
+const TILE: usize = 384;
+
+macro_rules! bugs {
+    ($($bug:ident $clause:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(crate) enum Bug {
+            $($bug,)*
+            CannotSort,
+            Panics,
+        }
+
+        impl Bug {
+            /// Each bug that gives a wrong answer, and the clause that it breaks.
+            pub(crate) const ALL: &[(Self, Clause)] = &[$((Self::$bug, Clause::$clause)),*];
+        }
+    };
+}
+
+bugs! {
+    RepeatsAnItemAtATileEdge Results,
+    SwallowsFaults AfterError,
+    CutsIndicesTo32Bits Errors,
+    TearsItems Scatter,
+    ClobbersTheNextSymbol PackedWrites,
+    SwapsTiles OperandOrder,
+    StartsFromZero NoIdentity,
+    PadsTheLastTile RealOperands,
+    GroupsByTiming FloatSums,
+    SwapsTheCarry OperandOrder,
+    WritesBeforeItReads InPlace,
+    KeepsTheLastKey RunEquality,
+    ComparesWithTheFirstKey RunEquality,
+    EndsRunsAtTiles Runs,
+    JoinsNans Runs,
+    StopsCountingWhenFull Errors,
+    IsUnstableAcrossTiles SortStable,
+    ReversesToDescend SortStable,
+    BreaksTiesByBits SortFloats,
+    ComparesEightBytes SortFields,
+    TrustsTheComparator SortInvalid,
+    MovesPartOfWideValues WideItems,
+}
+use Bug::*;
+
+pub(crate) struct Wrong {
+    bug: Option<Bug>,
+    memory: Arc<dyn Memory>,
+    calls: AtomicUsize,
+}
+
+impl Wrong {
+    pub(crate) fn new(bug: Option<Bug>) -> Self {
+        Self { bug, memory: Arc::new(HostMemory::new("wrong")), calls: AtomicUsize::new(0) }
+    }
+
+    fn has(&self, bug: Bug) -> bool {
+        self.bug == Some(bug)
+    }
+
+    fn end<T>(&self, faults: &Faults, result: T) -> Result<T> {
+        if self.has(SwallowsFaults) { Ok(result) } else { faults.check().map(|()| result) }
+    }
+
+    /// For each place, the position of the item that goes there.
+    fn order(
+        &self,
+        len: usize,
+        plan: &OrderPlan,
+        less: &dyn Fn(usize, usize) -> bool,
+        key_bytes: &dyn Fn(usize) -> Vec<u8>,
+    ) -> Vec<usize> {
+        let is_comparator = matches!(plan, OrderPlan::ByLess(_));
+        let mut order = Vec::from_iter(0..len);
+        if self.has(TrustsTheComparator) && is_comparator {
+            for item in 0..len {
+                let before = |&other: &usize| {
+                    if other < item { !less(item, other) } else { less(other, item) }
+                };
+                order[(0..len).filter(before).count().min(len - 1)] = item;
+            }
+            return order;
+        }
+        let reversed = self.has(ReversesToDescend) && matches!(plan, OrderPlan::Reversed(_));
+        let overtakes = |later: usize, earlier: usize| match self.bug {
+            Some(IsUnstableAcrossTiles) if later / TILE != earlier / TILE => !less(earlier, later),
+            Some(BreaksTiesByBits) if !less(earlier, later) => {
+                less(later, earlier) || key_bytes(later) < key_bytes(earlier)
+            }
+            Some(ComparesEightBytes)
+                if key_bytes(later).starts_with(first_eight(&key_bytes(earlier))) =>
+            {
+                false
+            }
+            _ if reversed => !less(earlier, later),
+            _ => less(later, earlier),
+        };
+        for item in 0..len {
+            let place = order[..item].partition_point(|&earlier| !overtakes(item, earlier));
+            order[place..=item].rotate_right(1);
+        }
+        order
+    }
+}
+
+fn first_eight(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.len().min(8)]
+}
+
+/// The first `bytes` bytes of `head`, and the rest of `tail`.
+fn spliced<T: Item>(head: &T, tail: &T, bytes: usize) -> T {
+    let mut whole = Value::of(tail).bytes;
+    let bytes = bytes.min(whole.len());
+    whole[..bytes].copy_from_slice(&Value::of(head).bytes[..bytes]);
+    // SAFETY: each byte comes from the same place in a valid item.
+    unsafe { T::read_bytes(&whole) }
+}
+
+// SAFETY: whatever the bug, each method writes a valid item to every place of the result that it
+// reports, and stays within its inputs and outputs.
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+unsafe impl Backend for Wrong {
+    fn memory(&self) -> &Arc<dyn Memory> {
+        &self.memory
+    }
+
+    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+        let faults = &Faults::new();
+        for i in 0..input.length() {
+            let lag = usize::from(self.has(RepeatsAnItemAtATileEdge) && i == 40 * TILE);
+            unsafe { output.write(i, &input.read(i - lag, faults), faults) };
+        }
+        self.end(faults, ())
+    }
+
+    unsafe fn run_scatter<R: Reader>(
+        &self,
+        input: R,
+        indices: impl Reader<Output: Index>,
+        output: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        let (faults, mut senders) = (&Faults::new(), HashMap::new());
+        let clobbers =
+            self.has(ClobbersTheNextSymbol) && matches!(output.plan(), SinkPlan::Packed(_));
+        for i in 0..input.length() {
+            let index = unsafe { indices.read(i, faults) }.position();
+            let place =
+                if self.has(CutsIndicesTo32Bits) { index as u32 as usize } else { index as usize };
+            if place >= len {
+                faults.raise(Fault::Index { index, len: len as u64 });
+                continue;
+            }
+            let rival = senders.insert(place, i).filter(|_| self.has(TearsItems)).unwrap_or(i);
+            unsafe {
+                let item = spliced(&input.read(i, faults), &input.read(rival, faults), 8);
+                output.write(place, &item, faults);
+                if clobbers && place % 32 == 31 && place + 1 < len {
+                    output.write(place + 1, &Item::zeroed(), faults);
+                }
+            }
+        }
+        self.end(faults, ())
+    }
+
+    unsafe fn run_reduce<R: Reader>(
+        &self,
+        input: R,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+    ) -> Result<R::Output> {
+        let (faults, len) = (&Faults::new(), input.length());
+        let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
+        let tile = if self.has(GroupsByTiming) {
+            TILE << (self.calls.fetch_add(1, Relaxed) % 2)
+        } else {
+            TILE
+        };
+        let mut total = init;
+        for start in (0..len).step_by(tile) {
+            let mut own = unsafe { input.read(start, faults) };
+            if self.has(StartsFromZero) {
+                own = join(Item::zeroed(), own);
+            }
+            for i in start + 1..len.min(start + tile) {
+                own = join(own, unsafe { input.read(i, faults) });
+            }
+            if self.has(PadsTheLastTile) && start + tile > len {
+                join(own, Item::zeroed());
+            }
+            total =
+                if self.has(SwapsTiles) && start > 0 { join(own, total) } else { join(total, own) };
+        }
+        self.end(faults, total)
+    }
+
+    unsafe fn run_scan<R: Reader>(
+        &self,
+        input: R,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        let (faults, mut before) = (&Faults::new(), init);
+        let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
+        for i in 0..input.length() {
+            let exclusive = init.and(before);
+            if let Some(total) = exclusive.filter(|_| self.has(WritesBeforeItReads)) {
+                unsafe { output.write(i, &total, faults) };
+            }
+            let item = unsafe { input.read(i, faults) };
+            let through = match before {
+                Some(total) if self.has(SwapsTheCarry) && i == 32 * TILE => join(item, total),
+                Some(total) => join(total, item),
+                None => item,
+            };
+            unsafe { output.write(i, &exclusive.unwrap_or(through), faults) };
+            before = Some(through);
+        }
+        self.end(faults, ())
+    }
+
+    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        operator: impl Operator<V::Output>,
+        output: (impl Writer<K::Output>, impl Writer<V::Output>),
+        capacity: usize,
+    ) -> Result<usize> {
+        let (faults, mut runs, mut start) = (&Faults::new(), 0, 0);
+        let key = |i| unsafe { keys.read(i, faults) };
+        let goes_on = |start: usize, next: usize| match self.bug {
+            Some(EndsRunsAtTiles) if next.is_multiple_of(TILE) => false,
+            Some(JoinsNans) => key(next - 1).compare_item(&key(next)).is_eq(),
+            Some(ComparesWithTheFirstKey) => unsafe {
+                equality.same(&key(start), &key(next), faults)
+            },
+            _ => unsafe { equality.same(&key(next - 1), &key(next), faults) },
+        };
+        while start < keys.length() {
+            let (mut total, mut end) = (unsafe { values.read(start, faults) }, start + 1);
+            while end < keys.length() && goes_on(start, end) {
+                total = unsafe { operator.apply(&total, &values.read(end, faults), faults) };
+                end += 1;
+            }
+            if runs < capacity {
+                let kept = if self.has(KeepsTheLastKey) { end - 1 } else { start };
+                unsafe { output.write(runs, &(key(kept), total), faults) };
+            }
+            (runs, start) = (runs + 1, end);
+        }
+        self.end(faults, runs)
+    }
+
+    unsafe fn run_select<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        let (faults, mut kept) = (&Faults::new(), 0);
+        for i in 0..input.length() {
+            let item = unsafe { input.read(i, faults) };
+            if unsafe { keep.body().call((&item,), faults) } {
+                if kept < capacity {
+                    unsafe { output.write(kept, &item, faults) };
+                }
+                kept += 1;
+            }
+        }
+        self.end(
+            faults,
+            if self.has(StopsCountingWhenFull) { kept.min(capacity + 1) } else { kept },
+        )
+    }
+
+    unsafe fn run_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        assert!(!self.has(Panics), "no sort yet");
+        if self.has(CannotSort) {
+            return Err(Error::Unsupported { what: "sorting".into() });
+        }
+        let (faults, len, mut pairs) = (&Faults::new(), keys.reader.length(), Vec::new());
+        for i in 0..len {
+            pairs.push(unsafe { (keys.reader.read(i, faults), values.reader.read(i, faults)) });
+        }
+        let less = |a: usize, b: usize| unsafe { order.less(&pairs[a].0, &pairs[b].0, faults) };
+        let sorted = self.order(len, &order.plan(), &less, &|i| Value::of(&pairs[i].0).bytes);
+        let moved = if self.has(MovesPartOfWideValues) { 16 << 10 } else { usize::MAX };
+        for (to, from) in sorted.into_iter().enumerate() {
+            unsafe {
+                keys.writer.write(to, &pairs[from].0, faults);
+                values.writer.write(to, &spliced(&pairs[from].1, &pairs[to].1, moved), faults);
+            }
+        }
+        self.end(faults, ())
+    }
+}
