@@ -23,13 +23,14 @@ const SHIM: File = ("shim.cpp", include_bytes!("../port/shim.cpp"));
 
 const COMMON: &str = "-std=c++17 -pipe -w -fPIC -fvisibility=hidden -fno-exceptions -fno-rtti \
     -fno-strict-aliasing -fno-builtin -fno-omit-frame-pointer -fno-stack-protector \
-    -fno-asynchronous-unwind-tables -ffp-contract=off -nostdinc -I.";
-const FOR_SHIM: &str = "-O2 -fomit-frame-pointer -c shim.cpp";
+    -fno-asynchronous-unwind-tables -ffp-contract=off -nostdinc -I. -c -o built.o";
+const FOR_SHIM: &str = "-O2 -fomit-frame-pointer shim.cpp";
 /// Unoptimised, each access in the source is one in the object, and each barrier has one address.
-const FOR_KERNEL: &str = "-O0 -gdwarf-4 -g1 -shared -nostdlib -Wl,-z,defs shim.o";
+const FOR_KERNEL: &str = "-O0 -gdwarf-4 -g1";
+const LINK: &str = "-shared -z defs -o built.so shim.o built.o";
 const CHECKS: &str =
     "-fsanitize=thread,bounds,shift-exponent,integer-divide-by-zero -fno-sanitize-recover=all";
-const CLANG_CHECKS: &str = "-fno-sanitize-link-runtime -fno-sanitize-thread-func-entry-exit \
+const CLANG_CHECKS: &str = "-fno-sanitize-thread-func-entry-exit \
     -mllvm -tsan-instrument-read-before-write";
 const GCC_CHECKS: &str = "-fsanitize=bounds-strict -fno-sanitize-recover=all \
     --param=tsan-instrument-func-entry-exit=0";
@@ -41,6 +42,8 @@ type File<'a> = (&'a str, &'a [u8]);
 pub(crate) struct Compiler {
     path: PathBuf,
     version: String,
+    linker: String,
+    libraries: [String; 2],
     shim: Vec<u8>,
 }
 
@@ -65,17 +68,28 @@ impl Compiler {
                     expected: "an installed clang++ or g++, which CXX can name",
                 }
             })?;
-        compiler.shim = compiler.build("shim", &[HOOKS, SHIM], FOR_SHIM)?;
+        compiler.shim = compiler.build("shim", &[HOOKS, SHIM], FOR_SHIM, None)?;
         Ok(found.entry(chosen).or_insert(Arc::new(compiler)).clone())
     }
 
-    fn probe(path: &Path) -> Option<Self> {
-        // The compiler runs in another folder, where a relative path would mean something else.
-        let is_name = path.components().count() == 1;
-        let path = if is_name { path.into() } else { std::path::absolute(path).ok()? };
-        let output = Command::new(&path).arg("--version").output().ok()?;
-        let version = String::from_utf8_lossy(&output.stdout).into_owned();
-        output.status.success().then_some(Self { path, version, shim: Vec::new() })
+    /// Starting clang takes a fifth as long as compiling a kernel, so its answers are kept on disk
+    /// for as long as its file is unchanged.
+    fn probe(name: &Path) -> Option<Self> {
+        let path = locate(name)?;
+        let about = fs::metadata(&path).ok()?;
+        let identity = format!("{path:?} {} {:?}", about.len(), about.modified().ok()?);
+        let ask = |question: &str| {
+            let run = || output_of(Command::new(&path).arg(question));
+            let answer = DiskCache::for_user().get_or_build([&identity, question], run).ok()?;
+            Some(String::from_utf8_lossy(&answer).trim().to_owned())
+        };
+        Some(Self {
+            version: ask("--version")?,
+            linker: ask("-print-prog-name=ld")?,
+            libraries: [ask("-print-file-name=libm.so.6")?, ask("-print-libgcc-file-name")?],
+            shim: Vec::new(),
+            path,
+        })
     }
 
     pub(crate) fn is_clang(&self) -> bool {
@@ -105,20 +119,27 @@ impl Compiler {
             (true, true) => format!("{CHECKS} {CLANG_CHECKS}"),
             (true, false) => format!("{CHECKS} {GCC_CHECKS}"),
         };
-        let warp = config.warp;
-        let options = format!("{FOR_KERNEL} {checks} -DSIM_WARP={warp} -x c++ {main} -lm -lgcc");
-        self.build(name, &files, &options)
+        let options = format!("{FOR_KERNEL} {checks} -DSIM_WARP={} -x c++ {main}", config.warp);
+        self.build(name, &files, &options, Some(LINK))
     }
 
-    fn build(&self, name: &str, files: &[File], options: &str) -> Result<Vec<u8>> {
-        let settings = [self.version.as_bytes(), COMMON.as_bytes(), options.as_bytes()];
+    /// Compiles, and then links if there are options for that, unless the cache has the result.
+    fn build(
+        &self,
+        name: &str,
+        files: &[File],
+        options: &str,
+        link: Option<&str>,
+    ) -> Result<Vec<u8>> {
+        let settings =
+            [&self.version, COMMON, options, link.unwrap_or_default()].map(str::as_bytes);
         let sources = files.iter().flat_map(|&(name, bytes)| [name.as_bytes(), bytes]);
         DiskCache::for_user()
-            .get_or_build(settings.into_iter().chain(sources), || self.run(files, options))
+            .get_or_build(settings.into_iter().chain(sources), || self.run(files, options, link))
             .map_err(|error| Error::Compile { kernel: name.into(), log: error.to_string() })
     }
 
-    fn run(&self, files: &[File], options: &str) -> io::Result<Vec<u8>> {
+    fn run(&self, files: &[File], options: &str, link: Option<&str>) -> io::Result<Vec<u8>> {
         let temporary = tempfile::tempdir()?;
         let folder = temporary.path().canonicalize()?;
         for (name, bytes) in files {
@@ -128,15 +149,32 @@ impl Compiler {
         }
         let mut rename_folder = OsString::from("-fdebug-prefix-map=");
         rename_folder.extend([folder.as_os_str(), "=".as_ref(), SOURCE_ROOT.as_ref()]);
-        let output = Command::new(&self.path)
-            .current_dir(&folder)
-            .args(COMMON.split_whitespace().chain(options.split_whitespace()))
-            .arg(rename_folder)
-            .args(["-o", "built.out"])
-            .output()?;
-        if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
-        }
-        fs::read(folder.join("built.out"))
+        let options = COMMON.split_whitespace().chain(options.split_whitespace());
+        output_of(Command::new(&self.path).current_dir(&folder).args(options).arg(rename_folder))?;
+        let Some(link) = link else {
+            return fs::read(folder.join("built.o"));
+        };
+        // Asked to link too, clang would start a second copy of itself.
+        let mut linker = Command::new(&self.linker);
+        output_of(linker.current_dir(&folder).args(link.split(' ')).args(&self.libraries))?;
+        fs::read(folder.join("built.so"))
     }
+}
+
+/// The absolute path of a program, since it will run in another folder.
+fn locate(program: &Path) -> Option<PathBuf> {
+    if program.components().count() > 1 {
+        return std::path::absolute(program).ok();
+    }
+    let folders = env::var_os("PATH")?;
+    let found = env::split_paths(&folders).map(|it| it.join(program)).find(|it| it.is_file());
+    std::path::absolute(found?).ok()
+}
+
+fn output_of(command: &mut Command) -> io::Result<Vec<u8>> {
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
+    }
+    Ok(output.stdout)
 }
