@@ -33,7 +33,9 @@ SHARED u64 mix(u64 x) {
     return x ^ x >> 31;
 }
 
-SHARED u64 noise(u64 seed, u64 index) { return mix((seed << 48) + (index + 1) * 0x9e3779b97f4a7c15); }
+SHARED u64 noise(u64 seed, u64 index) {
+    return mix((seed << 48) + (index + 1) * 0x9e3779b97f4a7c15);
+}
 
 // In (0, 1].
 SHARED f64 unit(u64 random) { return f64((random >> 11) + 1) * 0x1p-53; }

@@ -38,10 +38,14 @@ cudaError_t radix_sort(Call& call) {
     cub::DoubleBuffer<Value> values(call.in<Value>(1), scratch.take<Value>(PAIRS ? call.len : 0));
     cudaError_t status = scratch.give_rest([&](void* rest, size_t& bytes) {
         auto sort = [&](auto... tail) {
-            if constexpr (PAIRS && UP) return Sort::SortPairs(rest, bytes, keys, values, tail...);
-            else if constexpr (PAIRS) return Sort::SortPairsDescending(rest, bytes, keys, values, tail...);
-            else if constexpr (UP) return Sort::SortKeys(rest, bytes, keys, tail...);
-            else return Sort::SortKeysDescending(rest, bytes, keys, tail...);
+            if constexpr (PAIRS && UP)
+                return Sort::SortPairs(rest, bytes, keys, values, tail...);
+            else if constexpr (PAIRS)
+                return Sort::SortPairsDescending(rest, bytes, keys, values, tail...);
+            else if constexpr (UP)
+                return Sort::SortKeys(rest, bytes, keys, tail...);
+            else
+                return Sort::SortKeysDescending(rest, bytes, keys, tail...);
         };
         return sort(call.len, Decomposer{}..., 0, BITS, stream);
     });

@@ -20,7 +20,8 @@ cudaError_t select(Call& call) {
     if (!call.scratch) return cudaSuccess;
     const u32* items = call.in<u32>(0);
     u32* kept = call.out<u32>(0);
-    call.host_answer[0] = thrust::copy_if(policy(), items, items + call.len, kept, KeepHalf<u32>{}) - kept;
+    call.host_answer[0] =
+        thrust::copy_if(policy(), items, items + call.len, kept, KeepHalf<u32>{}) - kept;
     return cudaSuccess;
 }
 

@@ -78,7 +78,8 @@ fn plot(points: &[Point]) -> String {
     }
     for log in (first.log as u32..=last.log as u32).step_by(2) {
         svg += &format!(
-            "<text x='{:.1}' y='{}' text-anchor='middle'>2<tspan dy='-5' font-size='9'>{log}</tspan></text>\n",
+            "<text x='{:.1}' y='{}' text-anchor='middle'>2\
+             <tspan dy='-5' font-size='9'>{log}</tspan></text>\n",
             x(log.into()),
             height + 20.0,
         );

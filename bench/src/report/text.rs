@@ -20,7 +20,6 @@ pub(crate) fn line(record: &Record) -> String {
 
 fn columns(name: &str, cells: [String; 6], target: &str, mark: char) -> String {
     let [peer, peer_ms, ours, ratio, share, scratch] = cells;
-    format!("{name:42} {peer_ms:>7} {ours:>7} {ratio:>6} {target:>6}{mark}{share:>5} {scratch:>7} {peer}")
-        .trim_end()
-        .into()
+    let times = format!("{peer_ms:>7} {ours:>7} {ratio:>6} {target:>6}{mark}");
+    format!("{name:42} {times}{share:>5} {scratch:>7} {peer}").trim_end().into()
 }
