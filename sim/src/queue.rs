@@ -163,11 +163,10 @@ impl Queue {
                 }
                 let (region, at) = self.heap.find("a download", from, to.bytes)?;
                 host.copy_from_slice(&region.bytes()[at..][..to.bytes]);
-                let mut states = region.states[at..][..to.bytes].iter();
                 if self.config.checks
-                    && let Some(first) = states.position(|&state| state != State::Initialised)
+                    && let Some(first) = region.first_unwritten(at, to.bytes)
                 {
-                    let (range, first) = (region.describe(from, to.bytes), at + first);
+                    let range = region.describe(from, to.bytes);
                     let detail = format!("a download of {range}, where nothing wrote byte {first}");
                     return Err(Kind::Uninitialised.because(detail));
                 }

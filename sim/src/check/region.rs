@@ -87,6 +87,24 @@ impl Region {
         self.states.fill(State::Uninitialised);
     }
 
+    /// Whether a range still holds its poison. g++ hides some writes, and this tells of them.
+    pub(crate) fn is_poisoned(&mut self, offset: usize, bytes: usize) -> bool {
+        self.bytes()[offset..][..bytes].iter().all(|&byte| byte == POISON)
+    }
+
+    /// Where the first run of bytes that nothing wrote starts, within a range.
+    pub(crate) fn first_unwritten(&mut self, mut offset: usize, bytes: usize) -> Option<usize> {
+        let end = offset + bytes;
+        while let Some(run) = self.states[offset..end].chunk_by(State::eq).next() {
+            let (state, len) = (run[0], run.len());
+            if state == State::Uninitialised && self.is_poisoned(offset, len) {
+                return Some(offset);
+            }
+            offset += len;
+        }
+        None
+    }
+
     /// Words for a range in or near the region.
     pub(crate) fn describe(&self, address: usize, bytes: usize) -> impl fmt::Display + use<> {
         let (offset, len) = (address.wrapping_sub(self.start).cast_signed(), self.len());

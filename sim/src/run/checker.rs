@@ -86,7 +86,7 @@ impl Touched<'_> {
     /// Some bytes may be missing, as they are in padding, or in a word at the edge of an array.
     #[inline(always)]
     fn require_value(&mut self, access: Access) -> Checked {
-        if self.holds(State::Initialised) {
+        if self.holds(State::Initialised) || !self.region.is_poisoned(self.offset, self.bytes) {
             return Ok(());
         }
         Err(self.mistake(Kind::Uninitialised, access, "which nothing has written"))

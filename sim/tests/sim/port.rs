@@ -68,6 +68,22 @@ fn padding_and_idle_lanes_raise_nothing() {
 }
 
 #[test]
+fn structs_by_value_are_seen_or_said_not_to_be() {
+    let body = "
+        auto make = [] { return Pair{1, 2}; };
+        if (t < 64 + bug) shared.pairs[t % 64] = make();
+        sync_block();
+        data[t] = shared.words[t];";
+    for compiler in ["clang++", "g++"] {
+        let sim = sim(with_compiler(compiler));
+        assert_eq!(run(&sim, body, 1, false).unwrap()[..4], [1, 2, 1, 2]);
+        let excused = sim.blind_spots().iter().any(|spot| spot.contains("by value"));
+        assert_eq!(excused, compiler == "g++");
+        assert!(run(&sim, body, 1, true).is_err() || excused);
+    }
+}
+
+#[test]
 fn findings_name_headers_and_callers() {
     let text = "DEVICE void poke(u32* place) {\n *place = 1;\n}".into();
     let mut program = program("\n poke(fresh + 512);");
