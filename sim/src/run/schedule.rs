@@ -185,7 +185,9 @@ impl Scheduler<'_> {
         let Some(starved) = self.starved else {
             return self.rng.usize(..count);
         };
-        if self.all_wait(STARVATION, Some(starved)) && self.rng.bool() {
+        // The rare free turn keeps it going beside blocks whose wait does not look like one.
+        if self.rng.u16(..4096) == 0 || self.all_wait(STARVATION, Some(starved)) && self.rng.bool()
+        {
             return starved;
         }
         (starved + self.rng.usize(1..count)) % count

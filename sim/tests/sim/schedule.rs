@@ -52,6 +52,17 @@ fn a_starved_block_is_overtaken_after_it_has_begun() {
 }
 
 #[test]
+fn a_starved_block_outlasts_a_wait_that_changes_memory() {
+    let body = "
+        if (t != 0) return;
+        for (u32 i = 0; i < 1000; i++) load_relaxed(data + 2);
+        atomic_add(data, 1u);
+        while (load_relaxed(data) < 2) atomic_add(data + 1, 1u);";
+    let sim = sim(Config { policy: Policy::StarvedBlock, ..Config::default() });
+    assert_eq!(run(&sim, body, 2, false).unwrap()[0], 2);
+}
+
+#[test]
 fn devices_and_threads_run_side_by_side() {
     let count = |sim: Sim| {
         for _ in 0..4 {
