@@ -114,11 +114,15 @@ private:
     }
 
     DEVICE u32 fetch_strips(const Faults&, const Column<T, 16>& column, const Span& span) {
-        u32 whole = span.count - span.count % 16;
-        UNROLL for (u32 row = 0; row < TILE * sizeof(T); row += THREADS * 16) {
-            u32 i = row + thread_index() * 16;
-            if (i < whole * u32(sizeof(T)))
-                copy_async<16>(reinterpret_cast<u8*>(&items) + i, reinterpret_cast<const u8*>(column.items + span.first) + i);
+        constexpr u32 BYTES = TILE * sizeof(T), ROW = THREADS * 16;
+        u32 start = thread_index() * 16, whole = span.count - span.count % 16;
+        u8* to = reinterpret_cast<u8*>(&items) + start;
+        const u8* from = reinterpret_cast<const u8*>(column.items + span.first) + start;
+        if (span.count == TILE) {
+            UNROLL for (u32 row = 0; row < BYTES; row += ROW)
+                if (row + ROW <= BYTES || row + start < BYTES) copy_async<16>(to + row, from + row);
+        } else {
+            NO_UNROLL for (u32 row = 0; row + start < whole * sizeof(T); row += ROW) copy_async<16>(to + row, from + row);
         }
         return whole;
     }
