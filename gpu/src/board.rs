@@ -8,9 +8,10 @@ use crate::shared::lock;
 /// The tile counter has a cache line to itself, before the words.
 const COUNTER_BYTES: usize = 128;
 
-/// A board, for one call at a time. The counter is zero, and no word has an epoch above `epoch`.
+/// A board for one launch. The counter is zero, and every word has an older epoch than `epoch`.
 pub(crate) struct Board {
     buffer: Buffer,
+    entries: usize,
     epoch: u32,
 }
 
@@ -22,17 +23,18 @@ impl Board {
         let bytes = COUNTER_BYTES + entries * total_bytes.div_ceil(4) * size_of::<u64>();
         let usual = gpu.0.tuning.streaming.board_bytes;
         let spare = if bytes <= usual { lock(&gpu.0.boards).pop() } else { None };
-        match spare {
-            Some(board) if board.epoch < u32::MAX => Ok(board),
-            _ => Ok(Self { buffer: Buffer::zeroed(&gpu.0.memory, bytes.max(usual))?, epoch: 0 }),
-        }
+        let (buffer, used) = match spare {
+            Some(Self { buffer, epoch, .. }) if epoch < u32::MAX => (buffer, epoch),
+            _ => (Buffer::zeroed(&gpu.0.memory, bytes.max(usual))?, 0),
+        };
+        Ok(Self { buffer, entries, epoch: used + 1 })
     }
 
-    /// The fields of the kernel's `Board`, for one launch after each `take`.
-    pub(crate) fn next_launch(&mut self) -> [u64; 3] {
-        self.epoch += 1;
+    /// The bytes of the kernel's `Board`. The entries fit whenever the launch's blocks do.
+    pub(crate) fn argument(&self) -> [u64; 3] {
         let counter = self.buffer.address();
-        [counter, counter + COUNTER_BYTES as Address, self.epoch.into()]
+        let numbers = bytemuck::cast([self.entries as u32, self.epoch]);
+        [counter, counter + COUNTER_BYTES as Address, numbers]
     }
 
     /// Keeps it for a later call. Its launch is queued by now, or never will be.
@@ -40,5 +42,27 @@ impl Board {
         if self.buffer.bytes() == gpu.0.tuning.streaming.board_bytes {
             lock(&gpu.0.boards).push(self);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use upsweep_sim::{Config, Policy, Profile, Sim};
+    use upsweep_spec::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_words_of_an_old_epoch_do_not_count_when_its_number_comes_round() {
+        let config =
+            Config { profile: Profile::TINY, policy: Policy::StarvedBlock, ..Config::default() };
+        let gpu = Gpu::new(Sim::new(config).unwrap());
+        let sum = |value, len| gpu.reduce(Constant::new(value, len), 0u32, Add).unwrap();
+        assert_eq!(sum(1, 2_000), 2_000);
+        lock(&gpu.0.boards)[0].epoch = u32::MAX - 1;
+        // One tile posts nothing, so the first call's words outlast the last epoch.
+        assert_eq!(sum(2, 1), 2);
+        assert_eq!(sum(3, 2_000), 6_000);
+        assert_eq!(lock(&gpu.0.boards)[0].epoch, 1);
     }
 }

@@ -84,7 +84,7 @@ impl<'a> Call<'a> {
 
     /// The fields of a `Board` for the next launch, whose tiles have totals of `total_bytes` bytes.
     pub(crate) fn board(&mut self, tiles: usize, total_bytes: usize) -> Result<[u64; 3]> {
-        Ok(self.board.insert(Board::take(self.gpu, tiles, total_bytes)?).next_launch())
+        Ok(self.board.insert(Board::take(self.gpu, tiles, total_bytes)?).argument())
     }
 
     /// Starts to bind the kernel in `kernels/device/{name}.cuh`.

@@ -11,13 +11,17 @@
 struct Board {
     u32* next_tile;  // Zero between launches.
     u64* words;
-    u64 epoch;
+    u32 entries;
+    u32 epoch;
+
+    // The words of an entry lie apart, so that a warp reads those of a group side by side.
+    DEVICE u64* word(u32 entry, u32 i) const { return words + u64(entries) * i + entry; }
 
     template <class T> DEVICE void post(u32 entry, const T& total) const {
         constexpr u32 WORDS = (sizeof(T) + 3) / 4;
         u32 payload[WORDS] = {};
         move_bytes<sizeof(T)>(payload, &total);
-        UNROLL for (u32 i = 0; i < WORDS; i++) store_relaxed(words + u64(entry) * WORDS + i, epoch << 32 | payload[i]);
+        UNROLL for (u32 i = 0; i < WORDS; i++) store_relaxed(word(entry, i), u64(epoch) << 32 | payload[i]);
     }
 
     template <class T> DEVICE void await(u32 entry, T& total) const {
@@ -26,9 +30,9 @@ struct Board {
         while (true) {
             u32 stale = 0;
             UNROLL for (u32 i = 0; i < WORDS; i++) {
-                u64 word = load_relaxed(words + u64(entry) * WORDS + i);
-                stale |= u32(word >> 32) ^ u32(epoch);
-                payload[i] = u32(word);
+                u64 tagged = load_relaxed(word(entry, i));
+                stale |= u32(tagged >> 32) ^ epoch;
+                payload[i] = u32(tagged);
             }
             if (stale == 0) break;
             backoff();

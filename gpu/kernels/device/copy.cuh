@@ -7,6 +7,7 @@ struct Args {
     Source source;
     Sink sink;
     u64 len;
+    u64 head;  // Items that go before item 0, which the host has moved to an aligned place.
 };
 struct Shared {};
 
@@ -24,6 +25,11 @@ KERNEL(copy, Args, Shared, THREADS, 1) {
             if (deal.has(row))
                 store(faults, args.sink, first + deal.offset(row), make_items<WIDTH>([&](u32 i) { return items[row * WIDTH + i]; }));
     }
-    u32 rest = deal.whole + thread_index();
-    if (WIDTH > 1 && rest < count) args.sink.put(faults, first + rest, args.source.at(faults, first + rest));
+
+    // What fills no strip: the last few items, and in the first block the head.
+    u32 rest = count - deal.whole, singles = rest + (block_index() == 0 ? u32(args.head) : 0);
+    if (thread_index() < singles) {
+        i64 i = thread_index() < rest ? first + deal.whole + thread_index() : i64(thread_index()) - singles;
+        args.sink.put(faults, i, args.source.at(faults, i));
+    }
 }
