@@ -45,7 +45,7 @@ impl Launch<'_, '_> {
         self.alias(name, |launch| launch.spell_value(value))
     }
 
-    fn spell_source(&mut self, plan: &SourcePlan) -> &mut Self {
+    pub(crate) fn spell_source(&mut self, plan: &SourcePlan) -> &mut Self {
         match plan {
             SourcePlan::Column(column) => self.text("Column<").spell_column(column),
             SourcePlan::Constant(value) => self.text("Constant<").spell_value(value),

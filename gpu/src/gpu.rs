@@ -1,6 +1,8 @@
 //! One device, and what is kept for it between calls.
 
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use upsweep_spec::Memory;
@@ -27,6 +29,7 @@ pub(crate) struct State {
     /// The same object as `pooled`, as vectors hold it.
     pub(crate) memory: Arc<dyn Memory>,
     pooled: Arc<PooledMemory>,
+    seed: AtomicU64,
 }
 
 /// The settings of a [`Gpu`].
@@ -37,13 +40,17 @@ pub struct Options {
     pub pool_bytes: usize,
     /// The shapes of tiles.
     pub tuning: Tuning,
+    /// Decides which keys a sort samples. It never changes a result. The default is random, so that
+    /// no input can be built to defeat the sampling; fix it only to replay a run.
+    pub seed: u64,
 }
 
 impl Options {
     /// The settings for a device with these limits: a pool of up to a quarter of its memory.
     #[must_use]
     pub fn for_limits(limits: &Limits) -> Self {
-        Self { pool_bytes: limits.memory / 4, tuning: Tuning::for_limits(limits) }
+        let seed = RandomState::new().hash_one(());
+        Self { pool_bytes: limits.memory / 4, tuning: Tuning::for_limits(limits), seed }
     }
 }
 
@@ -67,6 +74,7 @@ impl Gpu {
             boards: Mutex::default(),
             memory: pooled.clone(),
             pooled,
+            seed: AtomicU64::new(options.seed),
         }))
     }
 
@@ -84,6 +92,10 @@ impl Gpu {
     /// Gives pooled memory back to the driver until at most `keep` bytes are left.
     pub fn trim(&self, keep: usize) {
         self.0.pooled.pool.trim(self.driver(), keep);
+    }
+
+    pub(crate) fn next_seed(&self) -> u64 {
+        self.0.seed.fetch_add(0x9e37_79b9_7f4a_7c15, Ordering::Relaxed)
     }
 
     pub(crate) fn driver(&self) -> &dyn Driver {

@@ -40,6 +40,11 @@ impl<'c, 'a> Launch<'c, 'a> {
         sizes.into_iter().fold(self, |launch, (name, size)| launch.constant(name, size as u32))
     }
 
+    /// Includes a kernel file that later definitions need.
+    pub(crate) fn include(&mut self, file: &'static str) -> &mut Self {
+        self.text("#include \"").text(file).text("\"\n")
+    }
+
     /// Defines `name` as the C++ form of `ty`.
     pub(crate) fn ty(&mut self, name: &'static str, ty: Type) -> &mut Self {
         self.alias(name, |launch| launch.push(Token::Type(ty)))

@@ -53,6 +53,14 @@ PORT u32 shuffle_up(u32 value, u32 distance) {
     return lane < distance ? value : sim_lane(lane - distance);
 }
 PORT LaneMask ballot(bool flag) { return sim_pause(SIM_EXCHANGE, flag); }
+PORT u32 warp_max(u32 value) {
+    sim_pause(SIM_EXCHANGE, value);
+    for (u32 lane = 0; lane < WARP; lane++) {
+        u32 other = sim_lane(lane);
+        if (other > value) value = other;
+    }
+    return value;
+}
 
 // ---- Bits
 

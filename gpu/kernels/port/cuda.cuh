@@ -60,6 +60,15 @@ DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); 
 DEVICE u32 shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0u, value, distance); }
 DEVICE LaneMask ballot(bool flag) { return __ballot_sync(~0u, flag); }
 
+DEVICE u32 warp_max(u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0u, value);
+#else
+    UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) value = max(value, __shfl_xor_sync(~0u, value, distance));
+    return value;
+#endif
+}
+
 // ---- Bits. Counting the zeros of zero gives the width.
 
 DEVICE u32 count_ones(u32 bits) { return __popc(bits); }

@@ -3,10 +3,8 @@
 //! Each is `unsafe` for one reason: its arguments must keep the promises of
 //! [`Backend`](upsweep_spec::Backend).
 
-use upsweep_spec::plan::{Column, OrderPlan, SourcePlan};
-use upsweep_spec::{Error, Result, Type};
-
-use crate::call::Call;
+use upsweep_spec::Type;
+use upsweep_spec::plan::SourcePlan;
 
 mod copy;
 mod pack;
@@ -16,6 +14,7 @@ mod scan;
 mod scatter;
 mod select;
 mod shape;
+mod sort;
 
 pub(crate) use copy::copy;
 pub(crate) use pack::pack;
@@ -24,18 +23,11 @@ pub(crate) use reduce_by_key::reduce_by_key;
 pub(crate) use scan::scan;
 pub(crate) use scatter::scatter;
 pub(crate) use select::select;
+pub(crate) use sort::sort;
 
 /// A source, with what its plan does not say.
 pub(crate) struct Input {
     pub(crate) plan: SourcePlan,
     pub(crate) ty: Type,
     pub(crate) len: usize,
-}
-
-fn missing<T>(what: &str) -> Result<T> {
-    Err(Error::Unsupported { what: what.into() })
-}
-
-pub(crate) unsafe fn sort(_: Call<'_>, _: &Input, _: &[Column], _: &OrderPlan) -> Result<()> {
-    missing("sort")
 }

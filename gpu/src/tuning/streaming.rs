@@ -1,22 +1,6 @@
-//! The one table of tile shapes. No kernel has a tuned number of its own.
+//! The sizes of the primitives that pass over their input once.
 
 use upsweep_spec::driver::Limits;
-
-/// The shapes of tiles and the sizes at which strategies change.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Tuning {
-    /// For the primitives that pass over their input once.
-    pub streaming: Streaming,
-}
-
-impl Tuning {
-    /// The table for a device with these limits.
-    #[must_use]
-    pub fn for_limits(limits: &Limits) -> Self {
-        Self { streaming: Streaming::for_limits(limits) }
-    }
-}
 
 /// The tiles of one kernel, for items of any size.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +13,7 @@ pub struct Tiling {
     pub spare_registers: usize,
 }
 
-/// The part of a [`Tuning`] for every primitive but the sort.
+/// The part of a [`Tuning`](super::Tuning) for every primitive but the sort.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each tiling is for the primitive of its name")]
@@ -54,7 +38,7 @@ pub struct Streaming {
 }
 
 impl Streaming {
-    fn for_limits(limits: &Limits) -> Self {
+    pub(super) fn for_limits(limits: &Limits) -> Self {
         let (warp, most_threads) = (limits.warp as usize, limits.threads_per_block as usize);
         // No card is this small. Short tiles let a simulated one cross many of them quickly.
         let tiny = limits.shared_per_block < 48 << 10;

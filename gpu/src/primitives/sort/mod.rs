@@ -1,0 +1,73 @@
+//! The sort, in three strategies:
+//!
+//! - `tile`: an input that fits in shared memory is sorted there by one block.
+//! - `levels`: a longer one is split by its leading bits, or by splitters, until its parts do.
+//! - `wide`: wide elements stay where they are while narrow labels are sorted in their place.
+//!
+//! Each changes the input in a single launch, so a failure before it leaves the pairs as they were.
+
+use upsweep_spec::Result;
+use upsweep_spec::plan::{Column, OrderPlan};
+
+use super::Input;
+use crate::call::Call;
+
+mod levels;
+mod order;
+mod shape;
+mod table;
+mod tile;
+mod wide;
+
+use order::Order;
+use shape::Shape;
+use table::Table;
+
+pub(crate) unsafe fn sort(
+    mut call: Call<'_>,
+    keys: &Input,
+    values: &[Column],
+    order: &OrderPlan,
+) -> Result<()> {
+    let job = Job {
+        keys: Table::of(&keys.plan),
+        values: Table::Fields(values.iter().copied().map(Table::Column).collect()),
+        order: Order { plan: order, key: keys.ty, labels: None },
+        len: keys.len,
+    };
+    // SAFETY: the tables are the caller's targets, which have `len` items each.
+    unsafe { run(&mut call, &job, keys)? };
+    call.finish()
+}
+
+/// Tables of `len` items each, which nothing else is using, and the order for them.
+struct Job<'a> {
+    keys: Table,
+    values: Table,
+    order: Order<'a>,
+    len: usize,
+}
+
+/// Chooses the strategy.
+unsafe fn run(call: &mut Call<'_>, job: &Job<'_>, keys: &Input) -> Result<()> {
+    // SAFETY: each strategy needs only that the job is what its type says.
+    unsafe {
+        let tuning = &call.tuning().sort;
+        if job.keys.bytes() > tuning.narrow_key || job.values.bytes() > tuning.narrow_value {
+            return wide::sort(call, job, &keys.plan, run_narrow);
+        }
+        run_narrow(call, job)
+    }
+}
+
+unsafe fn run_narrow(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
+    let shape = Shape::of(job, &call.tuning().sort, call.limits());
+    // SAFETY: as in `run`, and the shape is the job's.
+    unsafe {
+        if job.len <= shape.tile() {
+            tile::sort(call, job, shape)
+        } else {
+            levels::sort(call, job, shape)
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The sizes of the sort.
+
+use upsweep_spec::driver::Limits;
+
+/// The sort's part of the table.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "one comment serves each pair of fields")]
+pub struct SortTuning {
+    /// The most threads in a block.
+    pub threads: u32,
+    /// The most items that a thread takes from a tile.
+    pub items: u32,
+    /// How many blocks share a processor.
+    pub blocks: u32,
+    /// The most ways that one level divides a segment: a power of two, at least 16.
+    pub bins: u32,
+    /// How much of a tile the average bucket fills.
+    pub bucket_percent: usize,
+    /// The fewest items that a short input's buckets and tiles are cut to.
+    pub least_bucket: usize,
+    pub least_tile: usize,
+    /// How many times larger than its row of counts a span is.
+    pub span_over_row: usize,
+    /// Into how many chunks a block's share of a later level is cut.
+    pub chunks_per_block: usize,
+    /// The most bytes of a key, and of a value, that move through every level.
+    pub narrow_key: usize,
+    pub narrow_value: usize,
+    /// The threads in a block that copies wide elements, and the bytes that it takes of a vector.
+    pub row_threads: u32,
+    pub row_bytes: usize,
+    /// The most items whose positions are kept in 32 bits.
+    pub narrow_len: usize,
+}
+
+impl SortTuning {
+    pub(super) fn for_limits(limits: &Limits) -> Self {
+        let table = Self {
+            threads: 512,
+            items: 15,
+            blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },
+            bins: 512,
+            bucket_percent: 70,
+            least_bucket: 512,
+            least_tile: 2048,
+            span_over_row: 24,
+            chunks_per_block: 16,
+            narrow_key: 32,
+            narrow_value: 16,
+            row_threads: 256,
+            row_bytes: 16 << 10,
+            narrow_len: u32::MAX as usize,
+        };
+        if limits.threads_per_block >= table.threads {
+            return table;
+        }
+        // No card is this small. It is a simulated one, on which short inputs should go deep.
+        let threads = limits.threads_per_block;
+        Self { threads, items: 3, bins: 16, row_threads: threads, narrow_len: 1 << 14, ..table }
+    }
+}

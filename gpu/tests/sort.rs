@@ -1,0 +1,145 @@
+//! Drives each strategy of the sort, and each way through its levels, on the simulator.
+
+use std::fmt::Debug;
+
+use fastrand::Rng;
+use upsweep_gpu::{Gpu, Options};
+use upsweep_sim::{Config, Event, Policy, Profile, Sim};
+use upsweep_spec::driver::Driver;
+use upsweep_spec::prelude::*;
+use upsweep_spec::{Order, Reference, bytes_of};
+
+struct Bench {
+    sim: Sim,
+    gpu: Gpu,
+}
+
+fn bench(profile: Profile, warp: u32, policy: Policy) -> Bench {
+    let sim = Sim::new(Config { profile, warp, policy, ..Config::default() }).unwrap();
+    let options = Options { pool_bytes: 0, seed: 1, ..Options::for_limits(&sim.limits()) };
+    Bench { gpu: Gpu::with_options(sim.clone(), options), sim }
+}
+
+impl Bench {
+    /// Sorts a slice at an odd offset as the reference does, and returns the kernels that ran.
+    fn check<K: Element + Debug, V: Element>(
+        &self,
+        keys: &[K],
+        value: impl Fn(u32) -> V,
+        order: impl Order<K>,
+    ) -> Vec<&'static str> {
+        fn sorted<K: Element, V: Element>(
+            dev: &impl Backend,
+            (keys, values): (&[K], &[V]),
+            order: impl Order<K>,
+        ) -> (Vec<K>, Vec<V>) {
+            let (mut keys, mut values) = (dev.upload(keys).unwrap(), dev.upload(values).unwrap());
+            dev.sort_pairs(keys.slice_mut(1..), values.slice_mut(1..), order).unwrap();
+            (keys.to_vec().unwrap(), values.to_vec().unwrap())
+        }
+        let values: Vec<V> = (0..keys.len() as u32).map(value).collect();
+        let expected = sorted(&Reference::new(), (keys, &values), order);
+        let found = sorted(&self.gpu, (keys, &values), order);
+        let same = |i| {
+            bytes_of(&found.0[i..=i]) == bytes_of(&expected.0[i..=i])
+                && bytes_of(&found.1[i..=i]) == bytes_of(&expected.1[i..=i])
+        };
+        if let Some(i) = (0..keys.len()).find(|&i| !same(i)) {
+            panic!("pair {i} of {}: key {:?}, not {:?}", keys.len(), found.0[i], expected.0[i]);
+        }
+        let launches = self.sim.take_trace().into_iter().filter_map(|event| match event {
+            Event::Launch { kernel, .. } => Some(kernel),
+            _ => None,
+        });
+        launches.collect()
+    }
+}
+
+/// Keys that between them take every way to split a segment and to finish a bucket.
+fn spreads(len: usize) -> Vec<Vec<u64>> {
+    let makers: [fn(&mut Rng, u64) -> u64; 9] = [
+        |rng, _| rng.u64(..),
+        |_, i| i << 20,
+        |_, _| 7,
+        |rng, _| rng.u64(100..110),
+        |rng, _| rng.u64(..200).wrapping_mul(0x9e37_79b9_7f4a_7c15),
+        |rng, _| rng.u64(..) >> rng.u32(..64),
+        |rng, _| if rng.bool() { 1 << 31 } else { rng.u64(..) },
+        |rng, i| if i % 997 == 5 { u64::MAX } else { rng.u64(..900) },
+        |rng, _| rng.u64(..) & 0xffc0_0000_0000_0003,
+    ];
+    let rng = &mut Rng::with_seed(len as u64);
+    makers.iter().map(|make| (0..len as u64).map(|i| make(rng, i)).collect()).collect()
+}
+
+fn check_levels(bench: &Bench, len: usize) {
+    for keys in spreads(len) {
+        assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_levels"]);
+    }
+}
+
+#[test]
+fn one_tile_is_one_launch() {
+    for (profile, len) in [(Profile::TINY, 3), (Profile::TINY, 380), (Profile::LARGE, 4097)] {
+        let bench = bench(profile, 32, Policy::Random);
+        for keys in spreads(len) {
+            assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_tile"]);
+        }
+    }
+}
+
+#[test]
+fn levels_under_every_policy() {
+    for policy in Policy::ALL {
+        check_levels(&bench(Profile::TINY, 32, policy), 1500);
+    }
+}
+
+#[test]
+fn levels_go_deep_with_narrow_and_wide_offsets() {
+    check_levels(&bench(Profile::TINY, 32, Policy::InOrder), 7000);
+    check_levels(&bench(Profile::TINY, 64, Policy::Random), 17_000);
+}
+
+#[test]
+fn levels_with_the_tiles_of_real_cards() {
+    check_levels(&bench(Profile::SMALL, 32, Policy::Random), 9000);
+    check_levels(&bench(Profile::LARGE, 32, Policy::InOrder), 20_000);
+}
+
+#[test]
+fn a_comparator_takes_splitters_and_merges() {
+    let bench = bench(Profile::TINY, 32, Policy::Random);
+    for keys in spreads(6000) {
+        let by_tens = ByLess(func!(|a: u64, b: u64| a / 10 > b / 10));
+        assert_eq!(bench.check(&keys, |i| i as u8, by_tens), ["sort_levels"]);
+    }
+}
+
+#[test]
+fn keys_longer_than_a_rank_move_whole() {
+    let bench = bench(Profile::TINY, 32, Policy::Random);
+    for keys in spreads(1500) {
+        let keys: Vec<_> =
+            keys.iter().map(|&k| [k as i32 & 1, -1, (k >> 32) as i32, k as i32]).collect();
+        assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
+    }
+}
+
+#[test]
+fn wide_elements_are_labelled_and_gathered() {
+    let bench = bench(Profile::TINY, 32, Policy::Random);
+    for keys in spreads(900) {
+        let wide = |&key: &u64| {
+            let mut bytes = [b'x'; 47];
+            bytes[13] = key as u8 & 3;
+            bytes[30..38].copy_from_slice(&key.to_le_bytes());
+            bytes
+        };
+        let wide_keys: Vec<_> = keys.iter().map(wide).collect();
+        let all = ["sort_shared_start", "sort_label", "sort_levels", "sort_gather"];
+        assert_eq!(bench.check(&wide_keys, |i| i, Descending), all);
+        assert_eq!(bench.check(&wide_keys[..50], |i| [i; 9], Ascending).len(), 3);
+        assert_eq!(bench.check(&keys, |i| [i; 9], Ascending), all[1..]);
+    }
+}
