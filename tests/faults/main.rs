@@ -2,6 +2,7 @@
 //! in turn.
 
 mod data;
+mod waits;
 
 use data::{Contents, Data};
 use upsweep::gpu::{Gpu, Options};

@@ -6,6 +6,7 @@ mod wide;
 
 use expected::{DOWN, Rule, UP, sorts};
 use upsweep_spec::Order;
+use upsweep_spec::half::{bf16, f16};
 
 use super::prelude::*;
 use crate::fixture::Stored;
@@ -114,6 +115,18 @@ fn other_scalars<B: Backend>(registry: &mut Registry<B>) {
         floats,
         |dev, cx| pairs::<B, f64, u32>(dev, cx, Descending, DOWN),
         &[33, 3001],
+    );
+    family(
+        "sort_pairs/descending/key=f16",
+        floats,
+        |dev, cx| pairs::<B, f16, u32>(dev, cx, Descending, DOWN),
+        &[1001],
+    );
+    family(
+        "sort/ascending/key=bf16",
+        floats,
+        |dev, cx| keys::<B, bf16>(dev, cx, Ascending, UP),
+        &[],
     );
     family("sort/ascending/key=i8", order, |dev, cx| keys::<B, i8>(dev, cx, Ascending, UP), &[]);
     family("sort/ascending/key=u16", order, |dev, cx| keys::<B, u16>(dev, cx, Ascending, UP), &[]);
