@@ -3,14 +3,14 @@
 #include "sort/tile.cuh"
 
 // One half of every word. A round of merging reads indices from one and writes them to the other.
-struct Half {
+struct HalfWords {
     u16* halves;
     DEVICE u16& operator[](u32 i) const { return halves[2 * i]; }
 };
 
 // Writes places [first, last) of the merge of the sorted runs [start, middle) and [middle, end).
 // A comparator that is no order can make threads' paths overlap, but cannot take one off the runs.
-DEVICE void merge_part(const Judge& judge, const Keys& keys, Half from, Half to, u32 start, u32 middle, u32 end, u32 first, u32 last) {
+DEVICE void merge_part(const Judge& judge, const Keys& keys, HalfWords from, HalfWords to, u32 start, u32 middle, u32 end, u32 first, u32 last) {
     auto probe = [&](u32 index) { return judge.probe(keys.get(index)); };
 
     // How far the first run has been used when place `first` is reached.
@@ -51,11 +51,11 @@ DEVICE void sort_by_merging(const Judge& judge, const Keys& keys, u32 len, TileM
     u32 grain = (len + THREADS - 1) / THREADS | 1, rounds = bit_width((len - 1) / grain);
     u32 first = lesser(thread_index() * grain, len), last = lesser(first + grain, len);
     u16* halves = reinterpret_cast<u16*>(memory.words);
-    auto half = [&](u32 round) { return Half{halves + (rounds - round) % 2}; };
+    auto half = [&](u32 round) { return HalfWords{halves + (rounds - round) % 2}; };
 
     NO_UNROLL for (u32 index = first; index < last; index++) {
         Probe probe = judge.probe(keys.get(index));
-        Half run = half(0);
+        HalfWords run = half(0);
         u32 place = index;
         memory.words[index] = 0;
         for (; place > first && judge.less(probe, judge.probe(keys.get(run[place - 1]))); place--) run[place] = run[place - 1];
