@@ -53,6 +53,12 @@ PORT u32 shuffle_up(u32 value, u32 distance) {
     return lane < distance ? value : sim_lane(lane - distance);
 }
 PORT LaneMask ballot(bool flag) { return sim_pause(SIM_EXCHANGE, flag); }
+PORT LaneMask lanes_alike(u32 value) {
+    sim_pause(SIM_EXCHANGE, value);
+    LaneMask alike = 0;
+    for (u32 lane = 0; lane < WARP; lane++) alike |= LaneMask(sim_lane(lane) == value) << lane;
+    return alike;
+}
 PORT u32 warp_max(u32 value) {
     sim_pause(SIM_EXCHANGE, value);
     for (u32 lane = 0; lane < WARP; lane++) {

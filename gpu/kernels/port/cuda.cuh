@@ -60,6 +60,9 @@ DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); 
 DEVICE u32 shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0u, value, distance); }
 DEVICE LaneMask ballot(bool flag) { return __ballot_sync(~0u, flag); }
 
+// The lanes that have the same value as this one. It is quick where few values differ.
+DEVICE LaneMask lanes_alike(u32 value) { return __match_any_sync(~0u, value); }
+
 DEVICE u32 warp_max(u32 value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(~0u, value);

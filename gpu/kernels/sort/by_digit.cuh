@@ -7,12 +7,7 @@ constexpr u32 DIGIT_BITS = log2_of(BINS);
 
 // Counts a row of digits and returns how many like this lane's came before it, in lane order.
 DEVICE u32 count_in_order(u16* counts, u32 digit) {
-    LaneMask alike = ~LaneMask(0);
-    UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
-        bool set = digit >> bit & 1;
-        LaneMask lanes = ballot(set);
-        alike &= set ? lanes : ~lanes;
-    }
+    LaneMask alike = lanes_alike(digit);
     u32 earlier = counts[digit], below = count_ones(alike & lanes_below());
     sync_warp();
     if (below == 0) counts[digit] = earlier + count_ones(alike);
