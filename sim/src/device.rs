@@ -39,7 +39,10 @@ struct State {
     trace: Vec<Event>,
     /// For each operation, how many more succeed before one fails.
     faults: [Option<usize>; Operation::ALL.len()],
+    editor: Option<Editor>,
 }
+
+type Editor = Arc<dyn Fn(&mut Program) -> Result<()> + Send + Sync>;
 
 impl Sim {
     /// A new device. It is an error if the settings make no sense or no compiler runs.
@@ -55,6 +58,7 @@ impl Sim {
             retiring_bytes: 0,
             trace: Vec::new(),
             faults: Default::default(),
+            editor: None,
         });
         let name = format!("sim:{}", DEVICES.fetch_add(1, Relaxed));
         Ok(Self(Arc::new(Device { name, config, compiler, state })))
@@ -117,6 +121,14 @@ impl Sim {
     /// Calls off the faults that have not happened yet, and says whether there were any.
     pub fn cancel_faults(&self) -> bool {
         mem::take(&mut self.lock().faults).iter().any(Option::is_some)
+    }
+
+    /// Hands each program to `editor` before it is compiled, to be read, changed or refused.
+    pub fn before_compile(
+        &self,
+        editor: impl Fn(&mut Program) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.lock().editor = Some(Arc::new(editor));
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -288,8 +300,10 @@ unsafe impl Driver for Sim {
     fn compile(&self, program: &Program) -> Result<Kernel> {
         let event = Event::Compile { kernel: program.name };
         self.admit(&mut self.lock(), event)?;
+        let (mut program, editor) = (program.clone(), self.lock().editor.clone());
+        editor.map_or(Ok(()), |editor| editor(&mut program))?;
         let refuse = |log| Error::Compile { kernel: program.name.into(), log };
-        let object = self.0.compiler.compile(program, &self.0.config)?;
+        let object = self.0.compiler.compile(&program, &self.0.config)?;
         let module = Module::load(program.name, object).map_err(|why| refuse(why.to_string()))?;
         self.check_shape(&module).map_err(refuse)?;
 

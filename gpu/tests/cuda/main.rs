@@ -7,6 +7,7 @@ mod compiler;
 mod fake;
 mod kernels;
 mod memory;
+mod templates;
 
 use libtest_mimic::{Arguments, Trial};
 use upsweep_gpu::cuda::{Compiler, CudaDriver};
@@ -25,6 +26,7 @@ fn main() {
         the_cache_tells_headers_apart,
         bad_source_is_an_error,
     ];
+    let templates = tests![templates: sm_75, sm_80, sm_89, sm_90, sm_120];
     let memory = tests![memory:
         transfers_of_every_size_arrive_whole,
         parts_of_a_pinned_range_arrive_whole,
@@ -58,6 +60,7 @@ fn main() {
         }
     };
     add("nvrtc", nvrtc, &[&compiler]);
+    add("templates", nvrtc, &[&templates]);
     add("gpu", gpu, &[&memory, &loading, &running]);
     add("fake", fake, &[&memory, &loading, &faking]);
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

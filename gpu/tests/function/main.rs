@@ -10,8 +10,6 @@ macro_rules! both {
 mod floats;
 mod halves;
 mod integers;
-#[cfg(feature = "cuda")]
-mod nvrtc;
 mod statements;
 
 use std::fmt::Debug;
@@ -39,7 +37,11 @@ fn main() {
         #[cfg(feature = "cuda")]
         {
             use upsweep_gpu::cuda::{Compiler, CudaDriver};
-            let checked = || Gpu::new(nvrtc::AlsoNvrtc(sim(), Compiler::new().unwrap()));
+            let checked = || {
+                let (sim, nvrtc) = (sim(), Compiler::new().unwrap());
+                sim.before_compile(move |program| nvrtc.compile(program, 75).map(drop));
+                Gpu::new(sim)
+            };
             trials.push(trial("nvrtc", checked).with_ignored_flag(Compiler::new().is_err()));
             let real = || Gpu::new(CudaDriver::new(0).unwrap());
             trials.push(trial("gpu", real).with_ignored_flag(CudaDriver::new(0).is_err()));

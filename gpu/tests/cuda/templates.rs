@@ -1,0 +1,69 @@
+//! Every kernel template, with the tiles of each kind of card, compiled by NVRTC for that card.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::sync::{Arc, Mutex};
+
+use upsweep_gpu::Gpu;
+use upsweep_gpu::cuda::Compiler;
+use upsweep_sim::{Config, Profile, Sim};
+use upsweep_spec::Result;
+use upsweep_spec::prelude::*;
+
+macro_rules! cards {
+    ($($name:ident: $architecture:literal with $block_kb:literal of $processor_kb:literal,)*) => {$(
+        pub(crate) fn $name() {
+            let (shared_per_block, shared_per_processor) = ($block_kb << 10, $processor_kb << 10);
+            let profile = Profile { shared_per_block, shared_per_processor, ..Profile::LARGE };
+            all_compile($architecture, profile);
+        }
+    )*};
+}
+
+cards! {
+    sm_75: 75 with 64 of 64,
+    sm_80: 80 with 163 of 164,
+    sm_89: 89 with 99 of 100,
+    sm_90: 90 with 227 of 228,
+    sm_120: 120 with 99 of 100,
+}
+
+fn all_compile(architecture: u32, profile: Profile) {
+    let sim = Sim::new(Config { profile, ..Config::default() }).unwrap();
+    let (nvrtc, compiled) = (Compiler::new().unwrap(), Arc::new(Mutex::new(BTreeSet::new())));
+    let names = Arc::clone(&compiled);
+    sim.before_compile(move |program| {
+        let shape = nvrtc.compile(program, architecture)?.shape;
+        assert!(shape.shared_bytes as usize <= profile.shared_per_block, "{}", program.name);
+        names.lock().unwrap().insert(format!("{}.cuh", program.name));
+        Ok(())
+    });
+    use_each_template(&Gpu::new(sim)).unwrap_or_else(|error| panic!("{error}"));
+
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device")).unwrap();
+    let templates = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+    assert_eq!(*compiled.lock().unwrap(), templates, "a template needs a call in this test");
+}
+
+fn use_each_template(gpu: &Gpu) -> Result<()> {
+    const MANY_TILES: usize = 20_000;
+    let scattered = |len| Counting::new(0u32, len).map(func!(|i: u32| i * 0x9e37_79b9));
+    let (mut few, places) = (gpu.collect(scattered(100))?, Counting::new(0u32, 100));
+    gpu.reduce(&few, 0, Add)?;
+    gpu.inclusive_scan(&few, Add)?;
+    gpu.reduce_by_key(&few, &few, Add)?;
+    gpu.select(&few, func!(|x: u32| x & 1 == 1))?;
+    gpu.pack(places, 100)?;
+    gpu.sort(&mut few, Ascending)?;
+
+    let mut rows = gpu.zeros::<[u32; 100]>(100)?;
+    gpu.scatter(Constant::new([1; 100], 100), places, &mut rows)?;
+    gpu.fill(&mut gpu.zeros(1)?, [1u32; 2000])?;
+
+    let mut many = gpu.collect(scattered(MANY_TILES))?;
+    let wide = Vec::from_iter(many.to_vec()?.into_iter().map(|key| [key; 8]));
+    gpu.sort_pairs(&mut gpu.upload(&wide)?, &mut gpu.zeros::<[u32; 5]>(MANY_TILES)?, Ascending)?;
+    gpu.sort(&mut many, ByLess(func!(|a: u32, b: u32| a > b)))?;
+    gpu.sort(&mut many, Ascending)?;
+    gpu.synchronize()
+}
