@@ -120,7 +120,7 @@ fn other_scalars<B: Backend>(registry: &mut Registry<B>) {
         "sort_pairs/descending/key=f16",
         floats,
         |dev, cx| pairs::<B, f16, u32>(dev, cx, Descending, DOWN),
-        &[1001],
+        &[1501],
     );
     family(
         "sort/ascending/key=bf16",
