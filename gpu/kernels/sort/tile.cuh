@@ -27,7 +27,7 @@ struct Judge {
     const Order& order;
 
     DEVICE Rank rank(const Key& key) const { return order.window(faults, key, 0) >> (EXACT ? 64 - 8 * Order::BYTES : 0); }
-    template <class K> DEVICE Probe probe(const K& key) const {
+    template <class K> DEVICE auto probe(const K& key) const {
         if constexpr (EXACT && SAME<K, Key>) return rank(key);
         else return key;
     }
