@@ -8,7 +8,7 @@ enum class Kind : u32 { Unsigned, Signed, Float };
 
 enum class Distribution : u32 {
     Uniform, Sorted, Reversed, Equal, Few, Zipf, Narrow, Normal, Timestamps, Prefix, Words, Steps,
-    Runs,
+    Runs, Offsets,
 };
 
 struct Recipe {
@@ -105,6 +105,10 @@ SHARED u64 scalar(const Recipe& recipe, u64 item, u32 field) {
             u32 stretch = u32(item) / recipe.run_length, place = u32(item) % recipe.run_length;
             u32 end = u32(noise(recipe.seed, stretch)) % recipe.run_length;
             return whole(recipe, stretch + (place >= end));
+        }
+        case Distribution::Offsets: {
+            bool inner = item > 0 && item + 1 < recipe.len;
+            return item * recipe.run_length - (inner ? draw % recipe.run_length : 0);
         }
     }
     return 0;

@@ -88,9 +88,9 @@ pub(crate) struct Operands {
 
 impl Operands {
     pub(crate) fn new(dev: &Device, peers: &Peers, job: &Job) -> Result<Self> {
-        let input_types: Vec<_> = job.inputs.iter().map(|input| input.ty).collect();
-        let (inputs, outputs) =
-            (columns(dev, job, &input_types)?, columns(dev, job, &job.outputs)?);
+        let inputs = job.inputs.iter().map(|input| (input.ty, (input.len)(job.len))).collect();
+        let outputs = job.outputs.iter().map(|&ty| (ty, job.len)).collect();
+        let (inputs, outputs) = (columns(dev, job, inputs)?, columns(dev, job, outputs)?);
         let mut operands = Self { inputs, outputs };
         operands.generate(peers, job)?;
         for (column, input) in operands.inputs.iter_mut().zip(&job.inputs) {
@@ -128,9 +128,9 @@ impl Operands {
     }
 }
 
-fn columns(dev: &Device, job: &Job, types: &[Type]) -> Result<Columns> {
-    let [a, b, c, d] = std::array::from_fn(|index| match types.get(index) {
-        Some(&ty) => Column::new(dev, ty, job.len, job.offset),
+fn columns(dev: &Device, job: &Job, shapes: Vec<(Type, usize)>) -> Result<Columns> {
+    let [a, b, c, d] = std::array::from_fn(|index| match shapes.get(index) {
+        Some(&(ty, len)) => Column::new(dev, ty, len, job.offset),
         None => Column::new(dev, u8::TYPE, 0, 0),
     });
     Ok([a?, b?, c?, d?])

@@ -32,6 +32,8 @@ pub(crate) enum Distribution {
     Steps,
     /// Ascending keys, in runs of this mean length.
     Runs(u32),
+    /// The offsets of segments of this mean length, and of up to twice that.
+    Offsets(u32),
 }
 
 impl fmt::Display for Distribution {
@@ -74,12 +76,14 @@ pub(crate) struct Input {
     pub(crate) bits: u32,
     /// Whether both sides read it packed to `bits`.
     pub(crate) packed: bool,
+    /// How many items it has, given the row's length.
+    pub(crate) len: fn(usize) -> usize,
 }
 
 impl Input {
     /// Items in the row's distribution.
     pub(crate) fn of<T: Element>() -> Self {
-        Self { ty: T::TYPE, distribution: None, bits: 64, packed: false }
+        Self { ty: T::TYPE, distribution: None, bits: 64, packed: false, len: |len| len }
     }
 
     /// Items in `distribution`, whatever the row's is.
@@ -92,10 +96,15 @@ impl Input {
         Self { bits, packed, ..Self::of::<u32>() }
     }
 
+    /// The same input, with another length than the row's.
+    pub(crate) fn of_len(self, len: fn(usize) -> usize) -> Self {
+        Self { len, ..self }
+    }
+
     pub(crate) fn recipe(&self, distribution: Distribution, len: usize, seed: usize) -> Recipe {
         let scalar = first_scalar(self.ty);
         Recipe {
-            len: len as u64,
+            len: (self.len)(len) as u64,
             seed: seed as u64,
             kind: match scalar {
                 Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => Kind::Signed,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::func::Body;
 use crate::packed::{PackedWriter, padded_bytes};
 use crate::plan::Symbols;
+use crate::primitives::composed::{self, Segments};
 use crate::sink::Writer;
 use crate::source::Reader;
 use crate::target::Slots;
@@ -23,13 +24,17 @@ use crate::{Equality, Func, Index, Item, Memory, Operator, Order, Result};
 /// A backend on the host calls `read`, `write` and `apply`. Any other asks for their `plan`. A
 /// method may answer [`Error::Unsupported`](crate::Error::Unsupported).
 ///
+/// The required methods are the core. The provided ones are [`composed`] from it, and are there to
+/// be overridden for speed. To carry a flag or a position, they may hand the core items and
+/// accumulators that are up to 16 bytes over their limits.
+///
 /// # Safety
 ///
 /// A method that succeeds has written, or queued the writing of, every item of its result. No
 /// method writes outside its outputs, or writes there anything but valid items. Callers keep the
 /// promises above.
 #[allow(clippy::missing_safety_doc, reason = "the trait states what all its methods assume")]
-pub unsafe trait Backend: Send + Sync {
+pub unsafe trait Backend: Sized + Send + Sync {
     /// Where its vectors live. It is the same memory on every call.
     fn memory(&self) -> &Arc<dyn Memory>;
 
@@ -92,13 +97,112 @@ pub unsafe trait Backend: Send + Sync {
         order: impl Order<K>,
     ) -> Result<()>;
 
-    /// Packs `input` into the uninitialised bytes of `output`, and zeroes its padding. Override it
-    /// only for speed.
+    /// Packs `input` into the uninitialised bytes of `output`, and zeroes its padding.
     unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
         // SAFETY: the output has that many bytes, and zeroed it is a valid packed vector.
         unsafe {
             self.memory().zero(output.address, padded_bytes(input.length(), output.bits))?;
             self.run_copy(input, PackedWriter(output))
         }
+    }
+
+    /// Writes the items that `keep` accepts to one output and the rest to the other, as many of
+    /// each as its capacity allows. Returns how many it accepts.
+    unsafe fn run_partition<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: (impl Writer<R::Output>, impl Writer<R::Output>),
+        capacities: [usize; 2],
+    ) -> Result<usize> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::partition(self, input, keep, output, capacities) }
+    }
+
+    /// Writes the first `capacity` positions at which `keep` accepts the item and its position, and
+    /// returns how many there are in all.
+    unsafe fn run_positions<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output, usize), bool, impl Body<(R::Output, usize), bool>>,
+        output: impl Writer<usize>,
+        capacity: usize,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::positions(self, input, keep, output, capacity) }
+    }
+
+    /// Scans the values of each run: exclusively from `init` if there is one, and otherwise
+    /// inclusively.
+    unsafe fn run_scan_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        init: Option<V::Output>,
+        operator: impl Operator<V::Output>,
+        output: impl Writer<V::Output>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::scan_by_key(self, keys, values, equality, init, operator, output) }
+    }
+
+    /// The position of the first key that none goes before.
+    unsafe fn run_min_index<K: Reader>(
+        &self,
+        keys: K,
+        order: impl Order<K::Output>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::min_index(self, keys, order) }
+    }
+
+    /// Merges two inputs, of which one may be empty. With keys alone, the values are `()`.
+    unsafe fn run_merge<K: Item, V: Item>(
+        &self,
+        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
+        values: (impl Reader<Output = V>, impl Reader<Output = V>),
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<V>),
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::merge(self, keys, values, order, output) }
+    }
+
+    /// Combines item `i` of `input` into place `indices[i]` of `target`, which may be empty.
+    unsafe fn run_scatter_reduce<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::scatter_reduce(self, input, indices, operator, target) }
+    }
+
+    /// Writes, for each segment, `init` and then its items combined.
+    unsafe fn run_segmented_reduce<R: Reader>(
+        &self,
+        input: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::segmented_reduce(self, input, segments, init, operator, output) }
+    }
+
+    /// As [`run_sort`](Self::run_sort), within each segment.
+    unsafe fn run_segmented_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::segmented_sort(self, keys, values, segments, order) }
     }
 }

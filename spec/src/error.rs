@@ -36,6 +36,16 @@ pub enum Error {
     #[error("index {index} is out of range for a length of {len}")]
     IndexOutOfRange { index: u64, len: u64 },
 
+    /// The offsets of segments do not divide their input. This is the first that is wrong.
+    #[error(
+        "offset {index} is {offset}, but offsets must start at 0, never fall, and end at {len}"
+    )]
+    BadOffset { index: usize, offset: u64, len: usize },
+
+    /// An input has items, and there are no offsets to put them in segments.
+    #[error("there are no offsets, but they must start at 0 and end at {len}")]
+    NoOffsets { len: usize },
+
     /// A symbol is not in the alphabet of a packed vector.
     #[error("symbol {symbol} is out of range for an alphabet of {alphabet}")]
     SymbolOutOfRange { symbol: u64, alphabet: u64 },
@@ -64,7 +74,7 @@ pub enum Error {
     #[error("an accumulator of {bytes} bytes is over the limit of {limit}")]
     AccumulatorTooLarge { bytes: usize, limit: usize },
 
-    /// A length is over [`MAX_LEN`](crate::MAX_LEN).
+    /// A length is over [`MAX_LEN`](crate::MAX_LEN), or over what a call's type of index can hold.
     #[error("a length of {len} is over the limit of {limit}")]
     TooLong { len: usize, limit: usize },
 

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use crate::scratch::Columns;
 use crate::sealed::{AsItem, Sealed};
 use crate::sink::Sink;
 use crate::{DeviceVec, Element, Memory, Type, bytes_of};
@@ -19,7 +20,7 @@ pub trait Item: Copy + Send + Sync + 'static + Sealed<AsItem> {
     const ITEM_TYPE: Type;
 
     /// What a primitive returns its items in: a [`DeviceVec`], or a tuple of them.
-    type Vecs;
+    type Vecs: Columns<Self>;
 
     /// The sink that fills [`Self::Vecs`].
     type VecsSink<'a>: Sink<Self>;

@@ -52,6 +52,7 @@ pub mod packed;
 pub mod plan;
 pub mod primitives;
 mod reference;
+mod scratch;
 pub mod sink;
 mod slice;
 pub mod source;
@@ -90,8 +91,9 @@ pub use vec::DeviceVec;
 pub mod prelude {
     pub use crate::func::macros::func;
     pub use crate::primitives::{
-        CopyOps, PackOps, ReduceByKeyOps, ReduceOps, ScanOps, ScatterOps, SelectOps, SortOps,
-        VectorOps,
+        ArgsortOps, CopyOps, MergeOps, MinIndexOps, PackOps, PartitionOps, ReduceByKeyOps,
+        ReduceOps, ScanByKeyOps, ScanOps, ScatterOps, ScatterReduceOps, SearchOps, SegmentedOps,
+        SelectOps, SortOps, TopKOps, UniqueOps, VectorOps,
     };
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,

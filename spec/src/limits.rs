@@ -1,6 +1,6 @@
 //! The sizes past which a call is refused at once, on every backend.
 
-use crate::{Error, Item, Result};
+use crate::{Error, Index, Item, Result};
 
 /// The most items in a vector or a source.
 pub const MAX_LEN: usize = 1 << 40;
@@ -19,10 +19,7 @@ pub(crate) fn check_items<T: Item>(len: usize) -> Result<()> {
     if bytes > MAX_ITEM_BYTES {
         return Err(Error::ItemTooLarge { bytes, limit: MAX_ITEM_BYTES });
     }
-    if len > MAX_LEN {
-        return Err(Error::TooLong { len, limit: MAX_LEN });
-    }
-    Ok(())
+    check_len(len, MAX_LEN)
 }
 
 #[inline]
@@ -32,6 +29,23 @@ pub(crate) fn check_accumulator<T: Item>() -> Result<()> {
         return Err(Error::AccumulatorTooLarge { bytes, limit: MAX_ACCUMULATOR_BYTES });
     }
     Ok(())
+}
+
+/// Refuses an input of `len` items unless an `I` can hold any count of them.
+#[inline]
+pub(crate) fn check_counts<I: Index>(len: usize) -> Result<()> {
+    check_len(len, usize::MAX >> (64 - 8 * size_of::<I>()))
+}
+
+/// Refuses an input of `len` items unless an `I` can hold the position of each.
+#[inline]
+pub(crate) fn check_positions<I: Index>(len: usize) -> Result<()> {
+    check_len(len, (usize::MAX >> (64 - 8 * size_of::<I>())).saturating_add(1))
+}
+
+#[inline]
+fn check_len(len: usize, limit: usize) -> Result<()> {
+    if len <= limit { Ok(()) } else { Err(Error::TooLong { len, limit }) }
 }
 
 #[inline]

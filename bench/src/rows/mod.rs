@@ -2,6 +2,7 @@
 
 mod sort;
 mod streaming;
+mod toolbox;
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ pub(crate) enum Family {
     Sort,
     /// The headline transforms, scans, reductions and packing
     Stream,
+    /// The other primitives: searches, merges, histograms, segments and so on
+    Toolbox,
     /// Uploads and downloads
     Transfer,
     /// Sorts over key types, distributions, odd sizes and offsets
@@ -39,6 +42,7 @@ impl Family {
         match self {
             Self::Sort => sort::table(),
             Self::Stream => streaming::table(),
+            Self::Toolbox => toolbox::table(),
             Self::Transfer => transfers(),
             Self::SortSweep => sort::sweep(),
             Self::SortSizes => sort::sizes(),

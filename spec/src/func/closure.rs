@@ -87,7 +87,7 @@ struct Known {
 }
 
 /// The function of a closure type. It is built once and leaked, which the size of the program bounds.
-fn function_of(closure: TypeId, build: &dyn Fn() -> Function) -> &'static Function {
+pub(super) fn function_of(closure: TypeId, build: &dyn Fn() -> Function) -> &'static Function {
     static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(RwLock::default);
 
     let read = KNOWN.read().unwrap_or_else(PoisonError::into_inner);

@@ -9,6 +9,7 @@ use crate::{Faults, Item, Memory, Result, Scalar, Type};
 
 mod capture;
 mod closure;
+mod derived;
 mod display;
 #[cfg(feature = "half")]
 mod halves;
@@ -22,6 +23,9 @@ mod op;
 #[doc(hidden)]
 pub mod runtime;
 mod syntax;
+
+pub use derived::less_of;
+pub(crate) use derived::{combine_of, same_of, within_range};
 
 const BOOL: Type = Type::Scalar(Scalar::Bool);
 const USIZE: Type = Type::Scalar(Scalar::U64);

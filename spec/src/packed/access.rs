@@ -21,6 +21,13 @@ pub struct PackedReader<'a> {
     len: usize,
 }
 
+impl PackedReader<'_> {
+    /// At most its first `len` symbols, which unlike a window stay plainly packed for a backend.
+    pub(crate) fn truncated(self, len: usize) -> Self {
+        Self { len: len.min(self.len), ..self }
+    }
+}
+
 impl Sealed for &PackedVec {}
 impl Sealed for PackedReader<'_> {}
 
@@ -126,7 +133,7 @@ impl Sink<u32> for &mut PackedVec {
         self.buffer.trim(padded_bytes(len, self.bits));
     }
 
-    unsafe fn receive<B: Backend + ?Sized>(
+    unsafe fn receive<B: Backend>(
         mut self,
         backend: &B,
         input: impl Reader<Output = u32>,

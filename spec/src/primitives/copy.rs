@@ -2,7 +2,7 @@ use super::{Vecs, collected};
 use crate::func::Body;
 use crate::source::{Reader, checked};
 use crate::target::Overwrite;
-use crate::{Backend, Constant, Func, Item, Result, Sink, Source};
+use crate::{Backend, Constant, Func, Index, Item, Result, Sink, Source};
 
 /// Primitives that make item `i` of their result from item `i` of their input.
 pub trait CopyOps: Backend {
@@ -34,6 +34,21 @@ pub trait CopyOps: Backend {
     /// ```
     fn collect<S: Source>(&self, input: S) -> Result<Vecs<S>> {
         collected::<S::Item, _>(self.memory(), |output| self.copy(input, output))
+    }
+
+    /// The item of `input` at each of `indices`. An index out of range is an error. To gather into
+    /// a sink, or inside another primitive, use [`Source::gather`].
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let picked = dev.gather(&dev.upload(b"abcd")?, &dev.upload(&[3u32, 0, 0])?)?;
+    /// assert_eq!(picked.to_vec()?, b"daa");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "take")]
+    fn gather<S: Source>(&self, input: S, indices: impl Source<Item: Index>) -> Result<Vecs<S>> {
+        self.collect(input.gather(indices))
     }
 
     /// The function of each item of `input`. For two inputs, pass a tuple of sources.

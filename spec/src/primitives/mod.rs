@@ -1,6 +1,8 @@
 //! The calls that programs make. Every [`Backend`](crate::Backend) has them all.
 //!
-//! A primitive that returns vectors has an `_into` form, which takes sinks instead.
+//! A primitive that returns vectors has an `_into` form, which takes sinks instead. Positions and
+//! counts come as `usize`. An `_into` form gives them as any [`Index`](crate::Index) that its sink
+//! takes, and refuses an input that is too long for that type.
 //!
 //! # Laws of all primitives
 //!
@@ -20,25 +22,58 @@
 //! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
 //!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
 
+mod argsort;
 mod copy;
+mod merge;
+mod min_index;
 mod pack;
+mod partition;
 mod reduce;
 mod reduce_by_key;
 mod scan;
+mod scan_by_key;
 mod scatter;
+mod scatter_reduce;
+mod search;
+mod segmented;
+mod segments;
 mod select;
 mod sort;
+mod top_k;
+mod unique;
 mod vector;
 
+pub use argsort::ArgsortOps;
 pub use copy::CopyOps;
+pub use merge::MergeOps;
+pub use min_index::MinIndexOps;
 pub use pack::PackOps;
+pub use partition::PartitionOps;
 pub use reduce::ReduceOps;
 pub use reduce_by_key::ReduceByKeyOps;
 pub use scan::ScanOps;
+pub use scan_by_key::ScanByKeyOps;
 pub use scatter::ScatterOps;
+pub use scatter_reduce::ScatterReduceOps;
+pub use search::SearchOps;
+pub use segmented::SegmentedOps;
 pub use select::SelectOps;
 pub use sort::SortOps;
+pub use top_k::TopKOps;
+pub use unique::UniqueOps;
 pub use vector::VectorOps;
+
+/// The provided methods of [`Backend`](crate::Backend), written from its core. A backend that
+/// overrides one can fall back on these. Each assumes what the method of its name does.
+pub mod composed {
+    pub use super::merge::merge;
+    pub use super::min_index::min_index;
+    pub use super::partition::partition;
+    pub use super::scan_by_key::scan_by_key;
+    pub use super::scatter_reduce::scatter_reduce;
+    pub use super::segments::{Segments, segmented_reduce, segmented_sort};
+    pub use super::top_k::positions;
+}
 
 use std::sync::Arc;
 

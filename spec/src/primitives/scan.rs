@@ -88,7 +88,7 @@ pub trait ScanOps: Backend {
 
 impl<B: Backend> ScanOps for B {}
 
-fn scan<B: Backend + ?Sized, S: Source>(
+fn scan<B: Backend, S: Source>(
     backend: &B,
     input: S,
     init: Option<S::Item>,
@@ -107,7 +107,7 @@ fn scan<B: Backend + ?Sized, S: Source>(
     Ok(input.length())
 }
 
-fn scan_in_place<B: Backend + ?Sized, T: Target>(
+fn scan_in_place<B: Backend, T: Target>(
     backend: &B,
     target: T,
     init: Option<T::Item>,

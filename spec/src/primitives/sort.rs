@@ -1,8 +1,9 @@
 use crate::limits::check_same_len;
+use crate::scratch::no_values;
 use crate::sink::Writer;
 use crate::source::Reader;
 use crate::target::{Slots, checked_slots};
-use crate::{Backend, Constant, Discard, Item, Order, Result, Target};
+use crate::{Backend, Item, Order, Result, Target};
 
 /// Sorting in place.
 ///
@@ -28,8 +29,7 @@ pub trait SortOps: Backend {
     #[doc(alias = "stable_sort", alias = "SortKeys")]
     fn sort<K: Target>(&self, keys: K, order: impl Order<K::Item>) -> Result<()> {
         let keys = checked_slots(keys, self.memory())?;
-        let reader = Constant::new((), keys.reader.length());
-        sort_slots(self, keys, Slots { reader, writer: Discard::new() }, order)
+        sort_slots(self, keys, no_values(keys.reader.length()), order)
     }
 
     /// Sorts `keys`, and moves each of `values` with its key.
@@ -59,7 +59,7 @@ pub trait SortOps: Backend {
 impl<B: Backend> SortOps for B {}
 
 /// Sorts slots that have been checked.
-fn sort_slots<B: Backend + ?Sized, K: Item, V: Item>(
+pub(super) fn sort_slots<B: Backend, K: Item, V: Item>(
     backend: &B,
     keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
     values: Slots<impl Reader<Output = V>, impl Writer<V>>,

@@ -37,11 +37,7 @@ impl<T: Item, R: Item, B: Body<(T,), R>, K: Sink<R>> Sink<T> for Mapped<Func<(T,
         unsafe { self.sink.close(len) }
     }
 
-    unsafe fn receive<D: Backend + ?Sized>(
-        self,
-        backend: &D,
-        input: impl Reader<Output = T>,
-    ) -> Result<()> {
+    unsafe fn receive<D: Backend>(self, backend: &D, input: impl Reader<Output = T>) -> Result<()> {
         let mapped = checked(input.map(self.function), backend.memory())?;
         // SAFETY: it was checked just above.
         unsafe { self.sink.receive(backend, mapped) }

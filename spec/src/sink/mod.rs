@@ -59,11 +59,7 @@ pub trait Sink<T: Item>: Sized + Sealed {
     ///
     /// `input` has passed its check for the backend's memory.
     #[doc(hidden)]
-    unsafe fn receive<B: Backend + ?Sized>(
-        self,
-        backend: &B,
-        input: impl Reader<Output = T>,
-    ) -> Result<()> {
+    unsafe fn receive<B: Backend>(self, backend: &B, input: impl Reader<Output = T>) -> Result<()> {
         // SAFETY: the input is checked, and a copy writes every item.
         unsafe {
             write_all(self, backend.memory(), input.length(), |out| backend.run_copy(input, out))
@@ -125,25 +121,50 @@ pub(crate) unsafe fn write_counted<T: Item, K: Sink<T>>(
     most: usize,
     run: impl Fn(K::Writer, usize) -> Result<usize>,
 ) -> Result<usize> {
-    const BUDGET_BYTES: usize = 4 << 30;
-
-    let room = sink.room(memory)?;
-    let guess = most.min(room).min(BUDGET_BYTES.checked_div(K::GROWTH).unwrap_or(most));
-    let mut attempt = |capacity| match sink.open(capacity)? {
-        _ if most == 0 => Ok((0, capacity)),
-        writer => Ok((run(writer, capacity)?, capacity)),
-    };
-    let (count, capacity) = match attempt(guess) {
-        Err(Error::OutOfMemory { .. }) if K::GROWTH > 0 => attempt(0)?,
-        outcome => outcome?,
-    };
-    if count > room {
-        return Err(Error::SinkTooSmall { capacity: room, needed: count });
-    }
-    if count > capacity {
-        attempt(count)?;
-    }
+    let room = Room::of(&sink, memory)?;
+    let [count] = until_it_fits([room], most, &mut |[capacity]| match sink.open(capacity)? {
+        _ if most == 0 => Ok([0]),
+        writer => Ok([run(writer, capacity)?]),
+    })?;
     // SAFETY: the last attempt had room for all `count` items.
     unsafe { sink.close(count) };
     Ok(count)
+}
+
+/// How many items a sink can take, and the bytes that it allocates for each.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    items: usize,
+    growth: usize,
+}
+
+impl Room {
+    pub(crate) fn of<T: Item, K: Sink<T>>(sink: &K, memory: &Arc<dyn Memory>) -> Result<Self> {
+        Ok(Self { items: sink.room(memory)?, growth: K::GROWTH })
+    }
+}
+
+/// Calls `attempt` with a capacity for each sink, until the counts that it returns fit them.
+pub(crate) fn until_it_fits<const N: usize>(
+    rooms: [Room; N],
+    most: usize,
+    attempt: &mut dyn FnMut([usize; N]) -> Result<[usize; N]>,
+) -> Result<[usize; N]> {
+    const BUDGET_BYTES: usize = 4 << 30;
+
+    let budget = |room: Room| BUDGET_BYTES.checked_div(room.growth).unwrap_or(most);
+    let guesses = rooms.map(|room| most.min(room.items).min(budget(room)));
+    let (counts, capacities) = match attempt(guesses) {
+        Err(Error::OutOfMemory { .. }) if rooms.iter().any(|room| room.growth > 0) => {
+            (attempt([0; N])?, [0; N])
+        }
+        outcome => (outcome?, guesses),
+    };
+    if let Some((room, needed)) = rooms.iter().zip(counts).find(|(room, n)| *n > room.items) {
+        return Err(Error::SinkTooSmall { capacity: room.items, needed });
+    }
+    if counts.iter().zip(capacities).any(|(&count, capacity)| count > capacity) {
+        attempt(counts)?;
+    }
+    Ok(counts)
 }

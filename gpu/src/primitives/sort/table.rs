@@ -20,6 +20,8 @@ impl Table {
         match plan {
             SourcePlan::Column(column) => Self::Column(*column),
             SourcePlan::Zip(fields) => Self::Fields(fields.iter().map(Self::of).collect()),
+            // The empty tuple has no vector.
+            SourcePlan::Constant(_) => Self::Fields(Vec::new()),
             _ => unreachable!("a target is vectors and tuples of them"),
         }
     }

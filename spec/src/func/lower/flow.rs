@@ -12,7 +12,7 @@ type Lower<'a> = &'a dyn Fn(&mut Lowering) -> Option<Operand>;
 
 impl Lowering {
     /// The statements that `lower` emits, as a list of their own, and its value.
-    fn nested(&mut self, lower: Lower) -> (Vec<Statement>, Option<Operand>) {
+    pub(super) fn nested(&mut self, lower: Lower) -> (Vec<Statement>, Option<Operand>) {
         let outer = mem::take(&mut self.function.body);
         let value = lower(self);
         (mem::replace(&mut self.function.body, outer), value)

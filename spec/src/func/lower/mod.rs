@@ -14,7 +14,10 @@ use super::{BOOL, USIZE};
 use crate::Type;
 use crate::plan::Value;
 
+mod derived;
 mod flow;
+
+pub(super) use derived::Recipe;
 
 /// A function in the making.
 pub struct Lowering {
@@ -222,11 +225,15 @@ impl Lowering {
     fn call(&mut self, helper: &Node, arguments: &[Node]) -> Option<Operand> {
         let &Node::Capture(slot) = helper else { unreachable!("the macro calls only captures") };
         let arguments = self.values(arguments)?;
+        Some(self.call_slot(slot, arguments))
+    }
+
+    fn call_slot(&mut self, slot: usize, arguments: Vec<Operand>) -> Operand {
         let (first_capture, Some(function)) = self.slots[slot] else {
             unreachable!("rustc checked the types")
         };
         self.function.hazards.add_callee(&function.hazards, first_capture);
-        Some(self.define(function.result, Expression::Call { function, first_capture, arguments }))
+        self.define(function.result, Expression::Call { function, first_capture, arguments })
     }
 
     fn bounds(&self, operand: &Operand) -> Option<Bounds> {

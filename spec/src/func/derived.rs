@@ -1,0 +1,104 @@
+//! Orders, operators and equalities as functions, so that a primitive can be written with `func!`.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::closure::function_of;
+use super::lower::Recipe;
+use super::{BOOL, Body, Func, Params};
+use crate::plan::FuncPlan;
+use crate::sealed::Sealed;
+use crate::{Equality, Faults, Item, Memory, Operator, Order, Result, Type};
+
+macro_rules! derived {
+    ($($(#[$doc:meta])* $vis:vis fn $name:ident($Trait:ident) -> $R:ty, $result:expr, $Body:ident, $call:ident;)*) => {$(
+        #[derive(Clone, Copy)]
+        struct $Body<X>(X);
+
+        impl<X> Sealed for $Body<X> {}
+
+        impl<T: Item, X: $Trait<T>> Body<(T, T), $R> for $Body<X> {
+            fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
+                self.0.check(memory)
+            }
+
+            #[inline(always)]
+            unsafe fn call(&self, (a, b): (&T, &T), faults: &Faults) -> $R {
+                // SAFETY: the caller has run the check.
+                unsafe { self.0.$call(a, b, faults) }
+            }
+
+            fn plan(&self) -> FuncPlan {
+                let recipe = Recipe::$Body(self.0.plan());
+                plan_of(typeid::of::<(Self, T)>(), &recipe, T::ITEM_TYPE, $result)
+            }
+        }
+
+        $(#[$doc])*
+        $vis fn $name<T: Item>(of: impl $Trait<T>) -> Func<(T, T), $R, impl Body<(T, T), $R>> {
+            Func { body: $Body(of), signature: PhantomData }
+        }
+    )*};
+}
+derived! {
+    /// The function that says whether its first parameter goes before its second in an order.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference, func::less_of};
+    /// # let dev = Reference::new();
+    /// let less = less_of(Ascending);
+    /// let below_nan = dev.transform(Constant::new(1.0, 1), func!(|x: f32| less(x, f32::NAN)))?;
+    /// assert_eq!(below_nan.to_vec()?, [true]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    pub fn less_of(Order) -> bool, BOOL, Less, less;
+    pub(crate) fn combine_of(Operator) -> T, T::ITEM_TYPE, Combine, apply;
+    pub(crate) fn same_of(Equality) -> bool, BOOL, Same, same;
+}
+
+fn plan_of(id: TypeId, recipe: &Recipe, item: Type, result: Type) -> FuncPlan {
+    let helpers = recipe.helpers();
+    FuncPlan {
+        function: function_of(id, &|| recipe.lower(item, result)),
+        captures: helpers.iter().flat_map(|helper| helper.captures.iter().cloned()).collect(),
+        can_fault: helpers.iter().any(|helper| helper.can_fault),
+    }
+}
+
+/// `function`, with word that it can fault only if `can_fault` says so. A call that indexes a
+/// source would otherwise always wait for the device.
+///
+/// # Safety
+///
+/// Where `can_fault` is false, the function raises no fault on any parameters that it is given.
+pub(crate) unsafe fn within_range<P: Params, R: Item>(
+    function: Func<P, R, impl Body<P, R>>,
+    can_fault: impl Fn() -> bool + Copy + Send + Sync,
+) -> Func<P, R, impl Body<P, R>> {
+    Func { body: Vouched(function.body, can_fault), signature: PhantomData }
+}
+
+#[derive(Clone, Copy)]
+struct Vouched<B, F>(B, F);
+
+impl<B, F> Sealed for Vouched<B, F> {}
+
+impl<P: Params, R: Item, B: Body<P, R>, F> Body<P, R> for Vouched<B, F>
+where
+    F: Fn() -> bool + Copy + Send + Sync,
+{
+    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
+        self.0.check(memory)
+    }
+
+    #[inline(always)]
+    unsafe fn call(&self, params: P::Refs<'_>, faults: &Faults) -> R {
+        // SAFETY: the caller has run the check.
+        unsafe { self.0.call(params, faults) }
+    }
+
+    fn plan(&self) -> FuncPlan {
+        FuncPlan { can_fault: (self.1)(), ..self.0.plan() }
+    }
+}

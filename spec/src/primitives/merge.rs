@@ -1,0 +1,128 @@
+use super::sort::sort_slots;
+use super::{Vecs, collected};
+use crate::func::macros::func;
+use crate::limits::check_same_len;
+use crate::scratch::Scratch;
+use crate::sink::{Writer, write_all};
+use crate::source::{Reader, checked};
+use crate::{Backend, Constant, Counting, Discard, Item, Order, Result, Sink, Source};
+
+/// Joining two sorted inputs into one. The `_into` forms return how many items there are.
+///
+/// The result is that of a stable [sort](super::SortOps) of the first input followed by the
+/// second, so the first wins ties. Both should be in `order`. That is not checked: if they are not,
+/// the result still has their total length and only their items, but may repeat some and lose some.
+pub trait MergeOps: Backend {
+    /// The keys of both inputs, in order.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let merged = dev.merge(&dev.upload(&[1u32, 4, 9])?, Counting::new(3u32, 3), Ascending)?;
+    /// assert_eq!(merged.to_vec()?, [1, 3, 4, 4, 5, 9]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "MergeKeys")]
+    fn merge<K: Source>(
+        &self,
+        first: K,
+        second: impl Source<Item = K::Item>,
+        order: impl Order<K::Item>,
+    ) -> Result<Vecs<K>> {
+        collected::<K::Item, _>(self.memory(), |output| {
+            self.merge_into(first, second, order, output)
+        })
+    }
+
+    /// [`merge`](Self::merge) into a sink.
+    fn merge_into<K: Source>(
+        &self,
+        first: K,
+        second: impl Source<Item = K::Item>,
+        order: impl Order<K::Item>,
+        output: impl Sink<K::Item>,
+    ) -> Result<usize> {
+        let first = (first, Constant::new((), first.len()));
+        let second = (second, Constant::new((), second.len()));
+        self.merge_pairs_into(first, second, order, output, Discard::new())
+    }
+
+    /// Merges keys, and moves each value with its key. Each input is its keys and its values.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let first = (&dev.upload(&[1, 5])?, &dev.upload(b"ab")?);
+    /// let second = (&dev.upload(&[1, 2])?, &dev.upload(b"XY")?);
+    /// let (keys, values) = dev.merge_pairs(first, second, Ascending)?;
+    /// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![1, 1, 2, 5], b"aXYb".to_vec()));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "merge_by_key", alias = "MergePairs")]
+    fn merge_pairs<K: Source, V: Source>(
+        &self,
+        first: (K, V),
+        second: (impl Source<Item = K::Item>, impl Source<Item = V::Item>),
+        order: impl Order<K::Item>,
+    ) -> Result<(Vecs<K>, Vecs<V>)> {
+        collected::<(K::Item, V::Item), _>(self.memory(), |(key_output, value_output)| {
+            self.merge_pairs_into(first, second, order, key_output, value_output)
+        })
+    }
+
+    /// [`merge_pairs`](Self::merge_pairs) into sinks.
+    fn merge_pairs_into<K: Source, V: Source>(
+        &self,
+        first: (K, V),
+        second: (impl Source<Item = K::Item>, impl Source<Item = V::Item>),
+        order: impl Order<K::Item>,
+        key_output: impl Sink<K::Item>,
+        value_output: impl Sink<V::Item>,
+    ) -> Result<usize> {
+        let memory = self.memory();
+        let keys = (checked(first.0, memory)?, checked(second.0, memory)?);
+        let values = (checked(first.1, memory)?, checked(second.1, memory)?);
+        check_same_len(keys.0.length(), values.0.length())?;
+        check_same_len(keys.1.length(), values.1.length())?;
+        order.check(memory)?;
+        let len = keys.0.length() + keys.1.length();
+        // SAFETY: the inputs are checked, and a merge writes every item.
+        unsafe {
+            write_all((key_output, value_output), memory, len, |output| {
+                self.run_merge(keys, values, order, output)
+            })?;
+        }
+        Ok(len)
+    }
+}
+
+impl<B: Backend> MergeOps for B {}
+
+/// Sorts the two inputs, laid end to end.
+///
+/// # Safety
+///
+/// As for [`Backend::run_merge`].
+pub unsafe fn merge<K: Item, V: Item>(
+    backend: &impl Backend,
+    keys: (impl Reader<Output = K>, impl Reader<Output = K>),
+    values: (impl Reader<Output = V>, impl Reader<Output = V>),
+    order: impl Order<K>,
+    output: (impl Writer<K>, impl Writer<V>),
+) -> Result<()> {
+    // SAFETY: the inputs are checked, and the outputs have a place for each of their items.
+    unsafe {
+        let mut keys = Scratch::of(backend, end_to_end(keys))?;
+        let mut values = Scratch::of(backend, end_to_end(values))?;
+        sort_slots(backend, keys.slots(), values.slots(), order)?;
+        backend.run_copy(keys.reader(), output.0)?;
+        backend.run_copy(values.reader(), output.1)
+    }
+}
+
+fn end_to_end<T: Item>(
+    (first, second): (impl Reader<Output = T>, impl Reader<Output = T>),
+) -> impl Reader<Output = T> {
+    let item = func!(|i: usize| if i < first.len() { first[i] } else { second[i - first.len()] });
+    Counting::new(0usize, first.length() + second.length()).map(item)
+}

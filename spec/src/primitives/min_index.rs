@@ -1,0 +1,77 @@
+use crate::func::less_of;
+use crate::func::macros::func;
+use crate::source::{Reader, checked};
+use crate::{Ascending, Backend, Counting, Descending, Order, Result, Source};
+
+/// Finding where an extreme key is. Of keys that tie, the first wins, and no keys give `None`.
+///
+/// Keys compare as they [sort](super::SortOps), so a NaN is greater than any number. With a
+/// comparator that is no strict weak order, the answer is still the position of some key.
+pub trait MinIndexOps: Backend {
+    /// The position of the least key.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// assert_eq!(dev.min_index(&dev.upload(&[4, -1, 9, -1])?)?, Some(1));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "min_element", alias = "ArgMin", alias = "argmin")]
+    fn min_index(&self, keys: impl Source) -> Result<Option<usize>> {
+        self.min_index_by(keys, Ascending)
+    }
+
+    /// The position of the greatest key.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// assert_eq!(dev.max_index(&dev.upload(&[4, 9, 9, -1])?)?, Some(1));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "max_element", alias = "ArgMax", alias = "argmax")]
+    fn max_index(&self, keys: impl Source) -> Result<Option<usize>> {
+        self.min_index_by(keys, Descending)
+    }
+
+    /// The position of the key that a stable sort in `order` would put first.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let nearest_to_five = ByKey(func!(|x: i32| x.abs_diff(5)));
+    /// assert_eq!(dev.min_index_by(&dev.upload(&[1, 9, 6])?, nearest_to_five)?, Some(2));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn min_index_by<S: Source>(
+        &self,
+        keys: S,
+        order: impl Order<S::Item>,
+    ) -> Result<Option<usize>> {
+        let keys = checked(keys, self.memory())?;
+        order.check(self.memory())?;
+        if keys.is_empty() {
+            return Ok(None);
+        }
+        // SAFETY: both were checked above.
+        unsafe { self.run_min_index(keys, order) }.map(Some)
+    }
+}
+
+impl<B: Backend> MinIndexOps for B {}
+
+/// Reduces positions, and looks their keys up, so that keys can be wider than an accumulator.
+///
+/// # Safety
+///
+/// As for [`Backend::run_min_index`].
+pub unsafe fn min_index<K: Reader>(
+    backend: &impl Backend,
+    keys: K,
+    order: impl Order<K::Output>,
+) -> Result<usize> {
+    let less = less_of(order);
+    let earlier = func!(|a: usize, b: usize| if less(keys[b], keys[a]) { b } else { a });
+    // SAFETY: the function captures only what is checked.
+    unsafe { backend.run_reduce(Counting::new(0, keys.length()), 0, earlier) }
+}

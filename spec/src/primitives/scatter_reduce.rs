@@ -1,0 +1,138 @@
+use super::sort::sort_slots;
+use super::{CopyOps, ReduceByKeyOps, VectorOps, check_operator};
+use crate::func::combine_of;
+use crate::func::macros::func;
+use crate::limits::{check_counts, check_same_len};
+use crate::scratch::Scratch;
+use crate::sink::Writer;
+use crate::source::{Reader, checked};
+use crate::target::{Slots, checked_slots};
+use crate::{
+    Add, Ascending, Backend, Constant, DeviceVec, Index, Item, Operator, Result, Source, Target,
+};
+
+/// Combining items into the places that indices name. An index out of range is an error.
+pub trait ScatterReduceOps: Backend {
+    /// Each place of `target` becomes what it held, and then the items sent to it, combined in
+    /// order. Item `i` of `input` is sent to place `indices[i]`.
+    ///
+    /// A GPU uses atomics for `Add`, `Min`, `Max`, `BitAnd` and `BitOr` on integers of 32 or 64
+    /// bits, and for tuples of those. Anything else costs a sort, which is what gives a float sum
+    /// the same bits on every run.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut best = dev.upload(&[0, 7, 0])?;
+    /// dev.scatter_reduce(&dev.upload(&[3, 5, 4])?, &dev.upload(&[2u32, 1, 2])?, Max, &mut best)?;
+    /// assert_eq!(best.to_vec()?, [0, 7, 4]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "scatter_add", alias = "index_add", alias = "atomicAdd")]
+    fn scatter_reduce<S: Source>(
+        &self,
+        input: S,
+        indices: impl Source<Item: Index>,
+        operator: impl Operator<S::Item>,
+        target: impl Target<Item = S::Item>,
+    ) -> Result<()> {
+        let memory = self.memory();
+        let (input, indices) = (checked(input, memory)?, checked(indices, memory)?);
+        check_same_len(input.length(), indices.length())?;
+        check_operator(&operator, memory)?;
+        let target = checked_slots(target, memory)?;
+        if input.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: all four were checked above.
+        unsafe { self.run_scatter_reduce(input, indices, operator, target) }
+    }
+
+    /// How many times each number below `bins` is among `indices`. To count anything else, map it
+    /// to its bin first, or find that with [`upper_bound`](super::SearchOps::upper_bound).
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let samples = dev.upload(&[0.1f32, 0.9, 0.3, 0.95])?;
+    /// let quarters = samples.map(func!(|x: f32| (x * 4.0) as u32));
+    /// assert_eq!(dev.histogram(quarters, 4)?.to_vec()?, [1, 1, 0, 2]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "HistogramEven", alias = "HistogramRange", alias = "bincount")]
+    fn histogram(
+        &self,
+        indices: impl Source<Item: Index>,
+        bins: usize,
+    ) -> Result<DeviceVec<usize>> {
+        let mut counts = self.zeros(bins)?;
+        self.scatter_reduce(Constant::new(1, indices.len()), indices, Add, &mut counts)?;
+        Ok(counts)
+    }
+
+    /// [`histogram`](Self::histogram) over `counts`, which has a place for each bin.
+    fn histogram_into<C: Index>(
+        &self,
+        indices: impl Source<Item: Index>,
+        counts: impl Target<Item = C>,
+    ) -> Result<()> {
+        let indices = checked(indices, self.memory())?;
+        let counts = checked_slots(counts, self.memory())?;
+        let (len, bins) = (indices.length(), counts.reader.length());
+        check_counts::<C>(len)?;
+        // SAFETY: both were checked above, and neither call has an empty input.
+        unsafe {
+            if bins > 0 {
+                self.run_copy(Constant::new(C::zeroed(), bins), counts.writer)?;
+            }
+            if len > 0 {
+                self.run_scatter_reduce(Constant::new(C::from_u64(1), len), indices, Add, counts)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<B: Backend> ScatterReduceOps for B {}
+
+/// Sorts the items by index and reduces each run, so that each place is written once.
+///
+/// # Safety
+///
+/// As for [`Backend::run_scatter_reduce`].
+pub unsafe fn scatter_reduce<T: Item, I: Index>(
+    backend: &impl Backend,
+    input: impl Reader<Output = T>,
+    indices: impl Reader<Output = I>,
+    operator: impl Operator<T>,
+    target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+) -> Result<()> {
+    // SAFETY: the caller has checked the inputs.
+    let (mut indices, mut items) =
+        unsafe { (Scratch::of(backend, indices)?, Scratch::of(backend, input)?) };
+    sort_slots(backend, indices.slots(), items.slots(), Ascending)?;
+    let mut places = DeviceVec::<I>::new_in(backend.memory());
+    let totals = Scratch::<T>::filled(backend, |totals| {
+        backend.reduce_by_key_into(indices.reader(), items.reader(), operator, &mut places, totals)
+    })?;
+    drop((indices, items));
+
+    let combine = combine_of(operator);
+    let held_and_sent = (target.reader.gather(&places), totals.reader());
+    let results = Scratch::<T>::filled(backend, |results| {
+        backend.transform_into(
+            held_and_sent,
+            func!(|pair: (T, T)| combine(pair.0, pair.1)),
+            results,
+        )
+    })?;
+    // SAFETY: the scratch is the backend's and is not empty, and the target is checked.
+    unsafe {
+        backend.run_scatter(
+            results.reader(),
+            places.slice(..),
+            target.writer,
+            target.reader.length(),
+        )
+    }
+}

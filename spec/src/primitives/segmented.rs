@@ -1,0 +1,272 @@
+use super::argsort::permutation;
+use super::segments::{Segments, same_segment};
+use super::{Vecs, check_operator, collected};
+use crate::limits::{check_counts, check_same_len};
+use crate::scratch::no_values;
+use crate::sink::{Writer, write_all};
+use crate::source::{Reader, checked};
+use crate::target::{Slots, checked_slots};
+use crate::{
+    Backend, Constant, DeviceVec, Index, Item, Operator, Order, Result, Sink, Source, Target,
+};
+
+/// Sorts, reductions and scans of many segments of one input, each as if it stood alone.
+///
+/// # Laws
+///
+/// - Segment `i` is the items `offsets[i]..offsets[i + 1]`, and may be empty. For rows of one
+///   width, map a [`Counting`](crate::Counting).
+/// - Offsets start at zero, never fall, and end at the length of the input. Any others are an
+///   error, before anything is written. No items and no offsets make no segments.
+/// - The laws of [sorting](super::SortOps) hold within each segment. A sort takes fewer than 2^32
+///   segments.
+///
+/// The `_into` forms return how many items they wrote.
+pub trait SegmentedOps: Backend {
+    /// For each segment, `init` and then its items, combined in order.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let offsets = dev.upload(&[0u32, 2, 2, 5])?;
+    /// let sums = dev.segmented_reduce(Counting::new(1u32, 5), &offsets, 0, Add)?;
+    /// assert_eq!(sums.to_vec()?, [3, 0, 12]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "DeviceSegmentedReduce")]
+    fn segmented_reduce<S: Source>(
+        &self,
+        input: S,
+        offsets: impl Source<Item: Index>,
+        init: S::Item,
+        operator: impl Operator<S::Item>,
+    ) -> Result<Vecs<S>> {
+        collected::<S::Item, _>(self.memory(), |output| {
+            self.segmented_reduce_into(input, offsets, init, operator, output)
+        })
+    }
+
+    /// [`segmented_reduce`](Self::segmented_reduce) into a sink.
+    fn segmented_reduce_into<S: Source>(
+        &self,
+        input: S,
+        offsets: impl Source<Item: Index>,
+        init: S::Item,
+        operator: impl Operator<S::Item>,
+        output: impl Sink<S::Item>,
+    ) -> Result<usize> {
+        let input = checked(input, self.memory())?;
+        check_operator(&operator, self.memory())?;
+        let segments = Segments::new(self, offsets, input.length())?;
+        // SAFETY: the inputs are checked, and either call writes an item for each segment.
+        unsafe {
+            write_all(output, self.memory(), segments.count(), |output| match input.length() {
+                0 => self.run_copy(Constant::new(init, segments.count()), output),
+                _ => self.run_segmented_reduce(input, segments, init, operator, output),
+            })?;
+        }
+        Ok(segments.count())
+    }
+
+    /// Item `i` of the result combines the items of its segment, up to and with item `i`.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let rows_of_three = Counting::new(0u32, 3).map(func!(|row: u32| row * 3));
+    /// let totals = dev.segmented_inclusive_scan(Counting::new(1u32, 6), rows_of_three, Add)?;
+    /// assert_eq!(totals.to_vec()?, [1, 3, 6, 4, 9, 15]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "DeviceSegmentedScan", alias = "InclusiveSegmentedScan")]
+    fn segmented_inclusive_scan<S: Source>(
+        &self,
+        input: S,
+        offsets: impl Source<Item: Index>,
+        operator: impl Operator<S::Item>,
+    ) -> Result<Vecs<S>> {
+        collected::<S::Item, _>(self.memory(), |output| {
+            scan(self, input, offsets, None, operator, output)
+        })
+    }
+
+    /// [`segmented_inclusive_scan`](Self::segmented_inclusive_scan) into a sink.
+    fn segmented_inclusive_scan_into<S: Source>(
+        &self,
+        input: S,
+        offsets: impl Source<Item: Index>,
+        operator: impl Operator<S::Item>,
+        output: impl Sink<S::Item>,
+    ) -> Result<usize> {
+        scan(self, input, offsets, None, operator, output)
+    }
+
+    /// Item `i` of the result combines `init` and the items of its segment that go before item `i`.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let offsets = dev.upload(&[0u32, 2, 5])?;
+    /// let totals = dev.segmented_exclusive_scan(Counting::new(1u32, 5), &offsets, 0, Add)?;
+    /// assert_eq!(totals.to_vec()?, [0, 1, 0, 3, 7]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "ExclusiveSegmentedScan")]
+    fn segmented_exclusive_scan<S: Source>(
+        &self,
+        input: S,
+        offsets: impl Source<Item: Index>,
+        init: S::Item,
+        operator: impl Operator<S::Item>,
+    ) -> Result<Vecs<S>> {
+        collected::<S::Item, _>(self.memory(), |output| {
+            scan(self, input, offsets, Some(init), operator, output)
+        })
+    }
+
+    /// [`segmented_exclusive_scan`](Self::segmented_exclusive_scan) into a sink.
+    fn segmented_exclusive_scan_into<S: Source>(
+        &self,
+        input: S,
+        offsets: impl Source<Item: Index>,
+        init: S::Item,
+        operator: impl Operator<S::Item>,
+        output: impl Sink<S::Item>,
+    ) -> Result<usize> {
+        scan(self, input, offsets, Some(init), operator, output)
+    }
+
+    /// Sorts each segment of `keys`.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut letters = dev.upload(b"upsweep")?;
+    /// dev.segmented_sort(&mut letters, &dev.upload(&[0u32, 2, 7])?, Ascending)?;
+    /// assert_eq!(letters.to_vec()?, b"pueepsw");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "DeviceSegmentedSort", alias = "DeviceSegmentedRadixSort")]
+    fn segmented_sort<K: Target>(
+        &self,
+        keys: K,
+        offsets: impl Source<Item: Index>,
+        order: impl Order<K::Item>,
+    ) -> Result<()> {
+        let keys = checked_slots(keys, self.memory())?;
+        let segments = to_sort(self, offsets, keys.reader.length(), order)?;
+        sort(self, keys, no_values(keys.reader.length()), segments, order)
+    }
+
+    /// Sorts each segment of `keys`, and moves each of `values` with its key.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let (mut keys, mut values) = (dev.upload(&[1, 2, 7, 9, 7])?, dev.upload(b"abcde")?);
+    /// dev.segmented_sort_pairs(&mut keys, &mut values, &dev.upload(&[0u32, 2, 5])?, Descending)?;
+    /// assert_eq!(values.to_vec()?, b"badce");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn segmented_sort_pairs<K: Target>(
+        &self,
+        keys: K,
+        values: impl Target,
+        offsets: impl Source<Item: Index>,
+        order: impl Order<K::Item>,
+    ) -> Result<()> {
+        let (keys, values) =
+            (checked_slots(keys, self.memory())?, checked_slots(values, self.memory())?);
+        check_same_len(keys.reader.length(), values.reader.length())?;
+        sort(self, keys, values, to_sort(self, offsets, keys.reader.length(), order)?, order)
+    }
+
+    /// The position in the whole of `keys` of each key of their segmented sort.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let (keys, offsets) = (dev.upload(&[2, 1, 9, 7, 7])?, dev.upload(&[0u32, 2, 5])?);
+    /// assert_eq!(dev.segmented_argsort(&keys, &offsets, Ascending)?.to_vec()?, [1, 0, 3, 4, 2]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn segmented_argsort<K: Source>(
+        &self,
+        keys: K,
+        offsets: impl Source<Item: Index>,
+        order: impl Order<K::Item>,
+    ) -> Result<DeviceVec<usize>> {
+        collected::<usize, _>(self.memory(), |output| {
+            self.segmented_argsort_into(keys, offsets, order, output)
+        })
+    }
+
+    /// [`segmented_argsort`](Self::segmented_argsort) into a sink.
+    fn segmented_argsort_into<K: Source, I: Index>(
+        &self,
+        keys: K,
+        offsets: impl Source<Item: Index>,
+        order: impl Order<K::Item>,
+        output: impl Sink<I>,
+    ) -> Result<usize> {
+        let keys = checked(keys, self.memory())?;
+        let segments = to_sort(self, offsets, keys.length(), order)?;
+        // SAFETY: the keys are checked.
+        unsafe {
+            permutation(self, keys, output, |keys, positions| {
+                sort(self, keys.slots(), positions, segments, order)
+            })
+        }
+    }
+}
+
+impl<B: Backend> SegmentedOps for B {}
+
+fn scan<S: Source>(
+    backend: &impl Backend,
+    input: S,
+    offsets: impl Source<Item: Index>,
+    init: Option<S::Item>,
+    operator: impl Operator<S::Item>,
+    output: impl Sink<S::Item>,
+) -> Result<usize> {
+    let input = checked(input, backend.memory())?;
+    check_operator(&operator, backend.memory())?;
+    let (segments, len) = (Segments::new(backend, offsets, input.length())?, input.length());
+    // SAFETY: the inputs are checked, there is a bit for each item, and a scan writes every item.
+    unsafe {
+        write_all(output, backend.memory(), len, |output| {
+            let heads = segments.heads(backend)?;
+            let heads = heads.reader().truncated(len);
+            backend.run_scan_by_key(heads, input, same_segment(), init, operator, output)
+        })?;
+    }
+    Ok(len)
+}
+
+/// Checks the offsets and the order of a sort of `len` keys.
+fn to_sort<O: Source<Item: Index>, K: Item>(
+    backend: &impl Backend,
+    offsets: O,
+    len: usize,
+    order: impl Order<K>,
+) -> Result<Segments<O::Reader>> {
+    order.check(backend.memory())?;
+    check_counts::<u32>(offsets.len().saturating_sub(1))?;
+    Segments::new(backend, offsets, len)
+}
+
+/// Sorts slots that have been checked, in what [`to_sort`] gave for them.
+fn sort<K: Item, V: Item>(
+    backend: &impl Backend,
+    keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+    values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+    segments: Segments<impl Reader<Output: Index>>,
+    order: impl Order<K>,
+) -> Result<()> {
+    if segments.longest() < 2 {
+        return Ok(());
+    }
+    // SAFETY: all four are checked, and the targets are separate borrows.
+    unsafe { backend.run_segmented_sort(keys, values, segments, order) }
+}
