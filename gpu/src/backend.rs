@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use upsweep_spec::func::Body;
+use upsweep_spec::func::{Body, less_of};
 use upsweep_spec::plan::{Symbols, Value};
+use upsweep_spec::primitives::composed::{self, Segments};
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 use upsweep_spec::target::Slots;
@@ -116,5 +117,145 @@ unsafe impl Backend for Gpu {
 
     unsafe fn run_pack(&self, symbols: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
         unsafe { primitives::pack(Call::new(self), &input(symbols), output) }
+    }
+
+    unsafe fn run_partition<R: Reader>(
+        &self,
+        items: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: (impl Writer<R::Output>, impl Writer<R::Output>),
+        capacities: [usize; 2],
+    ) -> Result<usize> {
+        let (plan, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
+        unsafe {
+            primitives::partition(Call::new(self), &input(items), &plan, sinks, capacities)?
+                .map_or_else(|| composed::partition(self, items, keep, output, capacities), Ok)
+        }
+    }
+
+    unsafe fn run_positions<R: Reader>(
+        &self,
+        items: R,
+        keep: Func<(R::Output, usize), bool, impl Body<(R::Output, usize), bool>>,
+        output: impl Writer<usize>,
+        capacity: usize,
+    ) -> Result<usize> {
+        let (items, keep) = (input(items), keep.body().plan());
+        unsafe { primitives::positions(Call::new(self), &items, &keep, &output.plan(), capacity) }
+    }
+
+    unsafe fn run_scan_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        init: Option<V::Output>,
+        operator: impl Operator<V::Output>,
+        output: impl Writer<V::Output>,
+    ) -> Result<()> {
+        unsafe {
+            primitives::scan_by_key(
+                Call::new(self),
+                [&input(keys), &input(values)],
+                equality.plan().as_ref(),
+                init.as_ref().map(Value::of).as_ref(),
+                &operator.plan(),
+                &output.plan(),
+            )
+        }
+    }
+
+    unsafe fn run_min_index<K: Reader>(
+        &self,
+        keys: K,
+        order: impl Order<K::Output>,
+    ) -> Result<usize> {
+        unsafe {
+            primitives::min_index(Call::new(self), &input(keys), &less_of(order).body().plan())?
+                .map_or_else(|| composed::min_index(self, keys, order), Ok)
+        }
+    }
+
+    unsafe fn run_merge<K: Item, V: Item>(
+        &self,
+        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
+        values: (impl Reader<Output = V>, impl Reader<Output = V>),
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<V>),
+    ) -> Result<()> {
+        unsafe {
+            primitives::merge(
+                Call::new(self),
+                [&input(keys.0), &input(keys.1)],
+                [&input(values.0), &input(values.1)],
+                &less_of(order).body().plan(),
+                [&output.0.plan(), &output.1.plan()],
+            )?
+            .map_or_else(|| composed::merge(self, keys, values, order, output), Ok)
+        }
+    }
+
+    unsafe fn run_scatter_reduce<T: Item>(
+        &self,
+        items: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        unsafe {
+            primitives::scatter_reduce(
+                Call::new(self),
+                &input(items),
+                &indices.plan(),
+                &operator.plan(),
+                &target.writer.plan(),
+                target.reader.length(),
+            )?
+            .map_or_else(|| composed::scatter_reduce(self, items, indices, operator, target), Ok)
+        }
+    }
+
+    unsafe fn run_segmented_reduce<R: Reader>(
+        &self,
+        items: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        unsafe {
+            primitives::segmented_reduce(
+                Call::new(self),
+                &input(items),
+                (&input(segments.offsets()), segments.longest()),
+                &Value::of(&init),
+                &operator.plan(),
+                &output.plan(),
+            )?
+            .map_or_else(
+                || composed::segmented_reduce(self, items, segments, init, operator, output),
+                Ok,
+            )
+        }
+    }
+
+    unsafe fn run_segmented_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        unsafe {
+            primitives::segmented_sort(
+                Call::new(self),
+                (&input(keys.reader), <(u16, K)>::ITEM_TYPE),
+                &values.columns(),
+                order.plan(),
+                (&input(segments.offsets()), segments.longest()),
+                &|| segments.heads(self),
+            )?
+            .map_or_else(|| composed::segmented_sort(self, keys, values, segments, order), Ok)
+        }
     }
 }

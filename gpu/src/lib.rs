@@ -22,4 +22,4 @@ mod tuning;
 
 pub use gpu::{Gpu, Options};
 pub use shared::pool::MemoryUse;
-pub use tuning::{SortTuning, Streaming, Tiling, Tuning};
+pub use tuning::{SortTuning, Streaming, Tiling, Toolbox, Tuning};

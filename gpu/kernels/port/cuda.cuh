@@ -150,7 +150,7 @@ DEVICE void wait_for_copies() {
 DEVICE void prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
 
 // ---- Atomics on a u32 or a u64, shared or global. Each returns the old value and orders nothing.
-// Lanes that collide are served in no promised order.
+// Lanes that collide are served in no promised order. Min and max take an i32 or an i64 too.
 
 template <class T> DEVICE T atomic_add(T* place, T value) { return atomicAdd(place, value); }
 template <class T> DEVICE T atomic_and(T* place, T value) { return atomicAnd(place, value); }

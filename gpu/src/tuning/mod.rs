@@ -4,9 +4,11 @@ use upsweep_spec::driver::Limits;
 
 mod sort;
 mod streaming;
+mod toolbox;
 
 pub use sort::SortTuning;
 pub use streaming::{Streaming, Tiling};
+pub use toolbox::Toolbox;
 
 /// The shapes of tiles and the sizes at which strategies change.
 #[derive(Clone, Debug)]
@@ -16,12 +18,18 @@ pub struct Tuning {
     pub streaming: Streaming,
     /// For the sort.
     pub sort: SortTuning,
+    /// For the primitives beyond the core.
+    pub toolbox: Toolbox,
 }
 
 impl Tuning {
     /// The table for a device with these limits.
     #[must_use]
     pub fn for_limits(limits: &Limits) -> Self {
-        Self { streaming: Streaming::for_limits(limits), sort: SortTuning::for_limits(limits) }
+        Self {
+            streaming: Streaming::for_limits(limits),
+            sort: SortTuning::for_limits(limits),
+            toolbox: Toolbox::for_limits(limits),
+        }
     }
 }

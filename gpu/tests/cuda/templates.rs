@@ -65,5 +65,22 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
     gpu.sort_pairs(&mut gpu.upload(&wide)?, &mut gpu.zeros::<[u32; 5]>(MANY_TILES)?, Ascending)?;
     gpu.sort(&mut many, ByLess(func!(|a: u32, b: u32| a > b)))?;
     gpu.sort(&mut many, Ascending)?;
+    use_the_toolbox(gpu, &mut many)?;
     gpu.synchronize()
+}
+
+fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
+    let (few, offsets) = (many.slice(..100), gpu.upload(&[0u32, 40, 100])?);
+    gpu.partition(few, func!(|x: u32| x & 1 == 1))?;
+    gpu.inclusive_scan_by_key(few, few, Add)?;
+    gpu.segmented_exclusive_scan(few, &offsets, 0, Add)?;
+    gpu.merge_pairs((few, few), (few, few), Ascending)?;
+    gpu.max_index(few)?;
+    gpu.histogram(Counting::new(0u8, 10_000), 256)?;
+    let signed = (Counting::new(-5i32, 100), Counting::new(-5i64, 100));
+    let target = (&mut gpu.zeros(100)?, &mut gpu.zeros(100)?);
+    gpu.scatter_reduce(signed, Counting::new(0u32, 100), (Min, Max), target)?;
+    gpu.segmented_reduce(&*many, &gpu.upload(&[0, many.len()])?, 0, Add)?;
+    gpu.top_k(&*many, 5, Descending)?;
+    gpu.segmented_sort(many.slice_mut(..100), &offsets, Descending)
 }

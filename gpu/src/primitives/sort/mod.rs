@@ -14,12 +14,14 @@ use crate::call::Call;
 
 mod levels;
 mod order;
+mod segments;
 mod shape;
 mod table;
 mod tile;
 mod wide;
 
 use order::Order;
+pub(crate) use segments::segmented_sort;
 use shape::Shape;
 use table::Table;
 

@@ -1,0 +1,92 @@
+// Merges one tile of the output: its share of each input goes to shared memory, one behind the
+// other, and each thread follows the merge for ITEMS places.
+// Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS and
+// ITEMS.
+#include "thread/merge_path.cuh"
+
+using Key = ItemOf<FirstKeys>;
+using Value = ItemOf<FirstValues>;
+constexpr u32 TILE = THREADS * ITEMS;
+constexpr bool HAS_VALUES = !SAME<ValueSink, Discard>;
+
+struct Args {
+    Faults faults;
+    FirstKeys first_keys;
+    SecondKeys second_keys;
+    Less less;
+    u64 first_len, second_len;
+    const u64* cuts;
+    FirstValues first_values;
+    SecondValues second_values;
+    KeySink key_sink;
+    ValueSink value_sink;
+};
+struct Shared {
+    Key keys[TILE];
+    Value values[HAS_VALUES ? TILE : 1];
+};
+
+// A tile's `count` items: `middle` from the first input, and the rest from the second.
+struct Share {
+    u64 start, first_start;
+    u32 middle, count;
+
+    template <class First, class Second> DEVICE auto load(const Faults& faults, const First& first, const Second& second) const {
+        using T = ItemOf<First>;
+        Array<T, ITEMS> items;
+        UNROLL for (u32 row = 0; row < ITEMS; row++) {
+            u32 i = lesser(row * THREADS + thread_index(), count - 1);
+            items.at[row] = i < middle ? T(first.at(faults, first_start + i)) : T(second.at(faults, start - first_start - middle + i));
+        }
+        return items;
+    }
+
+    template <class Sink, class T> DEVICE void store(const Faults& faults, const Sink& sink, const T* tile) const {
+        UNROLL for (u32 row = 0; row < ITEMS; row++) {
+            u32 i = row * THREADS + thread_index();
+            if (i < count) sink.put(faults, start + i, tile[i]);
+        }
+    }
+};
+
+KERNEL(merge, Args, Shared, THREADS, 1) {
+    const Faults& faults = args.faults;
+
+    // Load. Unsorted inputs can give cuts that cross or lie too far apart.
+    u64 start = u64(block_index()) * TILE, cut = args.cuts[block_index()], next_cut = args.cuts[block_index() + 1];
+    u32 count = u32(lesser<u64>(TILE, args.first_len + args.second_len - start));
+    u32 middle = u32(lesser<u64>(greater(next_cut, cut) - cut, count));
+    Share share{start, cut, middle, count};
+    auto keys = share.load(faults, args.first_keys, args.second_keys);
+    Array<Value, ITEMS> values;
+    if constexpr (HAS_VALUES) values = share.load(faults, args.first_values, args.second_values);
+    UNROLL for (u32 row = 0; row < ITEMS; row++) {
+        shared.keys[row * THREADS + thread_index()] = keys.at[row];
+        if constexpr (HAS_VALUES) shared.values[row * THREADS + thread_index()] = values.at[row];
+    }
+    sync_block();
+
+    // Merge. Past the end of the tile, a thread takes the last item over and over.
+    u32 done = lesser(thread_index() * ITEMS, count);
+    u32 a = merge_path(middle, count - middle, done, [&](u32 b, u32 a) { return args.less(faults, shared.keys[middle + b], shared.keys[a]); });
+    u32 b = middle + done - a;
+    Key a_key = shared.keys[lesser(a, count - 1)], b_key = shared.keys[lesser(b, count - 1)];
+    UNROLL for (u32 i = 0; i < ITEMS; i++) {
+        bool second = b < count && (a >= middle || args.less(faults, b_key, a_key));
+        keys.at[i] = second ? b_key : a_key;
+        if constexpr (HAS_VALUES) values.at[i] = shared.values[lesser(second ? b : a, count - 1)];
+        Key next = shared.keys[lesser(second ? ++b : ++a, count - 1)];
+        if (second) b_key = next;
+        else a_key = next;
+    }
+    sync_block();
+
+    // Store.
+    UNROLL for (u32 i = 0; i < ITEMS; i++) {
+        shared.keys[thread_index() * ITEMS + i] = keys.at[i];
+        if constexpr (HAS_VALUES) shared.values[thread_index() * ITEMS + i] = values.at[i];
+    }
+    sync_block();
+    share.store(faults, args.key_sink, shared.keys);
+    if constexpr (HAS_VALUES) share.store(faults, args.value_sink, shared.values);
+}

@@ -1,0 +1,56 @@
+//! Merges: one launch finds where the tiles of the output start in each input, and one merges them.
+
+use upsweep_spec::Result;
+use upsweep_spec::plan::{FuncPlan, SinkPlan};
+
+use super::{Input, shape};
+use crate::call::Call;
+use crate::launch::Launch;
+
+/// The most items for a thread, and the most bytes of a key and a value together.
+const MOST_ITEMS: usize = 15;
+const MOST_BYTES: usize = 64;
+
+pub(crate) unsafe fn merge(
+    mut call: Call<'_>,
+    keys: [&Input; 2],
+    values: [&Input; 2],
+    less: &FuncPlan,
+    [key_output, value_output]: [&SinkPlan; 2],
+) -> Result<Option<()>> {
+    let bytes = shape::size(&keys[0].ty) + values[0].ty.size();
+    if bytes > MOST_BYTES {
+        return Ok(None);
+    }
+    let tiling = call.tuning().toolbox.merge;
+    // An odd count keeps neighbouring threads in different banks of shared memory.
+    let items = ((tiling.thread_bytes / bytes).clamp(1, MOST_ITEMS) - 1) | 1;
+    let (threads, tile) = (tiling.threads, tiling.threads * items);
+    let tiles = (keys[0].len + keys[1].len).div_ceil(tile);
+    let cuts = call.scratch((tiles + 1) * size_of::<u64>())?;
+    let bind_keys = |launch: &mut Launch<'_, '_>| {
+        launch
+            .source("FirstKeys", &keys[0].plan)
+            .source("SecondKeys", &keys[1].plan)
+            .function("Less", less)
+            .word(keys[0].len as u64)
+            .word(keys[1].len as u64)
+            .word(cuts);
+    };
+
+    let mut launch = call.kernel("merge_cuts");
+    bind_keys(launch.sizes([("THREADS", threads), ("TILE", tile)]));
+    // SAFETY: the searches stay within the inputs, and there is a cut for each edge of a tile.
+    unsafe { launch.run((tiles + 1).div_ceil(threads))? };
+
+    let mut launch = call.kernel("merge");
+    bind_keys(launch.sizes([("THREADS", threads), ("ITEMS", items)]));
+    launch
+        .source("FirstValues", &values[0].plan)
+        .source("SecondValues", &values[1].plan)
+        .sink("KeySink", key_output)
+        .sink("ValueSink", value_output);
+    // SAFETY: the tiles cover the outputs exactly, and any cuts keep them within the inputs.
+    unsafe { launch.run(tiles)? };
+    call.finish().map(Some)
+}

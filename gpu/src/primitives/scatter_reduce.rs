@@ -1,0 +1,73 @@
+//! Combining items into places with atomics, in one launch.
+
+use upsweep_spec::plan::{OperatorPlan, SinkPlan, SourcePlan};
+use upsweep_spec::{Result, Scalar, Type};
+
+use super::sweep::Sweep;
+use super::{Input, shape};
+use crate::call::Call;
+
+pub(crate) unsafe fn scatter_reduce(
+    mut call: Call<'_>,
+    input: &Input,
+    positions: &SourcePlan,
+    operator: &OperatorPlan,
+    target: &SinkPlan,
+    places: usize,
+) -> Result<Option<()>> {
+    if !is_atomic(operator, target) || places == 0 {
+        return Ok(None);
+    }
+    let (limits, tuning) = (call.limits(), &call.tuning().toolbox);
+    let is_constant = matches!(input.plan, SourcePlan::Constant(_));
+    let counts = is_constant && matches!(operator, OperatorPlan::Add);
+    let slot = if counts { size_of::<u32>() } else { input.ty.size() };
+
+    let (tiling, slots) = match places * slot {
+        _ if input.len < places * tuning.items_per_place => (tuning.scatter_reduce, 0),
+        bytes if bytes <= tuning.slot_bytes => (tuning.scatter_reduce, tuning.slot_bytes / slot),
+        bytes if bytes <= limits.shared_per_block => {
+            (tuning.scatter_reduce_alone, limits.shared_per_block / slot)
+        }
+        _ => (tuning.scatter_reduce, 0),
+    };
+    let copies = (slots / places).clamp(1, limits.warp as usize);
+
+    let item_weight = if is_constant { 0 } else { shape::source_weight(&input.plan) };
+    let weight = shape::source_weight(positions).max(item_weight);
+    let sweep = Sweep::new(&call, tiling, weight, slots * slot, input.len);
+    // Each block pays for all its slots, and counts in 32 bits.
+    let most_blocks =
+        if slots > 0 { input.len / (places * tuning.items_per_place) } else { usize::MAX };
+    let blocks = sweep.blocks.min(most_blocks).max(input.len.div_ceil(1 << 31));
+
+    let mut launch = call.kernel("scatter_reduce");
+    launch
+        .may_fault()
+        .sizes(sweep.sizes())
+        .sizes([("SLOTS", slots)])
+        .constant("COUNTS", counts)
+        .source("Source", &SourcePlan::Zip(vec![input.plan.clone(), positions.clone()]))
+        .operator("Operator", operator)
+        .sink("Target", target)
+        .word(input.len as u64)
+        .word(places as u64)
+        .word(copies.ilog2().into());
+    // SAFETY: the kernel skips positions past the places, and their copies fit in the slots.
+    unsafe { launch.run(blocks)? };
+    call.finish().map(Some)
+}
+
+/// Whether atomic.cuh has this operator for the items of this target.
+fn is_atomic(operator: &OperatorPlan, target: &SinkPlan) -> bool {
+    use OperatorPlan::{Add, BitAnd, BitOr, Fields, Max, Min};
+    match (operator, target) {
+        (Add | Min | Max | BitAnd | BitOr, SinkPlan::Column(column)) => {
+            matches!(column.ty, Type::Scalar(Scalar::U32 | Scalar::I32 | Scalar::U64 | Scalar::I64))
+        }
+        (Fields(operators), SinkPlan::Unzip(targets)) => {
+            operators.iter().zip(targets).all(|(operator, target)| is_atomic(operator, target))
+        }
+        _ => false,
+    }
+}
