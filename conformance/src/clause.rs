@@ -63,6 +63,15 @@ clauses! {
     SortFloats "sort.floats" "Zeros tie, NaNs tie above infinity, and every key keeps its bits.";
     SortFields "sort.fields" "Arrays, tuples and structs compare field by field.";
     SortInvalid "sort.invalid-comparator" "With any comparator a sort ends, and keeps its pairs.";
+    Argsort "argsort.positions" "An argsort gives the positions of a stable sort, and leaves its keys.";
+    TopK "top-k.prefix" "The top k are the first k of a stable sort, in that order.";
+    MinIndex "min-index.first" "The least or greatest key is that of a sort, and the first of its ties.";
+    Partition "partition.stable" "Both sides of a partition keep their order.";
+    Bounds "search.bounds" "A lower bound counts the items before a key, and an upper one its ties too.";
+    MergeStable "merge.stable" "A merge is the stable sort of its first input and then its second.";
+    Unsorted "search.unsorted" "A search or merge of unsorted input gives answers in range, and real items.";
+    ScatterReduce "scatter.reduce" "A place takes what it held and then the items sent to it, in order.";
+    Segments "segments.alone" "Each segment, empty ones too, is treated as if it stood alone.";
     PackedFormat "packed.format" "Symbols follow one another with no gaps, high bit first.";
     PackedWrites "packed.writes" "Many threads may overwrite symbols, with no effect on neighbours.";
     MirrorStates "mirror.states" "A mirrored vector moves between states as its table says.";

@@ -4,21 +4,32 @@
 //! for each input. So there are few families, each with many inputs, and they share functions.
 
 mod algebra;
+mod argsort;
 mod copy;
 mod discard;
 mod errors;
 mod float_sums;
 mod function;
 mod large;
+mod merge;
+mod min_index;
 mod mirror;
 mod pack;
+mod partition;
+mod ranking;
 mod reduce;
 mod reduce_by_key;
 mod scan;
+mod scan_by_key;
 mod scatter;
+mod scatter_reduce;
+mod search;
+mod segmented;
 mod select;
 mod sort;
 mod threads;
+mod top_k;
+mod unique;
 
 use upsweep_spec::Backend;
 
@@ -66,6 +77,16 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     select::register(registry);
     sort::register(registry);
     pack::register(registry);
+    argsort::register(registry);
+    top_k::register(registry);
+    min_index::register(registry);
+    partition::register(registry);
+    unique::register(registry);
+    scan_by_key::register(registry);
+    search::register(registry);
+    merge::register(registry);
+    scatter_reduce::register(registry);
+    segmented::register(registry);
     float_sums::register(registry);
     function::register(registry);
     discard::register(registry);

@@ -1,0 +1,66 @@
+use super::prelude::*;
+use super::ranking::{FloatsDown, LowByte, Ranking, Wide, Words, picked};
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    let shapes = &[Shape::Uniform, Shape::Few, Shape::Timestamps];
+    registry
+        .family("merge_pairs/key=u32", Clause::MergeStable, pairs::<B, Words>)
+        .ordinary(lens(&[0, 1, 2, 33, 9001]).numbers("percent", &[50]))
+        .ordinary(lens(SOME).shapes(shapes).numbers("percent", &[0, 3, 50, 100]))
+        .ordinary(lens(SOME).numbers("percent", &[50]).offsets(&[1]))
+        .medium(lens(MANY).shapes(shapes).numbers("percent", &[0, 3, 50]));
+    registry
+        .family("merge_pairs/order=by_less", Clause::MergeStable, pairs::<B, LowByte>)
+        .ordinary(lens(SOME).numbers("percent", &[70]))
+        .medium(lens(MANY).numbers("percent", &[70]));
+    registry
+        .family("merge_pairs/key=i32x80", Clause::WideItems, pairs::<B, Wide>)
+        .ordinary(lens(&[101]).shapes(&[Shape::Few]).numbers("percent", &[50]))
+        .medium(lens(&[20_011]).shapes(&[Shape::Ties]).numbers("percent", &[50]));
+    registry
+        .family("merge/key=f32", Clause::SortFloats, |dev, cx| {
+            let (keys, middle) = halves::<FloatsDown>(cx);
+            let (first, second) = (cx.hold(&keys[..middle])?, cx.hold(&keys[middle..])?);
+            let merged = dev.merge(first.slice(), second.slice(), FloatsDown::order())?;
+            same("the keys", &merged.to_vec()?, &picked(&keys, &FloatsDown::ranked(&keys)))
+        })
+        .ordinary(lens(SOME).shapes(&[Shape::Special]).numbers("percent", &[50]))
+        .medium(lens(MANY).shapes(&[Shape::Special]).numbers("percent", &[50]));
+    registry
+        .family("merge/unsorted", Clause::Unsorted, unsorted)
+        .ordinary(tiles(64, 600))
+        .ordinary(lens(&[9001]))
+        .medium(large_tiles())
+        .medium(lens(MANY));
+}
+
+/// Two sorted inputs end to end, and where the second starts.
+fn halves<R: Ranking>(cx: &Context) -> (Vec<R::Key>, usize) {
+    let (keys, middle) = (cx.items(), cx.len * cx.number as usize / 100);
+    let halves = [&keys[..middle], &keys[middle..]];
+    (halves.map(|half| picked(half, &R::ranked(half))).concat(), middle)
+}
+
+fn pairs<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
+    let (keys, middle) = halves::<R>(cx);
+    let (first, second) = (cx.hold(&keys[..middle])?, cx.hold(&keys[middle..])?);
+    let first = (first.slice(), Counting::new(0, middle));
+    let second = (second.slice(), Counting::new(middle as u32, cx.len - middle));
+    let (mut merged, mut values) = (cx.places(cx.len)?, cx.places(cx.len)?);
+    let count =
+        dev.merge_pairs_into(first, second, R::order(), merged.slice_mut(), values.slice_mut())?;
+    equal("the count", count, cx.len)?;
+    let expected = R::ranked(&keys);
+    values.holds("the values", &expected)?;
+    merged.holds("the keys", &picked(&keys, &expected))
+}
+
+/// The order divides by zero if it is shown anything but a real key.
+fn unsorted<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let mut keys = cx.tagged();
+    let (first, second) = (cx.hold(&keys[..cx.len / 3])?, cx.hold(&keys[cx.len / 3..])?);
+    let merged = dev.merge(first.slice(), second.slice(), ByKey(vetted(cx.tag)))?.to_vec()?;
+    equal("the length", merged.len(), cx.len)?;
+    keys.sort_unstable();
+    equal("a key from nowhere", merged.iter().find(|key| keys.binary_search(key).is_err()), None)
+}

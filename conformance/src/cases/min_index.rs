@@ -1,0 +1,71 @@
+use std::cmp::Reverse;
+
+use super::prelude::*;
+use super::ranking::{Digits, FloatsDown, LowByte, Ranking, Wide, Words};
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    registry
+        .family("min_index/key=u32", Clause::MinIndex, first::<B, Words>)
+        .ordinary(lens(LENS))
+        .ordinary(lens(SOME).shapes(&[Shape::Few, Shape::Equal]).offsets(&[0, 1]))
+        .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Narrow]))
+        .medium(lens(MOST));
+    registry
+        .family("min_index/key=f32", Clause::SortFloats, first::<B, FloatsDown>)
+        .ordinary(lens(&[2, 5, 3001]).shapes(&[Shape::Special, Shape::Normal]))
+        .medium(lens(MANY).shapes(&[Shape::Special, Shape::Normal]));
+    registry
+        .family("min_index/order=by_key", Clause::MinIndex, first::<B, Digits>)
+        .ordinary(lens(SOME))
+        .medium(lens(MANY));
+    registry
+        .family("min_index/order=by_less", Clause::MinIndex, first::<B, LowByte>)
+        .ordinary(lens(SOME))
+        .medium(lens(MANY));
+    registry
+        .family("min_index/key=i32x80", Clause::WideItems, first::<B, Wide>)
+        .ordinary(lens(&[601]).shapes(&[Shape::Ties]))
+        .medium(lens(&[20_011]).shapes(&[Shape::Ties]));
+    registry
+        .family("min_index/order=tuple", Clause::SortFields, tuples)
+        .ordinary(lens(SOME))
+        .medium(lens(MANY));
+    registry
+        .family("min_index/at_each_end", Clause::MinIndex, |dev, cx| {
+            let rising = Counting::new(5u32, cx.len);
+            equal("the least", dev.min_index(rising)?, Some(0))?;
+            equal("the greatest", dev.max_index(rising)?, Some(cx.len - 1))
+        })
+        .ordinary(lens(&[1, 3, 1024, 3001]))
+        .medium(lens(MANY));
+    registry
+        .family("min_index/past_32_bits", Clause::Lengths, |dev, cx| {
+            equal("the greatest", dev.max_index(Counting::new(0u64, cx.len))?, Some(cx.len - 1))
+        })
+        .large(lens(&[(1 << 32) + 2]));
+    registry
+        .family("min_index/source=faulty", Clause::AfterError, |dev, cx| {
+            Chain::faulty(cx, &|chain| {
+                let expected = (0..cx.len).min_by_key(|&at| chain.items[at]);
+                equal("the position", dev.min_index(chain.source())?, expected)
+            })
+        })
+        .ordinary(lens(SOME))
+        .medium(lens(&[300_007]));
+}
+
+fn first<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
+    let keys = cx.items();
+    let expected = (0..cx.len).min_by(|&a, &b| R::compare(&keys[a], &keys[b]));
+    equal("the position", dev.min_index_by(cx.hold(&keys)?.slice(), R::order())?, expected)
+}
+
+/// Each function has a capture of its own, which must not be mixed up.
+fn tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (a, b, c) = (cx.below(100), cx.below(3), cx.below(100));
+    let (five, seven) = (5u32, 7u32);
+    let by_sevens = ByLess(func!(|x: u32, y: u32| x / seven < y / seven));
+    let order = (ByKey(func!(|x: u32| x % five)), Descending, by_sevens);
+    let found = dev.min_index_by((&dev.upload(&a)?, &dev.upload(&b)?, &dev.upload(&c)?), order)?;
+    equal("the position", found, (0..cx.len).min_by_key(|&i| (a[i] % 5, Reverse(b[i]), c[i] / 7)))
+}

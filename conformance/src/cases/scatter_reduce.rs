@@ -1,0 +1,103 @@
+use super::algebra::{Algebra, ByteSum, Composition, Fold, LongSum, Sum, family};
+use super::prelude::*;
+
+/// From one place to more than any shared memory holds.
+const PLACES: &[u64] = &[1, 200, 5000, 30_000, 100_000];
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    family::<B, ScatterReduce, Sum>(registry, |family| {
+        family
+            .ordinary(lens(&[0, 1, 3001]).numbers("places", &[7]))
+            .ordinary(lens(&[9001]).numbers("places", &[1, 200, 1000, 5000]))
+            .ordinary(lens(SOME).numbers("places", &[7]).offsets(&[1]))
+            .medium(lens(MANY).numbers("places", PLACES));
+    });
+    family::<B, ScatterReduce, Composition>(registry, |family| {
+        family.ordinary(lens(&[1, 601]).numbers("places", &[1, 200]));
+        family.medium(lens(MANY).numbers("places", &[1, 5000]));
+    });
+    let real_device = |family: &mut Family| {
+        family.medium(lens(MANY).numbers("places", PLACES));
+    };
+    family::<B, ScatterReduce, LongSum>(registry, real_device);
+    family::<B, ScatterReduce, ByteSum>(registry, real_device);
+    registry
+        .family("scatter_reduce/op=each_atomic/item=tuple", Clause::ScatterReduce, built_ins)
+        .ordinary(lens(SOME).numbers("places", &[30, 1000]))
+        .medium(lens(MANY).numbers("places", &[30, 5000, 100_000]));
+    registry
+        .family("histogram/index=u8", Clause::ScatterReduce, bytes)
+        .ordinary(lens(&[0, 33, 9001]).shapes(&[Shape::Uniform, Shape::Equal]))
+        .ordinary(lens(SOME).offsets(&[3]))
+        .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Equal, Shape::Zipf]).offsets(&[0, 1]));
+    registry
+        .family("histogram/index_out_of_range", Clause::Errors, out_of_range)
+        .ordinary(lens(&[1, 601]))
+        .medium(lens(&[300_007]));
+}
+
+struct ScatterReduce;
+
+impl Fold for ScatterReduce {
+    const NAME: &str = "scatter_reduce";
+
+    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+        let (items, indices) = (A::items(cx), cx.below(cx.number));
+        let start = vec![A::start(cx); cx.number as usize];
+        let (sent, named, mut target) = (cx.hold(&items)?, cx.hold(&indices)?, cx.hold(&start)?);
+        dev.scatter_reduce(sent.slice(), named.slice(), A::operator(cx), target.slice_mut())?;
+        target.holds("the target", &folded(start, &indices, &items, A::combine))
+    }
+}
+
+fn folded<T: Copy>(
+    mut places: Vec<T>,
+    indices: &[u32],
+    items: &[T],
+    combine: fn(T, T) -> T,
+) -> Vec<T> {
+    for (&index, &item) in indices.iter().zip(items) {
+        places[index as usize] = combine(places[index as usize], item);
+    }
+    places
+}
+
+fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (indices, places) = (cx.below(cx.number), cx.number as usize);
+    let (signed, long) = (cx.items::<i32>(), cx.items::<i64>());
+    let few = Vec::from_iter(cx.below(64).into_iter().map(|bit| 1u64 << bit));
+    let most = Vec::from_iter(cx.below(200).into_iter().map(|bit| !1u32.unbounded_shl(bit)));
+    let starts = (vec![9; places], vec![-9; places], vec![1; places], vec![!1; places]);
+
+    let (mut a, mut b) = (dev.upload(&starts.0)?, dev.upload(&starts.1)?);
+    let (mut c, mut d) = (dev.upload(&starts.2)?, dev.upload(&starts.3)?);
+    let input =
+        (&dev.upload(&signed)?, &dev.upload(&long)?, &dev.upload(&few)?, &dev.upload(&most)?);
+    let target = (&mut a, &mut b, &mut c, &mut d);
+    dev.scatter_reduce(input, &dev.upload(&indices)?, (Min, Max, BitOr, BitAnd), target)?;
+    same("the least", &a.to_vec()?, &folded(starts.0, &indices, &signed, i32::min))?;
+    same("the greatest", &b.to_vec()?, &folded(starts.1, &indices, &long, i64::max))?;
+    same("the or", &c.to_vec()?, &folded(starts.2, &indices, &few, |a, b| a | b))?;
+    same("the and", &d.to_vec()?, &folded(starts.3, &indices, &most, |a, b| a & b))
+}
+
+fn bytes<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (samples, mut expected) = (cx.items::<u8>(), [0u32; 256]);
+    samples.iter().for_each(|&sample| expected[usize::from(sample)] += 1);
+    let mut counts = cx.places(256)?;
+    dev.histogram_into(cx.hold(&samples)?.slice(), counts.slice_mut())?;
+    counts.holds("the counts", &expected)
+}
+
+/// An index that would be in range if it were cut to 32 bits is among them.
+fn out_of_range<B: Backend>(dev: &B, cx: &Context) -> Check {
+    for (at, index) in [(0, 5), (cx.len / 2, 1 << 32), (cx.len - 1, u64::MAX)] {
+        let mut indices = vec![4; cx.len];
+        indices[at] = index;
+        let outcome = dev.histogram(&dev.upload(&indices)?, 5);
+        refused("an index past the bins", outcome, Error::IndexOutOfRange { index, len: 5 })?;
+    }
+    let zeros = dev.zeros::<u64>(cx.len)?;
+    refused("no bins", dev.histogram(&zeros, 0), Error::IndexOutOfRange { index: 0, len: 0 })?;
+    same("the counts", &dev.histogram(&zeros, 2)?.to_vec()?, &[cx.len, 0])
+}

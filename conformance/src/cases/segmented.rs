@@ -1,0 +1,199 @@
+use std::ops::Range;
+
+use super::algebra::{
+    Algebra, BlockSum, Composition, Ends, Fold, Sum, TaggedSum, WholeSum, family,
+};
+use super::prelude::*;
+use super::ranking::{FloatsDown, LowByte, Ranking, Wide, Words, picked};
+use super::scan_by_key::scans;
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    fn folds<B: Backend, F: Fold>(registry: &mut Registry<B>) {
+        family::<B, F, Composition>(registry, every_layout);
+        family::<B, F, TaggedSum>(registry, one_layout);
+        family::<B, F, Ends>(registry, real_device);
+        family::<B, F, WholeSum>(registry, real_device);
+        family::<B, F, BlockSum>(registry, |family| {
+            family.medium(lens(&[601, 100_003]).numbers("longest", &[700]));
+        });
+    }
+    folds::<B, Reduce>(registry);
+    folds::<B, Scan>(registry);
+
+    let ties = |family: &mut Family| {
+        let shapes = &[Shape::Few, Shape::Narrow];
+        family.ordinary(lens(SOME).shapes(shapes).numbers("longest", &[90]));
+        family.medium(lens(MANY).shapes(shapes).numbers("longest", &[90, 4000]));
+    };
+    let mut pairs =
+        registry.family("segmented_sort_pairs/key=u32", Clause::Segments, sorts::<B, Words>);
+    every_layout(&mut pairs);
+    ties(&mut pairs);
+    one_layout(&mut registry.family(
+        "segmented_sort_pairs/order=by_less",
+        Clause::Segments,
+        sorts::<B, LowByte>,
+    ));
+    registry
+        .family("segmented_sort_pairs/key=i32x80", Clause::WideItems, sorts::<B, Wide>)
+        .medium(lens(&[20_011]).shapes(&[Shape::Ties]).numbers("longest", &[700]));
+    registry
+        .family("segmented_sort/key=f32", Clause::SortFloats, |dev, cx| {
+            let (keys, layout) = (cx.items(), Layout::new(cx));
+            let mut held = cx.hold(&keys)?;
+            dev.segmented_sort(held.slice_mut(), cx.hold(&layout.0)?.slice(), FloatsDown::order())?;
+            held.holds("the keys", &picked(&keys, &layout.ranked::<FloatsDown>(&keys)))
+        })
+        .ordinary(lens(SOME).shapes(&[Shape::Special]).numbers("longest", &[90]))
+        .medium(
+            lens(MANY).shapes(&[Shape::Special, Shape::Normal]).numbers("longest", &[90, 4000]),
+        );
+    ties(&mut registry.family("segmented_argsort/key=u32", Clause::Argsort, |dev, cx| {
+        let (keys, layout) = (cx.items(), Layout::new(cx));
+        let (held, offsets) = (cx.hold(&keys)?, cx.hold(&layout.0)?);
+        cx.fills(&layout.ranked::<Words>(&keys), &|output| {
+            dev.segmented_argsort_into(held.slice(), offsets.slice(), Words::order(), output)
+        })
+    }));
+    registry.family("segmented/bad_offsets", Clause::Errors, bad_offsets).ordinary(once());
+}
+
+fn every_layout(family: &mut Family) {
+    family
+        .ordinary(lens(&[0, 1, 2]).numbers("longest", &[3]))
+        .ordinary(lens(SOME).numbers("longest", &[1, 12, 300, 2000, 1 << 30]))
+        .ordinary(lens(SOME).numbers("longest", &[90]).offsets(&[1]))
+        .medium(lens(MANY).numbers("longest", &[1, 12, 300, 5000, 7000, 70_000, 1 << 30]));
+}
+
+fn one_layout(family: &mut Family) {
+    family.ordinary(lens(SOME).numbers("longest", &[90, 1500]));
+    real_device(family);
+}
+
+fn real_device(family: &mut Family) {
+    family.medium(lens(MANY).numbers("longest", &[90, 30_000]).offsets(&[0, 1]));
+}
+
+/// Offsets of segments up to the case's `longest`, with many that are far shorter or empty. The
+/// first and the last are empty.
+struct Layout(Vec<u32>);
+
+impl Layout {
+    fn new(cx: &Context) -> Self {
+        let (mut offsets, len) = (vec![0, 0], cx.len as u32);
+        let draws = cx.below(cx.number + 1).into_iter().zip(cx.below(8));
+        for (draw, kind) in draws {
+            let length =
+                [0, draw / 50, cx.number as u32].get(kind as usize).copied().unwrap_or(draw);
+            match offsets[offsets.len() - 1] + length {
+                end if end < len => offsets.push(end),
+                _ => break,
+            }
+        }
+        offsets.extend([len, len]);
+        Self(offsets)
+    }
+
+    fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.0.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    fn ranked<R: Ranking>(&self, keys: &[R::Key]) -> Vec<u32> {
+        let mut positions = Vec::new();
+        for range in self.ranges() {
+            positions
+                .extend(R::ranked(&keys[range.clone()]).iter().map(|at| range.start as u32 + at));
+        }
+        positions
+    }
+}
+
+struct Reduce;
+
+impl Fold for Reduce {
+    const NAME: &str = "segmented_reduce";
+
+    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+        let (items, layout) = (A::items(cx), Layout::new(cx));
+        let total =
+            |range: Range<usize>| items[range].iter().copied().fold(A::start(cx), A::combine);
+        let expected = Vec::from_iter(layout.ranges().map(total));
+        let (held, offsets, mut output) =
+            (cx.hold(&items)?, cx.hold(&layout.0)?, cx.places(expected.len())?);
+        let (start, operator) = (A::start(cx), A::operator(cx));
+        let count = dev.segmented_reduce_into(
+            held.slice(),
+            offsets.slice(),
+            start,
+            operator,
+            output.slice_mut(),
+        )?;
+        equal("the count", count, expected.len())?;
+        output.holds("the totals", &expected)
+    }
+}
+
+struct Scan;
+
+impl Fold for Scan {
+    const NAME: &str = "segmented_scan";
+
+    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+        let (items, layout, operator) = (A::items(cx), Layout::new(cx), A::operator(cx));
+        let lengths = Vec::from_iter(layout.ranges().map(|range| range.len()));
+        let [inclusive, exclusive] = scans::<A>(cx, &items, &lengths);
+        let (items, offsets, mut output) =
+            (cx.hold(&items)?, cx.hold(&layout.0)?, cx.places(cx.len)?);
+        let (items, offsets) = (items.slice(), offsets.slice());
+        dev.segmented_inclusive_scan_into(items, offsets, operator, output.slice_mut())?;
+        output.holds("the inclusive scan", &inclusive)?;
+        dev.segmented_exclusive_scan_into(
+            items,
+            offsets,
+            A::start(cx),
+            operator,
+            output.slice_mut(),
+        )?;
+        output.holds("the exclusive scan", &exclusive)
+    }
+}
+
+fn sorts<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
+    let (keys, layout) = (cx.items(), Layout::new(cx));
+    let (mut held, mut values) = (cx.hold(&keys)?, cx.hold(&Vec::from_iter(0..cx.len as u32))?);
+    let offsets = cx.hold(&layout.0)?;
+    dev.segmented_sort_pairs(held.slice_mut(), values.slice_mut(), offsets.slice(), R::order())?;
+    let expected = layout.ranked::<R>(&keys);
+    values.holds("the values", &expected)?;
+    held.holds("the keys", &picked(&keys, &expected))
+}
+
+fn bad_offsets<B: Backend>(dev: &B, cx: &Context) -> Check {
+    const KEYS: [u32; 5] = [5, 4, 3, 2, 1];
+    let bad = |index, offset| Error::BadOffset { index, offset, len: KEYS.len() };
+    let cases: [(&[u64], _); 7] = [
+        (&[], Error::NoOffsets { len: KEYS.len() }),
+        (&[0], bad(0, 0)),
+        (&[1, 5], bad(0, 1)),
+        (&[0, 4], bad(1, 4)),
+        (&[0, 3, 2, 1, 5], bad(2, 2)),
+        (&[0, 6, 5], bad(1, 6)),
+        (&[0, 1 << 32, 5], bad(1, 1 << 32)),
+    ];
+    for (offsets, error) in cases {
+        let (offsets, mut keys) = (dev.upload(offsets)?, cx.hold(&KEYS)?);
+        let sums = dev.segmented_reduce(keys.slice(), &offsets, 0, Sum::operator(cx));
+        refused("a reduction", sums, error.clone())?;
+        refused(
+            "a scan",
+            dev.segmented_inclusive_scan(keys.slice(), &offsets, Add),
+            error.clone(),
+        )?;
+        refused("a sort", dev.segmented_sort(keys.slice_mut(), &offsets, Ascending), error)?;
+        keys.holds("the keys", &KEYS)?;
+    }
+    let (nothing, no_offsets) = (cx.hold::<u32>(&[])?, dev.zeros::<u64>(0)?);
+    let sums = dev.segmented_reduce(nothing.slice(), &no_offsets, 0, Sum::operator(cx))?;
+    equal("the count of no segments", sums.len(), 0)
+}
