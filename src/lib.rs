@@ -54,10 +54,15 @@
 //! |---|---|---|
 //! | `cuda` | yes | `Device::cuda` and `Device::from_stream` |
 //! | `cpu` | yes | `Device::cpu` |
+//! | `half` | no | `f16` and `bf16` as elements |
 
 mod choice;
 mod device;
 mod dispatch;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;
 
 pub use device::Device;
 #[cfg(feature = "cuda")]

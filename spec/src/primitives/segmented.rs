@@ -18,8 +18,8 @@ use crate::{
 ///   width, map a [`Counting`](crate::Counting).
 /// - Offsets start at zero, never fall, and end at the length of the input. Any others are an
 ///   error, before anything is written. No items and no offsets make no segments.
-/// - The laws of [sorting](super::SortOps) hold within each segment. A sort takes fewer than 2^32
-///   segments.
+/// - The laws of [sorting](super::SortOps) hold within each segment, except that a comparator that
+///   is no order may move pairs between segments. A sort takes fewer than 2^32 segments.
 ///
 /// The `_into` forms return how many items they wrote.
 pub trait SegmentedOps: Backend {

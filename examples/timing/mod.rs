@@ -1,0 +1,23 @@
+//! What the self-checking examples share.
+
+use std::time::Instant;
+
+use upsweep::Result;
+use upsweep::prelude::*;
+
+/// Runs `work` twice, and prints the device and the second time. The first run compiles kernels.
+pub(crate) fn timed<T>(dev: &Device, what: &str, work: impl Fn() -> Result<T>) -> Result<T> {
+    work()?;
+    dev.synchronize()?;
+    let start = Instant::now();
+    let result = work()?;
+    dev.synchronize()?;
+    println!("{what} on {dev}: {:.2?}", start.elapsed());
+    Ok(result)
+}
+
+#[cfg(test)]
+pub(crate) fn test_devices() -> [Device; 2] {
+    let sim = upsweep_sim::Sim::new(upsweep_sim::Config::default()).unwrap();
+    [Device::cpu(), upsweep::gpu::Gpu::new(sim).into()]
+}
