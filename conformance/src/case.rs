@@ -1,7 +1,7 @@
 //! One named check.
 
-use crate::Clause;
 use crate::grid::Point;
+use crate::{Clause, Input};
 
 /// How much a case asks of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +51,8 @@ pub struct Case {
     pub(crate) clause: Clause,
     pub(crate) tier: Tier,
     pub(crate) point: Point,
+    /// The seed and the numbers that it was handed, in place of those from its name.
+    pub(crate) given: Option<(u64, Vec<u64>)>,
 }
 
 impl Case {
@@ -87,13 +89,39 @@ impl Case {
     /// A hash of its name, the same in every release. Its data comes from this.
     #[must_use]
     pub fn seed(&self) -> u64 {
-        hash(&self.name)
+        self.given.as_ref().map_or_else(|| hash(&self.name), |given| given.0)
     }
 
     /// A hash of its [`family`](Self::family), the same in every release.
     #[must_use]
     pub fn family_seed(&self) -> u64 {
         hash(self.family())
+    }
+
+    /// Whether [`Suite::run_on`](crate::Suite::run_on) can give it another input.
+    #[must_use]
+    pub fn takes_input(&self) -> bool {
+        // These work their answers out from their own lengths, or run on threads of their own.
+        let is_fixed = matches!(self.clause, Clause::Lengths | Clause::Threads);
+        self.items() > 1 && self.point.tries.is_none() && !is_fixed
+    }
+
+    /// Whether its family's random case in `tier` may take its settings.
+    pub(crate) fn is_model_in(&self, tier: Tier) -> bool {
+        self.takes_input() && tier.includes(self.tier)
+    }
+
+    /// The same case, at another length.
+    pub(crate) fn cut_to(&self, len: usize) -> Self {
+        let point = Point { len: Some(len), grain: None, tries: None, ..self.point };
+        Self { point, ..self.clone() }
+    }
+
+    /// The same case, on the start of `input`: no more items than `most`, or than it had.
+    pub(crate) fn given(&self, input: &Input, most: usize) -> Self {
+        let numbers = input.numbers(most.min(self.items()));
+        let cut = self.cut_to(numbers.len());
+        Self { given: Some((input.seed, numbers)), ..cut }
     }
 
     /// Whether `filter` is the name of its clause, or each part of `filter` is a part of its name,

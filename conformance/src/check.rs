@@ -18,6 +18,16 @@ pub enum Failure {
     Wrong(String),
 }
 
+impl Failure {
+    /// The same failure, told after `context`. What is unsupported stays so.
+    pub(crate) fn after(self, context: &str) -> Self {
+        match self {
+            Self::Error(Error::Unsupported { .. }) => self,
+            _ => Self::Wrong(format!("{context}{self}")),
+        }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Error(error)

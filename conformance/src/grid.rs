@@ -13,6 +13,8 @@ pub(crate) struct Point {
     pub(crate) offset: usize,
     /// If set, the case runs at the lengths beside each multiple of this, up to `len`.
     pub(crate) grain: Option<usize>,
+    /// If set, the case runs this many random inputs, of lengths up to `len`.
+    pub(crate) tries: Option<u32>,
     pub(crate) len: Option<usize>,
 }
 
@@ -36,9 +38,10 @@ impl fmt::Display for Point {
         if self.offset > 0 {
             write!(f, "/offset={}", self.offset)?;
         }
-        match (self.grain, self.len) {
-            (Some(grain), Some(len)) => write!(f, "/tile={grain}/up_to={len}"),
-            (_, Some(len)) => write!(f, "/len={len}"),
+        match (self.grain, self.tries, self.len) {
+            (Some(grain), _, Some(len)) => write!(f, "/tile={grain}/up_to={len}"),
+            (_, Some(tries), Some(len)) => write!(f, "/random={tries}/up_to={len}"),
+            (.., Some(len)) => write!(f, "/len={len}"),
             _ => Ok(()),
         }
     }

@@ -18,15 +18,17 @@
 mod case;
 mod cases;
 mod check;
-mod clause;
 mod fixture;
 mod grid;
+mod input;
 mod registry;
+mod search;
 mod suite;
 mod trials;
 
 pub use case::{Case, Tier};
 pub use check::{Check, Failure};
-pub use clause::Clause;
+pub use input::{Input, Stretch};
 pub use suite::{Suite, Verdict};
 pub use trials::test;
+pub use upsweep_spec::Clause;

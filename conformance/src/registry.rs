@@ -1,8 +1,12 @@
 //! How the files under `cases` declare their cases.
 
+use std::collections::BTreeMap;
+
+use upsweep_spec::Backend;
+
 use crate::fixture::Context;
-use crate::grid::Grid;
-use crate::{Case, Check, Clause, Tier};
+use crate::grid::{Grid, Point};
+use crate::{Case, Check, Clause, Tier, cases};
 
 /// What the cases of one family run. It is the only part that is compiled for each backend.
 pub(crate) type Body<B> = fn(&B, &Context) -> Check;
@@ -10,6 +14,33 @@ pub(crate) type Body<B> = fn(&B, &Context) -> Check;
 pub(crate) struct Registry<B> {
     pub(crate) bodies: Vec<Body<B>>,
     pub(crate) cases: Vec<Case>,
+}
+
+impl<B: Backend> Registry<B> {
+    /// Every case.
+    pub(crate) fn new() -> Self {
+        let mut registry = Self { bodies: Vec::new(), cases: Vec::new() };
+        cases::register(&mut registry);
+        add_random(&mut registry.cases);
+        registry
+    }
+}
+
+/// Gives each family that takes a length a random case in each of its tiers but the large.
+fn add_random(cases: &mut Vec<Case>) {
+    for (tier, tries, most) in [(Tier::Ordinary, 6, 1200), (Tier::Medium, 12, 20_000)] {
+        let mut longest = BTreeMap::<usize, Case>::new();
+        for case in cases.iter().filter(|case| case.is_model_in(tier)) {
+            let known = longest.entry(case.body).or_insert_with(|| case.clone());
+            known.point.len = known.point.len.max(case.point.len);
+        }
+        for (body, model) in longest {
+            let len = Some(model.items().min(most));
+            let point = Point { tries: Some(tries), len, ..Point::default() };
+            Family { cases, name: model.family(), clause: model.clause, body }
+                .add(tier, Grid(vec![point]));
+        }
+    }
 }
 
 impl<B> Registry<B> {
@@ -64,6 +95,7 @@ impl Family<'_> {
             },
             tier,
             point,
+            given: None,
         }));
         self
     }

@@ -1,13 +1,13 @@
 //! The cases, bound to one backend and to what is known of it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use upsweep_spec::{Backend, Error, Memory, Result};
+use upsweep_spec::{Backend, Error, Memory, Reference, Result};
 
 use crate::fixture::Context;
 use crate::registry::Registry;
-use crate::{Case, Check, Failure, Tier, cases};
+use crate::search::Backends;
+use crate::{Case, Check, Failure, Input, Tier};
 
 /// What came of a case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,17 +39,15 @@ pub(crate) enum Expectation {
     Unsupported,
 }
 
-type PerCase<T> = Box<dyn Fn(&Case) -> T + Send + Sync>;
-
 /// Every case, ready to run on one backend.
 pub struct Suite {
     name: String,
     cases: Vec<Case>,
-    run: PerCase<Check>,
+    backends: Backends,
     /// One for each case.
     expectations: Vec<Option<Expectation>>,
     unmatched: Vec<String>,
-    pub(crate) listed: PerCase<bool>,
+    pub(crate) listed: Box<dyn Fn(&Case) -> bool + Send + Sync>,
     pub(crate) available: Box<dyn Fn() -> bool + Send + Sync>,
 }
 
@@ -68,17 +66,20 @@ impl Suite {
         name: &str,
         around: impl Fn(&Case, &dyn Fn(&B) -> Check) -> Check + Send + Sync + 'static,
     ) -> Self {
-        let mut registry = Registry::<B> { bodies: Vec::new(), cases: Vec::new() };
-        cases::register(&mut registry);
-        let Registry { bodies, cases } = registry;
-        let run = move |case: &Case| {
+        let Registry { bodies, cases } = Registry::<B>::new();
+        let plain = LazyLock::new(|| Registry::<Reference>::new().bodies);
+        let reference = move |case: &Case| {
+            let dev = Reference::new();
+            at_each_len(case, dev.memory(), &|cx| plain[case.body](&dev, cx))
+        };
+        let tested = move |case: &Case| {
             around(case, &|dev| at_each_len(case, dev.memory(), &|cx| bodies[case.body](dev, cx)))
         };
         Self {
             name: name.into(),
             expectations: vec![None; cases.len()],
             cases,
-            run: Box::new(run),
+            backends: Backends { tested: Box::new(tested), reference: Box::new(reference) },
             unmatched: Vec::new(),
             listed: Box::new(|case| Tier::Ordinary.includes(case.tier())),
             available: Box::new(|| true),
@@ -142,14 +143,18 @@ impl Suite {
         &self.unmatched
     }
 
-    /// Runs one of its cases. A panic is a failure like any other.
+    /// Runs one of its cases, and shrinks a failure that was not expected. A panic is a failure.
     #[must_use]
     pub fn run(&self, case: &Case) -> Verdict {
-        let outcome = catch_unwind(AssertUnwindSafe(|| (self.run)(case))).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            Err(Failure::Wrong(format!("panicked: {text}")))
-        });
+        let is_kin = |other: &&Case| other.body == case.body && other.is_model_in(case.tier);
+        let outcome = match case.point.tries {
+            Some(tries) => {
+                let kin = self.cases.iter().filter(is_kin).cloned().collect();
+                self.backends.check_random(case, kin, tries)
+            }
+            None if self.expectation(case).is_some() => self.backends.check(case),
+            None => self.backends.check(case).map_err(|why| self.backends.shrink(case, why)),
+        };
         let broken = |failure: Failure| {
             format!("clause {}: {}\n{failure}", case.clause, case.clause.statement())
         };
@@ -163,6 +168,15 @@ impl Suite {
             (Err(failure), Some(Expectation::Failure)) => Verdict::KnownFailure(broken(failure)),
             (Err(failure), _) => Verdict::Fail(broken(failure)),
         }
+    }
+
+    /// Runs a case that [takes an input](Case::takes_input) on the start of `input`: no more items
+    /// than `most`, or than the case has. This is how a fuzzer uses the suite's checks.
+    ///
+    /// Gives nothing if the input makes no sense to the case, so that it fails on the reference too.
+    #[must_use]
+    pub fn run_on(&self, case: &Case, input: &Input, most: usize) -> Option<Check> {
+        case.takes_input().then(|| self.backends.compare(&case.given(input, most)))?
     }
 
     pub(crate) fn expectation(&self, case: &Case) -> Option<Expectation> {
@@ -181,10 +195,10 @@ impl Suite {
 
 fn at_each_len(case: &Case, memory: &Arc<dyn Memory>, body: &dyn Fn(&Context) -> Check) -> Check {
     for len in case.point.lens() {
-        match body(&Context::new(case, len, memory)) {
-            Err(failure @ Failure::Error(Error::Unsupported { .. })) => return Err(failure),
+        let cx = Context::new(case, len, memory);
+        match body(&cx).map_err(|failure| cx.with_inputs(failure)) {
             Err(failure) if case.point.grain.is_some() => {
-                return Err(Failure::Wrong(format!("with {len} items, {failure}")));
+                return Err(failure.after(&format!("with {len} items, ")));
             }
             outcome => outcome?,
         }

@@ -2,6 +2,7 @@
 //! [`Reference`] backend that does it in the most obvious way.
 //!
 //! The laws that all primitives share are in [`primitives`], and each primitive states its own.
+//! [`Clause`] gives them names.
 //! A port implements [`Backend`], or implements [`driver::Driver`] and gets the GPU kernels.
 
 // Lets the macros' output name this crate from inside it.
@@ -35,6 +36,7 @@ mod sealed {
 
 mod backend;
 mod buffer;
+mod clause;
 pub mod driver;
 mod element;
 mod error;
@@ -62,6 +64,7 @@ mod vec;
 
 pub use backend::Backend;
 pub use buffer::Buffer;
+pub use clause::Clause;
 pub use element::{Element, bytes_of};
 pub use error::{Error, Result};
 pub use fault::{Fault, Faults};

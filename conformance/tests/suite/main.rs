@@ -1,10 +1,12 @@
 //! The suite itself: it catches each of many subtle bugs, and tells its verdicts apart.
 
+mod laws;
+mod memory;
 mod wrong;
 
 use std::collections::HashSet;
 
-use upsweep_conformance::{Clause, Suite, Tier, Verdict};
+use upsweep_conformance::{Clause, Input, Stretch, Suite, Tier, Verdict};
 use wrong::{Bug, Wrong};
 
 fn suite(bug: Option<Bug>) -> Suite {
@@ -21,9 +23,12 @@ fn each_bug_fails_the_clause_that_it_breaks() {
     for &(bug, clause) in Bug::ALL {
         let suite = suite(Some(bug));
         let mut cases = suite.select(clause.name());
-        cases.retain(|case| Tier::Ordinary.includes(case.tier()));
+        let tier = if clause == Clause::Lengths { Tier::Large } else { Tier::Ordinary };
+        cases.retain(|case| tier.includes(case.tier()));
         let caught = cases.into_iter().find(|case| suite.run(case).is_error());
         let case = caught.unwrap_or_else(|| panic!("no case of {clause} catches {bug:?}"));
+        // Only a bug makes short work of a large case, so a shorter one of its family stands in.
+        let case = if tier == Tier::Large { sound.select(case.family())[0] } else { case };
         assert_eq!(sound.run(case), Verdict::Pass, "{} fails without {bug:?}", case.name());
     }
 }
@@ -62,6 +67,34 @@ fn a_failure_shows_its_clause_and_the_first_difference() {
     let Verdict::Fail(report) = verdict(&suite(Some(Bug::KeepsTheLastKey)), name) else { panic!() };
     assert!(report.starts_with("clause runs.equality: An equality is applied"), "{report}");
     assert!(report.contains("the keys first differs at index"), "{report}");
+}
+
+#[test]
+fn a_failure_is_shrunk_to_the_least_length_that_shows_it() {
+    let name = "reduce/op=compose/item=struct/len=20011";
+    let Verdict::Fail(report) = verdict(&suite(Some(Bug::SwapsTiles)), name) else { panic!() };
+    assert!(report.contains(&format!("shrunk to a length of {}, ", wrong::TILE + 1)), "{report}");
+    assert!(report.contains("an input starts with [("), "{report}");
+}
+
+#[test]
+fn a_random_failure_is_shrunk_to_few_and_small_numbers() {
+    let name = "sort_pairs/descending/key=u8/value=u8/random=6";
+    let verdict = verdict(&suite(Some(Bug::ReversesToDescend)), name);
+    let Verdict::Fail(report) = verdict else { panic!() };
+    let (_, shrunk) = report.split_once("shrunk to a length of ").unwrap();
+    assert!(shrunk.starts_with("3, ") && shrunk.contains("starts with [0, 2, 2]\n"), "{report}");
+}
+
+#[test]
+fn an_input_that_a_case_cannot_use_is_no_failure() {
+    let suite = suite(Some(Bug::KeepsTheLastKey));
+    let run_on = |name, len| {
+        let input = Input { seed: 0, stretches: vec![Stretch { len, ..Stretch::default() }] };
+        suite.run_on(suite.select(name)[0], &input, len).map(|check| check.is_ok())
+    };
+    assert_eq!([run_on("pack/read", 2), run_on("pack/read", 9)], [None, Some(true)]);
+    assert_eq!(run_on("reduce_by_key/equality=steps/len=3001", 0), Some(true));
 }
 
 #[test]

@@ -12,11 +12,12 @@ use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 use upsweep_spec::target::Slots;
 use upsweep_spec::{
-    Backend, Equality, Error, Fault, Faults, Func, HostMemory, Index, Item, Memory, Operator,
-    Order, Result,
+    Backend, Equality, Error, Fault, Faults, Func, Index, Item, Memory, Operator, Order, Result,
 };
 
-const TILE: usize = 384;
+use crate::memory::Separate;
+
+pub(crate) const TILE: usize = 384;
 
 macro_rules! bugs {
     ($($bug:ident $clause:ident,)*) => {
@@ -57,6 +58,8 @@ bugs! {
     ComparesEightBytes SortFields,
     TrustsTheComparator SortInvalid,
     MovesPartOfWideValues WideItems,
+    CutsLengthsToAnInt Lengths,
+    LeavesTheMirrorStale MirrorContents,
 }
 use Bug::*;
 
@@ -68,7 +71,8 @@ pub(crate) struct Wrong {
 
 impl Wrong {
     pub(crate) fn new(bug: Option<Bug>) -> Self {
-        Self { bug, memory: Arc::new(HostMemory::new("wrong")), calls: AtomicUsize::new(0) }
+        let memory = Arc::new(Separate::new(bug == Some(LeavesTheMirrorStale)));
+        Self { bug, memory, calls: AtomicUsize::new(0) }
     }
 
     fn has(&self, bug: Bug) -> bool {
@@ -187,6 +191,7 @@ unsafe impl Backend for Wrong {
         operator: impl Operator<R::Output>,
     ) -> Result<R::Output> {
         let (faults, len) = (&Faults::new(), input.length());
+        let len = if self.has(CutsLengthsToAnInt) { (len as i32).max(0) as usize } else { len };
         let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
         let tile = if self.has(GroupsByTiming) {
             TILE << (self.calls.fetch_add(1, Relaxed) % 2)

@@ -69,7 +69,7 @@ impl Rows {
 
     pub(super) fn store(&self, cx: &Context) -> Result<Vec<Stored>> {
         // Each column gets an alignment of its own.
-        let store = |(at, column)| Stored::new(cx.memory, column, cx.offset * (1 + at));
+        let store = |(at, column)| cx.store(column, cx.offset * (1 + at));
         self.columns.iter().enumerate().map(store).collect()
     }
 

@@ -4,11 +4,12 @@ use std::fmt;
 
 macro_rules! clauses {
     ($($variant:ident $name:literal $statement:literal;)*) => {
-        /// One promise that every backend makes.
+        /// One promise that every backend makes, under a name that will not change. The conformance
+        /// suite has cases for each, and names the one that a failure breaks.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Clause {
-            $(#[doc = $statement] $variant,)*
+            $(#[doc = concat!("`", $name, "`: ", $statement)] $variant,)*
         }
 
         impl Clause {
