@@ -72,7 +72,9 @@ impl Backends {
         let is_final =
             |error| matches!(error, &Error::DeviceLost { .. } | &Error::Unsupported { .. });
         // A case of many lengths stops at the shortest that fails.
-        if case.point.grain.is_some() || matches!(&failure, Failure::Error(error) if is_final(error)) {
+        if case.point.grain.is_some()
+            || matches!(&failure, Failure::Error(error) if is_final(error))
+        {
             return failure;
         }
         let (started, mut shrunk) = (Instant::now(), None);

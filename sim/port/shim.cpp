@@ -40,6 +40,10 @@ static Link link;
 // The linker's names for the two ends of the loaded kernel.
 extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
 
+// One for every four bytes of the image, where coverage is on. No call is shorter than that.
+SIM_EXPORT u8* sim_counts;
+u8* sim_counts;
+
 SIM_EXPORT Link* sim_link(Range* image) {
     *image = {u64(__ehdr_start), u64(_end) - u64(__ehdr_start)};
     return &link;
@@ -146,6 +150,12 @@ HOOKS(1, 0) HOOKS(2, 0) HOOKS(4, 0) HOOKS(8, 0) HOOKS(16, WHOLE)
 void __tsan_read_range(void* place, u64 bytes) { access(place, bytes, READ | WHOLE); }
 void __tsan_write_range(void* place, u64 bytes) { access(place, bytes, WRITE | WHOLE); }
 void __tsan_init() {}
+
+void __sanitizer_cov_trace_pc() {
+    if (!sim_counts) return;  // A constructor of the sanitizer's runs before Rust can set it.
+    u8& count = sim_counts[(u64(__builtin_return_address(0)) - u64(__ehdr_start)) / 4];
+    count += count != 255;
+}
 
 void __ubsan_handle_out_of_bounds_abort() { link.undefined(link.launch, 0, FRAME); KEEP_FRAME; }
 void __ubsan_handle_shift_out_of_bounds_abort() { link.undefined(link.launch, 1, FRAME); KEEP_FRAME; }

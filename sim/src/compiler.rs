@@ -34,6 +34,7 @@ const CLANG_CHECKS: &str = "-fno-sanitize-thread-func-entry-exit \
     -mllvm -tsan-instrument-read-before-write";
 const GCC_CHECKS: &str = "-fsanitize=bounds-strict -fno-sanitize-recover=all \
     --param=tsan-instrument-func-entry-exit=0";
+const COVERAGE: &str = "-fsanitize-coverage=trace-pc";
 
 type File<'a> = (&'a str, &'a [u8]);
 
@@ -119,7 +120,8 @@ impl Compiler {
             (true, true) => format!("{CHECKS} {CLANG_CHECKS}"),
             (true, false) => format!("{CHECKS} {GCC_CHECKS}"),
         };
-        let options = format!("{FOR_KERNEL} {checks} -DSIM_WARP={} -x c++ {main}", config.warp);
+        let (coverage, warp) = (if config.coverage { COVERAGE } else { "" }, config.warp);
+        let options = format!("{FOR_KERNEL} {checks} {coverage} -DSIM_WARP={warp} -x c++ {main}");
         self.build(name, &files, &options, Some(LINK))
     }
 

@@ -21,6 +21,9 @@ pub struct Config {
     /// Whether kernels' accesses are checked, as they are by default. Without checks a kernel runs
     /// faster, and a stray access harms the process.
     pub checks: bool,
+    /// Whether kernels count the branches that they take, for [`Sim::coverage`](crate::Sim::coverage).
+    /// The default is off.
+    pub coverage: bool,
     /// The C++ compiler. The default is `CXX`, or else the first of `clang++`, `g++` and `c++`.
     pub compiler: Option<PathBuf>,
 }
@@ -34,6 +37,7 @@ impl Default for Config {
             profile: Profile::LARGE,
             capacity: 1 << 30,
             checks: true,
+            coverage: false,
             compiler: None,
         }
     }

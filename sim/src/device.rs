@@ -11,9 +11,10 @@ use upsweep_spec::{Address, Error, Memory, Result};
 use crate::check::Space;
 use crate::compiler::Compiler;
 use crate::module::Module;
+use crate::object::Object;
 use crate::queue::{Queue, Work};
 use crate::run::{Span, resident_blocks};
-use crate::{Config, Event, Finding, Kind, Operation};
+use crate::{Config, Coverage, Event, Finding, Kind, Operation};
 
 /// A simulated device. A clone is another handle to the same one.
 ///
@@ -111,6 +112,21 @@ impl Sim {
         sizes.sort();
         let mistake = Kind::Leak.because(format!("allocations of {sizes:?} bytes are not freed"));
         Err(Box::new(state.queue.explain(*mistake, None)))
+    }
+
+    /// Waits for queued work, and gives the finding that lost the device or else any leak. This is
+    /// the last thing for a test to ask, once it has dropped its vectors and its backend.
+    pub fn finish(&self) -> Result<(), Box<Finding>> {
+        match self.wait().err().and(self.finding()) {
+            Some(finding) => Err(Box::new(finding)),
+            None => self.check_leaks(),
+        }
+    }
+
+    /// What each of its kernels has run so far, if [`Config::coverage`] is on.
+    #[must_use]
+    pub fn coverage(&self) -> Vec<Coverage> {
+        self.lock().queue.modules.iter().map(Module::coverage).collect()
     }
 
     /// Lets `successes` more calls of an operation through, and fails the next one, once.
@@ -303,8 +319,9 @@ unsafe impl Driver for Sim {
         let (mut program, editor) = (program.clone(), self.lock().editor.clone());
         editor.map_or(Ok(()), |editor| editor(&mut program))?;
         let refuse = |log| Error::Compile { kernel: program.name.into(), log };
-        let object = self.0.compiler.compile(&program, &self.0.config)?;
-        let module = Module::load(program.name, object).map_err(|why| refuse(why.to_string()))?;
+        let object = Object::new(self.0.compiler.compile(&program, &self.0.config)?);
+        let module = Module::load(program.name, object, self.0.config.coverage)
+            .map_err(|why| refuse(why.to_string()))?;
         self.check_shape(&module).map_err(refuse)?;
 
         let resident_blocks = resident_blocks(&module, &self.0.config);

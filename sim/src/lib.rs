@@ -9,16 +9,19 @@
 mod check;
 mod compiler;
 mod config;
+mod coverage;
 mod device;
 mod finding;
 mod heap;
 mod mapped;
 mod module;
+mod object;
 mod queue;
 mod run;
 mod trace;
 
 pub use config::{Config, Policy, Profile};
+pub use coverage::Coverage;
 pub use device::Sim;
 pub use finding::{Finding, Kind, Line, Place};
 pub use trace::{Event, Operation};

@@ -1,16 +1,13 @@
 //! A compiled kernel, loaded into the process.
 
 use std::error::Error;
-use std::io::{self, Write};
-use std::process::Command;
 
 use libloading::Library;
-use tempfile::NamedTempFile;
 
-use crate::compiler::{PORT_NAME, SOURCE_ROOT};
 use crate::finding::Spot;
+use crate::object::Object;
 use crate::run::{Link, Span};
-use crate::{Line, Place};
+use crate::{Coverage, Place};
 
 /// Runs one thread, given the launch's arguments and the block's shared memory.
 pub(crate) type Entry = unsafe extern "C" fn(usize, usize);
@@ -25,8 +22,10 @@ pub(crate) struct Module {
     pub link: *mut Link,
     /// Where its code and constants are.
     pub image: Span,
-    object: Vec<u8>,
+    object: Object,
     _library: Library,
+    /// What the library's `sim_counts` points at.
+    counts: Vec<u8>,
 }
 
 // SAFETY: `link` points into the library, which moves with it and is tied to no thread.
@@ -34,9 +33,13 @@ unsafe impl Send for Module {}
 
 impl Module {
     /// Loads an object that [`Compiler`](crate::compiler::Compiler) made.
-    pub(crate) fn load(name: &'static str, object: Vec<u8>) -> Result<Self, Box<dyn Error>> {
+    pub(crate) fn load(
+        name: &'static str,
+        object: Object,
+        coverage: bool,
+    ) -> Result<Self, Box<dyn Error>> {
         // A file of its own gives the copy a `Link` of its own.
-        let file = write_temporary(&object)?;
+        let file = object.file()?;
         let mut image = Span::default();
         // SAFETY: the port header and the shim define these names with these types, and the
         // library is kept as long as what is taken from it.
@@ -47,6 +50,10 @@ impl Module {
             let [threads, shared, arguments] = **library.get::<*const [u32; 3]>("kernel_shape")?;
             let link =
                 library.get::<extern "C" fn(&mut Span) -> *mut Link>("sim_link")?(&mut image);
+            let mut counts = vec![0; if coverage { image.bytes / 4 + 1 } else { 0 }];
+            if coverage {
+                **library.get::<*mut *mut u8>("sim_counts")? = counts.as_mut_ptr();
+            }
             Ok(Self {
                 name,
                 threads,
@@ -57,35 +64,17 @@ impl Module {
                 image,
                 object,
                 _library: library,
+                counts,
             })
         }
     }
 
     pub(crate) fn place(&self, spot: Spot) -> Place {
-        let lines = self.lines(&spot.calls).unwrap_or_default();
+        let lines = self.object.lines(&spot.calls).unwrap_or_default().concat();
         Place { kernel: self.name, block: spot.block, thread: spot.thread, lines }
     }
 
-    /// The lines of the calls that return to `calls`, without those in the port header.
-    fn lines(&self, calls: &[usize]) -> io::Result<Vec<Line>> {
-        let file = write_temporary(&self.object)?;
-        let output = Command::new("addr2line")
-            .args(["-i", "-e"])
-            .arg(file.path())
-            .args(calls.iter().map(|after| format!("{:x}", after.saturating_sub(1))))
-            .output()?;
-        let parse = |text: &str| {
-            let (file, rest) = text.strip_prefix(SOURCE_ROOT)?.rsplit_once(':')?;
-            let number = rest.split(' ').next()?.parse().ok()?;
-            let file = file.trim_start_matches(['/', '.']);
-            (file != PORT_NAME).then(|| Line { file: file.into(), number })
-        };
-        Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(parse).collect())
+    pub(crate) fn coverage(&self) -> Coverage {
+        Coverage { object: self.object.clone(), counts: self.counts.clone() }
     }
-}
-
-fn write_temporary(bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut file = tempfile::Builder::new().rand_bytes(16).tempfile()?;
-    file.write_all(bytes)?;
-    Ok(file)
 }

@@ -26,7 +26,7 @@ fn survives(len: usize, call: Call) {
             let context = format!("after {successes} of {operation:?}");
             let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() }).unwrap();
             // With a pool, the driver would not see most allocations.
-            let options = Options { pool_bytes: 0, ..Options::for_limits(&sim.limits()) };
+            let options = Options { pool_bytes: 0, seed: 1, ..Options::for_limits(&sim.limits()) };
             let dev = Device::from(Gpu::with_options(sim.clone(), options));
             let mut data = Data::new(&dev, len);
 

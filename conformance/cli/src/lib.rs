@@ -11,7 +11,7 @@ use upsweep_gpu::cuda::CudaDriver;
 use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Policy, Profile, Sim};
 use upsweep_spec::driver::Driver;
-use upsweep_spec::{Error, Memory, Reference, Result};
+use upsweep_spec::{Error, Reference, Result};
 
 /// The suite on the reference backend.
 #[must_use]
@@ -44,7 +44,7 @@ impl Cuda {
     pub fn open(&self) -> Result<Gpu> {
         let open = || {
             let driver = CudaDriver::new(self.ordinal)?;
-            Ok(if self.pooled { Gpu::new(driver) } else { unpooled(driver) })
+            Ok(if self.pooled { Gpu::new(driver) } else { unpooled(driver, None) })
         };
         self.gpu.get_or_init(open).clone()
     }
@@ -107,22 +107,21 @@ impl Simulation {
 fn simulate(config: Config, check: &dyn Fn(&Gpu) -> Check) -> Check {
     let Config { warp, policy, seed, .. } = config;
     let sim = Sim::new(config)?;
-    let outcome = check(&unpooled(sim.clone()));
-    let finding = sim.wait().err().and(sim.finding());
-    let problem = match (finding, outcome, sim.check_leaks()) {
-        (Some(finding), ..) => finding.to_string(),
-        (_, Err(failure @ Failure::Error(Error::Unsupported { .. })), _) => return Err(failure),
-        (_, Err(failure), _) => failure.to_string(),
-        (_, _, Err(leak)) => leak.to_string(),
-        (None, Ok(()), Ok(())) => return Ok(()),
+    let outcome = check(&unpooled(sim.clone(), Some(seed)));
+    let problem = match (sim.finish(), outcome) {
+        (Err(finding), _) => finding.to_string(),
+        (_, Err(failure @ Failure::Error(Error::Unsupported { .. }))) => return Err(failure),
+        (_, Err(failure)) => failure.to_string(),
+        (Ok(()), Ok(())) => return Ok(()),
     };
     Err(Failure::Wrong(format!(
         "{problem}\non the simulator with --warp {warp} --policy {policy:?} --seed {seed}"
     )))
 }
 
-/// A backend whose buffers are each an allocation of their own, where a checker sees the most.
-fn unpooled(driver: impl Driver) -> Gpu {
-    let options = Options { pool_bytes: 0, ..Options::for_limits(&driver.limits()) };
-    Gpu::with_options(driver, options)
+/// A backend whose buffers are each an allocation of their own, where a checker sees the most. With
+/// a seed, its sorts sample the same keys on every run.
+fn unpooled(driver: impl Driver, seed: Option<u64>) -> Gpu {
+    let usual = Options::for_limits(&driver.limits());
+    Gpu::with_options(driver, Options { pool_bytes: 0, seed: seed.unwrap_or(usual.seed), ..usual })
 }

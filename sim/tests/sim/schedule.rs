@@ -77,3 +77,28 @@ fn devices_and_threads_run_side_by_side() {
         }
     });
 }
+
+#[test]
+fn coverage_tells_which_branch_ran() {
+    let body = "
+        if (bug)
+            data[t] = 1;
+        else
+            data[t] = 2;";
+    for compiler in ["clang++", "g++"] {
+        let covered = |bug| {
+            let sim = sim(Config { coverage: true, ..crate::with_compiler(compiler) });
+            run(&sim, body, 1, bug).unwrap();
+            sim.coverage().remove(0)
+        };
+        let missed = |coverage: &upsweep_sim::Coverage| {
+            let blocks = coverage.blocks().unwrap().into_iter();
+            Vec::from_iter(blocks.filter(|(_, ran)| !ran).map(|(line, _)| line.number))
+        };
+        let (mut first, second) = (covered(true), covered(false));
+        assert_eq!([missed(&first), missed(&second)], [[6], [4]], "{compiler}");
+        assert_eq!(first.kernel(), second.kernel());
+        first.add(&second);
+        assert_eq!(missed(&first), [0; 0]);
+    }
+}
