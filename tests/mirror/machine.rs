@@ -1,19 +1,17 @@
-//! Random operations on two vectors and three devices, with faults, against the model.
+//! Operations on two vectors and three devices, with faults, against the model. The fuzzer includes
+//! this file too.
 
 use std::ops::Range;
 
-use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::RngSeed;
-use upsweep::{Backend, Error, HostDeviceVec, MirrorState, Reference, Result};
-use upsweep_gpu::Gpu;
-use upsweep_sim::{Event, Operation, Sim};
+use upsweep_gpu::{Gpu, Options};
+use upsweep_sim::{Config, Event, Operation, Sim};
+use upsweep_spec::driver::Driver;
+use upsweep_spec::{Backend, Error, HostDeviceVec, MirrorState, Reference, Result};
 
-use crate::model::{HOST_BACKEND, Model, Traffic};
-use crate::simulated;
+use super::model::{HOST_BACKEND, Model, Traffic};
 
 #[derive(Clone, Debug)]
-enum Action {
+pub(crate) enum Action {
     Build {
         len: usize,
         device: Option<usize>,
@@ -30,45 +28,21 @@ enum Action {
 }
 
 #[derive(Clone, Debug)]
-struct Step {
+pub(crate) struct Step {
     /// Whether the two vectors first trade the parts of target and source.
-    swap: bool,
-    action: Action,
-    fault: Option<(Operation, usize)>,
+    pub(crate) swap: bool,
+    pub(crate) action: Action,
+    pub(crate) fault: Option<(Operation, usize)>,
 }
 
 /// Short enough that a vector never has so many written ranges that some are joined.
-const MOST_ELEMENTS: usize = 32;
+pub(crate) const MOST_ELEMENTS: usize = 32;
 
-fn steps() -> impl Strategy<Value = Vec<Step>> {
-    // Few lengths, so that the two vectors often match.
-    let len = || select(vec![0, 1, 7, 7, 7, 20]);
-    let value = || select(vec![0, 0x0102_0304]);
-    let side = || select(vec![MirrorState::Host, MirrorState::Device]);
-    let device = || prop::option::weighted(0.8, 0..=HOST_BACKEND);
-    let places = prop::option::weighted(0.8, (0..99usize, 0..99usize));
-    let action = prop_oneof![
-        1 => (len(), device()).prop_map(|(len, device)| Action::Build { len, device }),
-        1 => device().prop_map(Action::SetDevice),
-        3 => side().prop_map(Action::Read),
-        4 => (side(), places).prop_map(|(side, places)| Action::Write(side, places)),
-        1 => value().prop_map(Action::Fill),
-        1 => Just(Action::CopyFromSlice),
-        2 => (len(), value()).prop_map(|(len, value)| Action::Resize(len, value)),
-        2 => Just(Action::CopyFrom),
-        1 => Just(Action::ExtendFrom),
-    ];
-    let fault = prop_oneof![
-        4 => Just(None),
-        1 => Just(Some((Operation::Allocation, 0))),
-        2 => select(vec![0, 0, 1, 1, 2, 4]).prop_map(|after| Some((Operation::Transfer, after))),
-    ];
-    let step = (any::<bool>(), action, fault).prop_map(|(swap, action, fault)| Step {
-        swap,
-        action,
-        fault,
-    });
-    prop::collection::vec(step, 0..40)
+/// A simulated device and a backend on it. It has no pool, so the trace shows each allocation.
+pub(crate) fn simulated(capacity: usize) -> (Sim, Gpu) {
+    let sim = Sim::new(Config { capacity, ..Config::default() }).unwrap();
+    let options = Options { pool_bytes: 0, ..Options::for_limits(&sim.limits()) };
+    (sim.clone(), Gpu::with_options(sim, options))
 }
 
 struct Devices {
@@ -209,7 +183,7 @@ fn refusal(action: &Action, target: &Model, source: &Model) -> Option<Error> {
     }
 }
 
-fn run(steps: &[Step]) {
+pub(crate) fn run(steps: &[Step]) {
     let simulated = [simulated(1 << 20), simulated(1 << 20)];
     let mut devices = Devices { simulated, host: Reference::new(), next_value: 1 };
     let new = || (HostDeviceVec::new(), Model::new(Vec::new(), None));
@@ -256,19 +230,5 @@ fn run(steps: &[Step]) {
     for (sim, gpu) in &devices.simulated {
         gpu.memory().wait().unwrap();
         sim.check_leaks().unwrap();
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(0),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn every_operation_follows_the_table(steps in steps()) {
-        run(&steps);
     }
 }

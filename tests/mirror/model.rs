@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use upsweep::MirrorState::{self, Both, Device, Host};
+use upsweep_spec::MirrorState::{self, Both, Device, Host};
 
 /// Devices are numbered, and this one runs on the host.
 pub(crate) const HOST_BACKEND: usize = 2;

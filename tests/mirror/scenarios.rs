@@ -11,7 +11,7 @@ use upsweep::{Error, Result};
 use upsweep_gpu::Gpu;
 use upsweep_sim::{Event, Operation, Sim};
 
-use crate::simulated;
+use crate::machine::simulated;
 
 type Vector = HostDeviceVec<i32>;
 

@@ -86,22 +86,25 @@ struct Known {
     by_code: HashMap<Function, &'static Function>,
 }
 
+static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(RwLock::default);
+
 /// The function of a closure type. It is built once and leaked, which the size of the program bounds.
 pub(super) fn function_of(closure: TypeId, build: &dyn Fn() -> Function) -> &'static Function {
-    static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(RwLock::default);
-
     let read = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
     if let Some(function) = read.by_closure.get(&closure) {
         return function;
     }
     // Building comes back here for each function that this one calls.
     drop(read);
-    let code = build();
+    let function = intern(build());
+    KNOWN.write().unwrap_or_else(PoisonError::into_inner).by_closure.insert(closure, function);
+    function
+}
 
+/// The one function with this code.
+pub(super) fn intern(code: Function) -> &'static Function {
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
     let id = known.by_code.len() as u64;
     let leak = |code: &Function| &*Box::leak(Box::new(Function { id, ..code.clone() }));
-    let function = *known.by_code.entry(code).or_insert_with_key(leak);
-    known.by_closure.insert(closure, function);
-    function
+    known.by_code.entry(code).or_insert_with_key(leak)
 }

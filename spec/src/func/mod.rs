@@ -11,6 +11,7 @@ mod capture;
 mod closure;
 mod derived;
 mod display;
+mod generated;
 #[cfg(feature = "half")]
 mod halves;
 mod hazard;

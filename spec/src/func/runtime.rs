@@ -7,6 +7,7 @@ pub use upsweep_macros::expand_func;
 
 pub use super::capture::{Helper, Lookup, value};
 pub use super::closure::func;
+pub use super::generated::generated;
 pub use super::ir::Op;
 pub use super::math::{Arithmetic, Cast, FloatMath, IntegerMath, Widen};
 pub use super::native::{Compare, Indexed, Logic, at_mut};

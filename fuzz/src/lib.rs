@@ -1,0 +1,50 @@
+//! The fuzzing targets. Each reads a structured input from any bytes, and panics on a fault.
+//!
+//! Kernels run in the simulator, whose schedule is part of the input. With `UPSWEEP_DEVICE=cuda`
+//! they run on a GPU instead.
+
+mod cases;
+mod device;
+mod function;
+mod mirror;
+mod packed;
+mod steering;
+
+use arbitrary::Unstructured;
+pub use cases::{others, scan, sort};
+pub use device::observe;
+pub use function::function;
+pub use mirror::mirror;
+pub use packed::packed;
+pub use steering::steer;
+
+/// A fuzzing target.
+pub type Target = fn(&[u8]);
+
+macro_rules! targets {
+    ($($target:ident),*) => {
+        /// Every target, by name.
+        pub const TARGETS: &[(&str, Target)] = &[$((stringify!($target), $target)),*];
+
+        #[cfg(test)]
+        mod corpus {$(
+            #[test]
+            fn $target() {
+                let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/", stringify!($target));
+                assert!(crate::replay(folder.as_ref(), crate::$target).unwrap() > 0);
+            }
+        )*}
+    };
+}
+targets!(sort, scan, others, packed, mirror, function);
+
+/// Runs `target` on each file in `folder`, and returns how many there are.
+pub fn replay(folder: &std::path::Path, target: Target) -> std::io::Result<usize> {
+    let files = std::fs::read_dir(folder)?;
+    files.map(|file| std::fs::read(file?.path()).map(|data| target(&data)).and(Ok(1))).sum()
+}
+
+/// Calls `target` with a reader of `data`. Once the bytes run out, it reads zeros.
+fn reading(data: &[u8], target: impl FnOnce(&mut Unstructured) -> arbitrary::Result<()>) {
+    target(&mut Unstructured::new(data)).expect("every choice has something to choose from");
+}
