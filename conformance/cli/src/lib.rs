@@ -10,7 +10,7 @@ use upsweep_cpu::Cpu;
 use upsweep_gpu::cuda::CudaDriver;
 use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Policy, Profile, Sim};
-use upsweep_spec::driver::Driver;
+use upsweep_spec::driver::{Driver, Program};
 use upsweep_spec::{Error, Reference, Result};
 
 /// The suite on the reference backend.
@@ -84,8 +84,22 @@ impl Simulation {
     /// The suite on these devices, with all checks on. A finding or a leak fails its case.
     #[must_use]
     pub fn suite(self) -> Suite {
+        self.suite_with(|_| {})
+    }
+
+    /// The same suite, with each program changed by `edit` before it is compiled.
+    #[must_use]
+    pub fn suite_with(self, edit: impl Fn(&mut Program) + Send + Sync + 'static) -> Suite {
+        let edit = Arc::new(edit);
         Suite::around("sim", move |case, check| {
-            self.configs(case).into_iter().try_for_each(|config| simulate(config, check))
+            self.configs(case).into_iter().try_for_each(|config| {
+                let (sim, edit) = (Sim::new(config)?, Arc::clone(&edit));
+                sim.before_compile(move |program| {
+                    edit(program);
+                    Ok(())
+                });
+                simulate(&sim, check)
+            })
         })
     }
 
@@ -104,9 +118,8 @@ impl Simulation {
     }
 }
 
-fn simulate(config: Config, check: &dyn Fn(&Gpu) -> Check) -> Check {
-    let Config { warp, policy, seed, .. } = config;
-    let sim = Sim::new(config)?;
+fn simulate(sim: &Sim, check: &dyn Fn(&Gpu) -> Check) -> Check {
+    let Config { warp, policy, seed, .. } = *sim.config();
     let outcome = check(&unpooled(sim.clone(), Some(seed)));
     let problem = match (sim.finish(), outcome) {
         (Err(finding), _) => finding.to_string(),
