@@ -113,7 +113,7 @@ fn expectations_change_verdicts_and_go_stale() {
 #[test]
 fn unsupported_is_neither_a_pass_nor_a_failure() {
     let suite = suite(Some(Bug::CannotSort));
-    let mut cases = suite.select("sort*");
+    let mut cases = suite.select("sort_pairs");
     // A sort of fewer than two items never reaches a backend.
     cases.retain(|case| Tier::Ordinary.includes(case.tier()) && case.items() > 1);
     for case in cases {

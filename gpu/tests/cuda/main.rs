@@ -26,7 +26,8 @@ fn main() {
         the_cache_tells_headers_apart,
         bad_source_is_an_error,
     ];
-    let templates = tests![templates: sm_75, sm_80, sm_89, sm_90, sm_120];
+    let one_card = tests![templates: sm_75];
+    let more_cards = tests![templates: sm_80, sm_89, sm_90, sm_120];
     let memory = tests![memory:
         transfers_of_every_size_arrive_whole,
         parts_of_a_pinned_range_arrive_whole,
@@ -60,7 +61,9 @@ fn main() {
         }
     };
     add("nvrtc", nvrtc, &[&compiler]);
-    add("templates", nvrtc, &[&templates]);
+    add("templates", nvrtc, &[&one_card]);
+    // These are slow, and CI asks for them by name.
+    add("templates", false, &[&more_cards]);
     add("gpu", gpu, &[&memory, &loading, &running]);
     add("fake", fake, &[&memory, &loading, &faking]);
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -2,9 +2,9 @@
 
 use std::thread;
 
-use upsweep_sim::{Config, Policy, Sim};
+use upsweep_sim::{Config, Coverage, Policy, Sim};
 
-use crate::{run, sim};
+use crate::{run, sim, with_compiler};
 
 /// Words 1 to 32 get the blocks in the order of their start, and 33 to 64 in that of their end.
 /// Words 128 on get the threads of block 0 in the order of their atomic.
@@ -87,13 +87,15 @@ fn coverage_tells_which_branch_ran() {
             data[t] = 2;";
     for compiler in ["clang++", "g++"] {
         let covered = |bug| {
-            let sim = sim(Config { coverage: true, ..crate::with_compiler(compiler) });
+            let sim = sim(Config { coverage: true, ..with_compiler(compiler) });
             run(&sim, body, 1, bug).unwrap();
             sim.coverage().remove(0)
         };
-        let missed = |coverage: &upsweep_sim::Coverage| {
+        let missed = |coverage: &Coverage| {
             let blocks = coverage.blocks().unwrap().into_iter();
-            Vec::from_iter(blocks.filter(|(_, ran)| !ran).map(|(line, _)| line.number))
+            let lines = blocks.filter(|(_, ran)| !ran).map(|(line, _)| line.number);
+            // g++ puts the ends of both branches on the closing brace.
+            Vec::from_iter(lines.filter(|&line| line < 7))
         };
         let (mut first, second) = (covered(true), covered(false));
         assert_eq!([missed(&first), missed(&second)], [[6], [4]], "{compiler}");
