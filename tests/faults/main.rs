@@ -2,6 +2,7 @@
 //! in turn.
 
 mod data;
+mod toolbox;
 mod waits;
 
 use data::{Contents, Data};

@@ -5,6 +5,7 @@ use upsweep_gpu::Gpu;
 use upsweep_sim::{Config, Policy, Profile, Sim};
 
 mod paths;
+mod toolbox;
 mod traces;
 
 fn simulated(profile: Profile, warp: u32, policy: Policy) -> (Sim, Gpu) {

@@ -82,10 +82,7 @@ unsafe fn candidates<K: Item>(
 ) -> Result<DeviceVec<usize>> {
     let len = keys.length();
     if len >= FEWEST_TO_SAMPLE && k <= len / 8 {
-        let samples = (16 * len).isqrt();
-        let stride = len / samples;
-        let pick = func!(|i: usize| i * stride + ((i * 0x9e37_79b9_7f4a_7c15) >> 32) % stride);
-        let mut picks = backend.transform(Counting::new(0usize, samples), pick)?;
+        let (mut picks, stride) = sample_positions(backend, len)?;
         let sample = rank(backend, keys, &mut picks, order)?;
 
         // This is four standard deviations past where the last of the `k` should fall.
@@ -94,7 +91,7 @@ unsafe fn candidates<K: Item>(
         let reaches =
             func!(|key: K, at: usize| if at <= last { !less(bar, key) } else { less(key, bar) });
 
-        let capacity = (2 * place + 32) * stride + samples;
+        let capacity = (2 * place + 32) * stride + picks.len();
         let mut found = DeviceVec::new_in(backend.memory());
         let mut sink = &mut found;
         // SAFETY: the inputs are checked, and a count within the capacity has all been written.
@@ -107,6 +104,15 @@ unsafe fn candidates<K: Item>(
         }
     }
     backend.collect(Counting::new(0, len))
+}
+
+/// One position in each stretch of the input, and the length of a stretch. There are as many as
+/// balance the sort of the sample against that of the candidates.
+fn sample_positions(backend: &impl Backend, len: usize) -> Result<(DeviceVec<usize>, usize)> {
+    let samples = (16 * len).isqrt();
+    let stride = len / samples;
+    let pick = func!(|i: usize| i * stride + ((i * 0x9e37_79b9_7f4a_7c15) >> 32) % stride);
+    Ok((backend.transform(Counting::new(0usize, samples), pick)?, stride))
 }
 
 /// Sorts `positions` by their keys, and returns those keys.
@@ -137,4 +143,39 @@ pub unsafe fn positions<R: Reader>(
     let keep = func!(|pair: (R::Output, usize)| keep(pair.0, pair.1));
     // SAFETY: the caller's promises cover the selection.
     unsafe { backend.run_select(numbered, keep, (Discard::new(), output), capacity) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::primitives::VectorOps;
+    use crate::{Ascending, Reference};
+
+    const LEN: usize = 20_000;
+    const K: usize = 100;
+
+    /// Checks the top of keys that are 1, or `sampled` where the sample looks. Returns how many
+    /// candidates it had.
+    fn candidates_with(sampled: u8) -> usize {
+        let (dev, mut keys) = (Reference::new(), vec![1; LEN]);
+        let picks = sample_positions(&dev, LEN).unwrap().0.to_vec().unwrap();
+        picks.into_iter().for_each(|at| keys[at] = sampled);
+        let mut expected = Vec::from_iter(0..LEN);
+        expected.sort_by_key(|&at| keys[at]);
+
+        let keys = dev.upload(&keys).unwrap();
+        assert_eq!(dev.top_k(&keys, K, Ascending).unwrap().1.to_vec().unwrap(), expected[..K]);
+        // SAFETY: the keys are the device's.
+        unsafe { candidates(&dev, keys.slice(..), K, Ascending) }.unwrap().len()
+    }
+
+    #[test]
+    fn equal_keys_leave_few_candidates() {
+        assert!(candidates_with(1) < 10 * K);
+    }
+
+    #[test]
+    fn a_sample_that_sets_the_bar_too_high_or_too_low_is_set_aside() {
+        assert_eq!([candidates_with(0), candidates_with(2)], [LEN; 2]);
+    }
 }

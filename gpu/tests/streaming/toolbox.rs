@@ -1,0 +1,97 @@
+//! Which kernels the primitives beyond the core take, and what only their kernels could get wrong.
+
+use upsweep_gpu::Gpu;
+use upsweep_sim::{Event, Policy, Profile};
+use upsweep_spec::Result;
+use upsweep_spec::prelude::*;
+
+use crate::simulated;
+
+const LEN: usize = 2_000;
+
+fn rows(width: usize) -> impl Source<Item = usize> {
+    Counting::new(0usize, LEN / width + 1).map(func!(|row: usize| row * width))
+}
+
+/// The launches and waits of a call on rising numbers.
+fn steps<T>(call: impl FnOnce(&Gpu, &mut DeviceVec<u32>) -> Result<T>) -> String {
+    let (sim, gpu) = simulated(Profile::TINY, 32, Policy::Random);
+    let mut numbers = gpu.collect(Counting::new(0u32, LEN)).unwrap();
+    sim.take_trace();
+    call(&gpu, &mut numbers).unwrap();
+    let step = |event| match event {
+        Event::Launch { kernel, .. } => Some(kernel),
+        Event::Wait => Some("wait"),
+        _ => None,
+    };
+    Vec::from_iter(sim.take_trace().into_iter().filter_map(step)).join(" ")
+}
+
+#[test]
+fn a_call_passes_over_its_input_once_and_waits_only_if_it_must() {
+    assert_eq!(steps(|gpu, v| gpu.partition(&*v, func!(|x: u32| x < 9))), "partition wait");
+    assert_eq!(steps(|gpu, v| gpu.unique(&*v)), "reduce_by_key wait");
+    assert_eq!(steps(|gpu, v| gpu.inclusive_scan_by_key(&*v, &*v, Add)), "scan_by_key");
+    assert_eq!(steps(|gpu, v| gpu.min_index(&*v)), "min_index wait");
+    assert_eq!(steps(|gpu, v| gpu.lower_bound(&*v, &*v, Ascending)), "copy");
+    assert_eq!(steps(|gpu, v| gpu.merge(&*v, &*v, Ascending)), "merge_cuts merge");
+    assert_eq!(steps(|gpu, v| gpu.histogram(&*v, LEN)), "scatter_reduce wait");
+}
+
+#[test]
+fn segments_are_checked_and_then_take_the_kernel_that_suits_their_length() {
+    let reduce = |width| steps(|gpu, v| gpu.segmented_reduce(&*v, rows(width), 0, Add));
+    assert_eq!(reduce(100), "reduce wait segmented_reduce");
+    assert_eq!(reduce(1_000), "reduce wait segmented_chunks segmented_reduce");
+    let sort = |width| steps(|gpu, v| gpu.segmented_sort(v, rows(width), Descending));
+    assert_eq!(sort(100), "reduce wait scatter wait segmented_sort");
+    assert_eq!(sort(1_000), "reduce wait scatter wait scan sort_levels");
+}
+
+#[test]
+fn floats_have_the_same_bits_under_every_schedule_and_at_every_offset() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let floats: Vec<f32> = (0..LEN).map(|_| (rng.f32() - 0.5) * rng.f32().powi(-2)).collect();
+    let bits = |(offset, policy): (usize, Policy)| {
+        let (_, gpu) = simulated(Profile::TINY, 32, policy);
+        let stored = gpu.upload(&[&[0.0; 6][..offset], &floats].concat()).unwrap();
+        let (input, mut sums) = (stored.slice(offset..), gpu.zeros(3).unwrap());
+        let thirds = Counting::new(0u32, LEN).map(func!(|i: u32| i % 3));
+        gpu.scatter_reduce(input, thirds, Add, &mut sums).unwrap();
+        let scanned = gpu.segmented_inclusive_scan(input, rows(1_000), Add).unwrap();
+        let reduced = gpu.segmented_reduce(input, rows(1_000), 0.0, Add).unwrap();
+        let all = [sums, scanned, reduced].map(|vector| vector.to_vec().unwrap()).concat();
+        Vec::from_iter(all.into_iter().map(f32::to_bits))
+    };
+    let runs: Vec<_> = Policy::ALL.into_iter().enumerate().map(bits).collect();
+    assert!(runs.iter().all(|run| *run == runs[0]));
+}
+
+#[test]
+fn a_constant_that_is_only_counted_still_adds_its_value() {
+    let (_, gpu) = simulated(Profile::TINY, 32, Policy::Random);
+    let (halves, mut sums) =
+        (Counting::new(0u32, LEN).map(func!(|i: u32| i % 2)), gpu.zeros(2).unwrap());
+    gpu.scatter_reduce(Constant::new(-3i64 << 32, LEN), halves, Add, &mut sums).unwrap();
+    assert_eq!(sums.to_vec().unwrap(), [-3_000 << 32; 2]);
+}
+
+#[test]
+fn a_key_with_no_fields_ties_with_every_other() {
+    let (_, gpu) = simulated(Profile::TINY, 32, Policy::Random);
+    let keys = (Constant::new((), 3), Counting::new(0u8, 3));
+    assert_eq!(gpu.argsort(keys, Descending).unwrap().to_vec().unwrap(), [2, 1, 0]);
+    assert_eq!(gpu.argsort(keys.0, Descending).unwrap().to_vec().unwrap(), [0, 1, 2]);
+    assert_eq!(gpu.max_index(keys), Ok(Some(2)));
+}
+
+#[test]
+fn a_comparator_that_is_no_order_loses_no_key_of_a_segment() {
+    let (_, gpu) = simulated(Profile::TINY, 32, Policy::Random);
+    let mut keys = gpu.collect(Counting::new(0u32, LEN)).unwrap();
+    let coin = ByLess(func!(|a: u32, b: u32| (a * 0x9e37_79b9 + b * 0x85eb_ca6b) >> 31 == 1));
+    gpu.segmented_sort(&mut keys, rows(100), coin).unwrap();
+    let mut keys = keys.to_vec().unwrap();
+    keys.sort_unstable();
+    assert_eq!(keys, Vec::from_iter(0..LEN as u32));
+}
