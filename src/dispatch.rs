@@ -123,6 +123,16 @@ unsafe impl Backend for Device {
         unsafe { forward!(self.run_positions(input, keep, output, capacity)) }
     }
 
+    unsafe fn run_unique<R: Reader>(
+        &self,
+        input: R,
+        equality: impl Equality<R::Output>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe { forward!(self.run_unique(input, equality, output, capacity)) }
+    }
+
     unsafe fn run_scan_by_key<K: Reader, V: Reader>(
         &self,
         keys: K,
@@ -141,6 +151,17 @@ unsafe impl Backend for Device {
         order: impl Order<K::Output>,
     ) -> Result<usize> {
         unsafe { forward!(self.run_min_index(keys, order)) }
+    }
+
+    unsafe fn run_search<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        upper: bool,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        unsafe { forward!(self.run_search(sorted, keys, order, upper, output)) }
     }
 
     unsafe fn run_merge<K: Item, V: Item>(

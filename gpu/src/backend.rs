@@ -144,6 +144,19 @@ unsafe impl Backend for Gpu {
         unsafe { primitives::positions(Call::new(self), &items, &keep, &output.plan(), capacity) }
     }
 
+    unsafe fn run_unique<R: Reader>(
+        &self,
+        items: R,
+        equality: impl Equality<R::Output>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        let (items, equality) = (input(items), equality.plan());
+        unsafe {
+            primitives::unique(Call::new(self), &items, equality.as_ref(), &output.plan(), capacity)
+        }
+    }
+
     unsafe fn run_scan_by_key<K: Reader, V: Reader>(
         &self,
         keys: K,
@@ -173,6 +186,20 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::min_index(Call::new(self), &input(keys), &less_of(order).body().plan())?
                 .map_or_else(|| composed::min_index(self, keys, order), Ok)
+        }
+    }
+
+    unsafe fn run_search<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        upper: bool,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        let (inputs, less) = ([&input(sorted), &input(keys)], less_of(order).body().plan());
+        unsafe {
+            primitives::search(Call::new(self), inputs, &less, upper, (&output.plan(), I::TYPE))
         }
     }
 

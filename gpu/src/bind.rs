@@ -40,6 +40,22 @@ impl Launch<'_, '_> {
         self.alias(name, |launch| launch.spell_function(plan))
     }
 
+    /// As [`function`](Self::function), with the built-in equality where there is none.
+    pub(crate) fn equality(&mut self, name: &'static str, plan: Option<&FuncPlan>) -> &mut Self {
+        match plan {
+            Some(plan) => self.function(name, plan),
+            None => self.alias(name, |launch| launch.empty("Equal")),
+        }
+    }
+
+    /// As [`value`](Self::value), with `Absent` where there is none.
+    pub(crate) fn optional(&mut self, name: &'static str, value: Option<&Value>) -> &mut Self {
+        match value {
+            Some(value) => self.value(name, value),
+            None => self.alias(name, |launch| launch.empty("Absent")),
+        }
+    }
+
     /// Adds a value as an argument, and defines `name` as the type that holds it.
     pub(crate) fn value(&mut self, name: &'static str, value: &Value) -> &mut Self {
         self.alias(name, |launch| launch.spell_value(value))

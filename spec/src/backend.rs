@@ -132,6 +132,19 @@ pub unsafe trait Backend: Sized + Send + Sync {
         unsafe { composed::positions(self, input, keep, output, capacity) }
     }
 
+    /// Writes the first item of each of the first `capacity` runs, and returns how many runs there
+    /// are in all.
+    unsafe fn run_unique<R: Reader>(
+        &self,
+        input: R,
+        equality: impl Equality<R::Output>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::unique(self, input, equality, output, capacity) }
+    }
+
     /// Scans the values of each run: exclusively from `init` if there is one, and otherwise
     /// inclusively.
     unsafe fn run_scan_by_key<K: Reader, V: Reader>(
@@ -155,6 +168,20 @@ pub unsafe trait Backend: Sized + Send + Sync {
     ) -> Result<usize> {
         // SAFETY: the caller's promises are the same.
         unsafe { composed::min_index(self, keys, order) }
+    }
+
+    /// Writes the lower or the `upper` bound of each key. `sorted` may be empty, and its length
+    /// fits in an `I`.
+    unsafe fn run_search<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        upper: bool,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::search(self, sorted, keys, order, upper, output) }
     }
 
     /// Merges two inputs, of which one may be empty. With keys alone, the values are `()`.

@@ -14,6 +14,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry.family("bounds/order=by_key", Clause::Bounds, bounds::<B, Digits>).medium(lens(MANY));
     registry
         .family("bounds/key=i32x80", Clause::WideItems, bounds::<B, Wide>)
+        .ordinary(lens(&[33]).shapes(&[Shape::Ties]))
         .medium(lens(SOME).shapes(&[Shape::Ties]));
     registry
         .family("bounds/unsorted", Clause::Unsorted, |dev, cx| {

@@ -6,17 +6,13 @@
 // Calls `visit(position, item)` for this thread's share of the items, at rising positions.
 template <class Source, class Visit> DEVICE void sweep(const Faults& faults, const Source& source, u64 len, Visit visit) {
     constexpr u32 TILE = THREADS * ROWS * STRIP;
-    NO_UNROLL for (u64 first = u64(block_index()) * TILE; first < len; first += u64(block_count()) * TILE) {
-        u32 count = u32(lesser<u64>(TILE, len - first));
-        Deal<THREADS, ROWS, STRIP> deal(count);
-        if (deal.has(0)) {
-            auto items = load(faults, source, deal.strips(first));
-            UNROLL for (u32 row = 0; row < ROWS; row++) {
-                if (!deal.has(row)) continue;
-                UNROLL for (u32 i = 0; i < STRIP; i++) visit(first + deal.offset(row) + i, items[row * STRIP + i]);
-            }
-        }
-        u32 left_over = deal.whole + thread_index();
-        if (left_over < count) visit(first + left_over, source.at(faults, first + left_over));
+    u64 whole = len - len % TILE;
+    NO_UNROLL for (u64 first = u64(block_index()) * TILE; first < whole; first += u64(block_count()) * TILE) {
+        Strips<ROWS, STRIP> strips;
+        UNROLL for (u32 row = 0; row < ROWS; row++) strips.start[row] = first + thread_index() * STRIP + row * THREADS * STRIP;
+        auto items = load(faults, source, strips);
+        UNROLL for (u32 i = 0; i < ROWS * STRIP; i++) visit(strips.start[i / STRIP] + i % STRIP, items[i]);
     }
+    NO_UNROLL for (u64 i = whole + block_index() * THREADS + thread_index(); i < len; i += block_count() * THREADS)
+        visit(i, source.at(faults, i));
 }

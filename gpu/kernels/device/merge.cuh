@@ -1,7 +1,7 @@
 // Merges one tile of the output: its share of each input goes to shared memory, one behind the
 // other, and each thread follows the merge for ITEMS places.
-// Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS and
-// ITEMS.
+// Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS, ITEMS
+// and BLOCKS.
 #include "thread/merge_path.cuh"
 
 using Key = ItemOf<FirstKeys>;
@@ -49,7 +49,7 @@ struct Share {
     }
 };
 
-KERNEL(merge, Args, Shared, THREADS, 1) {
+KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
 
     // Load. Unsorted inputs can give cuts that cross or lie too far apart.

@@ -1,10 +1,10 @@
 // Running totals within each run: exclusive from `init`, or inclusive if Init is Absent. A head is
 // the first item of a run.
 // Preamble: Keys, Values, Equality, Operator, Init, Sink, BLOCKS and those of sieve.cuh.
+#include "block/heads.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
-#include "block/sieve.cuh"
-#include "thread/heads.cuh"
+#include "thread/bits.cuh"
 
 using Value = ItemOf<Values>;
 
@@ -25,13 +25,7 @@ template <class Source> struct Heads {
     }
 
     template <class Early> DEVICE Flags find(const Faults& faults, const Source& source, const Span& span, const Equality& same, const Early& early) const {
-        auto keys = sieve.mine(faults, source, span);
-        Flags heads = 0;
-        span.each([&](u32 i) {
-            bool goes_on = i > 0 ? same(faults, keys[i - 1], keys[i]) : span.follows_any() && same(faults, sieve.before_mine(faults, source, span, early), keys[0]);
-            if (!goes_on) heads |= Flags(1) << i;
-        });
-        return heads;
+        return find_heads(faults, sieve, source, span, early, sieve.mine(faults, source, span), same);
     }
 };
 

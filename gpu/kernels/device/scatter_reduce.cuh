@@ -8,6 +8,7 @@
 
 using Pair = ItemOf<Source>;
 using T = Plain<decltype(field<0>(Pair{}))>;
+using Position = Wrapping<Plain<decltype(field<1>(Pair{}))>>;
 using Partial = Choose<COUNTS, u32, T>;
 
 struct Args {
@@ -43,14 +44,15 @@ KERNEL(scatter_reduce, Args, Shared, THREADS, BLOCKS) {
         sync_block();
     }
 
-    // Only the greatest position is reported, which keeps the loop short.
-    Plain<decltype(field<1>(Pair{}))> greatest_position = 0;
+    // To keep branches out of the loop, a position out of range goes to the last place, and the
+    // greatest is reported afterwards.
+    Position greatest_position = 0, last = Position(lesser<u64>(args.places - 1, Position(~0ull)));
     Partial* copy = shared.slots + (thread_index() & last_copy);
     sweep(faults, args.source, args.len, [&](u64, const Pair& pair) {
-        auto position = field<1>(pair);
+        Position position = field<1>(pair);
         greatest_position = greater(greatest_position, position);
-        if (SLOTS > 0 && position < places) combine_atomically(args.op, copy[u32(position) << copy_bits], to_partial(field<0>(pair)));
-        if (SLOTS == 0 && position < args.places) combine_at(args.op, args.target, position, field<0>(pair));
+        if (SLOTS > 0) combine_atomically(args.op, copy[u32(lesser(position, last)) << copy_bits], to_partial(field<0>(pair)));
+        else combine_at(args.op, args.target, lesser(position, last), field<0>(pair));
     });
     faults.in_range(greatest_position, args.places);
     if (SLOTS == 0) return;

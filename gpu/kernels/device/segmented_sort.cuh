@@ -3,7 +3,7 @@
 // of its segment within the tile, which never goes to global memory.
 // Preamble: Offsets, and see sort/tile.cuh.
 #include "sort/finish.cuh"
-#include "thread/heads.cuh"
+#include "thread/bits.cuh"
 #include "warp/search.cuh"
 
 struct Args {

@@ -43,8 +43,9 @@ pub(crate) unsafe fn merge(
     // SAFETY: the searches stay within the inputs, and there is a cut for each edge of a tile.
     unsafe { launch.run((tiles + 1).div_ceil(threads))? };
 
+    let blocks = tiling.blocks_by_registers(call.tuning().streaming.registers);
     let mut launch = call.kernel("merge");
-    bind_keys(launch.sizes([("THREADS", threads), ("ITEMS", items)]));
+    bind_keys(launch.sizes([("THREADS", threads), ("ITEMS", items), ("BLOCKS", blocks)]));
     launch
         .source("FirstValues", &values[0].plan)
         .source("SecondValues", &values[1].plan)

@@ -19,11 +19,13 @@ mod scan;
 mod scan_by_key;
 mod scatter;
 mod scatter_reduce;
+mod search;
 mod segmented_reduce;
 mod select;
 mod shape;
 mod sort;
 mod sweep;
+mod unique;
 
 pub(crate) use copy::copy;
 pub(crate) use merge::merge;
@@ -37,9 +39,11 @@ pub(crate) use scan::scan;
 pub(crate) use scan_by_key::scan_by_key;
 pub(crate) use scatter::scatter;
 pub(crate) use scatter_reduce::scatter_reduce;
+pub(crate) use search::search;
 pub(crate) use segmented_reduce::segmented_reduce;
 pub(crate) use select::select;
 pub(crate) use sort::{segmented_sort, sort};
+pub(crate) use unique::unique;
 
 /// A source, with what its plan does not say.
 pub(crate) struct Input {

@@ -28,12 +28,11 @@ pub(crate) unsafe fn reduce_by_key(
     let (team, answer) = (shape::team(&call, keys), call.answer()?);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "reduce_by_key", tiling, load, total_bytes, keys.len)?;
-    launch.sizes([("TEAM", team)]).source("Keys", &keys.plan).source("Values", &values.plan);
-    match equality {
-        Some(equality) => launch.function("Equality", equality),
-        None => launch.alias("Equality", |launch| launch.empty("Equal")),
-    };
     launch
+        .sizes([("TEAM", team)])
+        .source("Keys", &keys.plan)
+        .source("Values", &values.plan)
+        .equality("Equality", equality)
         .operator("Operator", operator)
         .sink("KeySink", key_output)
         .sink("ValueSink", value_output)

@@ -17,11 +17,7 @@ pub(crate) unsafe fn scan(
     let (tiling, load) = (call.tuning().streaming.scan, Load::tiled(input));
     let (mut launch, tiles) =
         shape::tiled(&mut call, "scan", tiling, load, load.shared, input.len)?;
-    launch.source("Source", &input.plan).operator("Operator", operator);
-    match init {
-        Some(init) => launch.value("Init", init),
-        None => launch.alias("Init", |launch| launch.empty("Absent")),
-    };
+    launch.source("Source", &input.plan).operator("Operator", operator).optional("Init", init);
     // SAFETY: the tiles cover the input and the output exactly.
     unsafe { launch.sink("Sink", output).run(tiles)? };
     call.finish()

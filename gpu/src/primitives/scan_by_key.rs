@@ -34,16 +34,13 @@ pub(crate) unsafe fn scan_by_key(
 
     let (mut launch, tiles) =
         shape::tiled(&mut call, "scan_by_key", tiling, load, total_bytes, keys.len)?;
-    launch.sizes([("TEAM", 1)]).source("Keys", &keys.plan).source("Values", &values.plan);
-    match equality {
-        Some(equality) => launch.function("Equality", equality),
-        None => launch.alias("Equality", |launch| launch.empty("Equal")),
-    };
-    launch.operator("Operator", operator);
-    match init {
-        Some(init) => launch.value("Init", init),
-        None => launch.alias("Init", |launch| launch.empty("Absent")),
-    };
+    launch
+        .sizes([("TEAM", 1)])
+        .source("Keys", &keys.plan)
+        .source("Values", &values.plan)
+        .equality("Equality", equality)
+        .operator("Operator", operator)
+        .optional("Init", init);
     // SAFETY: the tiles cover the inputs and the output exactly.
     unsafe { launch.sink("Sink", output).run(tiles)? };
     call.finish()

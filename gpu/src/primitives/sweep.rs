@@ -27,12 +27,9 @@ impl Sweep {
         const MOST_ITEMS: usize = 32;
         let (limits, threads, strip) = (call.limits(), tiling.threads, shape::strip(weight));
         let rows = ((tiling.thread_bytes / weight).min(MOST_ITEMS) / strip).max(1);
-        let registers = (tiling.thread_bytes / 4 + tiling.spare_registers).next_multiple_of(8);
-        let by_registers = call.tuning().streaming.registers / (threads * registers);
-        // Every supported card holds 1024 threads, and a tighter bound only costs registers.
-        let by_threads = 1024 / threads;
+        let by_registers = tiling.blocks_by_registers(call.tuning().streaming.registers);
         let by_shared = limits.shared_per_processor / (shared + 1024);
-        let per_processor = by_registers.min(by_threads).min(by_shared).max(1);
+        let per_processor = by_registers.min(by_shared).max(1);
         let blocks =
             len.div_ceil(threads * rows * strip).min(per_processor * limits.processors as usize);
         Self { threads, rows, strip, per_processor, blocks }

@@ -112,7 +112,9 @@ impl Printer<'_> {
             }
             Expression::Len(source) => format!("{}.len", self.capture(*source)),
             Expression::Read(source, index) => {
-                format!("{}.at(faults, {})", self.capture(*source), self.operand(index))
+                // A reference, so that a wide item is not copied just to be looked at.
+                let item = format!("{}.at(faults, {})", self.capture(*source), self.operand(index));
+                return self.line(&format!("const {name}& v{local} = {item};"));
             }
             &Expression::Call { function, first_capture, ref arguments } => {
                 let first_capture = self.members[self.current].first_capture + first_capture;

@@ -14,6 +14,7 @@ pub struct Toolbox {
     pub scatter_reduce: Tiling,
     /// For a `scatter_reduce` whose places need a whole processor's shared memory.
     pub scatter_reduce_alone: Tiling,
+    pub search: Tiling,
     pub segmented_reduce: Tiling,
     /// The shared memory of a `scatter_reduce` block that shares its processor.
     pub slot_bytes: usize,
@@ -38,10 +39,11 @@ impl Toolbox {
             spare_registers,
         };
         Self {
-            merge: tiling(256, 88, 0),
+            merge: tiling(256, 88, 42),
             min_index: tiling(256, 64, 32),
             scatter_reduce: tiling(512, 64, 24),
             scatter_reduce_alone: tiling(1024, 64, 24),
+            search: tiling(256, 16, 0),
             segmented_reduce: tiling(128, 64, 0),
             slot_bytes: if tiny { 2 << 10 } else { 32 << 10 },
             items_per_place: 8,
@@ -49,5 +51,14 @@ impl Toolbox {
             chunk: if tiny { 256 } else { 4096 },
             tiles_per_block: 16,
         }
+    }
+}
+
+impl Tiling {
+    /// How many blocks share a processor that has this many registers.
+    pub(crate) fn blocks_by_registers(&self, registers: usize) -> usize {
+        let each = (self.thread_bytes / 4 + self.spare_registers).next_multiple_of(8);
+        // Every supported card holds 1024 threads, and a tighter bound only costs registers.
+        (registers / (self.threads * each)).min(1024 / self.threads).max(1)
     }
 }

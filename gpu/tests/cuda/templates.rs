@@ -76,6 +76,8 @@ fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
     gpu.segmented_exclusive_scan(few, &offsets, 0, Add)?;
     gpu.merge_pairs((few, few), (few, few), Ascending)?;
     gpu.max_index(few)?;
+    gpu.unique(few)?;
+    gpu.upper_bound(few, few, Ascending)?;
     gpu.histogram(Counting::new(0u8, 10_000), 256)?;
     let signed = (Counting::new(-5i32, 100), Counting::new(-5i64, 100));
     let target = (&mut gpu.zeros(100)?, &mut gpu.zeros(100)?);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::closure::function_of;
 use super::lower::Recipe;
-use super::{BOOL, Body, Func, Params};
+use super::{BOOL, Body, Func};
 use crate::plan::FuncPlan;
 use crate::sealed::Sealed;
 use crate::{Equality, Faults, Item, Memory, Operator, Order, Result, Type};
@@ -63,42 +63,5 @@ fn plan_of(id: TypeId, recipe: &Recipe, item: Type, result: Type) -> FuncPlan {
         function: function_of(id, &|| recipe.lower(item, result)),
         captures: helpers.iter().flat_map(|helper| helper.captures.iter().cloned()).collect(),
         can_fault: helpers.iter().any(|helper| helper.can_fault),
-    }
-}
-
-/// `function`, with word that it can fault only if `can_fault` says so. A call that indexes a
-/// source would otherwise always wait for the device.
-///
-/// # Safety
-///
-/// Where `can_fault` is false, the function raises no fault on any parameters that it is given.
-pub(crate) unsafe fn within_range<P: Params, R: Item>(
-    function: Func<P, R, impl Body<P, R>>,
-    can_fault: impl Fn() -> bool + Copy + Send + Sync,
-) -> Func<P, R, impl Body<P, R>> {
-    Func { body: Vouched(function.body, can_fault), signature: PhantomData }
-}
-
-#[derive(Clone, Copy)]
-struct Vouched<B, F>(B, F);
-
-impl<B, F> Sealed for Vouched<B, F> {}
-
-impl<P: Params, R: Item, B: Body<P, R>, F> Body<P, R> for Vouched<B, F>
-where
-    F: Fn() -> bool + Copy + Send + Sync,
-{
-    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
-        self.0.check(memory)
-    }
-
-    #[inline(always)]
-    unsafe fn call(&self, params: P::Refs<'_>, faults: &Faults) -> R {
-        // SAFETY: the caller has run the check.
-        unsafe { self.0.call(params, faults) }
-    }
-
-    fn plan(&self) -> FuncPlan {
-        FuncPlan { can_fault: (self.1)(), ..self.0.plan() }
     }
 }

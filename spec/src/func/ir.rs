@@ -92,6 +92,7 @@ pub enum Expression {
     /// The length of the source that is this capture.
     Len(usize),
     /// An item of the source that is this capture. Out of range, a fault, and zero in its place.
+    /// Its local is never assigned to.
     Read(usize, Operand),
     /// The result of another function.
     Call {

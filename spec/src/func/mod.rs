@@ -26,7 +26,7 @@ pub mod runtime;
 mod syntax;
 
 pub use derived::less_of;
-pub(crate) use derived::{combine_of, same_of, within_range};
+pub(crate) use derived::{combine_of, same_of};
 
 const BOOL: Type = Type::Scalar(Scalar::Bool);
 const USIZE: Type = Type::Scalar(Scalar::U64);

@@ -71,8 +71,10 @@ pub mod composed {
     pub use super::partition::partition;
     pub use super::scan_by_key::scan_by_key;
     pub use super::scatter_reduce::scatter_reduce;
+    pub use super::search::search;
     pub use super::segments::{Segments, segmented_reduce, segmented_sort};
     pub use super::top_k::positions;
+    pub use super::unique::unique;
 }
 
 use std::sync::Arc;

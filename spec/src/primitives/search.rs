@@ -1,9 +1,10 @@
-use super::{CopyOps, collected};
+use super::collected;
+use crate::func::less_of;
 use crate::func::macros::func;
-use crate::func::{less_of, within_range};
 use crate::limits::check_counts;
+use crate::sink::{Writer, write_all};
 use crate::source::{Reader, checked};
-use crate::{Backend, DeviceVec, Index, Order, Result, Sink, Source};
+use crate::{Backend, DeviceVec, Index, Item, Order, Result, Sink, Source};
 
 /// Binary searches for many keys at once. The `_into` forms return how many keys there are.
 ///
@@ -39,7 +40,7 @@ pub trait SearchOps: Backend {
         order: impl Order<S::Item>,
         output: impl Sink<I>,
     ) -> Result<usize> {
-        search::<false, _, _>(self, sorted, keys, order, output)
+        bounds(self, sorted, keys, order, false, output)
     }
 
     /// For each of `keys`, how many items of `sorted` go before it or tie with it.
@@ -71,36 +72,59 @@ pub trait SearchOps: Backend {
         order: impl Order<S::Item>,
         output: impl Sink<I>,
     ) -> Result<usize> {
-        search::<true, _, _>(self, sorted, keys, order, output)
+        bounds(self, sorted, keys, order, true, output)
     }
 }
 
 impl<B: Backend> SearchOps for B {}
 
-fn search<const UPPER: bool, S: Source, I: Index>(
+fn bounds<S: Source, I: Index>(
     backend: &impl Backend,
     sorted: S,
     keys: impl Source<Item = S::Item>,
     order: impl Order<S::Item>,
+    upper: bool,
     output: impl Sink<I>,
 ) -> Result<usize> {
-    let sorted = checked(sorted, backend.memory())?;
+    let memory = backend.memory();
+    let (sorted, keys) = (checked(sorted, memory)?, checked(keys, memory)?);
+    order.check(memory)?;
     check_counts::<I>(sorted.length())?;
+    // SAFETY: the inputs are checked, and a search writes a bound for every key.
+    unsafe {
+        write_all(output, memory, keys.length(), |output| {
+            backend.run_search(sorted, keys, order, upper, output)
+        })?;
+    }
+    Ok(keys.length())
+}
+
+/// Maps each key through a binary search.
+///
+/// # Safety
+///
+/// As for [`Backend::run_search`].
+pub unsafe fn search<K: Item, I: Index>(
+    backend: &impl Backend,
+    sorted: impl Reader<Output = K>,
+    keys: impl Reader<Output = K>,
+    order: impl Order<K>,
+    upper: bool,
+    output: impl Writer<I>,
+) -> Result<()> {
     let (less, steps) = (less_of(order), usize::BITS - sorted.length().leading_zeros());
-    // The answer is one of `choices` from `low` on. Every key takes the same steps, with no branch.
-    let bound = func!(|key: S::Item| {
+    // The answer is one of `choices` from `low` on. Every key takes the same steps.
+    let bound = func!(|key: K| {
         let (mut low, mut choices) = (0usize, sorted.len() + 1);
         for _ in 0..steps {
             let half = choices / 2;
             let item = sorted[low + half - 1];
-            let is_before = if UPPER { !less(key, item) } else { less(item, key) };
-            low += if is_before { half } else { 0 };
+            let is_before = if upper { !less(key, item) } else { less(item, key) };
+            low += half * is_before as usize;
             choices -= half;
         }
         low as I
     });
-    let can_fault = move || sorted.plan().can_fault() || order.plan().can_fault();
-    // SAFETY: there are at least two choices at each step, and `low + choices` never grows, so the
-    // index is in range whatever `less` says.
-    backend.copy(keys.map(unsafe { within_range(bound, can_fault) }), output)
+    // SAFETY: the function captures only what is checked, and the output has a place for each key.
+    unsafe { backend.run_copy(keys.map(bound), output) }
 }

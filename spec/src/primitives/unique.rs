@@ -2,8 +2,10 @@ use super::{ReduceByKeyOps, Vecs, collected};
 use crate::func::macros::func;
 use crate::func::same_of;
 use crate::limits::check_counts;
+use crate::sink::{Writer, write_counted};
+use crate::source::{Reader, checked};
 use crate::{
-    Add, Backend, BitOr, Constant, DeviceVec, Discard, Equal, Index, Result, Sink, Source,
+    Add, Backend, BitOr, Constant, DeviceVec, Discard, Equal, Equality, Index, Result, Sink, Source,
 };
 
 /// One item for each run of keys. The `_into` forms return how many runs there are.
@@ -26,8 +28,7 @@ pub trait UniqueOps: Backend {
 
     /// [`unique`](Self::unique) into a sink.
     fn unique_into<K: Source>(&self, keys: K, output: impl Sink<K::Item>) -> Result<usize> {
-        let nothing = Constant::new(0u32, keys.len());
-        self.reduce_by_key_into(keys, nothing, BitOr, output, Discard::new())
+        firsts(self, keys, Equal, output)
     }
 
     /// The first key of each run, and the value beside it.
@@ -58,18 +59,9 @@ pub trait UniqueOps: Backend {
         key_output: impl Sink<K::Item>,
         value_output: impl Sink<V::Item>,
     ) -> Result<usize> {
-        // The values travel as part of the keys, so that they can be wider than an accumulator.
         let same = same_of::<K::Item>(Equal);
         let same_key = func!(|a: (K::Item, V::Item), b: (K::Item, V::Item)| same(a.0, b.0));
-        let (nothing, output) = (Constant::new(0u32, keys.len()), (key_output, value_output));
-        self.reduce_by_key_with_into(
-            (keys, values),
-            nothing,
-            BitOr,
-            same_key,
-            output,
-            Discard::new(),
-        )
+        firsts(self, (keys, values), same_key, (key_output, value_output))
     }
 
     /// The first key of each run, and how many keys the run has.
@@ -102,3 +94,36 @@ pub trait UniqueOps: Backend {
 }
 
 impl<B: Backend> UniqueOps for B {}
+
+/// `equality` captures nothing.
+fn firsts<S: Source>(
+    backend: &impl Backend,
+    input: S,
+    equality: impl Equality<S::Item>,
+    output: impl Sink<S::Item>,
+) -> Result<usize> {
+    let input = checked(input, backend.memory())?;
+    // SAFETY: the input is checked, and the backend writes every item that fits.
+    unsafe {
+        write_counted(output, backend.memory(), input.length(), |output, capacity| {
+            backend.run_unique(input, equality, output, capacity)
+        })
+    }
+}
+
+/// Reduces runs of values that mean nothing, and keeps the keys.
+///
+/// # Safety
+///
+/// As for [`Backend::run_unique`].
+pub unsafe fn unique<R: Reader>(
+    backend: &impl Backend,
+    input: R,
+    equality: impl Equality<R::Output>,
+    output: impl Writer<R::Output>,
+    capacity: usize,
+) -> Result<usize> {
+    let (nothing, output) = (Constant::new(0u32, input.length()), (output, Discard::new()));
+    // SAFETY: the caller's promises cover the reduction.
+    unsafe { backend.run_reduce_by_key(input, nothing, equality, BitOr, output, capacity) }
+}
