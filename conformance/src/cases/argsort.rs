@@ -8,7 +8,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(SOME).shapes(&[Shape::Few]).offsets(&[0, 1]))
         .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Zipf]));
     registry
-        .family("argsort/key=f32", Clause::SortFloats, ranks::<B, FloatsDown>)
+        .family("argsort/key=f32", Clause::Argsort, ranks::<B, FloatsDown>)
         .ordinary(lens(&[257]).shapes(&[Shape::Special]))
         .medium(lens(MANY).shapes(&[Shape::Special]));
     registry

@@ -18,7 +18,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[101]).shapes(&[Shape::Few]).numbers("percent", &[50]))
         .medium(lens(&[20_011]).shapes(&[Shape::Ties]).numbers("percent", &[50]));
     registry
-        .family("merge/key=f32", Clause::SortFloats, |dev, cx| {
+        .family("merge/key=f32", Clause::MergeStable, |dev, cx| {
             let (keys, middle) = halves::<FloatsDown>(cx);
             let (first, second) = (cx.hold(&keys[..middle])?, cx.hold(&keys[middle..])?);
             let merged = dev.merge(first.slice(), second.slice(), FloatsDown::order())?;

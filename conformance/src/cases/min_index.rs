@@ -11,7 +11,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Narrow]))
         .medium(lens(MOST));
     registry
-        .family("min_index/key=f32", Clause::SortFloats, first::<B, FloatsDown>)
+        .family("min_index/key=f32", Clause::MinIndex, first::<B, FloatsDown>)
         .ordinary(lens(&[2, 5, 3001]).shapes(&[Shape::Special, Shape::Normal]))
         .medium(lens(MANY).shapes(&[Shape::Special, Shape::Normal]));
     registry
@@ -27,7 +27,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[601]).shapes(&[Shape::Ties]))
         .medium(lens(&[20_011]).shapes(&[Shape::Ties]));
     registry
-        .family("min_index/order=tuple", Clause::SortFields, tuples)
+        .family("min_index/order=tuple", Clause::MinIndex, tuples)
         .ordinary(lens(SOME))
         .medium(lens(MANY));
     registry

@@ -8,7 +8,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[601]).shapes(&[Shape::Few, Shape::Equal]).offsets(&[0, 1]))
         .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Zipf]));
     registry
-        .family("bounds/key=f32", Clause::SortFloats, bounds::<B, FloatsDown>)
+        .family("bounds/key=f32", Clause::Bounds, bounds::<B, FloatsDown>)
         .ordinary(lens(&[601]).shapes(&[Shape::Special]))
         .medium(lens(MANY).shapes(&[Shape::Normal]));
     registry.family("bounds/order=by_key", Clause::Bounds, bounds::<B, Digits>).medium(lens(MANY));

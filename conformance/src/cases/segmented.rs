@@ -38,7 +38,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("segmented_sort_pairs/key=i32x80", Clause::WideItems, sorts::<B, Wide>)
         .medium(lens(&[20_011]).shapes(&[Shape::Ties]).numbers("longest", &[700]));
     registry
-        .family("segmented_sort/key=f32", Clause::SortFloats, |dev, cx| {
+        .family("segmented_sort/key=f32", Clause::Segments, |dev, cx| {
             let (keys, layout) = (cx.items(), Layout::new(cx));
             let mut held = cx.hold(&keys)?;
             dev.segmented_sort(held.slice_mut(), cx.hold(&layout.0)?.slice(), FloatsDown::order())?;

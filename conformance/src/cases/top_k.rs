@@ -15,7 +15,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MANY).shapes(shapes).numbers("k", &[1, 1000, 16_000, 131_073]))
         .medium(lens(MOST).numbers("k", &[100]));
     registry
-        .family("top_k/key=f32", Clause::SortFloats, random::<B, FloatsDown>)
+        .family("top_k/key=f32", Clause::TopK, random::<B, FloatsDown>)
         .ordinary(lens(LONG).shapes(&[Shape::Special]).numbers("k", &[50]))
         .medium(lens(MANY).shapes(&[Shape::Special, Shape::Normal]).numbers("k", &[50]));
     registry
