@@ -1,6 +1,7 @@
 //! The types that a vector can hold.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use crate::{Scalar, Type};
 
@@ -78,12 +79,11 @@ macro_rules! floats {
             #[inline]
             fn write_key(&self, key: &mut [u8]) {
                 const ZERO: $bits = 1 << (<$bits>::BITS - 1);
-                let magnitude = self.to_bits() & !ZERO;
-                let rank = match self {
-                    nan if nan.is_nan() => <$bits>::MAX,
-                    negative if negative.is_sign_negative() => ZERO - magnitude,
-                    _ => ZERO + magnitude,
-                };
+                let bits = self.to_bits();
+                // That is `ZERO` minus or plus the magnitude, with no branch on the sign.
+                let rank = select_unpredictable(bits >= ZERO, bits.wrapping_neg(), bits | ZERO);
+                let is_nan = bits << 1 > Self::INFINITY.to_bits() << 1;
+                let rank = if is_nan { <$bits>::MAX } else { rank };
                 key.copy_from_slice(&rank.to_be_bytes());
             }
         }

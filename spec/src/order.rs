@@ -182,7 +182,12 @@ impl<K: Item, O: Order<K>> Order<K> for Reversed<O> {
     unsafe fn write_key(&self, key: &K, bytes: &mut [u8], faults: &Faults) {
         // SAFETY: the caller has run the inner order's check.
         unsafe { self.0.write_key(key, bytes, faults) };
-        bytes.iter_mut().for_each(|byte| *byte = !*byte);
+        // Whole words, so that a number's key stays in one register.
+        let (words, rest) = bytes.as_chunks_mut();
+        words.iter_mut().for_each(|word| *word = (!u64::from_ne_bytes(*word)).to_ne_bytes());
+        let (halves, rest) = rest.as_chunks_mut();
+        halves.iter_mut().for_each(|half| *half = (!u32::from_ne_bytes(*half)).to_ne_bytes());
+        rest.iter_mut().for_each(|byte| *byte = !*byte);
     }
 
     fn plan(&self) -> OrderPlan {
