@@ -2,6 +2,7 @@
 
 mod bench;
 mod column;
+mod cpu;
 mod input;
 mod job;
 mod measure;
@@ -31,7 +32,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// upsweep beside CUB and Thrust, in one process
 #[derive(Parser)]
 enum Command {
-    /// Build the peers if they are out of date, and measure rows on the first GPU
+    /// Build the peers if they are out of date, and measure rows on the first GPU or on the CPU
     Run {
         #[command(flatten)]
         selection: Selection,
@@ -113,7 +114,10 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run { selection, peers, settings, toolkit } => {
             let rows = selection.rows()?;
-            run::run(&peers.map_or_else(|| toolkit.build(), Ok)?, &rows, &settings)?;
+            let needs_gpu = rows.iter().any(|&(family, _)| family != Family::Cpu);
+            let library =
+                needs_gpu.then(|| peers.map_or_else(|| toolkit.build(), Ok)).transpose()?;
+            run::run(library.as_deref(), &rows, &settings)?;
         }
         Command::Build(toolkit) => writeln!(out, "{}", toolkit.build()?.display())?,
         Command::List { selection, peers } => {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use upsweep::prelude::*;
 
 use crate::bench::{Bench, contained};
+use crate::cpu::Host;
 use crate::measure::{first_call, primitive, transfer, warm};
 use crate::report::{Record, Report, summary, text};
 use crate::rows::{Family, Row, Work};
@@ -34,33 +35,42 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-pub(crate) fn run(library: &Path, rows: &[(Family, Row)], settings: &Settings) -> Result<()> {
-    let start = Instant::now();
-    let bench = Bench::open(library, Duration::from_millis(settings.budget))?;
-    let jobs = rows.iter().filter_map(|(_, row)| match &row.work {
-        Work::Primitive(job) => Some(job),
-        _ => None,
-    });
-    let memory = usize::from(settings.warm_memory) << 30;
-    warm::warm(&bench, jobs.collect(), settings.warm_threads, memory);
+/// Without a `library` of peers, the GPU is left alone.
+pub(crate) fn run(
+    library: Option<&Path>,
+    rows: &[(Family, Row)],
+    settings: &Settings,
+) -> Result<()> {
+    let (start, budget) = (Instant::now(), Duration::from_millis(settings.budget));
+    let bench = library.map(|library| Bench::open(library, budget)).transpose()?;
+    let needs_host = rows.iter().any(|&(family, _)| family == Family::Cpu);
+    let host = needs_host.then(|| Host::open(budget)).transpose()?;
 
-    let mut report = Report {
-        device: bench.dev.memory().name().into(),
-        cub_version: bench.peers.cub_version(),
-        copy_bytes_per_ms: bench.copy_rate()?,
-        records: Vec::new(),
-    };
+    let mut report = Report { cpu: host.as_ref().map(Host::heading), ..Report::default() };
+    if let Some(bench) = &bench {
+        let jobs = rows.iter().filter_map(|(_, row)| match &row.work {
+            Work::Primitive(job) => Some(job),
+            _ => None,
+        });
+        let memory = usize::from(settings.warm_memory) << 30;
+        warm::warm(bench, jobs.collect(), settings.warm_threads, memory);
+        report.device = bench.dev.memory().name().into();
+        report.cub_version = bench.peers.cub_version();
+        report.copy_bytes_per_ms = bench.copy_rate()?;
+    }
+    let gpu = || bench.as_ref().ok_or("the GPU is not open");
     println!("{}; warm after {:.1?}\n{}", report.heading(), start.elapsed(), text::header());
     let caches = tempfile::tempdir()?;
     for &(family, ref row) in rows {
         let outcome = contained(|| match &row.work {
             Work::Primitive(job) => {
-                Ok(primitive::measure(&bench, job)?.figures(report.copy_bytes_per_ms))
+                Ok(primitive::measure(gpu()?, job)?.figures(report.copy_bytes_per_ms))
             }
-            Work::Transfer(transfer) => transfer::measure(&bench, *transfer),
+            Work::Transfer(transfer) => transfer::measure(gpu()?, *transfer),
             Work::FirstCall { job, cached } => {
-                first_call::measure(&bench, job, *cached, caches.path())
+                first_call::measure(gpu()?, job, *cached, caches.path())
             }
+            Work::Cpu(measure) => measure(host.as_ref().ok_or("the CPU is not open")?),
         });
         let outcome = outcome.map_err(|error| error.to_string());
         let record =

@@ -1,54 +1,108 @@
-//! How an input is cut up for threads. This is the only file that knows rayon.
+//! How an input is cut up for threads.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
+use upsweep_spec::{Item, Type};
 
-/// The indices `0..len`, in chunks of `size` and a last one that may be shorter.
+use crate::threads;
+
+/// One thread streams through this many chunks in about the time that it takes to wake another.
+const FEW: usize = 4;
+
+/// The indices `start..end`, in chunks of `size` and a last one that may be shorter.
 #[derive(Clone, Copy)]
 pub(crate) struct Chunks {
-    pub(crate) len: usize,
+    start: usize,
+    end: usize,
     pub(crate) size: usize,
 }
 
 impl Chunks {
-    /// Chunks of `T` that outweigh the cost of waking a thread and still fit its cache. Their size
-    /// depends on the type alone, and that is what fixes the grouping of float sums.
+    /// Chunks of `T` that fit a core's cache. Their size depends on the type alone, and that is
+    /// what fixes the grouping of float sums.
     pub(crate) const fn of<T>(len: usize) -> Self {
         const BYTES: usize = 256 << 10;
         let item = if size_of::<T>() < 4 { 4 } else { size_of::<T>().next_power_of_two() };
-        Self { len, size: BYTES.div_ceil(item) }
+        Self::new(0..len, BYTES.div_ceil(item))
     }
 
-    /// The same indices in at most `per_thread` chunks for each thread. Only work whose result does
-    /// not depend on the cuts may use it.
-    pub(crate) fn at_most(self, per_thread: usize) -> Self {
-        if self.count() <= 1 {
+    pub(crate) const fn new(range: Range<usize>, size: usize) -> Self {
+        Self { start: range.start, end: range.end, size }
+    }
+
+    /// The chunks for running totals of `T`. A lone thread takes all as one, and so reads them only
+    /// once, unless that would change how floats are grouped.
+    #[inline]
+    pub(crate) fn for_sweep<T: Item>(self) -> Self {
+        if const { has_floats(T::ITEM_TYPE) } || !(self.are_few() || threads::count() == 1) {
             return self;
         }
-        Self { size: self.size.max(self.len.div_ceil(per_thread * threads())), ..self }
+        Self { size: self.end - self.start, ..self }
     }
 
+    #[inline]
     pub(crate) fn count(self) -> usize {
-        self.len.div_ceil(self.size)
+        (self.end - self.start).div_ceil(self.size)
     }
 
+    /// Whether they are best left to the calling thread.
+    #[inline]
+    pub(crate) fn are_few(self) -> bool {
+        self.end - self.start <= FEW * self.size
+    }
+
+    #[inline]
     pub(crate) fn range(self, chunk: usize) -> Range<usize> {
-        chunk * self.size..self.len.min((chunk + 1) * self.size)
+        let start = self.start + chunk * self.size;
+        start..self.end.min(start + self.size)
     }
 
-    /// Calls `work` once with the indices of each chunk.
+    /// Calls `work` with the number of each chunk, as [`threads::in_order`] does.
+    pub(crate) fn in_order(self, work: &(dyn Fn(usize) + Sync)) {
+        if self.are_few() {
+            (0..self.count()).for_each(work);
+        } else {
+            threads::in_order(self.count(), work);
+        }
+    }
+
+    /// Calls `work` with stretches of whole chunks that hold each index once.
+    #[inline]
     pub(crate) fn for_each(self, work: &(dyn Fn(Range<usize>) + Sync)) {
-        in_parallel(0..self.count(), &|chunk| work(self.range(chunk)));
+        if self.are_few() { work(self.start..self.end) } else { self.share(work) }
+    }
+
+    /// Long stretches keep threads off each other's pages, which they may be the first to touch.
+    fn share(self, work: &(dyn Fn(Range<usize>) + Sync)) {
+        let size = self.size * (self.count() / (8 * threads::count())).clamp(1, 32);
+        let stretches = Self { size, ..self };
+        threads::in_order(stretches.count(), &|stretch| work(stretches.range(stretch)));
+    }
+
+    /// Whether `test` holds for every chunk. The first is tried before any thread is woken.
+    pub(crate) fn all(self, test: &(dyn Fn(Range<usize>) -> bool + Sync)) -> bool {
+        let first = self.range(0);
+        if !test(first.clone()) {
+            return false;
+        }
+        let (rest, holds) = (Self { start: first.end, ..self }, AtomicBool::new(true));
+        rest.in_order(&|chunk| {
+            if holds.load(Relaxed) && !test(rest.range(chunk)) {
+                holds.store(false, Relaxed);
+            }
+        });
+        holds.into_inner()
     }
 }
 
-/// Calls `work` once with each of `tasks`. A lone task stays on the calling thread.
-pub(crate) fn in_parallel(tasks: Range<usize>, work: &(dyn Fn(usize) + Sync)) {
-    if tasks.len() <= 1 { tasks.for_each(work) } else { tasks.into_par_iter().for_each(work) }
-}
-
-/// How many threads `in_parallel` has. Asking starts the pool.
-pub(crate) fn threads() -> usize {
-    rayon::current_num_threads()
+/// Whether the grouping of a total of this type can show.
+pub(crate) const fn has_floats(ty: Type) -> bool {
+    match ty {
+        Type::Scalar(scalar) => scalar.is_float(),
+        Type::Array(element, _) => has_floats(*element),
+        Type::Record([]) => false,
+        Type::Record([first, rest @ ..]) => has_floats(*first) || has_floats(Type::Record(rest)),
+    }
 }

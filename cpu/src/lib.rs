@@ -16,6 +16,7 @@ use upsweep_spec::{
 
 mod chunks;
 mod copy;
+mod marks;
 mod pack;
 mod reduce;
 mod reduce_by_key;
@@ -25,6 +26,7 @@ mod scratch;
 mod select;
 mod sort;
 mod sweep;
+mod threads;
 
 static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory::new("cpu")));
 
@@ -119,7 +121,7 @@ unsafe impl Backend for Cpu {
         output: impl Writer<R::Output>,
         capacity: usize,
     ) -> Result<usize> {
-        unsafe { select::run(input, keep.body(), output, capacity) }
+        unsafe { select::run(input, *keep.body(), output, capacity) }
     }
 
     unsafe fn run_sort<K: Item, V: Item>(

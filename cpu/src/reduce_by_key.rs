@@ -1,5 +1,6 @@
 //! The first key and the total of each run.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use upsweep_spec::sink::Writer;
@@ -7,8 +8,14 @@ use upsweep_spec::source::Reader;
 use upsweep_spec::{Equality, Operator, Result};
 
 use crate::chunks::Chunks;
-use crate::sweep::{Pass, sweep};
+use crate::marks::{self, BLOCK, blocks};
+use crate::reduce::total;
+use crate::sweep::sweep;
 use crate::watching;
+
+/// With this many runs in a block, noting the total before every item costs less than a branch on
+/// where they end.
+const UNPREDICTABLE: Range<usize> = 2..BLOCK - 4;
 
 /// What a stretch of the input comes to.
 #[derive(Clone, Copy)]
@@ -30,42 +37,80 @@ pub(crate) unsafe fn run<K: Reader, V: Reader>(
     (key_output, value_output): (impl Writer<K::Output>, impl Writer<V::Output>),
     capacity: usize,
 ) -> Result<usize> {
-    watching(|faults| {
-        // SAFETY: the operator is checked.
-        let combine = |left, right| unsafe { operator.apply(&left, &right, faults) };
-        let join = |left: Runs<V::Output>, right: Runs<V::Output>| Runs {
+    // SAFETY: all are checked. Functions are pure, so both walks find the same runs. A run's key is
+    // written by the chunk where it starts, and its total by the one where the next does.
+    watching(|faults| unsafe {
+        let combine = move |left, right| operator.apply(&left, &right, faults);
+        let join = move |left: Runs<V::Output>, right: Runs<V::Output>| Runs {
             started: left.started + right.started,
             open: if right.started > 0 { right.open } else { combine(left.open, right.open) },
         };
-        // SAFETY: all are checked. Functions are pure, so both walks find the same runs. A run's
-        // key is written by the chunk where it starts, and its total by the one where the next does.
-        let walk = |range: Range<usize>, before: Option<Runs<V::Output>>, pass| unsafe {
-            let room = if pass == Pass::Emit { capacity } else { 0 };
-            let mut earlier = keys.read(range.start.saturating_sub(1), faults);
-            let mut started = before.map_or(0, |runs| runs.started);
-            let mut open =
-                before.map_or_else(|| values.read(range.start, faults), |runs| runs.open);
-            for i in range.clone() {
-                let (key, value) = (keys.read(i, faults), values.read(i, faults));
-                if i == 0 || !equality.same(&earlier, &key, faults) {
-                    if (1..=room).contains(&started) {
-                        value_output.write(started - 1, &open, faults);
+        // Chunks leave out item 0, so each of their items has one before it.
+        let starts =
+            move |i| !equality.same(&keys.read(i - 1, faults), &keys.read(i, faults), faults);
+        let summarise = move |range: Range<usize>| {
+            let started = marks::count(range.clone(), starts);
+            let last = if started > 0 { range.clone().rfind(|&i| starts(i)) } else { None };
+            let open = total(values, last.unwrap_or(range.start)..range.end, operator, faults);
+            Runs { started, open }
+        };
+        // Ends the open run, which is the `started`th, and starts the next with `key`.
+        let cut = move |started: usize, open: &V::Output, key: &K::Output| {
+            if started < capacity {
+                key_output.write(started, key, faults);
+                value_output.write(started - 1, open, faults);
+            } else if started == capacity {
+                value_output.write(started - 1, open, faults);
+            }
+        };
+        let emit = move |range, before: Option<Runs<V::Output>>| {
+            let Runs { mut started, mut open } = before.expect("the sweep starts from item 0");
+            // How many runs started in the block before is a good guess for this one.
+            let mut guess = 1;
+            for block in blocks(range) {
+                let earlier = started;
+                if guess == 0 && block.len() == BLOCK && marks::count(block.clone(), starts) == 0 {
+                    open = combine(open, total(values, block, operator, faults));
+                } else if UNPREDICTABLE.contains(&guess) {
+                    let (mut ends, mut count) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
+                    for i in block {
+                        ends.get_unchecked_mut(count).write((open, i));
+                        let (value, starts) = (values.read(i, faults), starts(i));
+                        count += usize::from(starts);
+                        open = if starts { value } else { combine(open, value) };
                     }
-                    if started < room {
-                        key_output.write(started, &key, faults);
+                    for (total, i) in ends[..count].assume_init_ref() {
+                        cut(started, total, &keys.read(*i, faults));
+                        started += 1;
                     }
-                    (started, open) = (started + 1, value);
-                } else if before.is_some() || i > range.start {
-                    open = combine(open, value);
+                } else {
+                    let mut last = keys.read(block.start - 1, faults);
+                    for i in block {
+                        let (key, value) = (keys.read(i, faults), values.read(i, faults));
+                        if !equality.same(&std::mem::replace(&mut last, key), &key, faults) {
+                            cut(started, &open, &key);
+                            (started, open) = (started + 1, value);
+                        } else {
+                            open = combine(open, value);
+                        }
+                    }
                 }
-                earlier = key;
+                guess = started - earlier;
             }
             Runs { started, open }
         };
-        let all = sweep(Chunks::of::<(K::Output, V::Output)>(keys.length()), None, &walk, &join)?;
+
+        if capacity > 0 {
+            key_output.write(0, &keys.read(0, faults), faults);
+        }
+        let mut all = Runs { started: 1, open: values.read(0, faults) };
+        if keys.length() > 1 {
+            let size = Chunks::of::<(K::Output, V::Output)>(0).size;
+            let chunks = Chunks::new(1..keys.length(), size).for_sweep::<V::Output>();
+            all = sweep(chunks, Some(all), &summarise, &join, &emit);
+        }
         if all.started <= capacity {
-            // SAFETY: the first item starts a run, so there is a last one, and it has a place.
-            unsafe { value_output.write(all.started - 1, &all.open, faults) };
+            value_output.write(all.started - 1, &all.open, faults);
         }
         Ok(all.started)
     })

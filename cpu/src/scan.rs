@@ -7,7 +7,8 @@ use upsweep_spec::source::Reader;
 use upsweep_spec::{Operator, Result};
 
 use crate::chunks::Chunks;
-use crate::sweep::{Pass, sweep};
+use crate::reduce::total;
+use crate::sweep::sweep;
 use crate::watching;
 
 /// # Safety
@@ -20,28 +21,26 @@ pub(crate) unsafe fn run<R: Reader>(
     output: impl Writer<R::Output>,
 ) -> Result<()> {
     let exclusive = init.is_some();
-    watching(|faults| {
-        // SAFETY: the input is checked, and chunks hold only its indices.
-        let read = |i| unsafe { input.read(i, faults) };
-        // SAFETY: the operator is checked.
-        let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
-        let walk = |range: Range<usize>, before: Option<R::Output>, pass| {
-            let put = |i, before, through| {
-                if pass == Pass::Emit {
-                    // SAFETY: the place is in this chunk, and its item has been read.
-                    unsafe { output.write(i, if exclusive { &before } else { &through }, faults) };
-                }
-            };
-            let first = read(range.start);
-            let mut total = before.map_or(first, |before| join(before, first));
-            put(range.start, before.unwrap_or(total), total);
-            for i in range.start + 1..range.end {
-                let through = join(total, read(i));
-                put(i, total, through);
+    // SAFETY: all are checked. A place is written by its own chunk, after its item has been read.
+    watching(|faults| unsafe {
+        let join = move |left, right| operator.apply(&left, &right, faults);
+        let emit = move |mut range: Range<usize>, before: Option<R::Output>| {
+            let mut total = before.unwrap_or_else(|| {
+                let first = input.read(0, faults);
+                output.write(0, &first, faults);
+                range.start = 1;
+                first
+            });
+            for i in range {
+                let through = join(total, input.read(i, faults));
+                output.write(i, if exclusive { &total } else { &through }, faults);
                 total = through;
             }
             total
         };
-        sweep(Chunks::of::<R::Output>(input.length()), init, &walk, &join).map(|_| ())
+        let summarise = move |range| total(input, range, operator, faults);
+        let chunks = Chunks::of::<R::Output>(input.length()).for_sweep::<R::Output>();
+        sweep(chunks, init, &summarise, &join, &emit);
+        Ok(())
     })
 }

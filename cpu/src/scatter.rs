@@ -8,8 +8,9 @@ use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 use upsweep_spec::{Fault, Index, Result};
 
-use crate::chunks::{Chunks, in_parallel};
-use crate::watching;
+use crate::chunks::Chunks;
+use crate::marks::{Marks, blocks};
+use crate::{threads, watching};
 
 /// Past this many owners, their reads of the indices outweigh the writes that they share.
 const MOST_OWNERS: usize = 16;
@@ -23,21 +24,23 @@ pub(crate) unsafe fn run<R: Reader>(
     output: impl Writer<R::Output>,
     len: usize,
 ) -> Result<()> {
-    let owners = Chunks::of::<R::Output>(input.length()).at_most(1).count().min(MOST_OWNERS);
-    watching(|faults| {
-        in_parallel(0..owners, &|owner| {
-            let owned = len * owner / owners..len * (owner + 1) / owners;
-            for i in 0..input.length() {
-                // SAFETY: the inputs have one length, and a place has one owner.
-                unsafe {
-                    let index = indices.read(i, faults).position();
-                    if owned.contains(&(index as usize)) {
-                        output.write(index as usize, &input.read(i, faults), faults);
-                    } else if index >= len as u64 {
-                        faults.raise(Fault::Index { index, len: len as u64 });
-                    }
-                }
+    let few = Chunks::of::<R::Output>(input.length()).are_few();
+    let owners = if few { 1 } else { threads::count().min(MOST_OWNERS) };
+    // SAFETY: all are checked, the inputs have one length, and a place has one owner.
+    watching(|faults| unsafe {
+        threads::in_order(owners, &move |owner| {
+            let place = |i| indices.read(i, faults).position() as usize;
+            let put = |i| match place(i) {
+                index if index < len => output.write(index, &input.read(i, faults), faults),
+                index => faults.raise(Fault::Index { index: index as u64, len: len as u64 }),
+            };
+            if owners == 1 {
+                return (0..input.length()).for_each(put);
             }
+            // The last owner also has the indices that are out of range.
+            let (start, end) = (len * owner / owners, len * (owner + 1) / owners);
+            let owns = |i| (place(i) >= start) & ((place(i) < end) | (owner + 1 == owners));
+            blocks(0..input.length()).for_each(|block| Marks::of(block, owns).for_each(put));
         });
         Ok(())
     })

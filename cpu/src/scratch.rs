@@ -1,43 +1,115 @@
 //! Working memory that many threads fill at once.
 
-use std::marker::PhantomData;
+use std::ops::Range;
 
-use upsweep_spec::{Buffer, HostMemory, Result};
+use upsweep_spec::{HostMemory, Result};
 
-/// Uninitialised places for items. Callers keep their threads to separate places.
+use crate::MEMORY;
+
+/// Owns uninitialised places for items.
 pub(crate) struct Scratch<T> {
-    buffer: Buffer,
-    items: PhantomData<T>,
+    places: Places<T>,
+    bytes: usize,
 }
 
-impl<T: Copy + Send + Sync> Scratch<T> {
+impl<T> Scratch<T> {
     /// `len` places, or an error where a `Vec` would abort.
     pub(crate) fn new(len: usize) -> Result<Self> {
-        let buffer = Buffer::new(&crate::MEMORY, len.saturating_mul(size_of::<T>()))?;
-        Ok(Self { buffer, items: PhantomData })
+        let bytes = len.saturating_mul(size_of::<T>()).max(1);
+        Ok(Self { places: Places(HostMemory::pointer(MEMORY.allocate(bytes)?)), bytes })
     }
 
+    /// They are good for as long as `self` lives.
+    pub(crate) fn places(&self) -> Places<T> {
+        self.places
+    }
+}
+
+impl<T> Drop for Scratch<T> {
+    fn drop(&mut self) {
+        // SAFETY: `new` made this allocation, and this is its last use.
+        unsafe { MEMORY.free(self.places.0.expose_provenance() as u64, self.bytes) };
+    }
+}
+
+/// Places for items, side by side. Callers keep their threads to separate places.
+pub(crate) struct Places<T>(*mut T);
+
+impl<T> Clone for Places<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Places<T> {}
+
+// SAFETY: it is only an address, and each use of it is unsafe.
+unsafe impl<T: Send + Sync> Send for Places<T> {}
+// SAFETY: as above.
+unsafe impl<T: Send + Sync> Sync for Places<T> {}
+
+impl<T> Places<T> {
+    /// The places from `count` on.
     #[inline]
-    fn place(&self, index: usize) -> *mut T {
-        debug_assert!((index + 1) * size_of::<T>() <= self.buffer.bytes());
-        HostMemory::pointer::<T>(self.buffer.address()).wrapping_add(index)
+    pub(crate) fn skip(self, count: usize) -> Self {
+        Self(self.0.wrapping_add(count))
     }
 
     /// # Safety
     ///
     /// The place has been set, and is not set again while the reference lives.
     #[inline]
-    pub(crate) unsafe fn get(&self, index: usize) -> &T {
+    pub(crate) unsafe fn get<'a>(self, index: usize) -> &'a T {
         // SAFETY: the caller promises an initialised place that does not change.
-        unsafe { &*self.place(index) }
+        unsafe { &*self.0.add(index) }
     }
 
     /// # Safety
     ///
     /// The place exists, and nothing else is using it.
     #[inline]
-    pub(crate) unsafe fn set(&self, index: usize, item: &T) {
+    pub(crate) unsafe fn set(self, index: usize, item: &T) {
         // SAFETY: the caller promises a place of its own, which `item` therefore is not.
-        unsafe { self.place(index).copy_from_nonoverlapping(item, 1) }
+        unsafe { self.0.add(index).copy_from_nonoverlapping(item, 1) }
+    }
+
+    /// # Safety
+    ///
+    /// The first `len` places are set, and nothing else uses them while the slice lives.
+    #[inline]
+    pub(crate) unsafe fn slice<'a>(self, len: usize) -> &'a mut [T] {
+        // SAFETY: the caller promises all that a slice needs.
+        unsafe { std::slice::from_raw_parts_mut(self.0, len) }
+    }
+
+    /// # Safety
+    ///
+    /// The places are set, and are not set again while the slice lives.
+    #[inline]
+    pub(crate) unsafe fn view<'a>(self, range: Range<usize>) -> &'a [T] {
+        // SAFETY: the caller promises all that a slice needs.
+        unsafe { std::slice::from_raw_parts(self.0.add(range.start), range.len()) }
+    }
+
+    /// Sets the first `len` places to the items of `from`.
+    ///
+    /// # Safety
+    ///
+    /// Those are set, these exist, and nothing else is using these.
+    #[inline]
+    pub(crate) unsafe fn copy_from(self, from: Self, len: usize) {
+        // SAFETY: the caller promises valid ranges that do not overlap.
+        unsafe { self.0.copy_from_nonoverlapping(from.0, len) }
+    }
+
+    /// Hints that a place, which need not exist, will be used soon.
+    #[inline]
+    pub(crate) fn prefetch(self, index: usize) {
+        let _place = self.skip(index).0;
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults, and every x86-64 processor has it.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_place.cast());
+        }
     }
 }

@@ -1,14 +1,13 @@
 //! The items that a function accepts.
 
-use std::ops::Range;
-
 use upsweep_spec::Result;
 use upsweep_spec::func::Body;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 
 use crate::chunks::Chunks;
-use crate::sweep::{Pass, sweep};
+use crate::marks::{self, Marks, blocks};
+use crate::sweep::sweep;
 use crate::watching;
 
 /// # Safety
@@ -16,29 +15,27 @@ use crate::watching;
 /// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
 pub(crate) unsafe fn run<R: Reader>(
     input: R,
-    keep: &impl Body<(R::Output,), bool>,
+    keep: impl Body<(R::Output,), bool>,
     output: impl Writer<R::Output>,
     capacity: usize,
 ) -> Result<usize> {
-    watching(|faults| {
-        let walk = |range: Range<usize>, before: Option<usize>, pass| {
-            let room = if pass == Pass::Emit { capacity } else { 0 };
+    // SAFETY: all are checked. Functions are pure, so both walks keep the same items, and the
+    // places from `before` on are the chunk's own.
+    watching(|faults| unsafe {
+        let keeps = move |i| keep.call((&input.read(i, faults),), faults);
+        let emit = move |range, before: Option<usize>| {
             let mut kept = before.unwrap_or(0);
-            for i in range {
-                // SAFETY: all are checked. Functions are pure, so both walks keep the same items,
-                // and the places from `before` on are this chunk's.
-                unsafe {
-                    let item = input.read(i, faults);
-                    if keep.call((&item,), faults) {
-                        if kept < room {
-                            output.write(kept, &item, faults);
-                        }
-                        kept += 1;
+            for block in blocks(range) {
+                for i in Marks::of(block, keeps) {
+                    if kept < capacity {
+                        output.write(kept, &input.read(i, faults), faults);
                     }
+                    kept += 1;
                 }
             }
             kept
         };
-        sweep(Chunks::of::<R::Output>(input.length()), None, &walk, &|left, right| left + right)
+        let chunks = Chunks::of::<R::Output>(input.length()).for_sweep::<usize>();
+        Ok(sweep(chunks, None, &move |range| marks::count(range, keeps), &|a, b| a + b, &emit))
     })
 }

@@ -1,85 +1,75 @@
-//! Carrying a running state across chunks, which reductions, scans and selections share.
+//! Carrying a running state across chunks, which scans and selections share.
 //!
-//! Threads first find the state of each chunk on its own. Those are joined from left to right, and
-//! then each chunk is walked again from the state before it. That happens a wave of chunks at a
-//! time, so the scratch is small and the second walk finds its input in the cache. The size of a
-//! wave changes no grouping.
+//! A thread sums up its chunk, waits for the state before it, hands on the state after it, and only
+//! then writes the chunk's results. So the input comes from memory once, the second walk finds it
+//! in the core's own cache, and the grouping is the same for any number of threads.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Mutex, PoisonError};
 
-use upsweep_spec::Result;
+use crate::chunks::Chunks;
 
-use crate::chunks::{Chunks, in_parallel, threads};
-use crate::scratch::Scratch;
-
-/// Which walk over a chunk this is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pass {
-    /// It starts from no state, and writes nothing.
-    Summarise,
-    /// It starts from the state of all that comes before, and writes the chunk's results.
-    Emit,
-}
-
-/// Takes a state through some items, at least one, and returns the state after them.
-type Walk<'a, S> = &'a (dyn Fn(Range<usize>, Option<S>, Pass) -> S + Sync);
+/// The state of a chunk on its own.
+type Summarise<'a, S> = &'a (dyn Fn(Range<usize>) -> S + Sync);
 
 /// The state of two stretches in a row, from the state of each.
-type Join<'a, S> = &'a dyn Fn(S, S) -> S;
+type Join<'a, S> = &'a (dyn Fn(S, S) -> S + Sync);
 
-/// Walks each chunk from the state before it, and returns the state after the last.
+/// Writes a chunk's results, given the state before it, and returns the state after it.
+type Emit<'a, S> = &'a (dyn Fn(Range<usize>, Option<S>) -> S + Sync);
+
+/// Emits each chunk, of which there is at least one, and returns the state after the last.
 pub(crate) fn sweep<S: Copy + Send + Sync>(
     chunks: Chunks,
     start: Option<S>,
-    walk: Walk<S>,
+    summarise: Summarise<S>,
     join: Join<S>,
-) -> Result<S> {
-    carry(chunks, start, walk, join, &|range, before| {
-        walk(range, before, Pass::Emit);
-    })
-}
-
-/// Like [`sweep`], for when only the state after the last chunk matters.
-pub(crate) fn total<S: Copy + Send + Sync>(
-    chunks: Chunks,
-    start: Option<S>,
-    walk: Walk<S>,
-    join: Join<S>,
-) -> Result<S> {
-    carry(chunks, start, walk, join, &|_, _| {})
-}
-
-fn carry<S: Copy + Send + Sync>(
-    chunks: Chunks,
-    start: Option<S>,
-    walk: Walk<S>,
-    join: Join<S>,
-    emit: &(dyn Fn(Range<usize>, Option<S>) + Sync),
-) -> Result<S> {
-    const CHUNKS_PER_THREAD: usize = 4;
-
-    // Nothing follows the last chunk, so it needs no summary, and a small input is a plain loop.
+    emit: Emit<S>,
+) -> S {
     let last = chunks.count() - 1;
-    let mut state = start;
-    if last > 0 {
-        let wave = last.min(CHUNKS_PER_THREAD * threads());
-        let states = Scratch::<Option<S>>::new(wave)?;
-        for first in (0..last).step_by(wave) {
-            let slots = 0..wave.min(last - first);
-            let range = |slot| chunks.range(first + slot);
-            // SAFETY: each task sets a slot of its own, and the steps after it only run in turn.
-            unsafe {
-                in_parallel(slots.clone(), &|slot| {
-                    states.set(slot, &Some(walk(range(slot), None, Pass::Summarise)));
-                });
-                for slot in slots.clone() {
-                    let own = *states.get(slot);
-                    states.set(slot, &state);
-                    state = state.into_iter().chain(own).reduce(join);
-                }
-                in_parallel(slots, &|slot| emit(range(slot), *states.get(slot)));
-            }
+    if last == 0 {
+        return emit(chunks.range(0), start);
+    }
+    let (state, turns) = (Mutex::new(start), Turns::default());
+    chunks.in_order(&|chunk| {
+        let mut turn = Turn { turns: &turns, number: chunk };
+        // Nothing follows the last chunk, so it needs no summary.
+        let own = (chunk < last).then(|| summarise(chunks.range(chunk)));
+        turn.wait();
+        let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = *state;
+        let Some(own) = own else { return *state = Some(emit(chunks.range(chunk), before)) };
+        *state = Some(before.map_or(own, |before| join(before, own)));
+        drop((state, turn));
+        emit(chunks.range(chunk), before);
+    });
+    state.into_inner().ok().flatten().expect("the last chunk leaves its state")
+}
+
+/// How many turns have ended.
+type Turns = AtomicUsize;
+
+/// A place in a queue. It ends on drop, so that a panic leaves no thread waiting.
+struct Turn<'a> {
+    turns: &'a Turns,
+    number: usize,
+}
+
+impl Turn<'_> {
+    fn wait(&mut self) {
+        let mut spins = 0..200;
+        while self.turns.load(Acquire) != self.number {
+            // A long wait means that the thread ahead has lost its core, and could use this one.
+            if spins.next().is_some() { std::hint::spin_loop() } else { std::thread::yield_now() }
         }
     }
-    Ok(walk(chunks.range(last), state, Pass::Emit))
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.wait();
+        self.turns.store(self.number + 1, Release);
+    }
 }

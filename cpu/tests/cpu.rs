@@ -98,15 +98,18 @@ fn the_widest_items_fit_the_stacks_of_workers() {
 #[test]
 fn a_sort_that_is_refused_any_buffer_keeps_its_keys() {
     fn refuse_each<K: Element + Ord>(keys: &[K], sort: impl Fn(&mut DeviceVec<K>) -> Result<()>) {
+        let mut expected = keys.to_vec();
+        expected.sort_unstable();
         for granted in 0.. {
             let mut vector = Cpu::new().upload(keys).unwrap();
             BUFFERS_LEFT.set(Some(granted));
             let outcome = sort(&mut vector);
-            let found = vector.to_vec().unwrap();
+            let mut found = vector.to_vec().unwrap();
             if BUFFERS_LEFT.take().is_some() {
-                return assert!(granted >= 2 && outcome.is_ok() && found.is_sorted());
+                return assert!(granted > 0 && outcome.is_ok() && found == expected);
             }
-            assert!(matches!(outcome, Err(Error::OutOfMemory { .. })) && found == keys);
+            found.sort_unstable();
+            assert!(matches!(outcome, Err(Error::OutOfMemory { .. })) && found == expected);
         }
     }
     on_threads(1, || {
@@ -115,6 +118,9 @@ fn a_sort_that_is_refused_any_buffer_keeps_its_keys() {
         refuse_each(&narrow, |keys| cpu.sort(keys, Ascending));
         refuse_each(&narrow, |keys| cpu.sort(keys, ByLess(func!(|a: u32, b: u32| a < b))));
         refuse_each(&wide, |keys| cpu.sort(keys, Ascending));
+        // Two buckets, of which the first is dealt again.
+        let dealt = Vec::from_iter((0..33_000).map(|i| if i % 300 < 2 { !(i % 2) } else { i % 3 }));
+        refuse_each(&dealt, |keys| cpu.sort(keys, Ascending));
         Ok(())
     });
 }

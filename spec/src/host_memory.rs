@@ -26,6 +26,21 @@ impl HostMemory {
     }
 }
 
+/// The first touch of small pages takes longer than most primitives do, and scattered writes to
+/// them overflow the TLB. This is only a hint, which the system may ignore.
+fn ask_for_huge_pages(_start: *mut u8, _bytes: usize) {
+    #[cfg(all(target_os = "linux", not(miri)))]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skipped = _start.addr().wrapping_neg() % HUGE_PAGE;
+        let whole = _bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if whole > 0 {
+            // SAFETY: the range is within the allocation, and this advice changes no contents.
+            unsafe { libc::madvise(_start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
+        }
+    }
+}
+
 // SAFETY: each call does its work before it returns, so work takes effect in order.
 unsafe impl Memory for HostMemory {
     fn name(&self) -> &str {
@@ -41,6 +56,7 @@ unsafe impl Memory for HostMemory {
         // SAFETY: the layout is not empty.
         let start = layout.map(|layout| unsafe { alloc(layout) }).filter(|start| !start.is_null());
         start
+            .inspect(|&start| ask_for_huge_pages(start, bytes))
             .map(|start| start.expose_provenance() as Address)
             .ok_or_else(|| Error::OutOfMemory { device: self.name.into(), bytes })
     }

@@ -95,19 +95,25 @@ impl Record {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Report {
+    /// The GPU's name, which is empty if no row used one.
     pub(crate) device: String,
     pub(crate) cub_version: String,
     /// Reads and writes together.
     pub(crate) copy_bytes_per_ms: f64,
+    /// The host's threads and copy rate, if any row ran there.
+    pub(crate) cpu: Option<String>,
     pub(crate) records: Vec<Record>,
 }
 
 impl Report {
     pub(crate) fn heading(&self) -> String {
         let Self { device, cub_version, .. } = self;
-        format!("{device}, CUB {cub_version}, copying at {:.2} TB/s", self.copy_bytes_per_ms / 1e9)
+        let rate = self.copy_bytes_per_ms / 1e9;
+        let gpu = (!device.is_empty())
+            .then(|| format!("{device}, CUB {cub_version}, copying at {rate:.2} TB/s"));
+        Vec::from_iter(gpu.into_iter().chain(self.cpu.clone())).join("; ")
     }
 
     pub(crate) fn families(&self) -> BTreeMap<Family, Vec<&Record>> {

@@ -19,7 +19,13 @@ fn report() -> Report {
         record(Family::SortSizes, "sort/u32/uniform/2^20", 1 << 20, 1.048576, 0.524288),
         record(Family::SortSizes, "sort/u32/uniform/2^22", 1 << 22, 2.097152, 1.048576),
     ];
-    Report { device: "A<B".into(), cub_version: "3.5.0".into(), copy_bytes_per_ms: 3e9, records }
+    Report {
+        device: "A<B".into(),
+        cub_version: "3.5.0".into(),
+        copy_bytes_per_ms: 3e9,
+        cpu: None,
+        records,
+    }
 }
 
 #[test]

@@ -35,6 +35,8 @@ pub(crate) enum Family {
     Small,
     /// The first call of a process, with the kernel cache empty and full
     FirstCall,
+    /// The CPU backend beside std, rayon, rdst and bitpacking; it needs no GPU and no nvcc
+    Cpu,
 }
 
 impl Family {
@@ -49,6 +51,7 @@ impl Family {
             Self::StreamSweep => streaming::sweep(),
             Self::Small => streaming::small_calls(),
             Self::FirstCall => first_calls(),
+            Self::Cpu => crate::cpu::rows(),
         }
     }
 
@@ -68,6 +71,7 @@ pub(crate) enum Work {
     Primitive(Job),
     Transfer(Transfer),
     FirstCall { job: Job, cached: bool },
+    Cpu(crate::cpu::Measure),
 }
 
 impl Row {
@@ -78,7 +82,7 @@ impl Row {
     pub(crate) fn job(&self) -> Option<&Job> {
         match &self.work {
             Work::Primitive(job) | Work::FirstCall { job, .. } => Some(job),
-            Work::Transfer(_) => None,
+            Work::Transfer(_) | Work::Cpu(_) => None,
         }
     }
 

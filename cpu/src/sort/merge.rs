@@ -1,154 +1,273 @@
 //! A stable merge sort that keeps every item whatever the comparator says. The standard library's
 //! sorts, and rayon's, may panic on one that is no strict weak order.
 
+use std::hint::select_unpredictable as pick;
 use std::ops::Range;
 
 use upsweep_spec::Result;
 
-use crate::chunks::{Chunks, in_parallel};
-use crate::scratch::Scratch;
+use super::home::Home;
+use crate::chunks::Chunks;
+use crate::scratch::{Places, Scratch};
+use crate::threads;
 
-/// The length of the runs that insertion makes, before any merge.
-const FIRST_RUN: usize = 8;
+/// The length of the runs that the first merges take.
+const FIRST_RUN: usize = 4;
+
+/// The most items that one thread sorts, and the most that it merges.
+const SORTED_ALONE: usize = 1 << 12;
+const MERGED_ALONE: usize = 1 << 14;
+
+/// Sorts the items of `range`. An error leaves them as they were.
+///
+/// # Safety
+///
+/// Nothing else is using them.
+pub(super) unsafe fn sort<H: Home>(
+    home: H,
+    range: Range<usize>,
+    less: impl Fn(&H::Item, &H::Item) -> bool + Copy + Send + Sync,
+) -> Result<()> {
+    let (start, len) = (range.start, range.len());
+    let scratch = Scratch::new(2 * len)?;
+    let sides = [scratch.places(), scratch.places().skip(len)];
+    let at_home = move |range: Range<usize>| start + range.start..start + range.end;
+    // SAFETY: `Steps` reads only a side that is set, and gives each task places of its own.
+    unsafe {
+        let steps = Steps {
+            begin: &move |side, range| {
+                let items = sides[side].skip(range.start);
+                home.load(at_home(range.clone()), items);
+                let (fours, rest) = items.slice(range.len()).as_chunks_mut();
+                fours.iter_mut().for_each(|four| *four = sorted_four(four, less));
+                insert(rest, less);
+            },
+            merge: &move |side, pieces| merge(sides[side], pieces, sides[1 - side], less),
+            round: &move |side, width, range| {
+                let pair = |start| Piece::pair(start, start + width, start + 2 * width);
+                for start in range.step_by(4 * width) {
+                    let pieces = [pair(start), pair(start + 2 * width)];
+                    merge(sides[side], pieces, sides[1 - side], less);
+                }
+            },
+            less: &move |side, a, b| less(sides[side].get(a), sides[side].get(b)),
+        };
+        steps.sort(0..len, 0)?;
+        Chunks::of::<H::Item>(len).for_each(&move |range| {
+            home.store(at_home(range.clone()), sides[0].skip(range.start));
+        });
+    }
+    Ok(())
+}
+
+/// The steps that know the types. Each takes the side of the scratch that holds its items, and a
+/// merge leaves them on the other.
+struct Steps<'a> {
+    /// Fetches items from home, and sorts them into the first runs.
+    begin: &'a (dyn Fn(usize, Range<usize>) + Sync),
+    /// Merges runs of a width in pairs, where there is an even number of pairs.
+    round: &'a (dyn Fn(usize, usize, Range<usize>) + Sync),
+    merge: &'a (dyn Fn(usize, [Piece; 2]) + Sync),
+    less: &'a (dyn Fn(usize, usize, usize) -> bool + Sync),
+}
+
+impl Steps<'_> {
+    /// Leaves the items of `range` sorted on `side`.
+    fn sort(&self, range: Range<usize>, side: usize) -> Result<()> {
+        if range.len() <= SORTED_ALONE {
+            let rounds = range.len().div_ceil(FIRST_RUN).next_power_of_two().ilog2() as usize;
+            (self.begin)((side + rounds) % 2, range.clone());
+            for round in 0..rounds {
+                self.round((side + rounds + round) % 2, FIRST_RUN << round, range.clone());
+            }
+            return Ok(());
+        }
+        let middle = range.start.midpoint(range.end);
+        let halves = [range.start..middle, middle..range.end];
+        let half = |half: usize| self.sort(halves[half].clone(), 1 - side);
+        if range.len() <= 2 * SORTED_ALONE {
+            (0..2).try_for_each(half)
+        } else {
+            threads::fork(2, &half)
+        }?;
+        self.merge(Piece::pair(range.start, middle, range.end), 1 - side)
+    }
+
+    /// Merges runs of `width` in pairs, on this thread.
+    fn round(&self, side: usize, width: usize, Range { start, end }: Range<usize>) {
+        let rest = end - (end - start) % (4 * width);
+        (self.round)(side, width, start..rest);
+        for start in (rest..end).step_by(2 * width) {
+            let piece = Piece::pair(start, end.min(start + width), end.min(start + 2 * width));
+            (self.merge)(side, piece.halves(&|a, b| (self.less)(side, a, b)));
+        }
+    }
+
+    fn merge(&self, piece: Piece, side: usize) -> Result<()> {
+        let halves = piece.halves(&|a, b| (self.less)(side, a, b));
+        if piece.len() <= MERGED_ALONE {
+            (self.merge)(side, halves);
+            return Ok(());
+        }
+        threads::fork(2, &|half| self.merge(halves[half], side))
+    }
+}
 
 /// Two sorted stretches, and where their merge goes.
 #[derive(Clone, Copy)]
 struct Piece {
     left: (usize, usize),
     right: (usize, usize),
-    to: usize,
+    to: (usize, usize),
 }
 
 impl Piece {
-    /// The two runs of `width` from `start`, cut short at `end`.
-    fn pair(start: usize, width: usize, end: usize) -> Self {
-        let middle = end.min(start + width);
-        Self { left: (start, middle), right: (middle, end.min(middle + width)), to: start }
+    #[inline]
+    fn pair(start: usize, middle: usize, end: usize) -> Self {
+        Self { left: (start, middle), right: (middle, end), to: (start, end) }
     }
 
-    /// Takes off the piece that makes the first `count` items of the merge. The search stays within
-    /// what is left, so the pieces cover both runs once even if `less` contradicts itself.
-    fn take(&mut self, count: usize, less: &dyn Fn(usize, usize) -> bool) -> Self {
-        let Self { left, right, to } = *self;
+    #[inline]
+    fn len(self) -> usize {
+        self.to.1 - self.to.0
+    }
+
+    /// The length of the shorter stretch, or less than zero if the two ends of one have crossed.
+    #[inline]
+    fn shorter(self) -> isize {
+        let len = |(start, end): (usize, usize)| end as isize - start as isize;
+        len(self.left).min(len(self.right))
+    }
+
+    /// The pieces that make each half of the merge. They cover both stretches once, even if `less`
+    /// contradicts itself.
+    fn halves(self, less: &dyn Fn(usize, usize) -> bool) -> [Self; 2] {
+        let (Self { left, right, to }, count) = (self, self.len() / 2);
         let (mut low, mut high) =
             (count.saturating_sub(right.1 - right.0), count.min(left.1 - left.0));
         while low < high {
             let guess = low.midpoint(high);
-            if less(right.0 + count - 1 - guess, left.0 + guess) {
-                high = guess;
-            } else {
-                low = guess + 1;
-            }
+            let too_many = less(right.0 + count - 1 - guess, left.0 + guess);
+            (low, high) = pick(too_many, (low, guess), (guess + 1, high));
         }
-        (self.left.0, self.right.0, self.to) = (left.0 + low, right.0 + count - low, to + count);
-        Self { left: (left.0, self.left.0), right: (right.0, self.right.0), to }
+        let cut = (left.0 + low, right.0 + count - low, to.0 + count);
+        [
+            Self { left: (left.0, cut.0), right: (right.0, cut.1), to: (to.0, cut.2) },
+            Self { left: (cut.0, left.1), right: (cut.1, right.1), to: (cut.2, to.1) },
+        ]
     }
-}
 
-/// The items, stably sorted.
-///
-/// # Safety
-///
-/// `len` items are set.
-pub(super) unsafe fn sorted<T: Copy + Send + Sync>(
-    items: Scratch<T>,
-    len: usize,
-    less: impl Fn(&T, &T) -> bool + Sync,
-) -> Result<Scratch<T>> {
-    let sides = [items, Scratch::new(len)?];
-    // SAFETY: `schedule` reads only a side that is set, and gives each task places of its own.
-    let side = unsafe {
-        schedule(
-            Chunks::of::<T>(len),
-            &|run| insert(&sides[0], run, &less),
-            &|side, piece| merge(&sides[side], piece, &sides[1 - side], &less),
-            &|side, a, b| less(sides[side].get(a), sides[side].get(b)),
-        )?
-    };
-    let [first, second] = sides;
-    Ok(if side == 0 { first } else { second })
-}
-
-/// Sorts each chunk on one thread, and then merges runs with a task for each chunk of the output.
-/// Items start on side 0 and change sides in each round. Returns the side where they end.
-fn schedule(
-    chunks: Chunks,
-    insert: &(dyn Fn(Range<usize>) + Sync),
-    merge: &(dyn Fn(usize, Piece) + Sync),
-    less: &dyn Fn(usize, usize, usize) -> bool,
-) -> Result<usize> {
-    let widths = (0..).map(|round| FIRST_RUN << round).take_while(|&width| width < chunks.len);
-    let rounds = widths.enumerate().map(|(round, width)| (round % 2, width));
-    chunks.for_each(&|chunk| {
-        for start in chunk.clone().step_by(FIRST_RUN) {
-            insert(start..chunk.end.min(start + FIRST_RUN));
-        }
-        for (side, width) in rounds.clone().take_while(|&(_, width)| width < chunks.size) {
-            for start in chunk.clone().step_by(2 * width) {
-                merge(side, Piece::pair(start, width, chunk.end));
-            }
-        }
-    });
-    for (side, width) in rounds.clone().filter(|&(_, width)| width >= chunks.size) {
-        let pieces = Scratch::new(chunks.count())?;
-        let mut rest = Piece::pair(0, 0, 0);
-        for chunk in 0..chunks.count() {
-            let range = chunks.range(chunk);
-            // Widths and the chunk size are powers of two, so no chunk straddles two pairs.
-            if range.start.is_multiple_of(2 * width) {
-                rest = Piece::pair(range.start, width, chunks.len);
-            }
-            // SAFETY: there is a place for each chunk.
-            unsafe { pieces.set(chunk, &rest.take(range.len(), &|a, b| less(side, a, b))) };
-        }
-        // SAFETY: they were all set above.
-        in_parallel(0..chunks.count(), &|chunk| merge(side, unsafe { *pieces.get(chunk) }));
-    }
-    Ok(rounds.count() % 2)
-}
-
-/// # Safety
-///
-/// The items of `run` are set, and this thread's alone.
-unsafe fn insert<T: Copy + Send + Sync>(
-    items: &Scratch<T>,
-    run: Range<usize>,
-    less: &impl Fn(&T, &T) -> bool,
-) {
-    for next in run.start + 1..run.end {
-        // SAFETY: the hole stays within the run.
+    /// Moves the first item of the merge and the last. Neither comparison waits for the other.
+    ///
+    /// # Safety
+    ///
+    /// As for [`merge`], and it is called at most [`shorter`](Self::shorter) times in a row.
+    #[inline(always)]
+    unsafe fn step<T>(&mut self, from: Places<T>, into: Places<T>, less: impl Fn(&T, &T) -> bool) {
+        // SAFETY: in so few steps, neither end leaves its stretch, and the places do not run out.
         unsafe {
-            let (item, mut hole) = (*items.get(next), next);
-            while hole > run.start && less(&item, items.get(hole - 1)) {
-                items.set(hole, items.get(hole - 1));
-                hole -= 1;
-            }
-            items.set(hole, &item);
+            let (left, right) = (from.get(self.left.0), from.get(self.right.0));
+            let overtakes = less(right, left);
+            into.set(self.to.0, pick(overtakes, right, left));
+            self.left.0 += usize::from(!overtakes);
+            self.right.0 += usize::from(overtakes);
+
+            let (left, right) = (from.get(self.left.1 - 1), from.get(self.right.1 - 1));
+            let overtakes = less(right, left);
+            into.set(self.to.1 - 1, pick(overtakes, left, right));
+            self.left.1 -= usize::from(overtakes);
+            self.right.1 -= usize::from(!overtakes);
         }
+        self.to = (self.to.0 + 1, self.to.1 - 1);
+    }
+}
+
+/// Merges two pieces at once, from both ends, so that four comparisons are under way together.
+///
+/// # Safety
+///
+/// The pieces' stretches of `from` are set, and their places in `into` are this thread's alone.
+#[inline(always)]
+unsafe fn merge<T>(
+    from: Places<T>,
+    pieces: [Piece; 2],
+    into: Places<T>,
+    less: impl Fn(&T, &T) -> bool + Copy,
+) {
+    let [mut first, mut second] = pieces;
+    // SAFETY: steps are counted by `shorter`.
+    unsafe {
+        for _ in 0..first.shorter().min(second.shorter()) {
+            first.step(from, into, less);
+            second.step(from, into, less);
+        }
+        if first.len() > 0 || first.left.0 != first.left.1 {
+            finish(from, pieces[0], first, into, less);
+        }
+        if second.len() > 0 || second.left.0 != second.left.1 {
+            finish(from, pieces[1], second, into, less);
+        }
+    }
+}
+
+/// Merges the `rest` of a piece. If both ends take the same item, the comparator is invalid, and so
+/// the items of the whole piece may go in any order.
+///
+/// # Safety
+///
+/// As for [`merge`].
+#[inline(never)]
+unsafe fn finish<T>(
+    from: Places<T>,
+    whole: Piece,
+    mut rest: Piece,
+    into: Places<T>,
+    less: impl Fn(&T, &T) -> bool + Copy,
+) {
+    // SAFETY: steps are counted by `shorter`, and the rest is copied only if it has not crossed.
+    unsafe {
+        while let steps @ 1.. = rest.shorter() {
+            (0..steps).for_each(|_| rest.step(from, into, less));
+        }
+        concatenate(from, if rest.shorter() == 0 { rest } else { whole }, into);
     }
 }
 
 /// # Safety
 ///
-/// The piece's stretches of `from` are set, and its places in `into` are this thread's alone.
-unsafe fn merge<T: Copy + Send + Sync>(
-    from: &Scratch<T>,
-    Piece { left: (mut left, left_end), right: (mut right, right_end), mut to }: Piece,
-    into: &Scratch<T>,
-    less: &impl Fn(&T, &T) -> bool,
-) {
-    // SAFETY: each step takes one item of a stretch that has some left, and fills one place.
+/// As for [`merge`].
+unsafe fn concatenate<T>(from: Places<T>, Piece { left, right, to }: Piece, into: Places<T>) {
+    // SAFETY: the places are as many as the items of both stretches.
     unsafe {
-        while left < left_end && right < right_end {
-            let overtakes = less(from.get(right), from.get(left));
-            into.set(to, from.get(if overtakes { right } else { left }));
-            left += usize::from(!overtakes);
-            right += usize::from(overtakes);
-            to += 1;
+        into.skip(to.0).copy_from(from.skip(left.0), left.1 - left.0);
+        into.skip(to.0 + left.1 - left.0).copy_from(from.skip(right.0), right.1 - right.0);
+    }
+}
+
+/// Swaps only neighbours, which keeps it stable, and takes no branch.
+#[inline(always)]
+fn sorted_four<T: Copy>(items: &[T; FIRST_RUN], less: impl Fn(&T, &T) -> bool) -> [T; FIRST_RUN] {
+    let ordered = |a, b| {
+        let swap = less(a, b);
+        (pick(swap, a, b), pick(swap, b, a))
+    };
+    let [a, b, c, d] = items;
+    let ((a, b), (c, d)) = (ordered(b, a), ordered(d, c));
+    let (b, c) = ordered(c, b);
+    let ((a, b), (c, d)) = (ordered(b, a), ordered(d, c));
+    let (b, c) = ordered(c, b);
+    [*a, *b, *c, *d]
+}
+
+/// A stable insertion sort, which keeps every item whatever `less` says.
+#[inline]
+pub(super) fn insert<T: Copy>(items: &mut [T], less: impl Fn(&T, &T) -> bool) {
+    for next in 1..items.len() {
+        let (item, mut hole) = (items[next], next);
+        while hole > 0 && less(&item, &items[hole - 1]) {
+            items[hole] = items[hole - 1];
+            hole -= 1;
         }
-        let rest = if left < left_end { left..left_end } else { right..right_end };
-        for (to, i) in (to..).zip(rest) {
-            into.set(to, from.get(i));
-        }
+        items[hole] = item;
     }
 }

@@ -1,23 +1,29 @@
 //! Stable sorts. Narrow pairs are sorted as they are. For wide ones their positions are sorted,
 //! and the pairs move only to scratch and back.
-//!
-//! The target is written last, when all memory has been found, so an error leaves it whole.
+
+use std::ops::Range;
 
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 use upsweep_spec::target::Slots;
-use upsweep_spec::{Faults, Item, Order, Result};
+use upsweep_spec::{Item, Order, Result};
 
+use self::home::{Home, Pairs};
 use crate::chunks::Chunks;
 use crate::scratch::Scratch;
 use crate::watching;
 
+mod home;
+mod local;
 mod merge;
 mod positions;
 mod radix;
 
 /// The widest pair that is cheaper to move on every pass than to fetch at random once.
 const NARROW_BYTES: usize = 32;
+
+/// How many items ahead a random fetch is announced.
+const LOOK_AHEAD: usize = 16;
 
 /// # Safety
 ///
@@ -29,56 +35,68 @@ pub(crate) unsafe fn run<K: Item, V: Item, O: Order<K>>(
 ) -> Result<()> {
     let len = keys.reader.length();
     let chunks = Chunks::of::<(K, V)>(len);
-    // SAFETY: all are checked, chunks are disjoint, and each step sets all that the next one gets.
+    // SAFETY: all are checked, functions are pure, chunks are disjoint, and each step sets all that
+    // the next one gets.
     watching(|faults| unsafe {
-        let pairs = Scratch::new(len)?;
-        chunks.for_each(&|range| {
-            for i in range {
-                pairs.set(i, &(keys.reader.read(i, faults), values.reader.read(i, faults)));
+        let home = Pairs { keys, values, faults };
+        let key = move |i| keys.reader.read(i, faults);
+        let descends = move |i| order.less(&key(i), &key(i - 1), faults);
+        // Keys that only fall have no ties, so reversing them is stable.
+        let falling = descends(1);
+        let steady = move |range: Range<usize>| range.into_iter().all(|i| descends(i) == falling);
+        if Chunks::new(1..len, chunks.size).all(&steady) {
+            if falling {
+                reverse(home, len);
             }
-        });
-        let put = |i, (key, value): &(K, V)| {
-            keys.writer.write(i, key, faults);
-            values.writer.write(i, value, faults);
-        };
-        if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, None | Some(..=8)) }
-        {
-            let sorted = narrow(pairs, len, order, faults)?;
-            chunks.for_each(&|range| range.for_each(|i| put(i, sorted.get(i))));
-        } else {
-            let sorted = positions::sorted(
-                chunks,
-                O::KEY_BYTES,
-                &|i, bytes| order.write_key(&pairs.get(i).0, bytes, faults),
-                &|a, b| order.less(&pairs.get(a).0, &pairs.get(b).0, faults),
-            )?;
-            chunks.for_each(&|range| range.for_each(|i| put(i, pairs.get(sorted.get(i).position))));
+            return Ok(());
         }
-        Ok(())
+
+        if const { size_of::<(K, V)>() <= NARROW_BYTES && O::KEY_BYTES.is_none() } {
+            merge::sort(home, 0..len, move |a, b| order.less(&a.0, &b.0, faults))
+        } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=8)) }
+        {
+            radix::sort(home, 0..len, move |pair| {
+                let mut rank = [0; 8];
+                order.write_key(&pair.0, &mut rank[8 - O::KEY_BYTES.unwrap_or(0)..], faults);
+                u64::from_be_bytes(rank)
+            })
+        } else {
+            let scratch = Scratch::new(len)?;
+            let pairs = scratch.places();
+            chunks.for_each(&move |range| home.load(range.clone(), pairs.skip(range.start)));
+            let sorted = positions::sorted(
+                len,
+                &positions::Keys {
+                    chunk: chunks.size,
+                    bytes: O::KEY_BYTES,
+                    write: &move |i, bytes| order.write_key(&pairs.get(i).0, bytes, faults),
+                    less: &move |a, b| order.less(&pairs.get(a).0, &pairs.get(b).0, faults),
+                },
+            )?;
+            let entries = sorted.places();
+            chunks.for_each(&move |range| {
+                for i in range {
+                    pairs.prefetch(entries.get((i + LOOK_AHEAD).min(len - 1)).position());
+                    home.write(i, pairs.get(entries.get(i).position()));
+                }
+            });
+            Ok(())
+        }
     })
 }
 
 /// # Safety
 ///
-/// The order is checked, any key that it writes fits a word, and `len` pairs are set.
-unsafe fn narrow<K: Item, V: Item, O: Order<K>>(
-    pairs: Scratch<(K, V)>,
-    len: usize,
-    order: O,
-    faults: &Faults,
-) -> Result<Scratch<(K, V)>> {
-    // SAFETY: the caller promises all that these need, and functions are pure.
-    unsafe {
-        if const { O::KEY_BYTES.is_some() } {
-            let bytes = const { if let Some(bytes) = O::KEY_BYTES { bytes } else { 0 } };
-            if radix::pays(len, bytes) {
-                return radix::sorted(pairs, len, bytes, |pair| {
-                    let mut rank = [0; 8];
-                    order.write_key(&pair.0, &mut rank[8 - O::KEY_BYTES.unwrap_or(0)..], faults);
-                    u64::from_be_bytes(rank)
-                });
+/// `home` has `len` items, which nothing else is using.
+unsafe fn reverse<H: Home>(home: H, len: usize) {
+    Chunks::of::<H::Item>(len / 2).for_each(&move |range| {
+        for i in range {
+            // SAFETY: an index and its mirror image belong to one chunk.
+            unsafe {
+                let first = home.read(i);
+                home.write(i, &home.read(len - 1 - i));
+                home.write(len - 1 - i, &first);
             }
         }
-        merge::sorted(pairs, len, |a, b| order.less(&a.0, &b.0, faults))
-    }
+    });
 }

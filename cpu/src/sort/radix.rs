@@ -1,86 +1,186 @@
-//! A radix sort by a rank of up to eight bytes, least significant byte first.
+//! A stable radix sort by a 64-bit rank, from the leading bits down.
+//!
+//! One pass through memory deals the items into buckets in scratch. A thread then sorts each bucket
+//! in its cache and writes it home. A bucket too large for that goes home and is dealt again.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use upsweep_spec::Result;
 
-use crate::chunks::{Chunks, in_parallel};
-use crate::scratch::Scratch;
+use super::home::Home;
+use super::local::{self, Bounds};
+use crate::chunks::Chunks;
+use crate::scratch::{Places, Scratch};
+use crate::threads;
 
-const DIGITS: usize = 256;
+/// The most items that are sorted without waking other threads.
+pub(super) const ALONE: usize = 1 << 15;
 
-/// For one chunk, a number for each digit: first how many items have it, then where they go.
-type Tally = [usize; DIGITS];
+/// The size of bucket that a pass aims for, and the largest that one thread sorts.
+const BUCKET_BYTES: usize = 32 << 10;
+const LARGEST_BUCKET_BYTES: usize = 1 << 20;
 
-/// Whether `len` items outweigh the fixed cost of a pass for each of `bytes` bytes.
-pub(super) fn pays(len: usize, bytes: usize) -> bool {
-    len >= 64 * bytes
-}
+/// The most bits that a pass takes. With more buckets, their ends fall out of the cache.
+const DIGIT_BITS: u32 = 11;
 
-/// The items, stably sorted by the low `bytes` bytes of their ranks.
+/// Sorts the items of `range`. After an error they are all there, in some order.
 ///
 /// # Safety
 ///
-/// `len` items are set, and `rank` gives the same answer each time.
-pub(super) unsafe fn sorted<T: Copy + Send + Sync>(
-    mut items: Scratch<T>,
-    len: usize,
-    bytes: usize,
-    rank: impl Fn(&T) -> u64 + Sync,
-) -> Result<Scratch<T>> {
-    let chunks = Chunks::of::<T>(len).at_most(2);
-    let (mut spare, tallies) = (Scratch::new(len)?, Scratch::<Tally>::new(chunks.count())?);
-    for byte in 0..bytes {
-        let digit = |item: &T| usize::from((rank(item) >> (8 * byte)) as u8);
-        // SAFETY: each chunk has a tally of its own, and the tallies share out the places exactly.
-        unsafe {
-            in_parallel(0..chunks.count(), &|chunk| {
-                let mut counts = [0; DIGITS];
-                for i in chunks.range(chunk) {
-                    counts[digit(items.get(i))] += 1;
-                }
-                tallies.set(chunk, &counts);
-            });
-            if !share_out(&tallies, chunks) {
-                continue;
-            }
-            in_parallel(0..chunks.count(), &|chunk| {
-                let mut places = *tallies.get(chunk);
-                for i in chunks.range(chunk) {
-                    let place = &mut places[digit(items.get(i))];
-                    spare.set(*place, items.get(i));
-                    *place += 1;
-                }
-            });
+/// Nothing else is using them, and `rank` gives the same answer each time.
+pub(super) unsafe fn sort<H: Home>(
+    home: H,
+    range: Range<usize>,
+    rank: impl Fn(&H::Item) -> u64 + Copy + Sync,
+) -> Result<()> {
+    let scratch = Scratch::new(range.len())?;
+    let loops = Typed { home, scratch: scratch.places(), start: range.start, rank };
+    // SAFETY: the scratch has a place for each item, and the caller promises the rest.
+    unsafe {
+        if range.len() <= ALONE {
+            home.load(range.clone(), scratch.places());
+            return loops.finish(range);
         }
-        std::mem::swap(&mut items, &mut spare);
+        let share = (range.len() / threads::count()).max(ALONE);
+        let largest = share.min(LARGEST_BUCKET_BYTES / size_of::<H::Item>().max(1));
+        deal(&loops, range, size_of::<H::Item>(), largest)
     }
-    Ok(items)
 }
 
-/// Turns counts into places, by digit and then by chunk. Returns false instead if all items have
-/// one digit, so that the pass would move nothing.
+/// Which bucket a rank goes to.
+#[derive(Clone, Copy)]
+struct Digit {
+    least: u64,
+    shift: u32,
+}
+
+impl Digit {
+    #[inline]
+    fn of(self, rank: u64) -> usize {
+        ((rank - self.least) >> self.shift) as usize
+    }
+}
+
+/// The loops that know the types. Each needs its items to be set and to be this thread's alone, and
+/// a table to have an entry for each of their digits.
+trait Loops: Sync {
+    /// Of items at home.
+    unsafe fn bounds(&self, range: Range<usize>) -> Bounds;
+    /// Adds up the digits of items at home.
+    unsafe fn count(&self, range: Range<usize>, digit: Digit, counts: &mut [usize]);
+    /// Copies each item at home to the next place of its digit in scratch.
+    unsafe fn scatter(&self, range: Range<usize>, digit: Digit, places: &mut [usize]);
+    /// Copies items home from scratch.
+    unsafe fn store(&self, range: Range<usize>);
+    /// Sorts items in scratch and copies them home, which it does even if it fails.
+    unsafe fn finish(&self, range: Range<usize>) -> Result<()>;
+}
+
+#[derive(Clone, Copy)]
+struct Typed<H: Home, R> {
+    home: H,
+    scratch: Places<H::Item>,
+    /// The index at home of the first place in scratch.
+    start: usize,
+    rank: R,
+}
+
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the trait states what they all rely on")]
+impl<H: Home, R: Fn(&H::Item) -> u64 + Copy + Sync> Loops for Typed<H, R> {
+    unsafe fn bounds(&self, range: Range<usize>) -> Bounds {
+        Bounds::of(range.map(|i| (self.rank)(&unsafe { self.home.read(i) })))
+    }
+
+    unsafe fn count(&self, range: Range<usize>, digit: Digit, counts: &mut [usize]) {
+        for i in range {
+            unsafe { *counts.get_unchecked_mut(digit.of((self.rank)(&self.home.read(i)))) += 1 };
+        }
+    }
+
+    unsafe fn scatter(&self, range: Range<usize>, digit: Digit, places: &mut [usize]) {
+        // The processor cannot follow so many streams, so each is told of its next line.
+        let line = 64usize.div_ceil(size_of::<H::Item>().max(1));
+        for i in range {
+            unsafe {
+                let item = self.home.read(i);
+                let next = places.get_unchecked_mut(digit.of((self.rank)(&item)));
+                let place = std::mem::replace(next, *next + 1) - self.start;
+                self.scratch.set(place, &item);
+                self.scratch.prefetch(place + line);
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn store(&self, range: Range<usize>) {
+        unsafe { self.home.store(range.clone(), self.scratch.skip(range.start - self.start)) }
+    }
+
+    #[inline(never)]
+    unsafe fn finish(&self, range: Range<usize>) -> Result<()> {
+        let items = unsafe { self.scratch.skip(range.start - self.start).slice(range.len()) };
+        let sorted = Scratch::new(range.len())
+            .map(|spare| unsafe { local::sort(items, spare.places(), self.rank) });
+        unsafe { self.store(range) };
+        sorted
+    }
+}
+
+/// Sorts items that are at home, leaving buckets of up to `largest` items to single threads.
 ///
 /// # Safety
 ///
-/// Each chunk's tally is set, and no other thread is using them.
-unsafe fn share_out(tallies: &Scratch<Tally>, chunks: Chunks) -> bool {
-    // SAFETY: the caller set them, and this is a copy.
-    let counts = |chunk| unsafe { *tallies.get(chunk) };
-    let mut next = [0; DIGITS];
-    for chunk in 0..chunks.count() {
-        next.iter_mut().zip(counts(chunk)).for_each(|(total, count)| *total += count);
+/// Nothing else is using the range, at home or in scratch.
+unsafe fn deal(loops: &dyn Loops, range: Range<usize>, bytes: usize, largest: usize) -> Result<()> {
+    let size = range.len().div_ceil(4 * threads::count()).max(ALONE / 2);
+    let chunks = Chunks::new(range.clone(), size);
+    let each_chunk = |work: &(dyn Fn(usize) + Sync)| threads::in_order(chunks.count(), work);
+
+    let bounds = Mutex::new(Bounds::NONE);
+    each_chunk(&|chunk| {
+        // SAFETY: the chunk is within the range.
+        let own = unsafe { loops.bounds(chunks.range(chunk)) };
+        let mut all = bounds.lock().unwrap_or_else(PoisonError::into_inner);
+        *all = all.and(own);
+    });
+    let bounds = bounds.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if bounds.bits() == 0 {
+        return Ok(());
     }
-    if next.contains(&chunks.len) {
-        return false;
+    let wanted = (range.len() * bytes / BUCKET_BYTES).max(64).ilog2().min(DIGIT_BITS);
+    let digit = Digit { least: bounds.least, shift: bounds.bits().saturating_sub(wanted) };
+    let buckets = digit.of(bounds.greatest) + 1;
+
+    // Tables are a cache line apart, since each is a different thread's.
+    let stride = buckets.next_multiple_of(16);
+    let scratch = Scratch::<usize>::new(chunks.count() * stride)?;
+    let tables = scratch.places();
+    // SAFETY: each chunk has a table of its own, the tables share out the range exactly, and so the
+    // buckets are disjoint and set.
+    unsafe {
+        let table = |chunk: usize| tables.skip(chunk * stride).slice(buckets);
+        each_chunk(&|chunk| {
+            (0..buckets).for_each(|bucket| tables.set(chunk * stride + bucket, &0));
+            loops.count(chunks.range(chunk), digit, table(chunk));
+        });
+        let mut next = range.start;
+        for bucket in 0..buckets {
+            for chunk in 0..chunks.count() {
+                next += std::mem::replace(&mut table(chunk)[bucket], next);
+            }
+        }
+        each_chunk(&|chunk| loops.scatter(chunks.range(chunk), digit, table(chunk)));
+
+        let ends = &*table(chunks.count() - 1);
+        threads::fork(buckets, &|bucket| {
+            let items = if bucket == 0 { range.start } else { ends[bucket - 1] }..ends[bucket];
+            let all_tie = digit.shift == 0 || items.len() < 2;
+            if !all_tie && items.len() <= largest {
+                return loops.finish(items);
+            }
+            Chunks::new(items.clone(), ALONE).for_each(&|range| loops.store(range));
+            if all_tie { Ok(()) } else { deal(loops, items, bytes, largest) }
+        })
     }
-    let mut before = 0;
-    for place in &mut next {
-        before += std::mem::replace(place, before);
-    }
-    for chunk in 0..chunks.count() {
-        let counts = counts(chunk);
-        // SAFETY: this thread has the tallies to itself.
-        unsafe { tallies.set(chunk, &next) };
-        next.iter_mut().zip(counts).for_each(|(place, count)| *place += count);
-    }
-    true
 }

@@ -1,0 +1,100 @@
+//! Packing and unpacking eight symbols at a time. At any width, eight fill whole bytes.
+
+use std::arch::x86_64::*;
+
+use super::{BATCH, Batch};
+
+pub(super) fn is_present() -> bool {
+    is_x86_feature_detected!("avx2")
+}
+
+#[inline(always)]
+fn lanes(lane: impl Fn(u32) -> u32) -> __m256i {
+    vector([lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)])
+}
+
+#[inline(always)]
+fn load(batch: &Batch, eight: usize) -> __m256i {
+    vector(batch.as_chunks().0[eight])
+}
+
+#[inline(always)]
+fn vector(words: [u32; 8]) -> __m256i {
+    // SAFETY: any eight words make a vector.
+    unsafe { std::mem::transmute(words) }
+}
+
+/// Packs a batch into its own first bytes.
+#[target_feature(enable = "avx2")]
+pub(super) fn pack(batch: &mut Batch, mut bits: u32) {
+    // Neighbours are joined until a word of the result draws on at most three symbols.
+    let mut len = BATCH;
+    while bits < 16 {
+        let shift = _mm256_set1_epi64x(bits.into());
+        let joined = |pairs| {
+            let firsts = _mm256_sllv_epi64(pairs, shift);
+            _mm256_castsi256_ps(_mm256_or_si256(firsts, _mm256_srli_epi64::<32>(pairs)))
+        };
+        for eight in 0..len / 16 {
+            let (a, b) = (joined(load(batch, 2 * eight)), joined(load(batch, 2 * eight + 1)));
+            let lows = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
+            let in_order = _mm256_permute4x64_epi64::<0b11_01_10_00>(lows);
+            // SAFETY: the batch has those eight symbols.
+            unsafe { _mm256_storeu_si256(batch.as_mut_ptr().add(8 * eight).cast(), in_order) };
+        }
+        (len, bits) = (len / 2, bits * 2);
+    }
+
+    // Word `i` starts in symbol `first(i)`, after `skip(i)` of its bits. A shift by 32 gives zero.
+    let reciprocal = (1u32 << 16).div_ceil(bits);
+    let first = |i: u32| (32 * i * reciprocal) >> 16;
+    let skip = |i: u32| 32 * i - first(i) * bits;
+    let sources = [lanes(first), lanes(|i| first(i) + 1), lanes(|i| first(i) + 2)];
+    let shifts = [lanes(skip), lanes(|i| bits - skip(i)), lanes(|i| 2 * bits - skip(i))];
+    let (to_top, swap_bytes) = (lanes(|_| 32 - bits), lanes(|i| 0x0001_0203 + i % 4 * 0x0404_0404));
+    for eight in 0..len / 8 {
+        let symbols = _mm256_sllv_epi32(load(batch, eight), to_top);
+        let term = |term: usize| _mm256_permutevar8x32_epi32(symbols, sources[term]);
+        let later = |later: usize| _mm256_srlv_epi32(term(later), shifts[later]);
+        let words = _mm256_sllv_epi32(term(0), shifts[0]);
+        let words = _mm256_or_si256(words, _mm256_or_si256(later(1), later(2)));
+        // SAFETY: the store ends no later than these eight symbols do. All but its first `bits`
+        // bytes are rubbish, which the next one covers.
+        unsafe {
+            let to = batch.as_mut_ptr().byte_add(eight * bits as usize);
+            _mm256_storeu_si256(to.cast(), _mm256_shuffle_epi8(words, swap_bytes));
+        }
+    }
+}
+
+/// How many bytes [`unpack`] may read beyond its symbols.
+pub(super) const OVERREAD: usize = 16;
+
+/// Fills `symbols`, whose length is a multiple of eight.
+///
+/// # Safety
+///
+/// `bytes` starts that many symbols, and [`OVERREAD`] more bytes follow them.
+#[target_feature(enable = "avx2")]
+pub(super) unsafe fn unpack(bytes: *const u8, bits: u32, symbols: &mut [u32]) {
+    // Each half of a vector loads the 16 bytes in which its four symbols lie.
+    let upper = bits / 2;
+    let first_bit = |i: u32| i * bits - i / 4 * upper * 8;
+    // A symbol is in four bytes and perhaps a fifth. An index wraps where its byte is not needed.
+    let four = lanes(|i| 0x0001_0203 + first_bit(i) / 8 * 0x0101_0101);
+    let fifth = lanes(|i| 0x8080_8004 + first_bit(i) / 8);
+    let (skip, spill) = (lanes(|i| first_bit(i) % 8), lanes(|i| 8 - first_bit(i) % 8));
+    let to_bottom = lanes(|_| 32 - bits);
+    for (eight, symbols) in symbols.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        // SAFETY: both loads start within these symbols, and the store is of an array of eight.
+        unsafe {
+            let start = bytes.add(eight * bits as usize);
+            let halves = _mm256_loadu2_m128i(start.add(upper as usize).cast(), start.cast());
+            let top = _mm256_or_si256(
+                _mm256_sllv_epi32(_mm256_shuffle_epi8(halves, four), skip),
+                _mm256_srlv_epi32(_mm256_shuffle_epi8(halves, fifth), spill),
+            );
+            _mm256_storeu_si256(symbols.as_mut_ptr().cast(), _mm256_srlv_epi32(top, to_bottom));
+        }
+    }
+}

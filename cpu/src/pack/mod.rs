@@ -1,0 +1,153 @@
+//! Packing and unpacking in bulk, through a batch of plain symbols that stays in the nearest cache.
+
+use std::ops::Range;
+
+use upsweep_spec::packed::padded_bytes;
+use upsweep_spec::plan::Symbols;
+use upsweep_spec::source::Reader;
+use upsweep_spec::{Fault, Faults, HostMemory, Result};
+
+use crate::chunks::Chunks;
+use crate::watching;
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+
+const BATCH: usize = 1024;
+
+type Batch = [u32; BATCH];
+
+// So every chunk starts on a byte, at any width, and no byte has two writers.
+const _: () = assert!(Chunks::of::<u32>(0).size.is_multiple_of(BATCH));
+
+/// # Safety
+///
+/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
+pub(crate) unsafe fn run(input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+    // SAFETY: the input is checked, `pack` asks only for its indices, and the output has room.
+    watching(|faults| unsafe {
+        pack(input.length(), output, faults, &move |start, symbols| {
+            let mut all = 0;
+            for (offset, symbol) in symbols.iter_mut().enumerate() {
+                *symbol = input.read(start + offset, faults);
+                all |= *symbol;
+            }
+            all
+        });
+        Ok(())
+    })
+}
+
+/// Fills a slice with the symbols from an index on, and returns their bitwise or.
+type Read<'a> = &'a (dyn Fn(usize, &mut [u32]) -> u32 + Sync);
+
+/// # Safety
+///
+/// `output` is host memory with room for `len` symbols and their padding.
+unsafe fn pack(len: usize, output: Symbols, faults: &Faults, read: Read) {
+    let Symbols { address, bits, alphabet } = output;
+    let bytes = |symbols: usize| (symbols * bits as usize).div_ceil(8);
+    let after = |symbols| HostMemory::pointer::<u8>(address).wrapping_add(bytes(symbols));
+    // SAFETY: that is the padding.
+    unsafe { after(len).write_bytes(0, padded_bytes(len, bits) - bytes(len)) };
+    Chunks::of::<u32>(len).for_each(&|range| {
+        let mut batch = [0; BATCH];
+        for start in range.clone().step_by(BATCH) {
+            let count = BATCH.min(range.end - start);
+            let (symbols, unused) = batch.split_at_mut(count);
+            if u64::from(read(start, symbols)) >= alphabet {
+                refuse_strays(symbols, alphabet, faults);
+            }
+            unused.fill(0);
+            pack_batch(&mut batch, bits);
+            // SAFETY: those bytes hold the symbols of this batch and no others.
+            unsafe { after(start).copy_from_nonoverlapping(batch.as_ptr().cast(), bytes(count)) };
+        }
+    });
+}
+
+/// Raises a fault for each symbol outside the alphabet, and zeroes it.
+fn refuse_strays(symbols: &mut [u32], alphabet: u64, faults: &Faults) {
+    let last = (alphabet - 1) as u32;
+    if symbols.iter().fold(false, |any, &symbol| any | (symbol > last)) {
+        for symbol in symbols.iter_mut().filter(|symbol| **symbol > last) {
+            faults.raise(Fault::Symbol { symbol: std::mem::take(symbol).into(), alphabet });
+        }
+    }
+}
+
+/// Packs a batch into its own first bytes.
+fn pack_batch(batch: &mut Batch, bits: u32) {
+    #[cfg(target_arch = "x86_64")]
+    if avx2::is_present() {
+        // SAFETY: the processor has the instructions.
+        return unsafe { avx2::pack(batch, bits) };
+    }
+    pack_portably(batch, bits);
+}
+
+fn pack_portably(batch: &mut Batch, bits: u32) {
+    // The low `held` bits of `pending` are not stored yet.
+    let (mut pending, mut held, mut word) = (0u64, 0, 0);
+    for i in 0..BATCH {
+        (pending, held) = (pending << bits | u64::from(batch[i]), held + bits);
+        if held >= 32 {
+            held -= 32;
+            batch[word] = ((pending >> held) as u32).to_be();
+            word += 1;
+        }
+    }
+}
+
+/// Hands `write` as many of the first symbols of `range` as can be unpacked in bulk, a batch at a
+/// time with its first index. Returns the first index that is left.
+///
+/// # Safety
+///
+/// `input` is host memory that holds `len` symbols, and `range` is a stretch of its chunks.
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused))]
+pub(crate) unsafe fn unpack(
+    input: Symbols,
+    len: usize,
+    range: Range<usize>,
+    write: &dyn Fn(usize, &[u32]),
+) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if avx2::is_present() {
+        let bits = input.bits as usize;
+        let readable = (padded_bytes(len, input.bits) - avx2::OVERREAD) * 8 / bits;
+        let end = range.start.max(range.end.min(readable) / 8 * 8);
+        let mut batch = [0; BATCH];
+        for start in (range.start..end).step_by(BATCH) {
+            let symbols = &mut batch[..BATCH.min(end - start)];
+            let bytes = HostMemory::pointer::<u8>(input.address).wrapping_add(start / 8 * bits);
+            // SAFETY: the processor has the instructions, and `readable` leaves it room to overread.
+            unsafe { avx2::unpack(bytes, input.bits, symbols) };
+            write(start, symbols);
+        }
+        return end;
+    }
+    range.start
+}
+
+#[cfg(test)]
+mod tests {
+    use upsweep_spec::prelude::*;
+    use upsweep_spec::{Reference, bytes_of};
+
+    use super::*;
+
+    /// Where there is AVX2, nothing else reaches this code.
+    #[test]
+    fn portable_packing_gives_the_bytes_of_the_reference() -> Result<()> {
+        let dev = Reference::new();
+        for bits in 1..=32 {
+            let mut batch: Batch =
+                std::array::from_fn(|i| (i as u32).wrapping_mul(0x9e37_79b9) >> (32 - bits));
+            let expected = dev.pack(&dev.upload(&batch)?, 1 << bits)?.to_bytes()?;
+            pack_portably(&mut batch, bits);
+            assert_eq!(bytes_of(&batch)[..expected.len()], expected);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! Handing work to threads. This is the only file that knows rayon, and nothing in it is generic.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+use upsweep_spec::Result;
+
+/// How many threads there are. Asking starts the pool.
+pub(crate) fn count() -> usize {
+    rayon::current_num_threads()
+}
+
+/// Calls `work` with each of `0..tasks`. The calling thread starts at once, and others join in as
+/// they wake. Tasks start in order, so one that uses no threads itself may wait for an earlier one.
+pub(crate) fn in_order(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
+    if tasks <= 1 {
+        return (0..tasks).for_each(work);
+    }
+    let next = AtomicUsize::new(0);
+    let tickets = || std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+    let serve = || tickets().take_while(|&task| task < tasks).for_each(work);
+    rayon::in_place_scope(|scope| {
+        for _ in 1..tasks.min(count()) {
+            scope.spawn(|_| serve());
+        }
+        serve();
+    });
+}
+
+/// Calls `work` with each of `0..tasks`, even after one fails. It suits tasks of uneven size that
+/// use threads themselves.
+pub(crate) fn fork(tasks: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
+    (0..tasks).into_par_iter().with_max_len(1).map(work).reduce(|| Ok(()), Result::and)
+}

@@ -1,0 +1,159 @@
+//! Inputs that reach each of the CPU backend's strategies on several threads, against plain code.
+
+use rayon::ThreadPoolBuilder;
+use upsweep_cpu::Cpu;
+use upsweep_spec::prelude::*;
+use upsweep_spec::{Error, Order, Reference, Result};
+
+/// More than the chunks that stay on the calling thread.
+const LONG: usize = 300_007;
+
+fn on_threads(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(work)
+}
+
+fn items<T>(len: usize, item: impl Fn(u64, u64) -> T) -> Vec<T> {
+    let mut random = fastrand::Rng::with_seed(len as u64);
+    (0..len as u64).map(|i| item(i, random.u64(..))).collect()
+}
+
+/// Sorts the keys with their positions, and checks that each position is still beside its key.
+fn sorted<K: Element + PartialEq>(keys: &[K], order: impl Order<K>) -> Result<Vec<(K, u32)>> {
+    let cpu = Cpu::new();
+    let (mut sorted, mut positions) =
+        (cpu.upload(keys)?, cpu.collect(Counting::new(0, keys.len()))?);
+    cpu.sort_pairs(&mut sorted, &mut positions, order)?;
+    let pairs = Vec::from_iter(sorted.to_vec()?.into_iter().zip(positions.to_vec()?));
+    let mut seen = vec![false; keys.len()];
+    for &(key, position) in &pairs {
+        let position: usize = u32::try_into(position).unwrap();
+        assert!(keys[position] == key && !std::mem::replace(&mut seen[position], true));
+    }
+    Ok(pairs)
+}
+
+/// Each has a name, and makes a key from its index and a random number.
+type Shapes<K> = [(&'static str, fn(u64, u64) -> K)];
+
+const NARROW: &Shapes<u64> = &[
+    ("uniform", |_, random| random),
+    ("every magnitude", |_, random| random >> (random % 64)),
+    ("few", |_, random| (random % 5).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
+    ("one outlier", |i, random| if i == 2 { u64::MAX } else { random % 100_000 }),
+    ("clusters", |_, random| random & 0xe000_0700_0000_003f),
+    ("falling", |i, _| !i),
+    ("falling with ties", |i, _| !(i.div_ceil(2))),
+    ("rising but for one", |i, _| if i == 70_000 { 0 } else { i }),
+];
+
+#[test]
+fn narrow_keys_sort_stably_in_every_shape() -> Result<()> {
+    on_threads(|| {
+        for (name, key) in NARROW {
+            for len in (2..70).chain([1000, 8193, 100_003]) {
+                let keys = items(len, key);
+                assert!(sorted(&keys, Ascending)?.is_sorted(), "{name}, {len}");
+                let less = ByLess(func!(|a: u64, b: u64| a < b));
+                assert!(sorted(&keys, less)?.is_sorted(), "{name}, {len}, compared");
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The first `len` bytes are 1 or 2, and the rest are `padding`.
+fn word(random: u64, len: u64, padding: u8) -> [u8; 90] {
+    std::array::from_fn(
+        |i| if i < len as usize { 1 + (random >> (i % 64) & 1) as u8 } else { padding },
+    )
+}
+
+const WIDE: &Shapes<[u8; 90]> = &[
+    ("words", |_, random| word(random, random >> 60, 0)),
+    ("two paddings", |_, random| word(random, 2, (random >> 63) as u8 * 255)),
+    ("staircase", |_, random| word(0, random % 91, 0)),
+    ("long duplicates", |_, random| word(random % 3, 90, 0)),
+    ("late differences", |_, random| word(random << 40, 64, 7)),
+];
+
+#[test]
+fn wide_keys_sort_stably_in_every_shape() -> Result<()> {
+    on_threads(|| {
+        for (name, key) in WIDE {
+            for len in [7, 500, 33_001] {
+                assert!(sorted(&items(len, key), Ascending)?.is_sorted(), "{name}, {len}");
+            }
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_comparator_that_answers_at_random_loses_no_pair() -> Result<()> {
+    on_threads(|| {
+        for len in (2..70).chain([1000, 40_009]) {
+            let less = func!(|a: u64, b: u64| (a * 3 + b) * 0x9e37_79b9_7f4a_7c15 >= 1 << 63);
+            assert_eq!(sorted(&items(len, |_, random| random), ByLess(less))?.len(), len);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn running_totals_cross_chunks_in_order() -> Result<()> {
+    fn results(dev: &impl upsweep_spec::Backend, keys: &[u32]) -> Result<[Vec<u32>; 5]> {
+        // Composing maps `x * a + b` on 16 bits is associative and not commutative.
+        let compose = func!(|f: u32, g: u32| {
+            ((f >> 16) * (g >> 16)) << 16 | ((f * (g >> 16) + g) & 0xffff)
+        });
+        let keys = dev.upload(keys)?;
+        let values = dev.upload(&items(keys.len(), |_, random| random as u32 | 1 << 16))?;
+        let (firsts, totals) = dev.reduce_by_key(&keys, &values, compose)?;
+        Ok([
+            firsts.to_vec()?,
+            totals.to_vec()?,
+            dev.exclusive_scan(&values, 0x3_0005, compose)?.to_vec()?,
+            dev.select(&keys, func!(|key: u32| key % 3 == 0))?.to_vec()?,
+            vec![dev.reduce(&values, 0x3_0005, compose)?],
+        ])
+    }
+    // Runs of every density follow one another, and one spans whole chunks.
+    let keys = items(LONG, |i, random| match i / 10_000 {
+        8..20 => 0,
+        stretch => [i, random % 2, i / 50, i / 700][stretch as usize % 4] as u32,
+    });
+    on_threads(|| {
+        assert!(results(&Cpu::new(), &keys)? == results(&Reference::new(), &keys)?);
+        Ok(())
+    })
+}
+
+#[test]
+fn each_owner_of_a_scatter_writes_its_own_places() -> Result<()> {
+    on_threads(|| {
+        let (cpu, positions) = (Cpu::new(), Counting::new(0u32, LONG));
+        let mut places = cpu.zeros::<u32>(LONG)?;
+        cpu.scatter(positions, positions.rev(), &mut places)?;
+        assert!(places.to_vec()?.into_iter().eq((0..LONG as u32).rev()));
+        let outcome = cpu.scatter(positions, positions.rev(), places.slice_mut(1..));
+        let len = LONG as u64 - 1;
+        assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
+        Ok(())
+    })
+}
+
+#[test]
+fn every_width_packs_and_unpacks_in_bulk() -> Result<()> {
+    on_threads(|| {
+        let (cpu, reference) = (Cpu::new(), Reference::new());
+        let short = (1..=32).flat_map(|bits| [1, 8, 127, 1024, 2101].map(|len| (bits, len)));
+        for (bits, len) in short.chain([(3, LONG)]) {
+            let symbols = items(len, |_, random| (random >> (64 - bits)) as u32);
+            let packed = cpu.pack(&cpu.upload(&symbols)?, 1 << bits)?;
+            let expected = reference.pack(&reference.upload(&symbols)?, 1 << bits)?;
+            assert!(packed.to_bytes()? == expected.to_bytes()?, "{bits} bits, {len}");
+            assert!(cpu.collect(&packed)?.to_vec()? == symbols, "{bits} bits, {len}");
+        }
+        Ok(())
+    })
+}
