@@ -64,10 +64,12 @@ fn folded<T: Copy>(
 
 fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (indices, places) = (cx.below(cx.number), cx.number as usize);
-    let (signed, long) = (cx.items::<i32>(), cx.items::<i64>());
+    // The greatest of negative numbers, where starting from zero would show.
+    let (signed, long) =
+        (cx.items::<i32>(), Vec::from_iter(cx.items().iter().map(|x: &i64| x | i64::MIN)));
     let few = Vec::from_iter(cx.below(64).into_iter().map(|bit| 1u64 << bit));
     let most = Vec::from_iter(cx.below(200).into_iter().map(|bit| !1u32.unbounded_shl(bit)));
-    let starts = (vec![9; places], vec![-9; places], vec![1; places], vec![!1; places]);
+    let starts = (vec![9; places], vec![-1 << 62; places], vec![1; places], vec![!1; places]);
 
     let (mut a, mut b) = (dev.upload(&starts.0)?, dev.upload(&starts.1)?);
     let (mut c, mut d) = (dev.upload(&starts.2)?, dev.upload(&starts.3)?);

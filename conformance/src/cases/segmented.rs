@@ -23,7 +23,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let ties = |family: &mut Family| {
         let shapes = &[Shape::Few, Shape::Narrow];
         family.ordinary(lens(SOME).shapes(shapes).numbers("longest", &[90]));
-        family.medium(lens(MANY).shapes(shapes).numbers("longest", &[90, 4000]));
+        family.medium(lens(MANY).shapes(shapes).numbers("longest", &[90, 4001]));
     };
     let mut pairs =
         registry.family("segmented_sort_pairs/key=u32", Clause::Segments, sorts::<B, Words>);
@@ -46,7 +46,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         })
         .ordinary(lens(SOME).shapes(&[Shape::Special]).numbers("longest", &[90]))
         .medium(
-            lens(MANY).shapes(&[Shape::Special, Shape::Normal]).numbers("longest", &[90, 4000]),
+            lens(MANY).shapes(&[Shape::Special, Shape::Normal]).numbers("longest", &[90, 4001]),
         );
     ties(&mut registry.family("segmented_argsort/key=u32", Clause::Argsort, |dev, cx| {
         let (keys, layout) = (cx.items(), Layout::new(cx));
@@ -63,6 +63,8 @@ fn every_layout(family: &mut Family) {
         .ordinary(lens(&[0, 1, 2]).numbers("longest", &[3]))
         .ordinary(lens(SOME).numbers("longest", &[1, 12, 300, 2000, 1 << 30]))
         .ordinary(lens(SOME).numbers("longest", &[90]).offsets(&[1]))
+        .ordinary(lens(&[3072]).numbers("width", &[128, 384, 512, 768]))
+        .medium(lens(&[3 << 16]).numbers("width", &[32, 7680, 8192, 12_288]))
         .medium(lens(MANY).numbers("longest", &[1, 12, 300, 5000, 7000, 70_000, 1 << 30]));
 }
 
@@ -76,7 +78,8 @@ fn real_device(family: &mut Family) {
 }
 
 /// Offsets of segments up to the case's `longest`, with many that are far shorter or empty. The
-/// first and the last are empty.
+/// first and the last are empty. A `width`, which is a multiple of 32, gives even rows instead, so
+/// that they end where tiles do.
 struct Layout(Vec<u32>);
 
 impl Layout {
@@ -86,6 +89,7 @@ impl Layout {
         for (draw, kind) in draws {
             let length =
                 [0, draw / 50, cx.number as u32].get(kind as usize).copied().unwrap_or(draw);
+            let length = if cx.number.is_multiple_of(32) { cx.number as u32 } else { length };
             match offsets[offsets.len() - 1] + length {
                 end if end < len => offsets.push(end),
                 _ => break,

@@ -2,8 +2,8 @@
 
 use upsweep_gpu::Gpu;
 use upsweep_sim::{Event, Policy, Profile};
-use upsweep_spec::Result;
 use upsweep_spec::prelude::*;
+use upsweep_spec::{Result, Target};
 
 use crate::simulated;
 
@@ -94,4 +94,17 @@ fn a_comparator_that_is_no_order_loses_no_key_of_a_segment() {
     let mut keys = keys.to_vec().unwrap();
     keys.sort_unstable();
     assert_eq!(keys, Vec::from_iter(0..LEN as u32));
+}
+
+/// `top_k` would get over a wrong count by sorting everything, so this calls the backend itself.
+#[test]
+fn positions_are_all_counted_and_only_those_that_fit_are_written() {
+    let (_, gpu) = simulated(Profile::TINY, 32, Policy::Random);
+    let mut found = gpu.zeros::<usize>(4).unwrap();
+    let early_hundreds = func!(|x: u32, at: usize| x % 100 == 0 && at < 1_000);
+    // SAFETY: the input and the function hold no vectors, and the output has three places and more.
+    let count = unsafe {
+        gpu.run_positions(Counting::new(1, LEN), early_hundreds, found.slots().writer, 3)
+    };
+    assert_eq!((count, found.to_vec().unwrap()), (Ok(10), vec![99, 199, 299, 0]));
 }

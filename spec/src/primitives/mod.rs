@@ -21,6 +21,7 @@
 //!   nothing is clamped or masked. Where several items are bad, the error names one of them.
 //! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
 //!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
+//!   `top_k` waits too, and so may any call that a backend leaves to its [`composed`] form.
 
 mod argsort;
 mod copy;
