@@ -1,7 +1,8 @@
 //! Which kernels the primitives beyond the core take, and what only their kernels could get wrong.
 
-use upsweep_gpu::Gpu;
+use upsweep_gpu::{Gpu, Tuning};
 use upsweep_sim::{Event, Policy, Profile};
+use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Result, Target};
 
@@ -107,4 +108,17 @@ fn positions_are_all_counted_and_only_those_that_fit_are_written() {
         gpu.run_positions(Counting::new(1, LEN), early_hundreds, found.slots().writer, 3)
     };
     assert_eq!((count, found.to_vec().unwrap()), (Ok(10), vec![99, 199, 299, 0]));
+}
+
+/// No mark follows the last segment, so only its length can end it.
+#[test]
+fn a_lone_segment_may_fill_a_tile_to_the_last_place() {
+    let (sim, gpu) = simulated(Profile::TINY, 32, Policy::Random);
+    let sort = Tuning::for_limits(&sim.limits()).sort;
+    let tile = (sort.threads * sort.items) as usize;
+    for len in tile - 1..=tile + 1 {
+        let mut keys = gpu.collect(Counting::new(0u32, len).rev()).unwrap();
+        gpu.segmented_sort(&mut keys, &gpu.upload(&[0, len]).unwrap(), Ascending).unwrap();
+        assert_eq!(keys.to_vec().unwrap(), Vec::from_iter(0..len as u32));
+    }
 }
