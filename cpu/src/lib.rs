@@ -33,6 +33,9 @@ static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory:
 /// Runs the primitives on the current rayon pool, and small inputs on the calling thread. All
 /// values are one device, and no result depends on the number of threads.
 ///
+/// A sort takes scratch for one copy of its pairs, or two with a comparator. Wide pairs take one
+/// copy and up to 48 bytes each.
+///
 /// ```
 /// use upsweep_cpu::Cpu;
 /// use upsweep_spec::prelude::*;

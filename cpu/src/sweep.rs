@@ -32,9 +32,9 @@ pub(crate) fn sweep<S: Copy + Send + Sync>(
     if last == 0 {
         return emit(chunks.range(0), start);
     }
-    let (state, turns) = (Mutex::new(start), Turns::default());
+    let (state, turns) = (Mutex::new(start), AtomicUsize::new(0));
     chunks.in_order(&|chunk| {
-        let mut turn = Turn { turns: &turns, number: chunk };
+        let turn = Turn { turns: &turns, number: chunk };
         // Nothing follows the last chunk, so it needs no summary.
         let own = (chunk < last).then(|| summarise(chunks.range(chunk)));
         turn.wait();
@@ -48,17 +48,15 @@ pub(crate) fn sweep<S: Copy + Send + Sync>(
     state.into_inner().ok().flatten().expect("the last chunk leaves its state")
 }
 
-/// How many turns have ended.
-type Turns = AtomicUsize;
-
 /// A place in a queue. It ends on drop, so that a panic leaves no thread waiting.
 struct Turn<'a> {
-    turns: &'a Turns,
+    /// How many turns have ended.
+    turns: &'a AtomicUsize,
     number: usize,
 }
 
 impl Turn<'_> {
-    fn wait(&mut self) {
+    fn wait(&self) {
         let mut spins = 0..200;
         while self.turns.load(Acquire) != self.number {
             // A long wait means that the thread ahead has lost its core, and could use this one.

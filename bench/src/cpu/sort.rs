@@ -90,6 +90,11 @@ pub(super) fn rows() -> Vec<Row> {
     rows.add("u64/sorted", few, |i| i, keys(), u64s);
     rows.add("u32:less/uniform", &[10, 14, 18, 24], narrow, less, u32s);
     rows.add("u32+u32:tens-less/uniform", most, narrow, tens_less, tens);
+    let wide_less: Ours<[u64; 8]> = |dev, keys, values| {
+        dev.sort_pairs(keys, values, ByLess(func!(|a: [u64; 8], b: [u64; 8]| a[7] < b[7])))
+    };
+    let by_last: &[Peer<([u64; 8], u32)>] = stable!(|a, b| a.0[7].cmp(&b.0[7]));
+    rows.add("u64x8+u32:less/prefix", few, prefixed, wide_less, by_last);
     // rdst is not stable, so it can be checked only on keys alone.
     let large = &[22, 26];
     rows.add::<_, u32>("u32:rdst/uniform", large, narrow, keys(), &[("rdst", rdst)]);

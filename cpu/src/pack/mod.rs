@@ -13,7 +13,8 @@ use crate::watching;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 
-const BATCH: usize = 1024;
+/// With more symbols at once, memory stands idle while they are packed.
+const BATCH: usize = 256;
 
 type Batch = [u32; BATCH];
 

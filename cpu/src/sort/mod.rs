@@ -22,6 +22,9 @@ mod radix;
 /// The widest pair that is cheaper to move on every pass than to fetch at random once.
 const NARROW_BYTES: usize = 32;
 
+/// The same for a comparator, which would fetch at random in every round.
+const MERGED_BYTES: usize = 256;
+
 /// How many items ahead a random fetch is announced.
 const LOOK_AHEAD: usize = 16;
 
@@ -51,7 +54,7 @@ pub(crate) unsafe fn run<K: Item, V: Item, O: Order<K>>(
             return Ok(());
         }
 
-        if const { size_of::<(K, V)>() <= NARROW_BYTES && O::KEY_BYTES.is_none() } {
+        if const { size_of::<(K, V)>() <= MERGED_BYTES && O::KEY_BYTES.is_none() } {
             merge::sort(home, 0..len, move |a, b| order.less(&a.0, &b.0, faults))
         } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=8)) }
         {

@@ -3,6 +3,7 @@
 //! One pass through memory deals the items into buckets in scratch. A thread then sorts each bucket
 //! in its cache and writes it home. A bucket too large for that goes home and is dealt again.
 
+use std::mem::replace;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -105,7 +106,7 @@ impl<H: Home, R: Fn(&H::Item) -> u64 + Copy + Sync> Loops for Typed<H, R> {
             unsafe {
                 let item = self.home.read(i);
                 let next = places.get_unchecked_mut(digit.of((self.rank)(&item)));
-                let place = std::mem::replace(next, *next + 1) - self.start;
+                let place = replace(next, *next + 1) - self.start;
                 self.scratch.set(place, &item);
                 self.scratch.prefetch(place + line);
             }
@@ -161,15 +162,10 @@ unsafe fn deal(loops: &dyn Loops, range: Range<usize>, bytes: usize, largest: us
     unsafe {
         let table = |chunk: usize| tables.skip(chunk * stride).slice(buckets);
         each_chunk(&|chunk| {
-            (0..buckets).for_each(|bucket| tables.set(chunk * stride + bucket, &0));
+            (0..stride).for_each(|bucket| tables.set(chunk * stride + bucket, &0));
             loops.count(chunks.range(chunk), digit, table(chunk));
         });
-        let mut next = range.start;
-        for bucket in 0..buckets {
-            for chunk in 0..chunks.count() {
-                next += std::mem::replace(&mut table(chunk)[bucket], next);
-            }
-        }
+        share_out(tables.slice(chunks.count() * stride), stride, range.start);
         each_chunk(&|chunk| loops.scatter(chunks.range(chunk), digit, table(chunk)));
 
         let ends = &*table(chunks.count() - 1);
@@ -182,5 +178,18 @@ unsafe fn deal(loops: &dyn Loops, range: Range<usize>, bytes: usize, largest: us
             Chunks::new(items.clone(), ALONE).for_each(&|range| loops.store(range));
             if all_tie { Ok(()) } else { deal(loops, items, bytes, largest) }
         })
+    }
+}
+
+/// Turns tables of counts into places from `start` on, by bucket and then by table.
+#[inline(never)]
+fn share_out(tables: &mut [usize], stride: usize, start: usize) {
+    let next = &mut [0; 1 << DIGIT_BITS][..stride];
+    for table in tables.chunks(stride) {
+        next.iter_mut().zip(table).for_each(|(total, count)| *total += count);
+    }
+    next.iter_mut().fold(start, |start, total| start + replace(total, start));
+    for table in tables.chunks_mut(stride) {
+        next.iter_mut().zip(table).for_each(|(next, own)| *next += replace(own, *next));
     }
 }
