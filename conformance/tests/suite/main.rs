@@ -21,11 +21,12 @@ fn verdict(suite: &Suite, name: &str) -> Verdict {
 fn each_bug_fails_the_clause_that_it_breaks() {
     let sound = suite(None);
     for &(bug, clause) in Bug::ALL {
-        let suite = suite(Some(bug));
+        // A failure that is expected is not shrunk.
+        let suite = suite(Some(bug)).known_failures([clause.name()]);
         let mut cases = suite.select(clause.name());
         let tier = if clause == Clause::Lengths { Tier::Large } else { Tier::Ordinary };
         cases.retain(|case| tier.includes(case.tier()));
-        let caught = cases.into_iter().find(|case| suite.run(case).is_error());
+        let caught = cases.into_iter().find(|it| matches!(suite.run(it), Verdict::KnownFailure(_)));
         let case = caught.unwrap_or_else(|| panic!("no case of {clause} catches {bug:?}"));
         // Only a bug makes short work of a large case, so a shorter one of its family stands in.
         let case = if tier == Tier::Large { sound.select(case.family())[0] } else { case };

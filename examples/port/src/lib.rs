@@ -16,6 +16,10 @@
 
 mod tiles;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/porting.md")]
+struct PortingGuide;
+
 use std::ops::Range;
 use std::sync::Arc;
 
