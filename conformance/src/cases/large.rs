@@ -21,6 +21,13 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("reduce_by_key/long/many_runs", many_runs, both);
     family("select/long", select, &[PAST_31_BITS, PAST_32_BITS + (1 << 23)]);
     family("pack/long", pack, both);
+    family("partition/long", partition, &[PAST_32_BITS + (1 << 23)]);
+    family("unique/long", unique, &[PAST_32_BITS]);
+    family("scan_by_key/long", scan_by_key, &[PAST_32_BITS]);
+    family("merge/long", merge, &[PAST_32_BITS]);
+    family("histogram/long", histogram, &[PAST_32_BITS]);
+    family("segmented_reduce/long", segmented_reduce, &[PAST_32_BITS]);
+    family("top_k/long", top_k, &[PAST_32_BITS]);
     family("sort/long/key=u8", sort_bytes, &[PAST_31_BITS, 1 << 32, PAST_32_BITS]);
     family("sort/long/key=u32", sort_words, both);
     family("sort_pairs/long/key=u8", |dev, cx| sort_pairs(dev, cx, Ascending), both);
@@ -105,6 +112,52 @@ fn select<B: Backend>(dev: &B, cx: &Context) -> Check {
     let count = dev.select_into(indices(cx.len), func!(|i: u64| i >= 125_500), sink)?;
     equal("the count", count, cx.len - 125_500)?;
     is_ramp(dev, &bytes, count)
+}
+
+fn partition<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (mut kept, mut rest) = (dev.zeros(0)?, dev.zeros(0)?);
+    let (byte, keep) = (func!(|i: u64| (i % 251) as u8), func!(|i: u64| i >= 125_500));
+    dev.partition_into(indices(cx.len), keep, (&mut kept).after(byte), (&mut rest).after(byte))?;
+    is_ramp(dev, &kept, cx.len - 125_500)?;
+    is_ramp(dev, &rest, 125_500)
+}
+
+fn unique<B: Backend>(dev: &B, cx: &Context) -> Check {
+    is_ramp(dev, &dev.unique(ramp(cx.len))?, cx.len)?;
+    equal("the lengths", dev.run_lengths(Constant::new(7u8, cx.len))?.1.to_vec()?, vec![cx.len])
+}
+
+fn scan_by_key<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let mut bytes = dev.zeros(0)?;
+    let sink = (&mut bytes).after(func!(|sum: u64| (sum % 251) as u8));
+    let (keys, ones) = (Constant::new(7u8, cx.len), Constant::new(1u64, cx.len));
+    dev.exclusive_scan_by_key_into(keys, ones, 0, Add, sink)?;
+    is_ramp(dev, &bytes, cx.len)
+}
+
+/// The keys are bytes, so that a backend that sorts the two inputs has room to.
+fn merge<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (each, half) = (cx.len as u64 / 256, cx.len / 2);
+    let key = |odd: u64| func!(|i: u64| ((2 * i + odd) / each).min(255) as u8);
+    let (first, second) = (indices(cx.len - half).map(key(0)), indices(half).map(key(1)));
+    let merged = dev.merge(first, second, Ascending)?;
+    equal("the length", merged.len(), cx.len)?;
+    are_rising(dev, &merged)
+}
+
+fn histogram<B: Backend>(dev: &B, cx: &Context) -> Check {
+    equal("the counts", dev.histogram(Constant::new(1u8, cx.len), 2)?.to_vec()?, vec![0, cx.len])
+}
+
+fn segmented_reduce<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let offsets = dev.upload(&[0, cx.len - 1, cx.len])?;
+    let sizes = dev.segmented_reduce(Constant::new(1usize, cx.len), &offsets, 0, Add)?;
+    equal("the sizes", sizes.to_vec()?, vec![cx.len - 1, 1])
+}
+
+fn top_k<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (_, positions) = dev.top_k(indices(cx.len), 2, Descending)?;
+    equal("the positions", positions.to_vec()?, vec![cx.len - 1, cx.len - 2])
 }
 
 fn pack<B: Backend>(dev: &B, cx: &Context) -> Check {

@@ -7,6 +7,8 @@ mod algebra;
 mod argsort;
 mod copy;
 mod discard;
+mod disorder;
+mod dropped;
 mod errors;
 mod float_sums;
 mod function;
@@ -90,6 +92,8 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     float_sums::register(registry);
     function::register(registry);
     discard::register(registry);
+    dropped::register(registry);
+    disorder::register(registry);
     mirror::register(registry);
     errors::register(registry);
     threads::register(registry);

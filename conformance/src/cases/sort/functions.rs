@@ -4,6 +4,7 @@ use upsweep_spec::Order;
 
 use super::expected::{DOWN, Rows, Rule, Sort, UP, sorts};
 use super::{SKEWED, STRATEGIES, TIED, keys, pairs, sort_pairs, split};
+use crate::cases::disorder::{KINDS, ended, nonsense};
 use crate::cases::prelude::*;
 
 /// Descending by tens, so most keys tie with others that differ from them.
@@ -46,8 +47,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     vetting(registry);
     registry
         .family("sort_pairs/invalid_comparator", Clause::SortInvalid, invalid)
-        .ordinary(lens(&[13, 3001]).numbers("kind", &[0, 1, 2, 3]))
-        .medium(lens(&[40_009, 1_000_003]).numbers("kind", &[0, 1, 2, 3]));
+        .ordinary(lens(&[13, 3001]).numbers("kind", KINDS))
+        .medium(lens(&[40_009, 1_000_003]).numbers("kind", KINDS));
 }
 
 fn vetting<B: Backend>(registry: &mut Registry<B>) {
@@ -151,24 +152,9 @@ fn faulty(cx: &Context, sort: Sort) -> Check {
     tagged(cx, sort)
 }
 
-/// The kinds are `>=`, always true, `<` among NaNs, and a coin toss for each pair.
 fn invalid<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let kind = cx.number as u32;
-    let order = ByLess(func!(|a: u32, b: u32| {
-        if kind == 0 {
-            a >> 28 >= b >> 28
-        } else if kind == 1 {
-            true
-        } else if kind == 2 {
-            (a as f32) * ((a & 3) as f32 / (a & 3) as f32) < b as f32 && b & 3 != 0
-        } else {
-            (a * 0x2545_f491 + b) * 0x2c1b_3c6d >> 31 == 1
-        }
-    }));
     let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
     let mut stored = rows.store(cx)?;
-    match sort_pairs::<B, u32, u32>(dev, &mut stored, order) {
-        Err(error @ (Error::Unsupported { .. } | Error::Compile { .. })) => Err(error.into()),
-        _ => rows.are_shuffled_in(&stored),
-    }
+    ended(sort_pairs::<B, u32, u32>(dev, &mut stored, nonsense(cx)))?;
+    rows.are_shuffled_in(&stored)
 }

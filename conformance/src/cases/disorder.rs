@@ -1,0 +1,78 @@
+//! The composed primitives that take an order, under comparators that are none. Each must end, stay
+//! in bounds, and make nothing up.
+
+use upsweep_spec::Order;
+
+use super::prelude::*;
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    let mut family = |primitive: &str, body| {
+        registry
+            .family(&format!("{primitive}/invalid_comparator"), Clause::SortInvalid, body)
+            .ordinary(lens(&[13, 1501]).numbers("kind", KINDS))
+            .medium(lens(&[300_007]).numbers("kind", KINDS));
+    };
+    family("top_k", |dev, cx| {
+        let (keys, k) = (cx.items(), cx.len.min(9));
+        let Some(top) = ended(dev.top_k(&dev.upload(&keys)?, k, nonsense(cx)))? else {
+            return Ok(());
+        };
+        equal("the count", top.1.len(), k)?;
+        are_pairs(&keys, &top.0.to_vec()?, &top.1.to_vec()?)
+    });
+    family("min_index", |dev, cx| {
+        let least = ended(dev.min_index_by(&dev.upload(&cx.items())?, nonsense(cx)))?;
+        equal("an index past the end", least.flatten().filter(|&index| index >= cx.len), None)
+    });
+    family("merge", |dev, cx| {
+        let keys = cx.items();
+        let (held, middle) = (dev.upload(&keys)?, cx.len / 3);
+        let side = |start, end| (held.slice(start..end), Counting::new(start, end - start));
+        let merged = dev.merge_pairs(side(0, middle), side(middle, cx.len), nonsense(cx));
+        let Some((merged, from)) = ended(merged)? else { return Ok(()) };
+        equal("the count", from.len(), cx.len)?;
+        are_pairs(&keys, &merged.to_vec()?, &from.to_vec()?)
+    });
+    family("segmented_sort_pairs", |dev, cx| {
+        let (keys, offsets) = (cx.items(), dev.upload(&[0, cx.len / 20, cx.len / 5, cx.len])?);
+        let (mut sorted, mut from) = (dev.upload(&keys)?, dev.collect(Counting::new(0, cx.len))?);
+        ended(dev.segmented_sort_pairs(&mut sorted, &mut from, &offsets, nonsense(cx)))?;
+        let mut from = from.to_vec()?;
+        are_pairs(&keys, &sorted.to_vec()?, &from)?;
+        from.sort_unstable();
+        same("the values, in order", &from, &Vec::from_iter(0..cx.len))
+    });
+}
+
+/// `>=`, always true, `<` among NaNs, and a coin toss for each pair.
+pub(super) const KINDS: &[u64] = &[0, 1, 2, 3];
+
+/// The comparator of the case's kind.
+pub(super) fn nonsense(cx: &Context) -> impl Order<u32> {
+    let kind = cx.number as u32;
+    ByLess(func!(|a: u32, b: u32| {
+        if kind == 0 {
+            a >> 28 >= b >> 28
+        } else if kind == 1 {
+            true
+        } else if kind == 2 {
+            (a as f32) * ((a & 3) as f32 / (a & 3) as f32) < b as f32 && b & 3 != 0
+        } else {
+            (a * 0x2545_f491 + b) * 0x2c1b_3c6d >> 31 == 1
+        }
+    }))
+}
+
+/// The result, if there is one. A backend may refuse such a comparator, once it has run.
+pub(super) fn ended<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error @ (Error::Unsupported { .. } | Error::Compile { .. })) => Err(error),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
+/// Passes if each of `found` is the key at its position.
+fn are_pairs(keys: &[u32], found: &[u32], positions: &[usize]) -> Check {
+    let stray = found.iter().zip(positions).find(|&(key, &at)| keys.get(at) != Some(key));
+    equal("a key and a position that were no pair", stray, None)
+}
