@@ -78,7 +78,9 @@ impl Device {
     }
 
     /// A new device whose work is all ordered on a cudarc stream of yours. The stream's context
-    /// keeps its settings.
+    /// keeps its settings. [`CudarcOps`](crate::prelude::CudarcOps) shares buffers both ways.
+    ///
+    /// Each call makes another device, with its own kernels and pool, so keep one for a stream.
     #[cfg(feature = "cuda")]
     pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
         Ok(Gpu::new(CudaDriver::from_stream(stream)?).into())

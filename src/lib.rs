@@ -71,6 +71,8 @@ pub use upsweep_spec::*;
 
 /// Everything that a program needs to pick a device and call the primitives.
 pub mod prelude {
+    #[cfg(feature = "cuda")]
+    pub use upsweep_gpu::cuda::CudarcOps;
     pub use upsweep_spec::prelude::*;
 
     pub use crate::Device;

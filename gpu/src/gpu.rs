@@ -12,6 +12,7 @@ use crate::board::Board;
 use crate::call::Mailbox;
 use crate::memory::PooledMemory;
 use crate::print::Preamble;
+use crate::shared::lock;
 use crate::shared::once_map::OnceMap;
 use crate::shared::pool::Pool;
 use crate::{MemoryUse, Tuning};
@@ -91,6 +92,7 @@ impl Gpu {
 
     /// Gives pooled memory back to the driver until at most `keep` bytes are left.
     pub fn trim(&self, keep: usize) {
+        lock(&self.0.boards).clear();
         self.0.pooled.pool.trim(self.driver(), keep);
     }
 

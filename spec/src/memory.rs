@@ -1,5 +1,6 @@
 //! The seam under every vector: where bytes live and how they move.
 
+use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub const ALIGNMENT: usize = 256;
 /// # Safety
 ///
 /// Vectors trust an implementation to keep these laws and those of each method.
-pub unsafe trait Memory: Send + Sync + 'static {
+pub unsafe trait Memory: Any + Send + Sync {
     /// A name for messages, such as `cuda:0 (NVIDIA H100)`.
     fn name(&self) -> &str;
 

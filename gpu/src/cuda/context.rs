@@ -13,9 +13,18 @@ use super::status::check;
 /// Every driver call that upsweep makes is in CUDA 12.0.
 const OLDEST_DRIVER: u32 = 12;
 
-/// `CU_STREAM_LEGACY` and `CU_STREAM_PER_THREAD`, which are macros and so have no bindings.
-const LEGACY_STREAM: sys::CUstream = ptr::without_provenance_mut(1);
+/// `CU_STREAM_PER_THREAD`, which is a macro and so has no binding.
 const PER_THREAD_STREAM: sys::CUstream = ptr::without_provenance_mut(2);
+
+/// A stream that is ordered with `stream`, and is the same queue on every thread. The per-thread
+/// handle is not, so the legacy stream stands for it: that waits for each per-thread stream, and
+/// they for it.
+pub(super) fn one_queue(stream: &Arc<CudaStream>) -> Arc<CudaStream> {
+    match stream.cu_stream() {
+        handle if handle == PER_THREAD_STREAM => stream.context().default_stream(),
+        _ => Arc::clone(stream),
+    }
+}
 
 pub(super) struct Context {
     pub(super) ordinal: usize,
@@ -23,7 +32,7 @@ pub(super) struct Context {
     handle: sys::CUcontext,
     stream: sys::CUstream,
     /// Keeps a user's stream and context alive. Without it, both are ours to release.
-    adopted: Option<Arc<CudaStream>>,
+    pub(super) adopted: Option<Arc<CudaStream>>,
 }
 
 // SAFETY: any thread may use the driver's handles, and all may at once.
@@ -57,16 +66,14 @@ impl Context {
         Ok(context)
     }
 
-    pub(super) fn adopt(adopted: Arc<CudaStream>) -> Self {
-        // The per-thread handle is another queue on each thread, and a memory has one. The legacy
-        // stream is that one: it waits for every per-thread stream, and they for it.
-        let stream = Some(adopted.cu_stream()).filter(|&stream| stream != PER_THREAD_STREAM);
+    pub(super) fn adopt(stream: &Arc<CudaStream>) -> Self {
+        let adopted = one_queue(stream);
         let context = adopted.context();
         Self {
             ordinal: context.ordinal(),
             device: context.cu_device(),
             handle: context.cu_ctx(),
-            stream: stream.unwrap_or(LEGACY_STREAM),
+            stream: adopted.cu_stream(),
             adopted: Some(adopted),
         }
     }

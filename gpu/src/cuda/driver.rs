@@ -84,7 +84,11 @@ impl CudaDriver {
     /// The per-thread stream is a different one on each thread, so its work goes to the legacy
     /// stream, which is ordered with all of them.
     pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
-        Self::in_context(Context::adopt(stream), &CudaOptions::default())
+        Self::in_context(Context::adopt(&stream), &CudaOptions::default())
+    }
+
+    pub(super) fn adopted_stream(&self) -> Option<&Arc<CudaStream>> {
+        self.context.adopted.as_ref()
     }
 
     fn in_context(context: Context, options: &CudaOptions) -> Result<Self> {

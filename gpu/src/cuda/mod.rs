@@ -6,6 +6,7 @@
 mod compiler;
 mod context;
 mod driver;
+mod interop;
 mod module;
 mod nvrtc;
 mod pinned;
@@ -15,3 +16,4 @@ mod status;
 pub use compiler::{Compiled, Compiler, Shape};
 pub use cudarc;
 pub use driver::{CudaDriver, CudaOptions};
+pub use interop::{CudarcOps, Exported, ExportedMut, Imported, ImportedMut};

@@ -1,10 +1,6 @@
-use std::sync::Arc;
-
-use upsweep_gpu::Gpu;
-use upsweep_gpu::cuda::cudarc::driver::{CudaContext, DevicePtr};
 use upsweep_gpu::cuda::{CudaDriver, CudaOptions};
 use upsweep_spec::driver::{Driver, Header, Program};
-use upsweep_spec::{Backend, Error, Memory, Slice};
+use upsweep_spec::{Error, Memory};
 
 /// A kernel that passes `x * x - 1` through the last word of `shared_bytes` of shared memory.
 pub(crate) fn probe(shared_bytes: usize) -> Program {
@@ -66,24 +62,4 @@ pub(crate) fn what_does_not_fit_is_refused() {
     let options = CudaOptions { architecture: 70, ..options };
     assert!(matches!(CudaDriver::with_options(0, &options), Err(Error::BadSetting { .. })));
     assert!(matches!(CudaDriver::new(usize::MAX), Err(Error::NoDriver { .. })));
-}
-
-pub(crate) fn work_is_ordered_on_an_adopted_stream() {
-    const LEN: usize = 1 << 28;
-    let context = CudaContext::new(0).unwrap();
-    for stream in
-        [context.default_stream(), context.per_thread_stream(), context.new_stream().unwrap()]
-    {
-        let gpu = Gpu::new(CudaDriver::from_stream(Arc::clone(&stream)).unwrap());
-        let ones = stream.clone_htod(&vec![1u8; LEN]).unwrap();
-        let mut theirs = stream.alloc_zeros::<u8>(LEN).unwrap();
-        stream.synchronize().unwrap();
-        // Nothing but the stream's order makes another thread's read see this copy.
-        stream.memcpy_dtod(&ones, &mut theirs).unwrap();
-        let (address, _in_use) = theirs.device_ptr(&stream);
-        // SAFETY: `theirs` outlives the slice, and only work queued earlier writes it.
-        let slice = unsafe { Slice::<u8>::from_raw_parts(gpu.memory(), address, LEN) };
-        let last = std::thread::scope(|scope| scope.spawn(|| slice.get(LEN - 1)).join().unwrap());
-        assert_eq!(last, Ok(1));
-    }
 }

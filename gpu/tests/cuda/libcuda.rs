@@ -1,7 +1,7 @@
 //! A stand-in for NVIDIA's driver library, which `fake.rs` builds. It runs no kernel.
 //!
-//! It is as strict as CUDA is allowed to be: queued work runs only when it is waited for, a call
-//! needs its context current, and a copy may not straddle pinned and pageable memory.
+//! It is as strict as CUDA is allowed to be: queued work runs only when its stream is waited for, a
+//! call needs its context current, and a copy may not straddle pinned and pageable memory.
 
 #![allow(non_snake_case)]
 
@@ -23,10 +23,15 @@ struct Device {
     fault: u32,
     sizes: BTreeMap<usize, usize>,
     pinned: BTreeMap<usize, usize>,
-    queue: VecDeque<Box<dyn FnOnce() + Send>>,
+    streams: BTreeMap<usize, Stream>,
+    /// For each event, the stream of its last record and how much work came before that.
+    events: Vec<(usize, usize)>,
+}
+
+#[derive(Default)]
+struct Stream {
+    queue: VecDeque<Box<dyn FnOnce(&mut Device) + Send>>,
     done: usize,
-    /// For each event, how much work came before its last record.
-    events: Vec<usize>,
 }
 
 static DEVICES: [Mutex<Device>; 3] = [const {
@@ -35,8 +40,7 @@ static DEVICES: [Mutex<Device>; 3] = [const {
         fault: 0,
         sizes: BTreeMap::new(),
         pinned: BTreeMap::new(),
-        queue: VecDeque::new(),
-        done: 0,
+        streams: BTreeMap::new(),
         events: Vec::new(),
     })
 }; 3];
@@ -47,12 +51,21 @@ thread_local! {
 }
 
 impl Device {
-    fn run_until(&mut self, done: usize) {
-        while self.done < done
-            && let Some(work) = self.queue.pop_front()
+    /// The handles up to 2 are the legacy and per-thread streams, which wait for each other.
+    fn stream(&mut self, handle: usize) -> &mut Stream {
+        self.streams.entry(handle.max(2)).or_default()
+    }
+
+    fn queue(&mut self, stream: usize, work: impl FnOnce(&mut Device) + Send + 'static) {
+        self.stream(stream).queue.push_back(Box::new(work));
+    }
+
+    fn run_until(&mut self, (stream, done): (usize, usize)) {
+        while self.stream(stream).done < done
+            && let Some(work) = self.stream(stream).queue.pop_front()
         {
-            work();
-            self.done += 1;
+            work(self);
+            self.stream(stream).done += 1;
         }
     }
 
@@ -72,10 +85,8 @@ impl Device {
         self.resources -= 1;
     }
 
-    fn copy(&mut self, to: usize, from: usize, bytes: usize) {
-        self.queue.push_back(Box::new(move || unsafe {
-            copy_nonoverlapping(from as *const u8, to as _, bytes);
-        }));
+    fn copy(&mut self, to: usize, from: usize, bytes: usize, stream: usize) {
+        self.queue(stream, move |_| unsafe { copy_nonoverlapping(from as *const u8, to as _, bytes) });
     }
 
     fn straddles(&self, host: usize, bytes: usize) -> bool {
@@ -115,9 +126,10 @@ calls! {
     cuDeviceGetName(name: &mut [u8; 5], _: u32, _: u32) { *name = *b"fake\0" }
     cuDeviceTotalMem_v2(bytes: &mut usize, _: u32) { *bytes = MEMORY }
     cuDeviceGetAttribute(value: &mut u32, attribute: u32, _: u32) {
-        // Threads in a block, warp, processors, compute capability, and shared memory.
+        // Threads in a block, warp, processors, compute capability, shared memory, and pools.
         *value = match attribute {
             1 => 1024, 10 => 32, 16 => 4, 75 => 9, 76 => 0, 81 => 228 << 10, 97 => 227 << 10,
+            115 => 0,
             _ => return INVALID_VALUE,
         }
     }
@@ -130,16 +142,32 @@ calls! {
 }
 
 calls_on! { device:
-    cuStreamCreate(stream: &mut usize, _: u32) { device.create(stream, 8) }
+    cuStreamCreate(stream: &mut usize, _: u32) {
+        device.create(stream, 3 + device.streams.len());
+        device.stream(*stream);
+    }
     cuStreamDestroy_v2(_: usize) { device.resources -= 1 }
-    cuStreamSynchronize(_: usize) { device.run_until(usize::MAX) }
+    cuStreamSynchronize(stream: usize) { device.run_until((stream, usize::MAX)) }
+    cuStreamWaitEvent(stream: usize, event: usize, _: u32) {
+        let recorded = device.events[event];
+        device.queue(stream, move |device| device.run_until(recorded))
+    }
+    cuCtxSynchronize() {
+        for stream in Vec::from_iter(device.streams.keys().copied()) {
+            device.run_until((stream, usize::MAX));
+        }
+    }
 
     cuEventCreate(event: &mut usize, _: u32) {
         device.create(event, device.events.len());
-        device.events.push(0)
+        device.events.push((0, 0))
     }
     cuEventDestroy_v2(_: usize) { device.resources -= 1 }
-    cuEventRecord(event: usize, _: usize) { device.events[event] = device.done + device.queue.len() }
+    cuEventRecord(event: usize, stream: usize) {
+        let Stream { queue, done } = device.stream(stream);
+        let queued = *done + queue.len();
+        device.events[event] = (stream, queued)
+    }
     cuEventSynchronize(event: usize) { device.run_until(device.events[event]) }
 
     cuMemAlloc_v2(start: &mut usize, bytes: usize) {
@@ -162,21 +190,21 @@ calls_on! { device:
         device.resources -= usize::from(device.pinned.remove(&start).is_some())
     }
 
-    cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, _: usize) {
+    cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
         if device.straddles(from, bytes) {
             return INVALID_VALUE;
         }
-        device.copy(to, from, bytes)
+        device.copy(to, from, bytes, stream)
     }
-    cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, _: usize) {
+    cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) {
         if device.straddles(to, bytes) {
             return INVALID_VALUE;
         }
-        device.copy(to, from, bytes)
+        device.copy(to, from, bytes, stream)
     }
-    cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, _: usize) { device.copy(to, from, bytes) }
-    cuMemsetD8Async(to: usize, byte: u8, bytes: usize, _: usize) {
-        device.queue.push_back(Box::new(move || unsafe { write_bytes(to as *mut u8, byte, bytes) }))
+    cuMemcpyDtoDAsync_v2(to: usize, from: usize, bytes: usize, stream: usize) { device.copy(to, from, bytes, stream) }
+    cuMemsetD8Async(to: usize, byte: u8, bytes: usize, stream: usize) {
+        device.queue(stream, move |_| unsafe { write_bytes(to as *mut u8, byte, bytes) })
     }
 
     cuModuleLoadData(module: &mut usize, image: &[u8; 2]) {

@@ -1,16 +1,23 @@
 //! Tests of the CUDA driver and its compiler.
 //!
 //! Those named `gpu` need a GPU. Without one, those named `fake` put the same code over a stand-in
-//! for NVIDIA's library. All need NVRTC, and one that cannot run here shows as ignored.
+//! for NVIDIA's library, and those named `sim` put the same load, scaled down, on the simulator.
+//! One that cannot run here shows as ignored. The `gpu` tests need nothing but this executable.
 
 mod compiler;
 mod fake;
+mod interop;
 mod kernels;
+mod load;
 mod memory;
 mod templates;
 
+use std::path::Path;
+
 use libtest_mimic::{Arguments, Trial};
+use load::Rig;
 use upsweep_gpu::cuda::{Compiler, CudaDriver};
+use upsweep_sim::{Config, Sim};
 
 type Test = (&'static str, fn());
 
@@ -18,9 +25,15 @@ macro_rules! tests {
     ($module:ident: $($test:ident),* $(,)?) => {
         [$((stringify!($test), $module::$test as fn())),*]
     };
+    ($module:ident on a rig: $($test:ident),* $(,)?) => {
+        [$((stringify!($test), $module::$test as fn(Rig))),*]
+    };
 }
 
 fn main() {
+    if load::run_as_child() {
+        return;
+    }
     let compiler = tests![compiler:
         every_architecture_gives_a_cubin_and_its_shape,
         the_cache_tells_headers_apart,
@@ -40,12 +53,26 @@ fn main() {
     let running = tests![kernels:
         a_kernel_gets_its_arguments_and_all_shared_memory,
         a_new_gpu_stands_in_for_an_old_one,
-        work_is_ordered_on_an_adopted_stream,
+    ];
+    let sharing = tests![interop:
+        their_buffers_are_used_in_order,
+        our_vectors_are_used_in_order,
+        a_raw_pointer_is_used_in_order,
+        what_cannot_be_shared_is_refused,
+    ];
+    let embedded = tests![interop: their_buffers_are_sources_sinks_and_targets];
+    let loads = tests![load on a rig:
+        threads_share_a_device,
+        processes_share_a_card,
+        a_cold_damaged_or_missing_cache_changes_no_result,
+        float_sums_repeat_their_bits,
+        running_out_of_memory_loses_nothing,
     ];
     let faking = tests![fake: everything_is_given_back, a_fault_in_a_kernel_loses_the_device];
 
     let nvrtc = Compiler::new().is_ok();
     let gpu = CudaDriver::new(0).is_ok();
+    let sim = Sim::new(Config::default()).is_ok();
     let fake = nvrtc && fake::can_stand_in();
     let mut trials = Vec::new();
     let mut add = |group: &'static str, able: bool, tests: &[&[Test]]| {
@@ -61,10 +88,19 @@ fn main() {
         }
     };
     add("nvrtc", nvrtc, &[&compiler]);
-    add("templates", nvrtc, &[&one_card]);
+    add("templates", nvrtc && sim && Path::new(templates::FOLDER).is_dir(), &[&one_card]);
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&more_cards]);
-    add("gpu", gpu, &[&memory, &loading, &running]);
-    add("fake", fake, &[&memory, &loading, &faking]);
+    add("gpu", gpu, &[&memory, &loading, &sharing, &running, &embedded]);
+    add("fake", fake, &[&memory, &loading, &sharing, &faking]);
+    for (rig, able) in [(Rig::Gpu, gpu), (Rig::Sim, sim)] {
+        for (name, test) in loads {
+            let trial = Trial::test(format!("{}::{name}", rig.name()), move || {
+                test(rig);
+                Ok(())
+            });
+            trials.push(trial.with_ignored_flag(!able));
+        }
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -10,6 +10,8 @@ use upsweep_sim::{Config, Profile, Sim};
 use upsweep_spec::Result;
 use upsweep_spec::prelude::*;
 
+pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device");
+
 macro_rules! cards {
     ($($name:ident: $architecture:literal with $block_kb:literal of $processor_kb:literal,)*) => {$(
         pub(crate) fn $name() {
@@ -40,7 +42,7 @@ fn all_compile(architecture: u32, profile: Profile) {
     });
     use_each_template(&Gpu::new(sim)).unwrap_or_else(|error| panic!("{error}"));
 
-    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device")).unwrap();
+    let files = fs::read_dir(FOLDER).unwrap();
     let templates = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
     assert_eq!(*compiled.lock().unwrap(), templates, "a template needs a call in this test");
 }
