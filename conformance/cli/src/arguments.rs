@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 use upsweep_conformance::{Suite, Tier};
 use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
+use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::{Policy, Profile};
 
 const SIMULATOR: &str = "Simulator (by default, a case's name picks its warp, policy and seed)";
@@ -54,6 +55,12 @@ pub(crate) struct Arguments {
     /// Make each buffer an allocation of its exact size, as a memory checker needs
     #[arg(long, help_heading = "CUDA")]
     no_pool: bool,
+    /// Build kernels for an older GPU: 75 stands for compute_75
+    #[arg(long, help_heading = "CUDA", value_parser = clap::value_parser!(u32).range(75..))]
+    architecture: Option<u32>,
+    /// Use at most this much shared memory, as an older GPU must: compute_75 has 65536
+    #[arg(long, help_heading = "CUDA", value_name = "BYTES")]
+    shared_bytes: Option<usize>,
 
     /// Run each case at both warp widths and under every policy
     #[arg(long, help_heading = SIMULATOR, conflicts_with_all = ["warp", "policy"])]
@@ -99,7 +106,13 @@ fn one_of<T: Copy + Send + Sync>(
 
 impl Arguments {
     pub(crate) fn suite(&self) -> Result<Suite> {
-        let cuda = Cuda::new(self.gpu, !self.no_pool);
+        let all = CudaOptions::default();
+        let options = CudaOptions {
+            architecture: self.architecture.unwrap_or(all.architecture),
+            shared_bytes: self.shared_bytes.unwrap_or(all.shared_bytes),
+            ..all
+        };
+        let cuda = Cuda::new(self.gpu, !self.no_pool, options);
         let best = || if cuda.open().is_ok() { Backend::Cuda } else { Backend::Cpu };
         Ok(match self.backend.unwrap_or_else(best) {
             Backend::Reference => reference(),

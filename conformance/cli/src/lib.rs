@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use upsweep_conformance::{Case, Check, Failure, Suite};
 use upsweep_cpu::Cpu;
-use upsweep_gpu::cuda::CudaDriver;
+use upsweep_gpu::cuda::{CudaDriver, CudaOptions};
 use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Policy, Profile, Sim};
 use upsweep_spec::driver::{Driver, Program};
@@ -30,20 +30,21 @@ pub fn cpu() -> Suite {
 pub struct Cuda {
     ordinal: usize,
     pooled: bool,
+    options: CudaOptions,
     gpu: Arc<OnceLock<Result<Gpu>>>,
 }
 
 impl Cuda {
     /// The GPU with this number. Unless `pooled`, each buffer is an allocation of its exact size.
     #[must_use]
-    pub fn new(ordinal: usize, pooled: bool) -> Self {
-        Self { ordinal, pooled, gpu: Arc::default() }
+    pub fn new(ordinal: usize, pooled: bool, options: CudaOptions) -> Self {
+        Self { ordinal, pooled, options, gpu: Arc::default() }
     }
 
     /// The backend, or why there is none.
     pub fn open(&self) -> Result<Gpu> {
         let open = || {
-            let driver = CudaDriver::new(self.ordinal)?;
+            let driver = CudaDriver::with_options(self.ordinal, &self.options)?;
             Ok(if self.pooled { Gpu::new(driver) } else { unpooled(driver, None) })
         };
         self.gpu.get_or_init(open).clone()

@@ -76,3 +76,11 @@ fn a_case_that_outlasts_the_timeout_is_named() {
     assert_eq!(code, 1);
     assert!(complaints.starts_with(&format!("FAIL {endless}\nstill running")), "{complaints}");
 }
+
+#[test]
+fn no_gpu_is_older_than_compute_75() {
+    let older = |architecture| run(&["discard", "--architecture", architecture]);
+    assert_eq!(older("75").0, 0);
+    let (code, _, complaints) = older("70");
+    assert!(code == 2 && complaints.contains("70 is not in 75.."), "{complaints}");
+}

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use upsweep_conformance::{Case, Clause, Tier};
 use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
+use upsweep_gpu::cuda::CudaOptions;
 
 /// An ordinary input fits in one chunk, so the CPU also gets the shortest ones that do not.
 fn crosses_chunks(case: &Case) -> bool {
@@ -22,6 +23,6 @@ fn main() -> ExitCode {
         reference(),
         cpu().listing(crosses_chunks),
         Simulation::default().suite(),
-        Cuda::new(0, true).suite(),
+        Cuda::new(0, true, CudaOptions::default()).suite(),
     ])
 }
