@@ -1,5 +1,6 @@
 //! The cases, bound to one backend and to what is known of it.
 
+use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use upsweep_spec::{Backend, Error, Memory, Reference, Result};
@@ -49,6 +50,12 @@ pub struct Suite {
     unmatched: Vec<String>,
     pub(crate) listed: Box<dyn Fn(&Case) -> bool + Send + Sync>,
     pub(crate) available: Box<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl fmt::Debug for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Suite").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 impl Suite {

@@ -1,7 +1,7 @@
 //! Which parts of a kernel have run.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
+use std::{fmt, io};
 
 use crate::Line;
 use crate::object::Object;
@@ -11,6 +11,12 @@ use crate::object::Object;
 pub struct Coverage {
     pub(crate) object: Object,
     pub(crate) counts: Vec<u8>,
+}
+
+impl fmt::Debug for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Coverage").field("kernel", &self.kernel()).finish_non_exhaustive()
+    }
 }
 
 impl Coverage {

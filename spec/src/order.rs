@@ -62,6 +62,7 @@ pub struct Reversed<O>(O);
 
 impl<F> ByKey<F> {
     /// Descending in the function.
+    #[must_use]
     pub fn descending(self) -> Reversed<Self> {
         Reversed(self)
     }
@@ -69,6 +70,7 @@ impl<F> ByKey<F> {
 
 impl<F> ByLess<F> {
     /// The order with the function's parameters swapped.
+    #[must_use]
     pub fn descending(self) -> Reversed<Self> {
         Reversed(self)
     }

@@ -26,7 +26,7 @@ pub fn cpu() -> Suite {
 }
 
 /// A GPU that is opened when it is first needed, and that all cases then share.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Cuda {
     ordinal: usize,
     pooled: bool,

@@ -32,6 +32,7 @@ const BOOL: Type = Type::Scalar(Scalar::Bool);
 const USIZE: Type = Type::Scalar(Scalar::U64);
 
 /// A function from the parameters `P`, a tuple of items, to an `R`. `func!` makes one.
+#[must_use = "a function does nothing until a primitive calls it"]
 pub struct Func<P, R, B> {
     body: B,
     signature: PhantomData<fn(P) -> R>,

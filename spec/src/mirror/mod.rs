@@ -259,6 +259,18 @@ impl<T: Element> From<Vec<T>> for HostDeviceVec<T> {
     }
 }
 
+impl<T: Element> From<&[T]> for HostDeviceVec<T> {
+    fn from(elements: &[T]) -> Self {
+        Self::from(elements.to_vec())
+    }
+}
+
+impl<T: Element, const N: usize> From<[T; N]> for HostDeviceVec<T> {
+    fn from(elements: [T; N]) -> Self {
+        Self::from(Vec::from(elements))
+    }
+}
+
 impl<T: Element> FromIterator<T> for HostDeviceVec<T> {
     fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
         Self::from(Vec::from_iter(elements))

@@ -1,5 +1,6 @@
 //! A packed vector as a source and as a sink.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,6 +26,12 @@ impl PackedReader<'_> {
     /// At most its first `len` symbols, which unlike a window stay plainly packed for a backend.
     pub(crate) fn truncated(self, len: usize) -> Self {
         Self { len: len.min(self.len), ..self }
+    }
+}
+
+impl fmt::Debug for PackedReader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[u{}; {}] on {}", self.symbols.bits, self.len, self.memory.name())
     }
 }
 

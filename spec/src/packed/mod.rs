@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::limits::check_items;
 use crate::plan::Symbols;
-use crate::{Buffer, Error, Memory, Result, Slice, SliceMut};
+use crate::{Buffer, Error, Memory, Result, Slice, SliceMut, Source};
 
 mod access;
 mod format;
@@ -126,6 +126,6 @@ impl PackedVec {
 
 impl fmt::Debug for PackedVec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[u{}; {}] on {}", self.bits, self.len, self.buffer.memory().name())
+        self.reader().fmt(f)
     }
 }

@@ -9,6 +9,7 @@ use crate::{Faults, Item, Memory, Result};
 /// One value, many times over. It takes no device memory.
 #[doc(alias = "constant_iterator")]
 #[derive(Clone, Copy, Debug)]
+#[must_use = "a source does nothing until a primitive reads it"]
 pub struct Constant<T> {
     value: T,
     len: usize,

@@ -1,6 +1,8 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Reader;
+use crate::func::math::Cast;
 use crate::limits::check_items;
 use crate::plan::{SourcePlan, Value};
 use crate::sealed::Sealed;
@@ -9,6 +11,7 @@ use crate::{Faults, Integer, Memory, Result};
 /// Consecutive integers, which wrap at the end of their type. It takes no device memory.
 #[doc(alias = "counting_iterator", alias = "sequence")]
 #[derive(Clone, Copy, Debug)]
+#[must_use = "a source does nothing until a primitive reads it"]
 pub struct Counting<T> {
     start: T,
     len: usize,
@@ -18,6 +21,14 @@ impl<T: Integer> Counting<T> {
     /// `len` integers from `start` up.
     pub fn new(start: T, len: usize) -> Self {
         Self { start, len }
+    }
+}
+
+impl<T: Integer> From<Range<T>> for Counting<T> {
+    /// The integers of a range, of which a backward one has none.
+    fn from(Range { start, end }: Range<T>) -> Self {
+        let [first, last]: [usize; 2] = [start, end.max(start)].map(Cast::cast);
+        Self::new(start, last.wrapping_sub(first))
     }
 }
 
