@@ -94,10 +94,20 @@ fn make_private(folder: &Path) -> io::Result<()> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
     #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::mode(&fs::metadata(folder)?) & 0o022 != 0 {
-        return Err(io::ErrorKind::PermissionDenied.into());
+    {
+        use std::os::unix::fs::MetadataExt;
+        let about = fs::metadata(folder)?;
+        if others_can_write(about.mode(), about.uid(), rustix::process::geteuid().as_raw()) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
     }
     Ok(())
+}
+
+/// Root does not count, so an image can be built with a warm cache and run by any user.
+#[cfg(unix)]
+fn others_can_write(mode: u32, owner: u32, user: u32) -> bool {
+    mode & 0o022 != 0 || (owner != user && owner != 0)
 }
 
 fn name_of(key: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
@@ -128,4 +138,16 @@ fn write_entry(folder: &Path, path: &Path, name: &str, bytes: &[u8]) -> io::Resu
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::others_can_write;
+
+    #[test]
+    fn the_owner_of_a_folder_can_write_it_whatever_its_mode() {
+        let trusted = |mode, owner| !others_can_write(mode, owner, 1000);
+        assert!(trusted(0o700, 1000) && trusted(0o755, 1000) && trusted(0o755, 0));
+        assert!(!trusted(0o555, 1001) && !trusted(0o775, 1000) && !trusted(0o1777, 0));
+    }
 }

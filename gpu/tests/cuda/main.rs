@@ -11,6 +11,7 @@ mod kernels;
 mod load;
 mod memory;
 mod templates;
+mod trace;
 
 use std::path::Path;
 
@@ -50,6 +51,7 @@ fn main() {
         the_callers_context_stays_current,
     ];
     let loading = tests![kernels: what_does_not_fit_is_refused];
+    let tracing = tests![trace: compiles_launches_and_transfers_are_events];
     let running = tests![kernels:
         a_kernel_gets_its_arguments_and_all_shared_memory,
         a_new_gpu_stands_in_for_an_old_one,
@@ -91,8 +93,8 @@ fn main() {
     add("templates", nvrtc && sim && Path::new(templates::FOLDER).is_dir(), &[&one_card]);
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&more_cards]);
-    add("gpu", gpu, &[&memory, &loading, &sharing, &running, &embedded]);
-    add("fake", fake, &[&memory, &loading, &sharing, &faking]);
+    add("gpu", gpu, &[&memory, &loading, &tracing, &sharing, &running, &embedded]);
+    add("fake", fake, &[&memory, &loading, &tracing, &sharing, &faking]);
     for (rig, able) in [(Rig::Gpu, gpu), (Rig::Sim, sim)] {
         for (name, test) in loads {
             let trial = Trial::test(format!("{}::{name}", rig.name()), move || {
