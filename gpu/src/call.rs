@@ -1,5 +1,7 @@
 //! What one call of a primitive owns: its scratch, and a way for its kernels to answer the host.
 
+use std::sync::atomic::{AtomicU8, Ordering};
+
 use upsweep_spec::driver::{Limits, Mapped};
 use upsweep_spec::{Address, Buffer, Fault, MAX_ACCUMULATOR_BYTES, Result};
 
@@ -38,14 +40,17 @@ impl Mailbox {
     /// Takes out the report, if there is one. No kernel that knows the mailbox may be queued.
     fn take_fault(&mut self) -> Option<Fault> {
         // SAFETY: the report is the aligned start of the mapped bytes, which no kernel is writing.
-        let [kind, number, limit] = unsafe { self.mapped.host.cast::<[u64; 3]>().replace([0; 3]) };
-        self.dirty |= kind != 0;
-        match kind {
-            0 => None,
-            1 => Some(Fault::DivisionByZero),
-            2 => Some(Fault::Index { index: number, len: limit }),
-            _ => Some(Fault::Symbol { symbol: number, alphabet: limit }),
-        }
+        let fault = match unsafe { self.mapped.host.cast::<[u64; 3]>().read() } {
+            [0, ..] => return None,
+            [1, ..] => Fault::DivisionByZero,
+            [2, index, len] => Fault::Index { index, len },
+            [_, symbol, alphabet] => Fault::Symbol { symbol, alphabet },
+        };
+        // SAFETY: as above. The stores are atomic, since the driver may be reading.
+        let report = unsafe { self.mapped.host.cast::<[AtomicU8; REPORT_BYTES]>().as_ref() };
+        report.iter().for_each(|byte| byte.store(0, Ordering::Relaxed));
+        self.dirty = true;
+        Some(fault)
     }
 }
 

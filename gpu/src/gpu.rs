@@ -39,8 +39,8 @@ pub struct Options {
     /// The most bytes of freed memory to keep for later calls. With none, every buffer is an
     /// allocation of its own, of its exact size, which lets a memory checker see the most.
     pub pool_bytes: usize,
-    /// The shapes of tiles.
-    pub tuning: Tuning,
+    /// The shapes of tiles, in place of those that [`Tuning::for_limits`] gives.
+    pub tuning: Option<CustomTuning>,
     /// Decides which keys a sort samples. It never changes a result. The default is random, so that
     /// no input can be built to defeat the sampling; fix it only to replay a run.
     pub seed: u64,
@@ -51,7 +51,22 @@ impl Options {
     #[must_use]
     pub fn for_limits(limits: &Limits) -> Self {
         let seed = RandomState::new().hash_one(());
-        Self { pool_bytes: limits.memory / 4, tuning: Tuning::for_limits(limits), seed }
+        Self { pool_bytes: limits.memory / 4, tuning: None, seed }
+    }
+}
+
+/// A [`Tuning`] that its maker vouches for.
+#[derive(Clone, Debug)]
+pub struct CustomTuning(Tuning);
+
+impl CustomTuning {
+    /// # Safety
+    ///
+    /// On each device that gets it, every number is within what its field says. Kernels index by
+    /// them, and check few.
+    #[must_use]
+    pub unsafe fn new(tuning: Tuning) -> Self {
+        Self(tuning)
     }
 }
 
@@ -69,7 +84,7 @@ impl Gpu {
         let pooled = Arc::new(PooledMemory { driver: Box::new(driver), pool });
         Self(Arc::new(State {
             limits,
-            tuning: options.tuning,
+            tuning: options.tuning.map_or_else(|| Tuning::for_limits(&limits), |custom| custom.0),
             kernels: OnceMap::new(),
             mailboxes: Mutex::default(),
             boards: Mutex::default(),

@@ -20,6 +20,6 @@ mod shared;
 mod templates;
 mod tuning;
 
-pub use gpu::{Gpu, Options};
+pub use gpu::{CustomTuning, Gpu, Options};
 pub use shared::pool::MemoryUse;
 pub use tuning::{SortTuning, Streaming, Tiling, Toolbox, Tuning};

@@ -42,7 +42,8 @@ pub unsafe trait Driver: Memory {
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()>;
 
     /// Reserves zeroed host bytes that kernels can write, aligned to 16, for as long as the driver
-    /// lives. The host sees their writes after the next [`wait`](Memory::wait).
+    /// lives. The host sees their writes after the next [`wait`](Memory::wait). The driver may read
+    /// the bytes at any time, so the host writes them only as `AtomicU8`s.
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped>;
 }
 

@@ -30,11 +30,11 @@ use crate::memory::PooledMemory;
 pub trait CudarcOps: Backend {
     /// Borrows a `CudaSlice` or a view of one, to be a source. One of another context is
     /// [`Error::WrongDevice`].
-    fn import<'a, T: Element>(&'a self, buffer: &'a impl DevicePtr<T>) -> Result<Imported<'a, T>> {
+    fn import<'a, T: Element>(&'a self, buffer: &'a impl CudaBuffer<T>) -> Result<Imported<'a, T>> {
         let fence = Fence::new(self.memory(), buffer.stream())?;
         let (address, record) = buffer.device_ptr(fence.ours);
         let loan = Loan::new(record, fence)?;
-        // SAFETY: cudarc's buffers are aligned and initialised. This one is of our context, and
+        // SAFETY: a `CudaBuffer` is aligned and initialised. This one is of our context, and
         // borrowed for `'a`, and its writers are ordered before our stream's next work.
         let slice = unsafe { Slice::from_raw_parts(self.memory(), address, buffer.len()) };
         Ok(Imported { slice, _loan: loan })
@@ -43,7 +43,7 @@ pub trait CudarcOps: Backend {
     /// As [`import`](Self::import), to be a sink or a target too.
     fn import_mut<'a, T: Element>(
         &'a self,
-        buffer: &'a mut impl DevicePtrMut<T>,
+        buffer: &'a mut (impl CudaBuffer<T> + DevicePtrMut<T>),
     ) -> Result<ImportedMut<'a, T>> {
         let (fence, len) = (Fence::new(self.memory(), buffer.stream())?, buffer.len());
         let (address, record) = buffer.device_ptr_mut(fence.ours);
@@ -53,7 +53,8 @@ pub trait CudarcOps: Backend {
         Ok(ImportedMut { slice, _loan: loan })
     }
 
-    /// Lends part of a vector to cudarc, for kernels, copies and libraries to read.
+    /// Lends part of a vector to cudarc, for kernels, copies and libraries to read. Uses on another
+    /// stream are ordered by cudarc's event tracking, as those of its own buffers are.
     fn export<'a, T: Element>(&self, slice: Slice<'a, T>) -> Result<Exported<'a, T>> {
         let stream = adopted_stream(self.memory())?;
         slice.check(self.memory())?;
@@ -75,6 +76,22 @@ pub trait CudarcOps: Backend {
 }
 
 impl<B: Backend> CudarcOps for B {}
+
+/// What [`CudarcOps::import`] takes. `DevicePtr` alone will not do, since safe code can implement
+/// it with any address.
+///
+/// # Safety
+///
+/// The address and length are those of aligned, initialised elements in the stream's context, and
+/// a borrow of the value is a borrow of them.
+pub unsafe trait CudaBuffer<T>: DevicePtr<T> {}
+
+// SAFETY: it owns its elements, and only unsafe code can leave them uninitialised or misaligned.
+unsafe impl<T> CudaBuffer<T> for CudaSlice<T> {}
+// SAFETY: it borrows a `CudaSlice`.
+unsafe impl<T> CudaBuffer<T> for CudaView<'_, T> {}
+// SAFETY: it borrows a `CudaSlice` exclusively.
+unsafe impl<T> CudaBuffer<T> for CudaViewMut<'_, T> {}
 
 fn adopted_stream(memory: &Arc<dyn Memory>) -> Result<&Arc<CudaStream>> {
     let pooled = (&**memory as &dyn Any).downcast_ref::<PooledMemory>();

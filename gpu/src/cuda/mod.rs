@@ -16,4 +16,4 @@ mod status;
 pub use compiler::{Compiled, Compiler, Shape};
 pub use cudarc;
 pub use driver::{CudaDriver, CudaOptions};
-pub use interop::{CudarcOps, Exported, ExportedMut, Imported, ImportedMut};
+pub use interop::{CudaBuffer, CudarcOps, Exported, ExportedMut, Imported, ImportedMut};
