@@ -47,6 +47,10 @@ impl Bench {
         if let Some(i) = (0..keys.len()).find(|&i| !same(i)) {
             panic!("pair {i} of {}: key {:?}, not {:?}", keys.len(), found.0[i], expected.0[i]);
         }
+        self.launches()
+    }
+
+    fn launches(&self) -> Vec<&'static str> {
         let launches = self.sim.take_trace().into_iter().filter_map(|event| match event {
             Event::Launch { kernel, .. } => Some(kernel),
             _ => None,
@@ -122,6 +126,28 @@ fn keys_longer_than_a_rank_move_whole() {
     for keys in spreads(1500) {
         let keys: Vec<_> =
             keys.iter().map(|&k| [k as i32 & 1, -1, (k >> 32) as i32, k as i32]).collect();
+        assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
+    }
+}
+
+#[test]
+fn lone_bytes_are_counted() {
+    let bench = bench(Profile::TINY, 64, Policy::Random);
+    for keys in spreads(1500) {
+        let mut keys: Vec<_> = keys.iter().map(|&key| (key ^ key >> 20) as i8).collect();
+        let mut on_device = bench.gpu.upload(&keys).unwrap();
+        bench.gpu.sort(on_device.slice_mut(3..), Descending).unwrap();
+        keys[3..].sort_by_key(|&key| std::cmp::Reverse(key));
+        assert_eq!(on_device.to_vec().unwrap(), keys);
+        assert_eq!(bench.launches(), ["sort_count", "sort_fill"]);
+    }
+}
+
+#[test]
+fn bytes_with_values_take_one_level() {
+    let bench = bench(Profile::SMALL, 32, Policy::InOrder);
+    for keys in spreads(12_000).into_iter().step_by(3) {
+        let keys: Vec<_> = keys.iter().map(|&key| key as u8).collect();
         assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
     }
 }

@@ -31,6 +31,7 @@ using LaneMask = u32;
 #endif
 
 PORT u32 thread_index() { return sim_thread(); }
+DEVICE u32 opaque(u32 value) { return value; }
 PORT u32 block_index() { return sim_block(); }
 PORT u32 block_count() { return sim_blocks(); }
 
@@ -58,6 +59,12 @@ PORT LaneMask lanes_alike(u32 value) {
     LaneMask alike = 0;
     for (u32 lane = 0; lane < WARP; lane++) alike |= LaneMask(sim_lane(lane) == value) << lane;
     return alike;
+}
+PORT u32 warp_total(u32 value) {
+    sim_pause(SIM_EXCHANGE, value);
+    u32 total = 0;
+    for (u32 lane = 0; lane < WARP; lane++) total += sim_lane(lane);
+    return total;
 }
 PORT u32 warp_max(u32 value) {
     sim_pause(SIM_EXCHANGE, value);
@@ -123,7 +130,7 @@ template <u32 BYTES> PORT void copy_async(void* to, const void* from) {
 }
 
 PORT void wait_for_copies() { sim_finish_copies(); }
-PORT void prefetch(const void*) {}
+PORT void prefetch(const void*, u32) {}
 
 // ---- Atomics
 

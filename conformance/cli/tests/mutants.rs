@@ -1,7 +1,7 @@
 //! Damages the shipped kernels, one edit at a time, and has the suite on the simulator catch each.
 //!
 //! The tests named `every` try each barrier, wait, release and acquire in turn. They are ignored
-//! by default, since each compiles kernels of its own. So is an edit whose text is no longer there.
+//! by default, since each compiles kernels of its own.
 
 use std::fs;
 use std::path::Path;
@@ -40,23 +40,18 @@ const EDITS: &[(&str, Edit, &str)] = &[
     ("block/sieve.cuh", ("guard", "capacity - lesser(capacity, first)", "count"), "sink_too_small"),
     ("sort/phase.cuh", RELEASE, SORT),
     ("sort/phase.cuh", ACQUIRE, SORT),
-    ("sort/count.cuh", RELEASE, SORT),
-    ("sort/by_digit.cuh", WARP_BARRIER, SORT),
-    ("sort/by_rank.cuh", BARRIER, SORT),
+    ("sort/deal.cuh", BARRIER, SORT),
+    ("sort/by_spread.cuh", BARRIER, SORT),
+    // Without it, the sort would count on the order in which atomics are served.
+    ("sort/tiles.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)"), SORT),
     ("sort/by_merging.cuh", BARRIER, "sort_pairs/by_less/key=u32"),
 ];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for &(file, edit, filter) in EDITS {
-        let trial = trial(format!("{file}/{}", edit.0), file.into(), edit, 0, filter);
-        trials.push(trial.with_ignored_flag(matches(file, edit) == 0));
+        trials.push(trial(format!("{file}/{}", edit.0), file.into(), edit, 0, filter));
     }
-    let applying = trials.iter().filter(|trial| !trial.has_ignored_flag()).count();
-    trials.push(Trial::test("ten_edits_still_apply", move || match applying {
-        10.. => Ok(()),
-        _ => Err(format!("only {applying} do").into()),
-    }));
     for folder in ["block", "device", "sort", "warp"] {
         for entry in fs::read_dir(Path::new(KERNELS).join(folder)).unwrap() {
             let file = format!("{folder}/{}", entry.unwrap().file_name().display());
@@ -80,6 +75,9 @@ fn matches(file: &str, (_, text, _): Edit) -> usize {
 fn trial(name: String, file: String, edit: Edit, nth: usize, filter: &'static str) -> Trial {
     let (_, from, to) = edit;
     Trial::test(name, move || {
+        if matches(&file, edit) <= nth {
+            return Err(format!("{file} no longer has `{from}`").into());
+        }
         let suite = Simulation::default().suite_with(move |program| {
             for header in program.headers.iter_mut().filter(|header| header.name == file) {
                 let (start, _) = header.text.match_indices(from).nth(nth).unwrap();

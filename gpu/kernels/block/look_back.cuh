@@ -1,8 +1,9 @@
 // How a tile learns the combination of all tiles before it, in one pass and in a fixed order.
 //
 // Totals are posted in a tree of fan-out WARP. Level 0 has those of tiles, and the tile that ends a
-// group posts the group's total one level up. A tile's prefix combines its earlier siblings at each
-// level. No post waits for a prefix, so there is no chain, and timing never changes the grouping.
+// group posts the group's total one level up. A tile's prefix takes the RECENT last groups tile by
+// tile, since their totals would come late, and the rest from one group at each higher level. No
+// post waits for a prefix, so there is no chain, and timing never changes the grouping.
 #pragma once
 #include "warp/scan.cuh"
 
@@ -44,7 +45,8 @@ struct Board {
 // The shared memory of a look-back. The whole block makes each call.
 template <class T, u32 THREADS> struct LookBack {
     static constexpr u32 WARPS = THREADS / WARP, DIGIT = WARP == 64 ? 6 : 5, LEVELS = (31 + DIGIT - 1) / DIGIT;
-    T levels[LEVELS];
+    static constexpr u32 RECENT = WARPS >= 16 ? 5 : 3;
+    T parts[RECENT + LEVELS - 1];
     u32 taken;
 
     // Tiles go out in the order that blocks start, so a block waits only for ones that are running.
@@ -64,24 +66,25 @@ template <class T, u32 THREADS> struct LookBack {
         NO_UNROLL for (u32 level = 0, node = tile;; level++, node /= WARP) {
             if (lane_index() == 0) board.post(level_start(level) + node, total);
             if (node % WARP != WARP - 1) return;
-            total = combine(earlier_siblings(board, level, node, combine), total);
+            total = combine(sum(board, {level, node - (WARP - 1), WARP - 1}, combine), total);
         }
     }
 
     // All tiles before this one, combined; tile 0 gets zeros. It holds one barrier.
     template <class Combine> DEVICE T prefix(const Board& board, u32 tile, Combine combine) {
-        NO_UNROLL for (u32 level = warp_index(); level < LEVELS; level += WARPS) {
-            u32 node = tile >> (level * DIGIT);
-            if (node % WARP == 0) continue;
-            T siblings = earlier_siblings(board, level, node, combine);
-            if (lane_index() == 0) levels[level] = siblings;
+        u32 count = tile < RECENT * WARP ? tile / WARP + 1 : RECENT + (32 - leading_zeros(tile / WARP + 1 - RECENT) + DIGIT - 1) / DIGIT;
+        NO_UNROLL for (u32 i = warp_index(); i < count; i += WARPS) {
+            Part part = part_of(tile, i);
+            if (part.count == 0) continue;
+            T total = sum(board, part, combine);
+            if (lane_index() == 0) parts[i] = total;
         }
         sync_block();
         T prefix = {};
         bool any = false;
-        NO_UNROLL for (u32 level = 0, node = tile; node != 0; level++, node /= WARP) {
-            if (node % WARP == 0) continue;
-            prefix = any ? combine(levels[level], prefix) : levels[level];
+        NO_UNROLL for (u32 i = 0; i < count; i++) {
+            if ((i == 0 || i >= RECENT) && part_of(tile, i).count == 0) continue;
+            prefix = any ? combine(parts[i], prefix) : parts[i];
             any = true;
         }
         return prefix;
@@ -94,11 +97,21 @@ private:
         return start;
     }
 
-    // One warp's work, for a node that is not the first of its group.
-    template <class Combine> static DEVICE T earlier_siblings(const Board& board, u32 level, u32 node, Combine combine) {
-        u32 count = node % WARP;
+    // The first `count` nodes of one group.
+    struct Part { u32 level, first, count; };
+
+    // The parts of a tile's prefix, from the nearest.
+    static DEVICE Part part_of(u32 tile, u32 i) {
+        u32 group = tile / WARP;
+        if (i < RECENT) return {0, (group - i) * WARP, i == 0 ? tile % WARP : WARP};
+        u32 node = (group + 1 - RECENT) >> ((i - RECENT) * DIGIT);
+        return {i - RECENT + 1, node - node % WARP, node % WARP};
+    }
+
+    // One warp's work.
+    template <class Combine> static DEVICE T sum(const Board& board, const Part& part, Combine combine) {
         T total = {};
-        if (lane_index() < count) board.await(level_start(level) + node - count + lane_index(), total);
-        return from_lane(warp_scan(total, combine, count), count - 1);
+        if (lane_index() < part.count) board.await(level_start(part.level) + part.first + lane_index(), total);
+        return from_lane(warp_scan(total, combine, part.count), part.count - 1);
     }
 };

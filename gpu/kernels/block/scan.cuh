@@ -32,8 +32,11 @@ template <class T, u32 THREADS> struct BlockScan {
     }
 
     // Sums counts. Thread 0 has zero before it.
-    DEVICE Scanned<T> sum(T count) {
-        Scanned<T> sums = scan(count, [](T left, T right) { return T(left + right); });
-        return {thread_index() == 0 ? T(0) : sums.before, sums.total};
+    DEVICE Scanned<u32> sum(u32 count) {
+        u32 lane = lane_index(), through = warp_sum(count);
+        if (lane == WARP - 1) totals[warp_index()] = through;
+        sync_block();
+        u32 total = lane < WARPS ? totals[lane] : 0;
+        return {warp_total(lane < warp_index() ? total : 0) + through - count, warp_total(total)};
     }
 };

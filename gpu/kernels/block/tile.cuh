@@ -49,7 +49,7 @@ struct Span {
 // Blocks tend to start in order, so this has memory deliver a tile while the blocks before it wait.
 template <class Source> DEVICE void prefetch_ahead(const Source& source) {
     u32 tile = block_index() + AHEAD;
-    if (AHEAD > 0 && tile + 1 < block_count()) prefetch_items<THREADS, TILE>(source, u64(tile) * TILE);
+    if (AHEAD > 0 && tile + 1 < block_count()) prefetch_items<TILE>(source, u64(tile) * TILE);
 }
 
 // Ends every `fetch` that the block has started.

@@ -2,7 +2,7 @@
 // fills one tile after another with as many as fit. There, the first field of each key is the number
 // of its segment within the tile, which never goes to global memory.
 // Preamble: Offsets, and see sort/tile.cuh.
-#include "sort/finish.cuh"
+#include "sort/within_tile.cuh"
 #include "thread/bits.cuh"
 #include "warp/search.cuh"
 
@@ -17,9 +17,8 @@ struct Args {
 
 struct Shared {
     TileMemory tile;
-    Repairs repairs;
     BlockScan<u32, THREADS> scan;
-    u16 sorted_numbers[TILE];  // Where `finish_tile` puts them. Nothing reads them.
+    u16 sorted_numbers[TILE];  // Where `write_out` puts them. Nothing reads them.
 };
 
 // Where the segment that holds the start of this stretch starts.
@@ -47,20 +46,23 @@ DEVICE u32 number_segments(const Packed<1>& heads, u64 start, u64 rest, u16* num
 KERNEL(segmented_sort, Args, Shared, THREADS, BLOCKS) {
     auto numbers_of = [](Pairs& pairs) -> auto& { return field<0>(field<0>(pairs.parts).parts); };
     auto keys_of = [](Pairs& pairs) -> auto& { return field<1>(field<0>(pairs.parts).parts); };
-    auto& room = shared.tile.pairs;
 
     for (u64 start = edge(args, block_index()), stop = edge(args, block_index() + 1); start < stop;) {
-        Pairs to = args.pairs.from(start), tile = Pairs::in(room);
+        Pairs to = args.pairs.from(start), tile = shared.tile.pairs();
         numbers_of(to).items = shared.sorted_numbers;
 
-        u32 most = u32(lesser<u64>(TILE, stop - start));
-        keys_of(tile) = keys_of(to).stage<THREADS>(field<1>(field<0>(room)), most);
-        field<1>(tile.parts) = field<1>(to.parts).stage<THREADS>(field<1>(room), most);
+        Slots most(lesser<u64>(TILE, stop - start));
+        most.each([&](u32 i) {
+            keys_of(tile).fetch(most[i], keys_of(to), most.real(i));
+            field<1>(tile.parts).fetch(most[i], field<1>(to.parts), most.real(i));
+        });
+        prepare_to_sort(shared.tile);
         u32 len = number_segments(args.heads, start, stop - start, numbers_of(tile).items, shared.scan);
         wait_for_copies();
         sync_block();
 
-        finish_tile({args.faults, args.order}, tile, len, shared.tile, shared.repairs, to);
+        sort_within_tile({args.faults, args.order}, Slots(len), shared.tile);
+        write_out(tile, len, to, [&](u32 i) { return shared.tile.index(i); });
         sync_block();
         start += len;
     }

@@ -1,5 +1,5 @@
 // Sorts an input that fits in one tile. Preamble: see sort/tile.cuh.
-#include "sort/finish.cuh"
+#include "sort/within_tile.cuh"
 
 struct Args {
     Faults faults;
@@ -8,14 +8,11 @@ struct Args {
     u64 len;
 };
 
-struct Shared {
-    TileMemory tile;
-    Repairs repairs;
-};
-
-KERNEL(sort_tile, Args, Shared, THREADS, 1) {
-    Pairs tile = args.pairs.stage<THREADS>(shared.tile.pairs, args.len);
+KERNEL(sort_tile, Args, TileMemory, THREADS, 1) {
+    Slots slots(args.len);
+    slots.each([&](u32 i) { shared.pairs().fetch(slots[i], args.pairs, slots.real(i)); });
+    prepare_to_sort(shared);
     wait_for_copies();
-    sync_block();
-    finish_tile({args.faults, args.order}, tile, args.len, shared.tile, shared.repairs, args.pairs);
+    sort_within_tile({args.faults, args.order}, slots, shared);
+    write_out(shared.pairs(), slots.len, args.pairs, [&](u32 i) { return shared.index(i); });
 }

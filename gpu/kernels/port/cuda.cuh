@@ -44,6 +44,13 @@ DEVICE u32 thread_index() { return threadIdx.x; }
 DEVICE u32 block_index() { return blockIdx.x; }
 DEVICE u32 block_count() { return gridDim.x; }
 
+// The same value, hidden from the optimiser. Nothing worked out from it is hoisted from a loop or
+// kept from an earlier use, which would hold registers.
+DEVICE u32 opaque(u32 value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
 // ---- Barriers, which also order memory among the threads that meet at them
 
 DEVICE void sync_block() { __syncthreads(); }
@@ -68,6 +75,15 @@ DEVICE u32 warp_max(u32 value) {
     return __reduce_max_sync(~0u, value);
 #else
     UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) value = max(value, __shfl_xor_sync(~0u, value, distance));
+    return value;
+#endif
+}
+
+DEVICE u32 warp_total(u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0u, value);
+#else
+    UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) value += __shfl_xor_sync(~0u, value, distance);
     return value;
 #endif
 }
@@ -146,8 +162,15 @@ DEVICE void wait_for_copies() {
 #endif
 }
 
-// A hint that the line of global memory at `place` will be read soon.
-DEVICE void prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
+// A hint, given by a whole block, that a range of at least 32 bytes of global memory will be read soon.
+DEVICE void prefetch(const void* start, u32 bytes) {
+#if __CUDA_ARCH__ >= 900
+    u64 aligned = (u64(start) + 15) / 16 * 16;
+    if (threadIdx.x == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "r"((bytes - 15) / 16 * 16));
+#else
+    for (u32 at = threadIdx.x * 128; at < bytes; at += blockDim.x * 128) asm volatile("prefetch.global.L2 [%0];" ::"l"(u64(start) + at));
+#endif
+}
 
 // ---- Atomics on a u32 or a u64, shared or global. Each returns the old value and orders nothing.
 // Lanes that collide are served in no promised order. Min and max take an i32 or an i64 too.

@@ -36,10 +36,10 @@ DEVICE void merge_part(const Judge& judge, const Keys& keys, HalfWords from, Hal
 
 // Whether the low halves of the words name every index once. The high halves are overwritten.
 DEVICE bool is_permutation(u32 len, TileMemory& memory) {
-    for (u32 i = thread_index(); i < len; i += THREADS) memory.words[i] &= INDEX_MASK;
+    NO_UNROLL for (u32 i = thread_index(); i < len; i += THREADS) memory.words[i] &= INDEX_MASK;
     sync_block();
     bool repeated = false;
-    for (u32 i = thread_index(); i < len; i += THREADS) {
+    NO_UNROLL for (u32 i = thread_index(); i < len; i += THREADS) {
         u32 index = atomic_or(&memory.words[i], 0u) & INDEX_MASK;
         repeated |= atomic_or(&memory.words[index], 1u << 31) >> 31;
     }

@@ -1,41 +1,45 @@
-// The state of a sort that takes several levels. A level splits each segment into bins, which go
-// to the other side: from the input to its spare copy, or back. A bin that fits a tile is a
-// bucket, and is finished. A longer one is a segment of the next level.
+// The state of a sort that takes several levels. A level gathers the bins of the one before, from
+// the input or from its spare copy, and writes to the other side. A bin that fits a tile is a
+// bucket, and is finished. A longer one becomes a segment, whose tiles are dealt into new bins.
 //
-// A segment is counted in chunks and moved in spans. A chunk is whole spans, and a span whole tiles.
-//
-// Preamble: LEVELS, and the sizes that the host assumes: PROGRESS_BYTES, EXTENT_BYTES, SEGMENT_BYTES.
+// Preamble: LEVELS, and the sizes that the host assumes: PROGRESS_BYTES and SEGMENT_BYTES.
 #pragma once
-#include "sort/by_rank.cuh"
+#include "sort/choose.cuh"
 #include "sort/phase.cuh"
-#include "sort/split.cuh"
+#include "sort/runs.cuh"
 
-// A segment that is yet to be planned.
-struct Extent {
-    Offset start, len;
-    bool settled;
-};
-
-// A segment's split, and where its entries start in the tables of Args.
-struct Plan {
-    Offset start, len;
-    Split split;
-    Offset first_bin, span_rows, chunk_rows;
-};
+struct Extent { Offset start, len; };
 
 struct Segment {
-    Plan plan;
-    u32 chunks_counted;
+    Runs source;
+    Extent extent;
+    Split split;
+    u16* rows;
+    u32 first_tile, first_bin;  // Among those of the level.
 };
 
-// One level's counters. The last three are how much of each table it has handed out.
+struct ListedBin {
+    u32 segment : 31;
+    u32 settled : 1;  // Whether all its keys tie.
+};
+struct ListedTile { u32 segment, first_run, skip; };
+
+// One level's counters.
 struct Progress {
-    Phase plan, finish, count, move;
-    Offset bins, span_rows, chunk_rows;
+    Phase bins, tiles;
+    u32 strays, segments;
+    u64 rows;
+    u32 in_place;  // For the first level: whether it writes its tiles back where they were.
 };
 
 static_assert(sizeof(Progress) <= PROGRESS_BYTES && sizeof(Segment) <= SEGMENT_BYTES);
-static_assert(sizeof(Task) == 8 + sizeof(Offset) && sizeof(Extent) <= EXTENT_BYTES);
+
+// What one level writes and the next reads while it writes its own.
+struct Lists {
+    Segment* segments;
+    ListedBin* bins;
+    u16* rows;
+};
 
 struct Args {
     Faults faults;
@@ -43,59 +47,76 @@ struct Args {
     Order order;
     Pairs spare;
     u64 len, seed;
-    u32 bucket, tile, span, first_chunk, chunk;  // Lengths. The first level has its own chunks.
+    u32 bucket, first_tile;  // Lengths. The first level's tiles are cut to share the work evenly.
     Progress* progress;
-    Extent* extents;
-    Segment* segments;
-    Task *buckets, *chunks, *spans;
+    Lists lists[2];
+    ListedTile* tiles;
     Splitter* splitters;
-    bool* has_twin;
-    Offset* bin_starts;
-    Offset* chunk_rows;  // For each chunk and bin, the bin's items in earlier chunks.
-    u32* span_rows;      // For each span and bin, the bin's items earlier in the chunk.
+    Extent* strays;  // Sorted ranges in the spare copy, which the next level brings home.
+};
+
+// A bin or a tile: where its items are, and where they go.
+struct Task {
+    bool exists, settled;
+    Runs runs;
+    Cut cut;
+    Extent extent;
+    // For a tile.
+    Split split;
+    u16* row;
+    u32 rows_left, first_bin;
+};
+
+// A segment while it is planned.
+struct Draft {
+    Segment segment;
+    Goal goal;
+    u32 number;
 };
 
 struct Shared {
     TileMemory tile;
-    union {
-        Repairs repairs;
-        struct {
-            Splitters splitters;
-            Offset shifts[BINS];  // From a sorted word's place to its item's, by bin.
-        } split;
-    };
-    BlockScan<Offset, THREADS> scan;
+    RunMap map;
+    Splitters splitters;
+    BlockScan<Extent, THREADS> scan;
     Task drawn[2];
-    Offset claims[3];  // A segment's first bin, span and chunk, while it is planned.
+    Draft draft;
 };
 
 struct Level {
     const Args& args;
     Shared& shared;
     u32 depth;
+    bool reads_spare, writes_spare;
 
     DEVICE Judge judge() const { return {args.faults, args.order}; }
     DEVICE Progress& progress() const { return args.progress[depth]; }
-    DEVICE bool reads_spare() const { return depth % 2 == 1; }
-    DEVICE const Pairs& from() const { return reads_spare() ? args.spare : args.pairs; }
-    DEVICE const Pairs& to() const { return reads_spare() ? args.pairs : args.spare; }
-    DEVICE u32 chunk() const { return depth == 0 ? args.first_chunk : args.chunk; }
+    DEVICE Progress& next() const { return args.progress[depth + 1]; }
+    DEVICE const Lists& lists() const { return args.lists[depth % 2]; }
+    DEVICE const Lists& last_lists() const { return args.lists[1 - depth % 2]; }
+    DEVICE Pairs from() const { return reads_spare ? Pairs(args.spare) : Pairs(args.pairs); }
+    DEVICE Pairs to() const { return writes_spare ? Pairs(args.spare) : Pairs(args.pairs); }
+    static DEVICE u32 tile_at(const Args& args, u32 depth) { return depth == 0 ? args.first_tile : TILE; }
+    DEVICE u32 tile() const { return tile_at(args, depth); }
 
-    // Where the rows of the span and of the chunk that hold `position` start.
-    DEVICE Offset span_row(const Plan& plan, Offset position) const {
-        return plan.span_rows + (position - plan.start) / args.span * plan.split.bins;
-    }
-    DEVICE Offset chunk_row(const Plan& plan, Offset position) const {
-        return plan.chunk_rows + (position - plan.start) / chunk() * plan.split.bins;
+    // Where this thread's items of a task are. Scattered ones must have been mapped.
+    DEVICE void locate(const Task& task, const Slots& slots, Offset (&origins)[ITEMS]) const {
+        if (task.runs.count > 0) return shared.map.locate(slots, shared.tile, origins);
+        Offset start = task.extent.start;
+        slots.each([&](u32 i) { origins[i] = start + slots.real(i); });
     }
 
-    // Copies a plan's splitters, if it has any, to shared memory.
-    DEVICE void load_splitters(const Plan& plan) const {
-        if (plan.split.method < Method::Splitters) return;
-        for (u32 bin = thread_index(); bin < plan.split.bins; bin += THREADS) {
-            shared.split.splitters.tree[bin] = args.splitters[plan.first_bin + bin];
-            shared.split.splitters.has_twin[bin] = args.has_twin[plan.first_bin + bin];
-        }
+    // Starts to load the tile. It holds one barrier, after which the tile's `origins` are free.
+    DEVICE void fetch(const Slots& slots, const Offset (&origins)[ITEMS]) const {
+        Pairs table = from();
+        slots.each([&](u32 i) { shared.tile.pairs().fetch(slots[i], table, origins[i]); });
+        sync_block();
+    }
+
+    // Writes the tile, which `index` puts in its final order.
+    template <class Index> DEVICE void deliver(Offset start, u32 len, Index index) const {
+        if (writes_spare && thread_index() == 0) args.strays[atomic_add(&next().strays, 1u)] = {start, len};
+        write_out(shared.tile.pairs(), len, to().from(start), index);
     }
 };
 

@@ -1,58 +1,84 @@
-// The plan phase: chooses each segment's split, and lists its chunks and spans as tasks.
+// Makes a segment of a long bin: cuts it into tiles, samples it, and lists the bins it will have.
 #pragma once
-#include "sort/choose.cuh"
 #include "sort/level.cuh"
 
-DEVICE void list_pieces(const Extent& extent, u32 segment, u32 piece, u32 count, Task* tasks) {
-    for (u32 i = thread_index(); i < count; i += THREADS) {
-        Offset at = Offset(i) * piece;
-        tasks[i] = {extent.start + at, u32(lesser<Offset>(piece, extent.len - at)), segment};
-    }
-}
-
-DEVICE void plan_segment(const Level& level, u32 segment) {
+// Drafts the segment and lists its tiles. Leaves in the tile's `origins` where to sample it, and
+// returns how many places that is.
+DEVICE u32 draft_segment(const Level& level, const Task& task) {
     const Args& args = level.args;
     Shared& shared = level.shared;
-    Extent extent = level.depth == 0 ? Extent{0, Offset(args.len), false} : args.extents[segment];
-    Split split = {Method::Settled, 0, {}};
-    if (!extent.settled) {
-        u64 seed = args.seed + (u64(scramble(args.seed + extent.start + (u64(level.depth) << 48))) << 32);
-        Keys keys = field<0>(level.from().parts).from(extent.start);
-        split = choose_split(level.judge(), keys, extent.len, args.bucket, seed, shared.tile, shared.split.splitters);
-    }
+    Runs runs = task.runs;
 
-    u32 spans = pieces_of(extent.len, args.span), chunks = extent.settled ? 0 : pieces_of(extent.len, level.chunk());
+    // A thread walks some neighbouring runs. The items before each run, in all, precede the bin.
+    u32 each = (runs.count + THREADS * GROUP - 1) / (THREADS * GROUP) * GROUP;
+    u32 first = lesser(thread_index() * each, runs.count), end = lesser(first + each, runs.count);
+    Extent mine = {};
+    runs.walk<3>(first, end, [&](u32, const Run& run) { mine.start += run.first, mine.len += run.end - run.first; });
+    auto sums = shared.scan.scan(mine, [](Extent a, Extent b) { return Extent{a.start + b.start, a.len + b.len}; });
+    Extent extent = level.depth == 0 ? task.extent : Extent{runs.start + sums.total.start, sums.total.len};
+
+    Draft& draft = shared.draft;
     if (thread_index() == 0) {
-        Progress& progress = level.progress();
-        Offset claims[] = {
-            atomic_add(&progress.bins, Offset(split.bins)),
-            atomic_add(&progress.span_rows, Offset(spans) * split.bins),
-            atomic_add(&progress.chunk_rows, Offset(chunks) * split.bins),
-            progress.move.add_tasks(spans),
-            progress.count.add_tasks(chunks),
-        };
-        args.segments[segment] = {{extent.start, extent.len, split, claims[0], claims[1], claims[2]}, 0};
-        shared.claims[0] = claims[0], shared.claims[1] = claims[3], shared.claims[2] = claims[4];
+        draft.number = atomic_add(&level.progress().segments, 1u);
+        draft.segment = {runs, extent, {}, nullptr, level.progress().tiles.add_tasks(pieces_of(extent.len, level.tile()))};
+        draft.goal = Goal::of(f32(extent.len), args.bucket);
     }
     sync_block();
 
-    if (split.method >= Method::Splitters) {
-        for (u32 bin = thread_index(); bin < split.bins; bin += THREADS) {
-            args.splitters[shared.claims[0] + bin] = shared.split.splitters.tree[bin];
-            args.has_twin[shared.claims[0] + bin] = shared.split.splitters.has_twin[bin];
-        }
+    u32 count = task.settled ? 0 : draft.goal.sample;
+    Sampler sampler(extent.len, count, args.seed + (u64(scramble(args.seed + extent.start + (u64(level.depth) << 48))) << 32));
+    if (level.depth == 0) {
+        NO_UNROLL for (u32 i = thread_index(); i < count; i += THREADS) shared.tile.origins[i] = sampler.position(i);
     }
-    list_pieces(extent, segment, args.span, spans, args.spans + shared.claims[1]);
-    list_pieces(extent, segment, level.chunk(), chunks, args.chunks + shared.claims[2]);
+
+    Offset at = thread_index() == 0 ? 0 : sums.before.len;
+    u32 tile = (u64(at) + TILE - 1) / TILE, sample = sampler.first_near(at);
+    u64 position = sampler.position(sample);
+    runs.walk<1>(first, end, [&](u32 i, const Run& run) {
+        Offset past = at + (run.end - run.first);
+        if (u64(tile) * TILE < past) args.tiles[draft.segment.first_tile + tile] = {draft.number, i, u32(u64(tile) * TILE - at)}, tile++;
+        NO_UNROLL for (; sample < count && position < past; position = sampler.position(++sample))
+            if (position >= at) shared.tile.origins[sample] = runs.origin(i, run) + Offset(position - at);
+        at = past;
+    });
+    sync_block();
+    return count;
 }
 
-DEVICE void plan_segments(const Level& level, u32 segments) {
-    if (segments == 0) return;
-    for (u32 finished = 0;; finished++) {
-        u32& ticket = level.shared.drawn[finished % 2].segment;
-        if (thread_index() == 0) ticket = level.progress().plan.draw();
-        sync_block();
-        if (ticket >= segments) return level.progress().plan.report(finished);
-        plan_segment(level, ticket);
+// Publishes the drafted segment with its split. This thread says whether bin `thread_index()` is
+// settled, and gives the splitter that follows that bin, if the split has any.
+DEVICE void publish_segment(const Level& level, Split split, bool settled, const Splitter& splitter) {
+    Draft& draft = level.shared.draft;
+    Segment& segment = draft.segment;
+    u32 bin = thread_index(), settled_bins = level.shared.tile.scan.sum(bin < split.bins && settled).total;
+    if (split.method == Method::Splitters && settled_bins > 0) split.method = Method::Twins;
+
+    if (bin == 0) {
+        u64 entries = split.bins == 0 ? 0 : u64(pieces_of(segment.extent.len, GROUP * level.tile())) * GROUP * (split.bins + 1);
+        segment.split = split;
+        segment.first_bin = level.next().bins.add_tasks(split.bins);
+        segment.rows = level.lists().rows + atomic_add(&level.progress().rows, entries);
+        level.lists().segments[draft.number] = segment;
+
+        // Most buckets should be gathered from the spare copy, and so land in the input.
+        bool mostly_settled = split.method == Method::Ruler ? settled_bins > 0 : 2 * settled_bins > split.bins;
+        if (level.depth == 0) level.progress().in_place = draft.goal.levels % 2 == 0 && !mostly_settled;
     }
+    sync_block();
+    if (bin >= split.bins) return;
+
+    // Under a true order a random split shrinks a segment several times over, so the chance of
+    // using up the levels is below 2^-100. Under a false one, any arrangement will do.
+    level.lists().bins[segment.first_bin + bin] = {draft.number, settled || level.depth + 4 >= LEVELS};
+    if (split.by_splitters()) level.args.splitters[segment.first_bin + bin] = splitter;
+}
+
+// Publishes evenly spaced keys of the sorted sample as splitters. The last bin has none.
+DEVICE void publish_splitters(const Level& level, u32 count) {
+    TileMemory& memory = level.shared.tile;
+    u32 bins = level.shared.draft.goal.splitters, bin = lesser(thread_index(), bins - 1);
+    auto splitter = [&](u32 bin) { return level.judge().probe(memory.keys().get(memory.index((bin + 1) * count / bins))); };
+    Probe mine = splitter(lesser(bin, bins - 2));
+    bool is_twin = bin > 0 && bin + 1 < bins && !level.judge().less(splitter(bin - 1), mine);
+    publish_segment(level, {Method::Splitters, bins, {}}, is_twin, {mine});
 }

@@ -121,11 +121,12 @@ pub(super) fn tiled<'c, 'a>(
     let (limits, tuning) = (call.limits(), &call.tuning().streaming);
     let (threads, strip) = (tiling.threads, strip(load.weight));
     // An odd number of strips keeps neighbouring threads in different banks of shared memory.
-    let strips = (tiling.thread_bytes / load.weight).min(MOST_ITEMS) / strip;
+    let share = (limits.shared_per_processor / 2 - 2048) / (threads * load.shared);
+    let strips = (tiling.thread_bytes / load.weight).min(share).min(MOST_ITEMS) / strip;
     let items = strip * (strips.saturating_sub(1) | 1);
 
     // A block scan and a look-back keep a total for each warp and each level.
-    let totals = (threads / limits.warp as usize + 8) * total_bytes + 64;
+    let totals = (threads / limits.warp as usize + 12) * total_bytes + 64;
     let room = limits.shared_per_block.saturating_sub(totals) / (items * load.shared);
     let tile = items * threads.min(room / 16 * 16).max(16);
 

@@ -12,17 +12,18 @@ pub struct SortTuning {
     pub items: u32,
     /// How many blocks share a processor.
     pub blocks: u32,
-    /// The most ways that one level divides a segment: a power of two, at least 16.
+    /// The most shared memory that they take together. What they leave is the cache through which
+    /// short runs are loaded, and so bounds how many are in flight.
+    pub shared_bytes: usize,
+    /// The most ways that one level divides a segment: at least 16.
     pub bins: u32,
     /// How much of a tile the average bucket fills.
     pub bucket_percent: usize,
     /// The fewest items that a short input's buckets and tiles are cut to.
     pub least_bucket: usize,
     pub least_tile: usize,
-    /// How many times larger than its row of counts a span is.
-    pub span_over_row: usize,
-    /// Into how many chunks a block's share of a later level is cut.
-    pub chunks_per_block: usize,
+    /// The fewest bytes of a tile for each bin, which bounds the scratch that rows take.
+    pub bytes_per_bin: usize,
     /// The most bytes of a key, and of a value, that move through every level.
     pub narrow_key: usize,
     pub narrow_value: usize,
@@ -39,12 +40,12 @@ impl SortTuning {
             threads: 512,
             items: 15,
             blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },
+            shared_bytes: 196 << 10,
             bins: 512,
-            bucket_percent: 70,
+            bucket_percent: 85,
             least_bucket: 512,
             least_tile: 2048,
-            span_over_row: 24,
-            chunks_per_block: 16,
+            bytes_per_bin: 60,
             narrow_key: 32,
             narrow_value: 16,
             row_threads: 256,

@@ -67,6 +67,7 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
     gpu.sort_pairs(&mut gpu.upload(&wide)?, &mut gpu.zeros::<[u32; 5]>(MANY_TILES)?, Ascending)?;
     gpu.sort(&mut many, ByLess(func!(|a: u32, b: u32| a > b)))?;
     gpu.sort(&mut many, Ascending)?;
+    gpu.sort(&mut gpu.zeros::<i8>(MANY_TILES)?, Descending)?;
     use_the_toolbox(gpu, &mut many)?;
     gpu.synchronize()
 }

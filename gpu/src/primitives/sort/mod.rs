@@ -1,7 +1,8 @@
-//! The sort, in three strategies:
+//! The sort, in four strategies:
 //!
 //! - `tile`: an input that fits in shared memory is sorted there by one block.
 //! - `levels`: a longer one is split by its leading bits, or by splitters, until its parts do.
+//! - `bytes`: many single bytes with no values are counted.
 //! - `wide`: wide elements stay where they are while narrow labels are sorted in their place.
 //!
 //! Each changes the input in a single launch, so a failure before it leaves the pairs as they were.
@@ -12,6 +13,7 @@ use upsweep_spec::plan::{Column, OrderPlan};
 use super::Input;
 use crate::call::Call;
 
+mod bytes;
 mod levels;
 mod order;
 mod segments;
@@ -68,6 +70,8 @@ unsafe fn run_narrow(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
     unsafe {
         if job.len <= shape.tile() {
             tile::sort(call, job, shape)
+        } else if let Some((keys, flip)) = bytes::suits(job) {
+            bytes::sort(call, keys, flip, job.len)
         } else {
             levels::sort(call, job, shape)
         }

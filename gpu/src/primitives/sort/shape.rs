@@ -1,6 +1,7 @@
 //! Fits a tile to the items and to shared memory.
 
 use upsweep_spec::driver::Limits;
+use upsweep_spec::{Scalar, Type};
 
 use super::{Job, Table};
 use crate::launch::Launch;
@@ -13,26 +14,37 @@ pub(super) struct Shape {
     items: u32,
     pub(super) blocks: u32,
     pub(super) bins: u32,
+    pub(super) offset: Scalar,
 }
 
 impl Shape {
     /// The largest tile that fits. A block loses threads rather than give each only a few items.
     pub(super) fn of(job: &Job<'_>, tuning: &SortTuning, limits: &Limits) -> Self {
         // The system keeps a kilobyte of a processor's shared memory for each block.
-        let share = limits.shared_per_processor / tuning.blocks as usize - 1024;
+        let shared = limits.shared_per_processor.min(tuning.shared_bytes);
+        let share = shared / tuning.blocks as usize - 1024;
         let budget = share.min(limits.shared_per_block);
         let needs = SharedMemory::of(job, limits.warp);
+        let offset = if job.len <= tuning.narrow_len { Scalar::U32 } else { Scalar::U64 };
         let mut threads = tuning.threads;
         loop {
-            let bins = tuning.bins.min(2 * threads);
+            // With the most bins that are any use, or else with those whose counters take no room.
+            let with_items = |items: u32| {
+                let (tile, blocks) = ((threads * items) as usize, tuning.blocks);
+                let by_rows = match job.order.bytes() {
+                    1 => 256,
+                    _ => tile * needs.item / tuning.bytes_per_bin,
+                };
+                let most = by_rows.min(tuning.bins.min(threads) as usize);
+                let bins = [most, most.min(tile / needs.stride(threads))];
+                bins.map(|bins| Self { threads, items, blocks, bins: bins.max(16) as u32, offset })
+            };
             // An odd count spreads a thread's neighbouring words over the banks.
-            let mut shapes = (1..=tuning.items)
-                .rev()
-                .filter(|items| items % 2 == 1)
-                .map(|items| Self { threads, items, blocks: tuning.blocks, bins });
-            let smallest = Self { threads, items: 1, blocks: tuning.blocks, bins };
-            let shape = shapes.find(|shape| needs.bytes(shape) <= budget).unwrap_or(smallest);
-            if 2 * shape.items >= tuning.items || threads < 4 * limits.warp {
+            let odd_counts = (1..=tuning.items).rev().filter(|items| items % 2 == 1);
+            let fitting =
+                odd_counts.flat_map(with_items).find(|shape| needs.bytes(shape) <= budget);
+            let shape = fitting.unwrap_or(with_items(1)[1]);
+            if shape.items >= tuning.items / 2 || threads < 4 * limits.warp {
                 return shape;
             }
             threads = (threads / 2).next_multiple_of(limits.warp);
@@ -43,6 +55,11 @@ impl Shape {
         (self.threads * self.items) as usize
     }
 
+    /// `ONE_LEVEL` in sort/choose.cuh.
+    pub(super) fn takes_one_level(&self, job: &Job<'_>) -> bool {
+        job.order.bytes() == 1 && self.bins >= 256
+    }
+
     /// Defines the preamble of sort/tile.cuh, and adds the pairs and the order as arguments.
     pub(super) fn bind(&self, launch: &mut Launch<'_, '_>, job: &Job<'_>) {
         launch
@@ -50,6 +67,7 @@ impl Shape {
             .constant("ITEMS", self.items)
             .constant("BLOCKS", self.blocks)
             .constant("BINS", self.bins)
+            .ty("Offset", Type::Scalar(self.offset))
             .include("sort/table.cuh");
         bind_pairs(launch, "Pairs", &job.keys, &job.values);
         job.order.bind(launch);
@@ -96,12 +114,17 @@ impl SharedMemory {
         }
     }
 
+    /// `STRIDE` in sort/tile.cuh.
+    fn stride(&self, threads: u32) -> usize {
+        (threads as usize / self.warp + 1) | 1
+    }
+
     fn bytes(&self, shape: &Shape) -> usize {
         let (tile, bins) = (shape.tile(), shape.bins as usize);
         let warps = shape.threads as usize / self.warp;
-        let pairs = tile * self.item + 32 * self.vectors;
-        let words = (4 * tile).max(2 * warps * bins).max(4 * bins);
-        let splitters_or_repairs = (bins * (self.splitter + 9)).max(tile / 3);
-        pairs + words + splitters_or_repairs + 28 * warps + 256
+        let pairs = tile * self.item + 16 * self.vectors;
+        let words = (shape.offset.size() * tile).max(4 * bins * self.stride(shape.threads));
+        let splitters = (self.splitter + 2) * bins.next_power_of_two();
+        pairs + words + splitters + tile / 8 + 56 * warps + 640
     }
 }
