@@ -64,6 +64,10 @@ mod dispatch;
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 pub use device::Device;
 #[cfg(feature = "cuda")]
 pub use upsweep_gpu as gpu;

@@ -5,6 +5,10 @@ use crate::kernels::probe;
 
 pub(crate) fn every_architecture_gives_a_cubin_and_its_shape() {
     let compiler = Compiler::new().unwrap();
+    // A run that is meant for an old NVRTC must not pass with a newer one that it found first.
+    if let Ok(major) = std::env::var("UPSWEEP_TEST_NVRTC") {
+        assert_eq!(compiler.version().0.to_string(), major);
+    }
     assert!(compiler.architectures().contains(&75));
     for &architecture in compiler.architectures().iter().filter(|&&known| known >= 75) {
         let compiled = compiler.compile(&probe(1000), architecture).unwrap();
