@@ -15,7 +15,7 @@ pub use format::{padded_bytes, symbol_bits};
 
 /// Symbols below `alphabet`, packed on a device.
 ///
-/// `&packed` is a [`Source`](crate::Source) of `u32`. `&mut packed` is a [`Sink`](crate::Sink),
+/// `&packed` is a [`Source`] of `u32`. `&mut packed` is a [`Sink`](crate::Sink),
 /// which is resized to fit, and can be filled and scattered into.
 ///
 /// # Format
