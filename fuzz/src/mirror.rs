@@ -1,8 +1,6 @@
 //! The state machine that the tests of `HostDeviceVec` use, with steps that the fuzzer chooses.
 
-#[path = "../../tests/mirror/machine.rs"]
 mod machine;
-#[path = "../../tests/mirror/model.rs"]
 mod model;
 
 use arbitrary::{Result, Unstructured};
