@@ -11,6 +11,10 @@ namespace {
 
 template <class T>
 cudaError_t transform(Call& call) {
+    // CUB's bulk copies lose the end of each tile if items are aligned to 16 bytes but their start
+    // is not aligned to 128. Such a start needs a type with less alignment.
+    if constexpr (std::is_same_v<T, Pair>)
+        if (u64(call.in<T>(0)) % 128 != 0) return transform<LoosePair>(call);
     if (!call.scratch) return cudaSuccess;
     // Only a function marked so may be fed by CUB's bulk copies.
     auto function = cuda::proclaim_copyable_arguments(AddFive<T>{});

@@ -11,6 +11,10 @@ struct alignas(16) Pair {
     u64 sum, parity;
 };
 
+struct LoosePair {
+    u64 sum, parity;
+};
+
 struct CombinePairs {
     __host__ __device__ Pair operator()(Pair a, Pair b) const {
         return {a.sum + b.sum, a.parity ^ b.parity};
@@ -24,7 +28,7 @@ using Combine = std::conditional_t<std::is_same_v<T, Pair>, CombinePairs, cuda::
 template <class T>
 struct AddFive {
     __host__ __device__ T operator()(T x) const {
-        if constexpr (std::is_same_v<T, Pair>) return {x.sum + 5, x.parity};
+        if constexpr (std::is_class_v<T>) return {x.sum + 5, x.parity};
         else return T(x + 5);
     }
 };
