@@ -55,3 +55,17 @@ template <class T, u32 N> DEVICE bool equals(const Array<T, N>& a, const Array<T
         if (!equals(a.at[i], b.at[i])) return false;
     return true;
 }
+
+// The bytes of an item, as 32-bit words.
+template <class T> struct Payload {
+    static constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+    u32 words[WORDS] = {};
+
+    Payload() = default;
+    DEVICE explicit Payload(const T& item) { move_bytes<sizeof(T)>(words, &item); }
+    DEVICE T item() const {
+        T item;
+        move_bytes<sizeof(T)>(&item, words);
+        return item;
+    }
+};

@@ -12,7 +12,7 @@ use upsweep_spec::{Backend, Equality, Func, Index, Item, Memory, Operator, Order
 
 use crate::Gpu;
 use crate::call::Call;
-use crate::primitives::{self, Input};
+use crate::primitives::{self, Input, Test};
 
 fn input<R: Reader>(reader: R) -> Input {
     Input { plan: reader.plan(), ty: R::Output::ITEM_TYPE, len: reader.length() }
@@ -50,7 +50,7 @@ unsafe impl Backend for Gpu {
         let mut call = Call::new(self);
         unsafe {
             primitives::reduce(&mut call, &input(items), &Value::of(&init), &operator.plan())?;
-            Ok(Item::read_bytes(call.wait()?))
+            Ok(Item::read_bytes(&call.finish_with_bytes()?))
         }
     }
 
@@ -102,7 +102,8 @@ unsafe impl Backend for Gpu {
         capacity: usize,
     ) -> Result<usize> {
         let (items, keep) = (input(items), keep.body().plan());
-        unsafe { primitives::select(Call::new(self), &items, &keep, &output.plan(), capacity) }
+        let test = Test::Accepted(&keep);
+        unsafe { primitives::select(Call::new(self), &items, test, &output.plan(), capacity) }
     }
 
     unsafe fn run_sort<K: Item, V: Item>(
@@ -152,9 +153,8 @@ unsafe impl Backend for Gpu {
         capacity: usize,
     ) -> Result<usize> {
         let (items, equality) = (input(items), equality.plan());
-        unsafe {
-            primitives::unique(Call::new(self), &items, equality.as_ref(), &output.plan(), capacity)
-        }
+        let test = Test::Heads(equality.as_ref());
+        unsafe { primitives::select(Call::new(self), &items, test, &output.plan(), capacity) }
     }
 
     unsafe fn run_scan_by_key<K: Reader, V: Reader>(

@@ -1,17 +1,18 @@
 //! The global memory through which tiles look back: `Board` in block/look_back.cuh.
 
-use upsweep_spec::{Address, Buffer, Result};
+use upsweep_spec::{Address, Buffer, Error, Result};
 
 use crate::Gpu;
 use crate::shared::lock;
 
-/// The tile counter has a cache line to itself, before the words.
-const COUNTER_BYTES: usize = 128;
+/// The counters go before the words. A look-back uses only the first.
+pub(crate) const COUNTER_BYTES: usize = 4096;
 
-/// A board for one launch. The counter is zero, and every word has an older epoch than `epoch`.
+/// A board for one launch. The counters are zero, and the launch must leave them so. Every word has
+/// an older epoch than `epoch`.
 pub(crate) struct Board {
     buffer: Buffer,
-    entries: usize,
+    tiles: usize,
     epoch: u32,
 }
 
@@ -19,7 +20,10 @@ impl Board {
     /// A board on which `tiles` tiles can post totals of `total_bytes` bytes. Those of the usual
     /// size are kept between calls, so that most calls neither allocate nor zero one.
     pub(crate) fn take(gpu: &Gpu, tiles: usize, total_bytes: usize) -> Result<Self> {
-        let entries = tiles + tiles / (gpu.0.limits.warp as usize - 1);
+        if i32::try_from(tiles).is_err() {
+            return Err(Error::Unsupported { what: format!("an input of {tiles} tiles") });
+        }
+        let entries = tiles + tiles / gpu.0.limits.warp as usize * 2;
         let bytes = COUNTER_BYTES + entries * total_bytes.div_ceil(4) * size_of::<u64>();
         let usual = gpu.0.tuning.streaming.board_bytes;
         let spare = if bytes <= usual { lock(&gpu.0.boards).pop() } else { None };
@@ -27,14 +31,17 @@ impl Board {
             Some(Self { buffer, epoch, .. }) if epoch < u32::MAX => (buffer, epoch),
             _ => (Buffer::zeroed(&gpu.0.memory, bytes.max(usual))?, 0),
         };
-        Ok(Self { buffer, entries, epoch: used + 1 })
+        Ok(Self { buffer, tiles, epoch: used + 1 })
     }
 
-    /// The bytes of the kernel's `Board`. The entries fit whenever the launch's blocks do.
+    pub(crate) fn counters(&self) -> Address {
+        self.buffer.address()
+    }
+
+    /// The bytes of the kernel's `Board`.
     pub(crate) fn argument(&self) -> [u64; 3] {
-        let counter = self.buffer.address();
-        let numbers = bytemuck::cast([self.entries as u32, self.epoch]);
-        [counter, counter + COUNTER_BYTES as Address, numbers]
+        let numbers = bytemuck::cast([self.tiles as u32, self.epoch]);
+        [self.counters(), self.counters() + COUNTER_BYTES as Address, numbers]
     }
 
     /// Keeps it for a later call. Its launch is queued by now, or never will be.

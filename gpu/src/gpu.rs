@@ -9,7 +9,7 @@ use upsweep_spec::Memory;
 use upsweep_spec::driver::{Driver, Kernel, Limits};
 
 use crate::board::Board;
-use crate::call::Mailbox;
+use crate::mailbox::Mailbox;
 use crate::memory::PooledMemory;
 use crate::print::Preamble;
 use crate::shared::lock;

@@ -13,6 +13,7 @@ mod call;
 pub mod cuda;
 mod gpu;
 mod launch;
+mod mailbox;
 mod memory;
 mod primitives;
 mod print;

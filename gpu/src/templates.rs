@@ -9,6 +9,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files![
+    "answer.cuh",
     "argument.cuh",
     "arithmetic.cuh",
     "atomic.cuh",
@@ -35,6 +36,7 @@ const FILES: &[(&str, &str)] = files![
     "block/sieve.cuh",
     "block/sweep.cuh",
     "block/tile.cuh",
+    "block/turns.cuh",
     "device/copy.cuh",
     "device/copy_wide.cuh",
     "device/merge.cuh",
@@ -56,7 +58,6 @@ const FILES: &[(&str, &str)] = files![
     "device/segmented_sort.cuh",
     "device/select.cuh",
     "device/stage.cuh",
-    "device/unique.cuh",
     "sort/bins.cuh",
     "sort/by_digits.cuh",
     "sort/by_merging.cuh",
@@ -80,7 +81,7 @@ const FILES: &[(&str, &str)] = files![
     "device/sort_gather.cuh",
     "device/sort_label.cuh",
     "device/sort_levels.cuh",
-    "device/sort_shared_start.cuh",
+    "device/sort_pass.cuh",
     "device/sort_tile.cuh",
 ];
 

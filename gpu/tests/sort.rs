@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use fastrand::Rng;
-use upsweep_gpu::{Gpu, Options};
+use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Event, Policy, Profile, Sim};
 use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
@@ -16,7 +16,12 @@ struct Bench {
 
 fn bench(profile: Profile, warp: u32, policy: Policy) -> Bench {
     let sim = Sim::new(Config { profile, warp, policy, ..Config::default() }).unwrap();
-    let options = Options { pool_bytes: 0, seed: 1, ..Options::for_limits(&sim.limits()) };
+    let mut tuning = Tuning::for_limits(&sim.limits());
+    // So that an input short enough to simulate gets the tiles of a long one.
+    tuning.sort.short_len = 10_000;
+    // SAFETY: any length will do there.
+    let tuning = Some(unsafe { CustomTuning::new(tuning) });
+    let options = Options { pool_bytes: 0, seed: 1, tuning };
     Bench { gpu: Gpu::with_options(sim.clone(), options), sim }
 }
 
@@ -163,9 +168,40 @@ fn wide_elements_are_labelled_and_gathered() {
             bytes
         };
         let wide_keys: Vec<_> = keys.iter().map(wide).collect();
-        let all = ["sort_shared_start", "sort_label", "sort_levels", "sort_gather"];
+        let all = ["sort_label", "sort_levels", "sort_gather"];
         assert_eq!(bench.check(&wide_keys, |i| i, Descending), all);
         assert_eq!(bench.check(&wide_keys[..50], |i| [i; 9], Ascending).len(), 3);
-        assert_eq!(bench.check(&keys, |i| [i; 9], Ascending), all[1..]);
+        assert_eq!(bench.check(&keys, |i| [i; 9], Ascending), all);
+    }
+}
+
+#[test]
+fn wide_keys_that_the_sample_misses_need_not_share_its_start() {
+    let bench = bench(Profile::TINY, 32, Policy::Random);
+    for len in [100, 900] {
+        let key = |i: u32| {
+            let mut key = [5, 5, 5, 5, 5, 5, 5, 5, 5, 5, i % 7, i % 3];
+            match i {
+                // Some start lower or higher, and some have the least or greatest window anyway.
+                2 | 3 | 6 | 8 | 9 => key[i as usize % 4] = i,
+                11 | 12 => key[10..].fill(0),
+                14 | 15 => key[10..].fill(u32::MAX),
+                _ => {}
+            }
+            key
+        };
+        bench.check(&Vec::from_iter((0..len).map(key)), |i| i, Ascending);
+    }
+}
+
+#[test]
+fn keys_of_two_bytes_take_two_passes() {
+    for policy in [Policy::InOrder, Policy::StarvedBlock] {
+        let bench = bench(Profile::SMALL, 32, policy);
+        for keys in spreads(36_000).into_iter().step_by(3) {
+            let keys: Vec<_> = keys.iter().map(|&key| key as i16).collect();
+            let all = ["sort_count", "sort_pass", "sort_pass"];
+            assert_eq!(bench.check(&keys, |i| i, Descending), all);
+        }
     }
 }

@@ -157,6 +157,7 @@ template <class T> PORT void store_relaxed(T* place, T value) {
     sim_atomic(place, sizeof(T), SIM_GLOBAL | SIM_STORE);
     sim_commit(place, sizeof(T), value);
 }
+PORT void store_for_host(u64* place, u64 value) { store_relaxed(place, value); }
 
 PORT u32 load_acquire(const u32* place) { return sim_atomic(place, 4, SIM_GLOBAL | SIM_USE | SIM_ACQUIRE); }
 PORT void store_release(u32* place, u32 value) {

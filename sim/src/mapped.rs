@@ -1,15 +1,15 @@
 //! Host bytes that kernels can write. Each side has a copy, so that the host sees nothing early.
 
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::check::Region;
 
 #[derive(Default)]
 #[repr(C, align(16))]
-struct Chunk([AtomicU8; 16]);
+struct Chunk([AtomicU64; 2]);
 
-/// The host's copy. Only bytes that changed cross over, since other threads may be using the rest.
+/// The host's copy. Only words that changed cross over, since other threads may be using the rest.
 pub(crate) struct Mirror {
     pub address: usize,
     host: Vec<Chunk>,
@@ -29,11 +29,11 @@ impl Mirror {
 
     /// Shows the device what the host has written.
     pub(crate) fn send(&mut self, device: &mut [u8]) {
-        let host = self.host.iter().flat_map(|chunk| &chunk.0);
-        for ((host, agreed), device) in host.zip(&mut self.agreed).zip(device) {
-            let byte = host.load(Relaxed);
-            if byte != *agreed {
-                (*agreed, *device) = (byte, byte);
+        for ((host, agreed), device) in self.words().zip(device.chunks_mut(8)) {
+            let word = &host.load(Relaxed).to_ne_bytes()[..agreed.len()];
+            if word != agreed {
+                agreed.copy_from_slice(word);
+                device.copy_from_slice(word);
             }
         }
     }
@@ -43,12 +43,17 @@ impl Mirror {
         if self.agreed == device {
             return;
         }
-        let host = self.host.iter().flat_map(|chunk| &chunk.0);
-        for ((host, agreed), &byte) in host.zip(&mut self.agreed).zip(device) {
-            if byte != *agreed {
-                *agreed = byte;
-                host.store(byte, Relaxed);
+        for ((host, agreed), device) in self.words().zip(device.chunks(8)) {
+            if device != agreed {
+                agreed.copy_from_slice(device);
+                let mut word = [0; 8];
+                word[..device.len()].copy_from_slice(device);
+                host.store(u64::from_ne_bytes(word), Relaxed);
             }
         }
+    }
+
+    fn words(&mut self) -> impl Iterator<Item = (&AtomicU64, &mut [u8])> {
+        self.host.iter().flat_map(|chunk| &chunk.0).zip(self.agreed.chunks_mut(8))
     }
 }

@@ -42,9 +42,16 @@ pub unsafe trait Driver: Memory {
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()>;
 
     /// Reserves zeroed host bytes that kernels can write, aligned to 16, for as long as the driver
-    /// lives. The host sees their writes after the next [`wait`](Memory::wait). The driver may read
-    /// the bytes at any time, so the host writes them only as `AtomicU8`s.
+    /// lives. The host sees their writes after the next [`wait`](Memory::wait). The driver may use
+    /// the bytes at any time, so the host treats them as `AtomicU64`s.
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped>;
+
+    /// As [`wait`](Memory::wait), but it may return as soon as `ready()` is true. A device whose
+    /// `store_for_host` reaches mapped memory while a kernel runs can save time by polling.
+    fn wait_until(&self, ready: &dyn Fn() -> bool) -> Result<()> {
+        let _ = ready;
+        self.wait()
+    }
 }
 
 /// The resources of a device, which bound the shapes of tiles.

@@ -43,7 +43,7 @@ const EDITS: &[(&str, Edit, &str)] = &[
     ("sort/deal.cuh", BARRIER, SORT),
     ("sort/by_spread.cuh", BARRIER, SORT),
     // Without it, the sort would count on the order in which atomics are served.
-    ("sort/tiles.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)"), SORT),
+    ("sort/deal.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)"), SORT),
     ("sort/by_merging.cuh", BARRIER, "sort_pairs/by_less/key=u32"),
 ];
 

@@ -12,33 +12,34 @@
 struct Board {
     u32* next_tile;  // Zero between launches.
     u64* words;
-    u32 entries;
+    u32 tiles;
     u32 epoch;
 
+    // Level 1 has room for a node per group, and each higher level for half as many as the one below.
+    DEVICE u32 entry(u32 level, u32 node) const { return (level == 0 ? 0 : entries() - (tiles / WARP * 2 >> (level - 1))) + node; }
+    DEVICE u32 entries() const { return tiles + tiles / WARP * 2; }
+
     // The words of an entry lie apart, so that a warp reads those of a group side by side.
-    DEVICE u64* word(u32 entry, u32 i) const { return words + u64(entries) * i + entry; }
+    DEVICE u64* word(u32 entry, u32 i) const { return words + u64(entries()) * i + entry; }
 
     template <class T> DEVICE void post(u32 entry, const T& total) const {
-        constexpr u32 WORDS = (sizeof(T) + 3) / 4;
-        u32 payload[WORDS] = {};
-        move_bytes<sizeof(T)>(payload, &total);
-        UNROLL for (u32 i = 0; i < WORDS; i++) store_relaxed(word(entry, i), u64(epoch) << 32 | payload[i]);
+        Payload<T> payload(total);
+        UNROLL for (u32 i = 0; i < payload.WORDS; i++) store_relaxed(word(entry, i), u64(epoch) << 32 | payload.words[i]);
     }
 
     template <class T> DEVICE void await(u32 entry, T& total) const {
-        constexpr u32 WORDS = (sizeof(T) + 3) / 4;
-        u32 payload[WORDS];
+        Payload<T> payload;
         while (true) {
             u32 stale = 0;
-            UNROLL for (u32 i = 0; i < WORDS; i++) {
+            UNROLL for (u32 i = 0; i < payload.WORDS; i++) {
                 u64 tagged = load_relaxed(word(entry, i));
                 stale |= u32(tagged >> 32) ^ epoch;
-                payload[i] = u32(tagged);
+                payload.words[i] = u32(tagged);
             }
             if (stale == 0) break;
             backoff();
         }
-        move_bytes<sizeof(T)>(&total, payload);
+        total = payload.item();
     }
 };
 
@@ -46,25 +47,34 @@ struct Board {
 template <class T, u32 THREADS> struct LookBack {
     static constexpr u32 WARPS = THREADS / WARP, DIGIT = WARP == 64 ? 6 : 5, LEVELS = (31 + DIGIT - 1) / DIGIT;
     static constexpr u32 RECENT = WARPS >= 16 ? 5 : 3;
-    T parts[RECENT + LEVELS - 1];
+    static constexpr u32 PARTS = RECENT + LEVELS - 1;
+    T parts[PARTS];
     u32 taken;
 
-    // Tiles go out in the order that blocks start, so a block waits only for ones that are running.
+    // Tiles go out in the order that blocks ask, so a block waits only for ones that are running.
+    // Where blocks are fewer than tiles, each asks until it gets a number past the last.
     DEVICE u32 take_tile(const Board& board) {
-        if (block_count() == 1) return 0;
-        if (thread_index() == 0) {
-            taken = atomic_add(board.next_tile, 1u);
-            if (taken + 1 == block_count()) store_relaxed(board.next_tile, 0u);
-        }
+        if (board.tiles == 1) return 0;
+        draw_tile(board);
+        return drawn_tile();
+    }
+
+    // The two halves of that. The second holds a barrier.
+    DEVICE void draw_tile(const Board& board) {
+        if (thread_index() != THREADS - 1) return;
+        taken = atomic_add(board.next_tile, 1u);
+        if (taken + 1 == board.tiles + (block_count() < board.tiles ? block_count() : 0)) store_relaxed(board.next_tile, 0u);
+    }
+    DEVICE u32 drawn_tile() const {
         sync_block();
         return taken;
     }
 
     // Posts the tile's total, and those of the groups that it ends.
     template <class Combine> DEVICE void post(const Board& board, u32 tile, T total, Combine combine) const {
-        if (warp_index() != WARPS - 1 || tile + 1 == block_count()) return;
+        if (warp_index() != WARPS - 1 || tile + 1 == board.tiles) return;
         NO_UNROLL for (u32 level = 0, node = tile;; level++, node /= WARP) {
-            if (lane_index() == 0) board.post(level_start(level) + node, total);
+            if (lane_index() == 0) board.post(board.entry(level, node), total);
             if (node % WARP != WARP - 1) return;
             total = combine(sum(board, {level, node - (WARP - 1), WARP - 1}, combine), total);
         }
@@ -72,46 +82,44 @@ template <class T, u32 THREADS> struct LookBack {
 
     // All tiles before this one, combined; tile 0 gets zeros. It holds one barrier.
     template <class Combine> DEVICE T prefix(const Board& board, u32 tile, Combine combine) {
-        u32 count = tile < RECENT * WARP ? tile / WARP + 1 : RECENT + (32 - leading_zeros(tile / WARP + 1 - RECENT) + DIGIT - 1) / DIGIT;
-        NO_UNROLL for (u32 i = warp_index(); i < count; i += WARPS) {
+        NO_UNROLL for (u32 i = warp_index(); i < PARTS; i += WARPS) {
             Part part = part_of(tile, i);
             if (part.count == 0) continue;
             T total = sum(board, part, combine);
             if (lane_index() == 0) parts[i] = total;
         }
         sync_block();
+
         T prefix = {};
         bool any = false;
-        NO_UNROLL for (u32 i = 0; i < count; i++) {
-            if ((i == 0 || i >= RECENT) && part_of(tile, i).count == 0) continue;
-            prefix = any ? combine(parts[i], prefix) : parts[i];
-            any = true;
+        auto add = [&](u32 i) {
+            if (part_of(tile, i).count > 0) prefix = any ? combine(parts[i], prefix) : parts[i], any = true;
+        };
+        // A loop here would take as long as the loads did, but a wide total is slow to compile.
+        if constexpr (sizeof(T) <= 32) {
+            UNROLL for (u32 i = 0; i < PARTS; i++) add(i);
+        } else {
+            NO_UNROLL for (u32 i = 0; i < PARTS; i++) add(i);
         }
         return prefix;
     }
 
 private:
-    static DEVICE u32 level_start(u32 level) {
-        u32 start = 0;
-        NO_UNROLL for (u32 below = 0; below < level; below++) start += block_count() >> (below * DIGIT);
-        return start;
-    }
-
     // The first `count` nodes of one group.
     struct Part { u32 level, first, count; };
 
     // The parts of a tile's prefix, from the nearest.
     static DEVICE Part part_of(u32 tile, u32 i) {
         u32 group = tile / WARP;
-        if (i < RECENT) return {0, (group - i) * WARP, i == 0 ? tile % WARP : WARP};
-        u32 node = (group + 1 - RECENT) >> ((i - RECENT) * DIGIT);
+        if (i < RECENT) return {0, (group - i) * WARP, i == 0 ? tile % WARP : i <= group ? WARP : 0};
+        u32 node = (greater(group + 1, RECENT) - RECENT) >> ((i - RECENT) * DIGIT);
         return {i - RECENT + 1, node - node % WARP, node % WARP};
     }
 
     // One warp's work.
     template <class Combine> static DEVICE T sum(const Board& board, const Part& part, Combine combine) {
         T total = {};
-        if (lane_index() < part.count) board.await(level_start(part.level) + part.first + lane_index(), total);
+        if (lane_index() < part.count) board.await(board.entry(part.level, part.first + lane_index()), total);
         return from_lane(warp_scan(total, combine, part.count), part.count - 1);
     }
 };

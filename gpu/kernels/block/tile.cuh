@@ -8,12 +8,14 @@
 // The items of one tile of an input.
 struct Span {
     u32 tile;
-    u64 first;
+    u64 first, len;  // The length is the input's.
     u32 count;
+    bool prefetches;  // Whether to have a later tile brought to the cache, which pays if blocks wait.
 
-    DEVICE Span(u32 tile, u64 len) : tile(tile), first(u64(tile) * TILE), count(u32(lesser<u64>(TILE, len - first))) {}
+    DEVICE Span(u32 tile, u64 len, bool prefetches = true)
+        : tile(tile), first(u64(tile) * TILE), len(len), count(u32(lesser<u64>(TILE, len - first))), prefetches(prefetches) {}
 
-    DEVICE bool is_last() const { return tile + 1 == block_count(); }
+    DEVICE bool is_last() const { return first + TILE >= len; }
     // The threads that have items.
     DEVICE u32 holders() const { return (count + ITEMS - 1) / ITEMS; }
     // This thread's items: where they start in the tile, and how many there are.
@@ -46,10 +48,16 @@ struct Span {
     }
 };
 
-// Blocks tend to start in order, so this has memory deliver a tile while the blocks before it wait.
-template <class Source> DEVICE void prefetch_ahead(const Source& source) {
-    u32 tile = block_index() + AHEAD;
-    if (AHEAD > 0 && tile + 1 < block_count()) prefetch_items<TILE>(source, u64(tile) * TILE);
+// Stores item i of a line in shared memory in place `base + i`, for i in `from..to`. Each warp's
+// stores start on a line of memory.
+template <class Sink, class T> DEVICE void store_line(const Faults& faults, const Sink& sink, u64 base, const T* line, u32 from, u32 to) {
+    u32 i = thread_index() - u32((base + skew_of(sink)) % WARP);
+    if (i32(i) < i32(from)) i += THREADS;
+    for (; i < to; i += THREADS) {
+        Items<T, 1> item;
+        move_wide<sizeof(T)>(&item, line + i);
+        store(faults, sink, base + i, item);
+    }
 }
 
 // Ends every `fetch` that the block has started.
@@ -63,6 +71,8 @@ template <class T> struct Tile {
 
     // Starts to load the span. Zeros fill up the last holder's items.
     template <class Source> DEVICE void fetch(const Faults& faults, const Source& source, const Span& span) {
+        u64 ahead = span.first + AHEAD * TILE;
+        if (AHEAD > 0 && span.prefetches && ahead + TILE <= span.len) prefetch_items<TILE>(source, ahead);
         u32 i = fetch_strips(faults, source, span) + thread_index();
         NO_UNROLL for (; i < span.holders() * ITEMS; i += THREADS) items[i] = i < span.count ? T(source.at(faults, span.first + i)) : T{};
     }
@@ -80,29 +90,19 @@ template <class T> struct Tile {
 
     // Stores the items in the places of the span.
     template <class Sink> DEVICE void flush(const Faults& faults, const Sink& sink, const Span& span) const {
-        if (!TAKES_STRIPS<Sink> || span.count < TILE) return flush(faults, sink, span.first, 0, span.count);
+        if (!TAKES_STRIPS<Sink> || span.count < TILE) return store_line(faults, sink, span.first, items.at, 0, span.count);
         UNROLL for (u32 row = 0; row < TILE; row += THREADS * STRIP) {
             u32 i = row + thread_index() * STRIP;
-            if (row + THREADS * STRIP <= TILE || i < TILE) store(faults, sink, span.first + i, strip<STRIP>(i));
+            if (row + THREADS * STRIP > TILE && i >= TILE) break;
+            Items<T, STRIP> strip;
+            move_wide<STRIP * sizeof(T)>(&strip, &items[i]);
+            store(faults, sink, span.first + i, strip);
         }
     }
 
-    // Stores item i in place `base + i`, for i in `from..to`. Each warp's stores start on a line.
-    template <class Sink> DEVICE void flush(const Faults& faults, const Sink& sink, u64 base, u32 from, u32 to) const {
-        u32 i = thread_index() - u32(base % WARP);
-        if (i32(i) < i32(from)) i += THREADS;
-        for (; i < to; i += THREADS) store(faults, sink, base + i, strip<1>(i));
-    }
-
 private:
-    template <u32 N> DEVICE Items<T, N> strip(u32 i) const {
-        Items<T, N> strip;
-        move_wide<N * sizeof(T)>(&strip, &items[i]);
-        return strip;
-    }
-
     // Each of these returns how many items it has covered.
-    template <class Source> DEVICE u32 fetch_strips(const Faults& faults, const Source& source, const Span& span) {
+    template <class Source> DEVICE u32 load_strips(const Faults& faults, const Source& source, const Span& span) {
         constexpr u32 ROWS = (TILE + THREADS * STRIP - 1) / (THREADS * STRIP);
         Deal<THREADS, ROWS, STRIP> deal(span.count);
         if (deal.has(0)) {
@@ -113,17 +113,27 @@ private:
         return deal.whole;
     }
 
-    DEVICE u32 fetch_strips(const Faults&, const Column<T, 16>& column, const Span& span) {
-        constexpr u32 BYTES = TILE * sizeof(T), ROW = THREADS * 16;
-        u32 start = thread_index() * 16, whole = span.count - span.count % 16;
+    template <u32 ALIGN> DEVICE u32 copy_strips(const Column<T, ALIGN>& column, const Span& span) {
+        constexpr u32 BYTES = TILE * sizeof(T), ROW = THREADS * ALIGN;
+        // Threads shift round, so that warps read whole lines of memory.
+        const u8* from = reinterpret_cast<const u8*>(column.items + span.first);
+        u32 start = (thread_index() * ALIGN + ROW - u32(u64(from)) % 128) % ROW, whole = span.count - span.count % 16;
         u8* to = reinterpret_cast<u8*>(&items) + start;
-        const u8* from = reinterpret_cast<const u8*>(column.items + span.first) + start;
+        from += start;
         if (span.count == TILE) {
             UNROLL for (u32 row = 0; row < BYTES; row += ROW)
-                if (row + ROW <= BYTES || row + start < BYTES) copy_async<16>(to + row, from + row);
+                if (row + ROW <= BYTES || row + start < BYTES) copy_async<ALIGN>(to + row, from + row);
         } else {
-            NO_UNROLL for (u32 row = 0; row + start < whole * sizeof(T); row += ROW) copy_async<16>(to + row, from + row);
+            NO_UNROLL for (u32 row = 0; row + start < whole * sizeof(T); row += ROW) copy_async<ALIGN>(to + row, from + row);
         }
         return whole;
+    }
+
+    template <class Source> DEVICE u32 fetch_strips(const Faults& faults, const Source& source, const Span& span) {
+        return load_strips(faults, source, span);
+    }
+    template <u32 ALIGN> DEVICE u32 fetch_strips(const Faults& faults, const Column<T, ALIGN>& column, const Span& span) {
+        if constexpr (ALIGN >= 4) return copy_strips(column, span);
+        else return load_strips(faults, column, span);
     }
 };

@@ -28,8 +28,8 @@ KERNEL(copy, Args, Shared, THREADS, 1) {
 
     // What fills no strip: the last few items, and in the first block the head.
     u32 rest = count - deal.whole, singles = rest + (block_index() == 0 ? u32(args.head) : 0);
-    if (thread_index() < singles) {
-        i64 i = thread_index() < rest ? first + deal.whole + thread_index() : i64(thread_index()) - singles;
+    NO_UNROLL for (u32 single = thread_index(); single < singles; single += THREADS) {
+        i64 i = single < rest ? first + deal.whole + single : i64(single) - singles;
         args.sink.put(faults, i, args.source.at(faults, i));
     }
 }

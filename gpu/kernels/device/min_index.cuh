@@ -1,5 +1,6 @@
 // Answers the position of the first key that none goes before.
 // Preamble: Source, Less, BLOCKS and those of sweep.cuh.
+#include "answer.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/sweep.cuh"
@@ -17,7 +18,7 @@ struct Args {
     u64 len;
     Source source;
     Less less;
-    u64* answer;
+    Answer answer;
 };
 struct Shared {
     BlockScan<Best, THREADS> block;
@@ -43,5 +44,5 @@ KERNEL(min_index, Args, Shared, THREADS, BLOCKS) {
     shared.look_back.post(args.board, number, best, better);
     if (number + 1 < block_count()) return;
     Best others = shared.look_back.prefix(args.board, number, better);
-    if (thread_index() == 0) *args.answer = (number > 0 ? better(others, best) : best).position;
+    if (thread_index() == 0) args.answer.give((number > 0 ? better(others, best) : best).position);
 }

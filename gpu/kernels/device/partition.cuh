@@ -1,6 +1,7 @@
 // Writes the items that `keep` accepts to one sink and the rest to another, as many as each has
 // room for, and answers how many it accepts.
 // Preamble: Source, Keep, KeptSink, RestSink, BLOCKS and those of sieve.cuh.
+#include "answer.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/sieve.cuh"
@@ -16,7 +17,7 @@ struct Args {
     KeptSink kept_sink;
     RestSink rest_sink;
     u64 kept_capacity, rest_capacity;
-    u64* answer;
+    Answer answer;
 };
 struct Shared {
     Tile<T> tile;
@@ -24,17 +25,10 @@ struct Shared {
     LookBack<u64, THREADS> look_back;
 };
 
-// Stores `count` items from place `to` on. Each warp's stores start on a line.
-template <class Sink> DEVICE void store_side(const Faults& faults, const Sink& sink, u64 to, const T* items, u32 count) {
-    u32 i = thread_index() - u32(to % WARP);
-    for (i += i32(i) < 0 ? THREADS : 0; i < count; i += THREADS) sink.put(faults, to + i, items[i]);
-}
-
 KERNEL(partition, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto add = [](u64 left, u64 right) { return left + right; };
 
-    prefetch_ahead(args.source);
     Span span(shared.look_back.take_tile(args.board), args.len);
     shared.tile.fetch(faults, args.source, span);
     wait_for_tiles();
@@ -51,7 +45,7 @@ KERNEL(partition, Args, Shared, THREADS, BLOCKS) {
     span.each([&](u32 i) { tile[kept >> i & 1 ? next_kept++ : next_rest++] = items[i]; });
 
     u64 first_kept = shared.look_back.prefix(args.board, span.tile, add), first_rest = span.first - first_kept;
-    store_side(faults, args.kept_sink, first_kept, tile, fitting(first_kept, counts.total, args.kept_capacity));
-    store_side(faults, args.rest_sink, first_rest, tile + counts.total, fitting(first_rest, span.count - counts.total, args.rest_capacity));
-    if (span.is_last() && thread_index() == 0) *args.answer = first_kept + counts.total;
+    store_line(faults, args.kept_sink, first_kept, tile, 0, fitting(first_kept, counts.total, args.kept_capacity));
+    store_line(faults, args.rest_sink, first_rest, tile + counts.total, 0, fitting(first_rest, span.count - counts.total, args.rest_capacity));
+    if (span.is_last() && thread_index() == 0) args.answer.give(first_kept + counts.total);
 }

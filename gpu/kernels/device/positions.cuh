@@ -1,6 +1,7 @@
 // Writes the first `capacity` positions that `keep` accepts, and answers how many it accepts. They
 // are expected to be few, so each thread writes its own, and a tile with none does not look back.
 // Preamble: Source, Keep, Sink, BLOCKS and those of sieve.cuh.
+#include "answer.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/sieve.cuh"
@@ -13,7 +14,7 @@ struct Args {
     Keep keep;
     Sink sink;
     u64 capacity;
-    u64* answer;
+    Answer answer;
 };
 struct Shared {
     Sieve<Source> sieve;
@@ -25,7 +26,6 @@ KERNEL(positions, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto add = [](u64 left, u64 right) { return left + right; };
 
-    prefetch_ahead(args.source);
     Span span(shared.look_back.take_tile(args.board), args.len);
     shared.sieve.fetch(faults, args.source, span);
     wait_for_tiles();
@@ -41,5 +41,5 @@ KERNEL(positions, Args, Shared, THREADS, BLOCKS) {
     u64 first = shared.look_back.prefix(args.board, span.tile, add);
     for (u64 place = first + counts.before; kept != 0 && place < args.capacity; kept &= kept - 1)
         args.sink.put(faults, place++, mine + trailing_zeros(kept));
-    if (span.is_last() && thread_index() == 0) *args.answer = first + counts.total;
+    if (span.is_last() && thread_index() == 0) args.answer.give(first + counts.total);
 }

@@ -1,5 +1,6 @@
 // Combines `init` and then all items. Every tile posts its total, and only the last looks back.
 // Preamble: Source, Operator, Init, BLOCKS and those of tile.cuh.
+#include "answer.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/tile.cuh"
@@ -13,7 +14,7 @@ struct Args {
     Source source;
     Operator op;
     Init init;
-    T* answer;
+    Answer answer;
 };
 struct Shared {
     Tile<T> tile;
@@ -25,7 +26,6 @@ KERNEL(reduce, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto combine = [&](const T& left, const T& right) -> T { return args.op(faults, left, right); };
 
-    prefetch_ahead(args.source);
     Span span(shared.look_back.take_tile(args.board), args.len);
     shared.tile.fetch(faults, args.source, span);
     wait_for_tiles();
@@ -35,5 +35,5 @@ KERNEL(reduce, Args, Shared, THREADS, BLOCKS) {
     if (!span.is_last()) return;
 
     T prefix = shared.look_back.prefix(args.board, span.tile, combine);
-    if (thread_index() == 0) *args.answer = combine(args.init.get(), span.tile > 0 ? combine(prefix, total) : total);
+    if (thread_index() == 0) args.answer.give(combine(args.init.get(), span.tile > 0 ? combine(prefix, total) : total));
 }

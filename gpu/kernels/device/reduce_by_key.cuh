@@ -2,11 +2,13 @@
 // how many runs there are. A head is the first item of a run. The thread that has a head writes its
 // key, and the total of the run before it.
 // Preamble: Keys, Values, Equality, Operator, KeySink, ValueSink, BLOCKS and those of sieve.cuh.
-#include "block/look_back.cuh"
+#include "answer.cuh"
+#include "block/heads.cuh"
 #include "block/scan.cuh"
-#include "block/sieve.cuh"
+#include "block/turns.cuh"
 
 using Value = ItemOf<Values>;
+constexpr bool WRITES_KEYS = !SAME<KeySink, Discard>;
 
 // Some neighbouring items: how many are heads, and the values from the last head on, combined.
 template <class Count> struct Stretch {
@@ -20,7 +22,7 @@ template <class> struct Tiles {
     Tile<Value> values;
     DEVICE void fetch_values(const Faults& faults, const Values& source, const Span& span) { values.fetch(faults, source, span); }
     DEVICE auto my_values(const Faults&, const Values&, const Span& span) const { return values.mine(span); }
-    DEVICE void finish_keys() const {}
+    static constexpr bool SHARE = false;
 };
 template <class Holder> struct Tiles<Constant<Holder>> {
     union {
@@ -31,7 +33,7 @@ template <class Holder> struct Tiles<Constant<Holder>> {
     DEVICE auto my_values(const Faults& faults, const Values& source, const Span&) const {
         return make_items<ITEMS>([&](u32) { return source.at(faults, 0); });
     }
-    DEVICE void finish_keys() const { sync_block(); }
+    static constexpr bool SHARE = WRITES_KEYS;
 };
 
 struct Args {
@@ -45,70 +47,75 @@ struct Args {
     KeySink key_sink;
     ValueSink value_sink;
     u64 capacity;
-    u64* answer;
+    Answer answer;
 };
 struct Shared {
     Tiles<Values> tiles;
+    Stash<Value> totals;
     BlockScan<Stretch<u32>, THREADS> block;
-    LookBack<Stretch<u64>, THREADS> look_back;
+    Turns<Stretch<u64>> turns;
 };
 
 KERNEL(reduce_by_key, Args, Shared, THREADS, BLOCKS) {
-    constexpr bool WRITES_KEYS = !SAME<KeySink, Discard>;
     const Faults& faults = args.faults;
     auto& tiles = shared.tiles;
     auto join = [&](const auto& left, const auto& right) -> Plain<decltype(left)> {
         return {left.heads + right.heads, right.heads > 0 ? right.tail : Value(args.op(faults, left.tail, right.tail))};
     };
+    auto fetch = [&](const Span& span) {
+        tiles.fetch_values(faults, args.values, span);
+        tiles.keys.fetch(faults, args.keys, span);
+        tiles.keys.fetch_before(faults, args.keys, span);
+    };
 
-    // Load.
-    prefetch_ahead(args.keys);
-    prefetch_ahead(args.values);
-    Span span(shared.look_back.take_tile(args.board), args.len);
-    auto key_before_tile = tiles.keys.before_tile(faults, args.keys, span);
-    tiles.keys.fetch(faults, args.keys, span);
-    tiles.fetch_values(faults, args.values, span);
-    wait_for_tiles();
+    // What a thread knows of the latest tile.
+    Flags heads;
+    Scanned<Stretch<u32>> threads;
+    auto slot = [&] { return thread_index() > 0 ? threads.before.heads : 0; };
 
-    // Find the heads, and sum up the tile.
-    auto keys = tiles.keys.mine(faults, args.keys, span);
-    Flags heads = 0;
-    span.each([&](u32 i) {
-        bool goes_on = i > 0 ? args.same(faults, keys[i - 1], keys[i])
-                             : span.follows_any() && args.same(faults, tiles.keys.before_mine(faults, args.keys, span, key_before_tile), keys[0]);
-        if (!goes_on) heads |= Flags(1) << i;
-    });
-    auto values = tiles.my_values(faults, args.values, span);
-    Value tail = values[0];
-    span.each([&](u32 i) { if (i > 0) tail = heads >> i & 1 ? values[i] : Value(args.op(faults, tail, values[i])); });
-    auto threads = shared.block.scan(Stretch<u32>{count_ones(heads), tail}, join, span.holders());
-    Stretch<u64> total = {threads.total.heads, threads.total.tail};
-    shared.look_back.post(args.board, span.tile, total, join);
-
-    // Write the keys.
-    u32 slot = thread_index() > 0 ? threads.before.heads : 0;
-    if (WRITES_KEYS && heads != 0) tiles.keys.keep(span, keys, heads, slot);
-    values = tiles.my_values(faults, args.values, span);
-    Stretch<u64> prefix = shared.look_back.prefix(args.board, span.tile, join);
-    if (WRITES_KEYS) {
-        tiles.keys.flush(faults, args.keys, span, args.key_sink, prefix.heads, fitting(prefix.heads, threads.total.heads, args.capacity));
-        tiles.finish_keys();
-    }
-
-    // Write the totals. The very first head ends no run, and no head ends the last.
-    if (heads != 0) {
-        tail = span.before_mine(prefix, Stretch<u64>{slot, threads.before.tail}, join).tail;
-        Value* next = tiles.values.items.at + slot;
+    // Each head gets the total of the run before it, as far as that lies in the tile.
+    auto line_up_totals = [&](const Span& span, const Line& line) {
+        auto values = tiles.my_values(faults, args.values, span);
+        if (line.count > STASH) sync_block();
+        if (heads == 0) return;
+        Value tail = thread_index() > 0 ? threads.before.tail : values[0];
+        Value* next = shared.totals.place_of(line, tiles.values.items.at) + slot();
         span.each([&](u32 i) {
             if (heads >> i & 1) *next++ = tail;
-            tail = heads >> i & 1 ? values[i] : Value(args.op(faults, tail, values[i]));
+            tail = heads >> i & 1 || (i == 0 && thread_index() == 0) ? values[i] : Value(args.op(faults, tail, values[i]));
         });
-    }
-    sync_block();
-    tiles.values.flush(faults, args.value_sink, prefix.heads - 1, span.tile == 0, fitting(prefix.heads, threads.total.heads, args.capacity + 1));
-    if (span.is_last() && thread_index() == 0) {
-        if (span.tile > 0) total = join(prefix, total);
-        if (total.heads <= args.capacity) args.value_sink.put(faults, total.heads - 1, total.tail);
-        *args.answer = total.heads;
-    }
+    };
+    auto totals_wait = [](const Line& line) { return Tiles<Values>::SHARE && line.count > STASH; };
+
+    auto examine = [&](const Span& span, u32 side) {
+        auto keys = tiles.keys.mine(faults, args.keys, span);
+        heads = find_heads(faults, tiles.keys, args.keys, span, keys, args.same);
+        auto values = tiles.my_values(faults, args.values, span);
+        Value tail = values[0];
+        span.each([&](u32 i) { if (i > 0) tail = heads >> i & 1 ? values[i] : Value(args.op(faults, tail, values[i])); });
+        threads = shared.block.scan(Stretch<u32>{count_ones(heads), tail}, join, span.holders());
+        shared.turns.look_back.post(args.board, span.tile, Stretch<u64>{threads.total.heads, threads.total.tail}, join);
+
+        Line runs = {span.tile, threads.total.heads, side, bool(heads & 1)};
+        if (WRITES_KEYS && heads != 0) tiles.keys.keep(span, keys, heads, runs, slot());
+        if (!totals_wait(runs)) line_up_totals(span, runs);
+        return runs;
+    };
+
+    shared.turns.take(args.board, args.len, join, fetch, examine, [&](const Line& runs, const Stretch<u64>& prefix) {
+        if (WRITES_KEYS) tiles.keys.flush(faults, args.keys, runs, args.key_sink, prefix.heads, args.capacity);
+        if (totals_wait(runs)) line_up_totals(Span(runs.tile, args.len), runs), sync_block();
+        const Value* totals = shared.totals.place_of(runs, tiles.values.items.at);
+        store_line(faults, args.value_sink, prefix.heads - 1, totals, 1, fitting(prefix.heads, runs.count, args.capacity + 1));
+        if (thread_index() > 0) return;
+
+        // The first head ends a run from an earlier tile, and no head ends the last run of all.
+        auto put = [&](u64 run, const Value& total) { if (run < args.capacity) args.value_sink.put(faults, run, total); };
+        if (runs.tile > 0 && runs.count > 0) put(prefix.heads - 1, runs.has_first ? prefix.tail : Value(args.op(faults, prefix.tail, totals[0])));
+        if (runs.tile + 1 < args.board.tiles) return;
+        Stretch<u64> total = {runs.count, threads.total.tail};
+        if (runs.tile > 0) total = join(prefix, total);
+        args.answer.give(total.heads);
+        put(total.heads - 1, total.tail);
+    });
 }

@@ -42,7 +42,6 @@ KERNEL(scan, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto combine = [&](const T& left, const T& right) -> T { return args.op(faults, left, right); };
 
-    prefetch_ahead(args.source);
     Span span(shared.look_back.take_tile(args.board), args.len);
     shared.tile.fetch(faults, args.source, span);
     wait_for_tiles();

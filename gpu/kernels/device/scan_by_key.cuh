@@ -18,14 +18,14 @@ struct Stretch {
 template <class Source> struct Heads {
     Sieve<Source> sieve;
 
-    DEVICE auto fetch(const Faults& faults, const Source& source, const Span& span) {
-        auto before_tile = sieve.before_tile(faults, source, span);
+    DEVICE u32 fetch(const Faults& faults, const Source& source, const Span& span) {
         sieve.fetch(faults, source, span);
-        return before_tile;
+        sieve.fetch_before(faults, source, span);
+        return 0;
     }
 
-    template <class Early> DEVICE Flags find(const Faults& faults, const Source& source, const Span& span, const Equality& same, const Early& early) const {
-        return find_heads(faults, sieve, source, span, early, sieve.mine(faults, source, span), same);
+    DEVICE Flags find(const Faults& faults, const Source& source, const Span& span, const Equality& same, u32) const {
+        return find_heads(faults, sieve, source, span, sieve.mine(faults, source, span), same);
     }
 };
 
@@ -86,11 +86,9 @@ KERNEL(scan_by_key, Args, Shared, THREADS, BLOCKS) {
     auto join = [&](const Stretch& left, const Stretch& right) { return right.has_head ? right : Stretch{left.has_head, combine(left.tail, right.tail)}; };
 
     // Load.
-    prefetch_ahead(args.keys);
-    prefetch_ahead(args.values);
     Span span(shared.look_back.take_tile(args.board), args.len);
-    auto early = shared.heads.fetch(faults, args.keys, span);
     shared.values.fetch(faults, args.values, span);
+    u32 early = shared.heads.fetch(faults, args.keys, span);
     wait_for_tiles();
 
     // Sum up the tile.

@@ -52,10 +52,8 @@ KERNEL(segmented_sort, Args, Shared, THREADS, BLOCKS) {
         numbers_of(to).items = shared.sorted_numbers;
 
         Slots most(lesser<u64>(TILE, stop - start));
-        most.each([&](u32 i) {
-            keys_of(tile).fetch(most[i], keys_of(to), most.real(i));
-            field<1>(tile.parts).fetch(most[i], field<1>(to.parts), most.real(i));
-        });
+        fetch_in_order(field<1>(tile.parts), field<1>(to.parts), most);
+        fetch_in_order(keys_of(tile), keys_of(to), most);
         prepare_to_sort(shared.tile);
         u32 len = number_segments(args.heads, start, stop - start, numbers_of(tile).items, shared.scan);
         wait_for_copies();

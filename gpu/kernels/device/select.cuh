@@ -1,42 +1,54 @@
-// Writes the first `capacity` items that `keep` accepts, and answers how many it accepts.
-// Preamble: Source, Keep, Sink, BLOCKS and those of sieve.cuh.
-#include "block/look_back.cuh"
+// Writes the first `capacity` items that pass a test, and answers how many pass. If HEADS, the test
+// is an equality, and an item passes if it starts a run.
+// Preamble: Source, Test, Sink, HEADS, BLOCKS and those of sieve.cuh.
+#include "answer.cuh"
+#include "block/heads.cuh"
 #include "block/scan.cuh"
-#include "block/sieve.cuh"
+#include "block/turns.cuh"
 
 struct Args {
     Faults faults;
     Board board;
     u64 len;
     Source source;
-    Keep keep;
+    Test test;
     Sink sink;
     u64 capacity;
-    u64* answer;
+    Answer answer;
 };
 struct Shared {
     Sieve<Source> sieve;
     BlockScan<u32, THREADS> block;
-    LookBack<u64, THREADS> look_back;
+    Turns<u64> turns;
 };
+
+template <class Mine, class Judge> DEVICE Flags passing(const Args& args, const Shared& shared, const Span& span, const Mine& items, const Judge& test) {
+    Flags kept = 0;
+    if constexpr (HEADS) kept = find_heads(args.faults, shared.sieve, args.source, span, items, test);
+    else span.each([&](u32 i) { if (test(args.faults, items[i])) kept |= Flags(1) << i; });
+    return kept;
+}
 
 KERNEL(select, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto add = [](u64 left, u64 right) { return left + right; };
+    auto fetch = [&](const Span& span) {
+        shared.sieve.fetch(faults, args.source, span);
+        if (HEADS) shared.sieve.fetch_before(faults, args.source, span);
+    };
 
-    prefetch_ahead(args.source);
-    Span span(shared.look_back.take_tile(args.board), args.len);
-    shared.sieve.fetch(faults, args.source, span);
-    wait_for_tiles();
+    auto examine = [&](const Span& span, u32 side) {
+        auto items = shared.sieve.mine(faults, args.source, span);
+        Flags kept = passing(args, shared, span, items, args.test);
+        auto counts = shared.block.sum(count_ones(kept));
+        shared.turns.look_back.post(args.board, span.tile, counts.total, add);
+        Line line = {span.tile, counts.total, side};
+        if (kept != 0) shared.sieve.keep(span, items, kept, line, counts.before);
+        return line;
+    };
 
-    auto items = shared.sieve.mine(faults, args.source, span);
-    Flags kept = 0;
-    span.each([&](u32 i) { if (args.keep(faults, items[i])) kept |= Flags(1) << i; });
-    auto counts = shared.block.sum(count_ones(kept));
-    shared.look_back.post(args.board, span.tile, counts.total, add);
-    shared.sieve.keep(span, items, kept, counts.before);
-
-    u64 first = shared.look_back.prefix(args.board, span.tile, add);
-    shared.sieve.flush(faults, args.source, span, args.sink, first, fitting(first, counts.total, args.capacity));
-    if (span.is_last() && thread_index() == 0) *args.answer = first + counts.total;
+    shared.turns.take(args.board, args.len, add, fetch, examine, [&](const Line& line, u64 first) {
+        if (line.tile + 1 == args.board.tiles && thread_index() == 0) args.answer.give(first + line.count);
+        shared.sieve.flush(faults, args.source, line, args.sink, first, args.capacity);
+    });
 }

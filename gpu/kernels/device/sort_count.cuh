@@ -1,22 +1,28 @@
-// The first half of a sort of single bytes: counts how often each occurs.
-// Preamble: Source, BLOCKS and those of sweep.cuh.
+// Counts how often each digit occurs in each byte of a short key's string, the last byte first.
+// Preamble: Source, Order, BLOCKS and those of sweep.cuh.
 #include "block/sweep.cuh"
+
+constexpr u32 COUNTS = 256 * Order::BYTES;
 
 struct Args {
     Faults faults;
-    Source bytes;
-    u64* counts;  // 256, zeroed.
+    Source keys;
+    Order order;
+    u64* counts;  // Zeroed.
     u64 len;
 };
 struct Shared {
-    u32 counts[256];
+    u32 counts[COUNTS];
 };
 
 KERNEL(sort_count, Args, Shared, THREADS, BLOCKS) {
-    for (u32 byte = thread_index(); byte < 256; byte += THREADS) shared.counts[byte] = 0;
+    for (u32 i = thread_index(); i < COUNTS; i += THREADS) shared.counts[i] = 0;
     sync_block();
-    sweep(args.faults, args.bytes, args.len, [&](u64, u8 byte) { atomic_add(&shared.counts[byte], 1u); });
+    sweep(args.faults, args.keys, args.len, [&](u64, const auto& key) {
+        u32 rank = args.order.window(args.faults, key, 0) >> (64 - 8 * Order::BYTES);
+        UNROLL for (u32 byte = 0; byte < Order::BYTES; byte++) atomic_add(&shared.counts[256 * byte + (rank >> 8 * byte & 255)], 1u);
+    });
     sync_block();
-    for (u32 byte = thread_index(); byte < 256; byte += THREADS)
-        if (shared.counts[byte] > 0) atomic_add(&args.counts[byte], u64(shared.counts[byte]));
+    for (u32 i = thread_index(); i < COUNTS; i += THREADS)
+        if (shared.counts[i] > 0) atomic_add(&args.counts[i], u64(shared.counts[i]));
 }

@@ -17,7 +17,7 @@ struct Shared {
 KERNEL(sort_fill, Args, Shared, THREADS, 1) {
     constexpr u32 EACH = 256 / WARP, STRIP = 16;
     if (warp_index() == 0) {
-        auto counts = make_items<EACH>([&](u32 i) { return args.counts[(lane_index() * EACH + i) ^ args.flip]; });
+        auto counts = make_items<EACH>([&](u32 i) { return args.counts[lane_index() * EACH + i]; });
         UNROLL for (u32 i = 1; i < EACH; i++) counts[i] += counts[i - 1];
         u64 before = warp_scan(counts[EACH - 1], [](u64 left, u64 right) { return left + right; }) - counts[EACH - 1];
         UNROLL for (u32 i = 0; i < EACH; i++) shared.ends[lane_index() * EACH + i] = before + counts[i];

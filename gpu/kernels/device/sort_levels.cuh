@@ -6,10 +6,19 @@
 #include "sort/bins.cuh"
 #include "sort/tiles.cuh"
 
+// The last block to end zeroes the counters that the levels have used.
+DEVICE void leave(const Level& level) {
+    Progress* progress = level.args.progress;
+    sync_block();
+    bool is_last = thread_index() == 0 && atomic_add_acq_rel(&progress->ended, 1u) + 1 == block_count();
+    if (!sync_block_any(is_last)) return;
+    NO_UNROLL for (u32 depth = thread_index(); depth <= level.depth + 1; depth += THREADS) progress[depth] = {};
+}
+
 KERNEL(sort_levels, Args, Shared, THREADS, BLOCKS) {
     NO_UNROLL for (Level level{args, shared, 0, false, true};; level.depth++) {
         visit_bins(level);
-        if (level.progress().tiles.tasks == 0 && level.next().strays == 0) return;
+        if (level.progress().tiles.tasks == 0 && level.next().strays == 0) return leave(level);
         if (level.progress().in_place) level.writes_spare = false;
         deal_tiles(level);
         level.reads_spare = level.writes_spare, level.writes_spare = !level.reads_spare;

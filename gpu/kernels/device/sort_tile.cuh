@@ -10,7 +10,7 @@ struct Args {
 
 KERNEL(sort_tile, Args, TileMemory, THREADS, 1) {
     Slots slots(args.len);
-    slots.each([&](u32 i) { shared.pairs().fetch(slots[i], args.pairs, slots.real(i)); });
+    fetch_in_order(shared.pairs(), args.pairs, slots);
     prepare_to_sort(shared);
     wait_for_copies();
     sort_within_tile({args.faults, args.order}, slots, shared);

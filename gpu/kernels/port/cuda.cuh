@@ -206,6 +206,11 @@ template <class T> DEVICE void store_relaxed(T* place, T value) {
         asm volatile("st.relaxed.gpu.global.u8 [%0], %1;" ::"l"(place), "r"(u32(value)) : "memory");
 }
 
+// The same for mapped memory, which the host may be reading.
+DEVICE void store_for_host(u64* place, u64 value) {
+    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(place), "l"(value) : "memory");
+}
+
 // What a thread did or saw before a release is visible after the acquire that reads its value.
 DEVICE u32 load_acquire(const u32* place) {
     u32 value;

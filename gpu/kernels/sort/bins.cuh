@@ -46,7 +46,8 @@ template <class LookAhead> DEVICE void visit_bin(const Level& level, Task& task,
         Split split = {Method::Settled, 0, {}};
         bool chosen = task.settled;
         if constexpr (RANKED) chosen = chosen || try_ruler(level.judge(), slots, f32(shared.draft.segment.extent.len), shared.draft.goal, memory, split);
-        if (chosen) return publish_segment(level, split, split.bins > 0 && settles(split, thread_index()), {});
+        bool fine = split.bins > 0 && split.ruler.tells_all_apart();
+        if (chosen) return publish_segment(level, split, fine, fine && settles(split, thread_index()), {});
     }
 
     if (ONE_LEVEL || task.settled) {

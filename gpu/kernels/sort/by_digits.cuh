@@ -11,11 +11,18 @@ constexpr u32 MOST_BITS = (32 + DIGIT_BITS - 1) / DIGIT_BITS * DIGIT_BITS;
 DEVICE bool sort_by_digits(const Judge& judge, const Slots& slots, const Range& range, TileMemory& memory) {
     Keys keys = memory.keys();
     u32 bits = bit_width(range.width);
+
+    // Low bits on which all ranks agree need no pass. Round numbers have many.
+    Rank varying = 0;
+    slots.each([&](u32 i) { varying |= judge.rank(keys.get(slots[i])) - range.low; });
+    u32 needed = warp_max(varying == 0 ? 0 : bits - trailing_zeros(varying));
+    if (lane_index() == 0) memory.bits_needed[warp_index()] = needed;
     keep_order(slots.padded_len(), memory);
     if (EXACT && bits == 0) return true;
+    needed = warp_max(memory.bits_needed[lesser(lane_index(), WARPS - 1)]);
 
     // A pass pays for each bin, so the digits share the bits evenly.
-    u32 kept = lesser(bits, MOST_BITS), passes = greater((kept + DIGIT_BITS - 1) / DIGIT_BITS, 1u);
+    u32 kept = lesser(needed, MOST_BITS), passes = greater((kept + DIGIT_BITS - 1) / DIGIT_BITS, 1u);
     u32 digit_bits = (kept + passes - 1) / passes, bins = 1 << digit_bits;
     NO_UNROLL for (u32 shift = bits - kept; shift < bits; shift += digit_bits) {
         Words words = {};
@@ -26,7 +33,8 @@ DEVICE bool sort_by_digits(const Judge& judge, const Slots& slots, const Range& 
         sync_block();
         memory.clear_counts(bins * STRIDE);
         sync_block();
-        deal_in_order(words, slots, bins, memory);
+        count_bins(words, slots, bins, memory);
+        deal_in_order(words, slots, memory);
     }
 
     bool wrong = false;

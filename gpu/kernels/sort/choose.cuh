@@ -84,9 +84,9 @@ DEVICE bool try_ruler(const Judge& judge, const Slots& slots, f32 len, const Goa
     return !sync_block_any(spike) && (even || roomy);
 }
 
-// Whether all keys in a bin of a ruler tie. The first and last also take what is out of its range.
+// Whether all keys in a bin of a ruler that tells all apart tie. The first and last bins also take
+// what is out of its range.
 DEVICE bool settles(const Split& split, u32 bin) {
     const Range& range = split.ruler.range;
-    return split.ruler.tells_all_apart() && (bin > 0 || range.low == 0)
-        && (bin < split.ruler.part(range.low + range.width) || range.low + range.width == TOP_RANK);
+    return (bin > 0 || range.low == 0) && (bin < split.ruler.part(range.low + range.width) || range.low + range.width == TOP_RANK);
 }

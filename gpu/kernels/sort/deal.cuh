@@ -6,8 +6,8 @@ using Words = u32[ITEMS];
 
 // What a thread knows of its own counters.
 struct Tally {
-    u32 start;    // Where their words begin.
-    u32 fullest;  // The most words that one of them has.
+    u32 start, count;  // Where their words begin, and how many they are.
+    u32 fullest;       // The most words that one of them has.
 };
 
 // Counts the words in zeroed counters, and turns each count into a place. The first `owners`
@@ -28,7 +28,7 @@ template <u32 SHIFT, u32 EACH> DEVICE Tally count_words(const Words& words, cons
             counts[i] = next, next += count;
         }
     }
-    return {start, fullest};
+    return {start, sum, fullest};
 }
 
 // `take(counter)` hands out that counter's next place.
@@ -49,11 +49,14 @@ DEVICE u32 word_in_bin(const Slots& slots, u32 i, u32 bin, u32 bins, u32 index) 
     return ((slots.is_padding(i) ? bins * STRIDE - 1 : bin * STRIDE + warp_index()) << INDEX_BITS) + index;
 }
 
-// Deals words into bins whose counters are zeroed, and returns to thread `b` where bin `b` starts.
-// Cards serve a warp's atomics in the order of its slots, which makes the deal stable. CUDA does
-// not promise that, so the caller must check.
-DEVICE u32 deal_in_order(Words& words, const Slots& slots, u32 bins, TileMemory& memory) {
-    u32 start = count_words<INDEX_BITS, STRIDE>(words, slots, bins, memory).start;
+// Counts such words in zeroed counters, and gives thread `b` the tally of bin `b`.
+DEVICE Tally count_bins(const Words& words, const Slots& slots, u32 bins, TileMemory& memory) {
+    return count_words<INDEX_BITS, STRIDE>(words, slots, bins, memory);
+}
+
+// Deals counted words into their bins. Cards serve a warp's atomics in the order of its slots, which
+// makes the deal stable. CUDA does not promise that, so the caller must check.
+DEVICE void deal_in_order(Words& words, const Slots& slots, TileMemory& memory) {
     sync_block();
 
     // Atomics on one counter queue up, so where most lanes collide one goes for all that are alike.
@@ -70,5 +73,30 @@ DEVICE u32 deal_in_order(Words& words, const Slots& slots, u32 bins, TileMemory&
         take_places<INDEX_BITS>(words, slots, places, [&](u32 counter) { return atomic_add(&memory.counts[counter], 1u); });
     }
     place_words(words, slots, places, memory);
-    return start;
+}
+
+// Sorts words that atomics have left in the right bins but out of order, by swapping neighbours.
+DEVICE void restore_order(u32 len, TileMemory& memory) {
+    NO_UNROLL for (u32 round = 0, calm = 0; calm < 2; round++) {
+        bool swapped = false;
+        NO_UNROLL for (u32 i = 2 * thread_index() + round % 2; i + 1 < len; i += 2 * THREADS) {
+            u32 left = memory.words[i], right = memory.words[i + 1];
+            if (left > right) memory.words[i] = right, memory.words[i + 1] = left, swapped = true;
+        }
+        calm = sync_block_any(swapped) ? 0 : calm + 1;
+    }
+}
+
+// Has `store(index)` write a dealt tile, whose place i holds pair `index(i)`. That checks on the way
+// that the deal was stable, and if it was not, the tile is put right and written again.
+template <class Store> DEVICE void store_stably(u32 len, TileMemory& memory, Store store) {
+    while (true) {
+        bool unstable = false;
+        store([&](i32 i) {
+            unstable |= memory.words[i] > memory.words[i + 1];
+            return memory.index(i);
+        });
+        if (!sync_block_any(unstable)) return;
+        restore_order(len, memory);
+    }
 }

@@ -24,12 +24,13 @@ struct ListedBin {
 };
 struct ListedTile { u32 segment, first_run, skip; };
 
-// One level's counters.
+// One level's counters. They are zero between launches.
 struct Progress {
     Phase bins, tiles;
     u32 strays, segments;
     u64 rows;
-    u32 in_place;  // For the first level: whether it writes its tiles back where they were.
+    // For the first level: whether it writes its tiles back where they were; the blocks that have ended.
+    u32 in_place, ended;
 };
 
 static_assert(sizeof(Progress) <= PROGRESS_BYTES && sizeof(Segment) <= SEGMENT_BYTES);
@@ -108,8 +109,7 @@ struct Level {
 
     // Starts to load the tile. It holds one barrier, after which the tile's `origins` are free.
     DEVICE void fetch(const Slots& slots, const Offset (&origins)[ITEMS]) const {
-        Pairs table = from();
-        slots.each([&](u32 i) { shared.tile.pairs().fetch(slots[i], table, origins[i]); });
+        ::fetch(shared.tile.pairs(), from(), slots, origins);
         sync_block();
     }
 

@@ -3,6 +3,7 @@
 // `from`, as a big-endian number. Bytes outside the string are zero, so `from` may be negative.
 #pragma once
 #include "source.cuh"
+#include "thread/bytes.cuh"
 
 // The bytes of a type's string: its size without padding.
 template <class T> constexpr u32 KEY_BYTES = sizeof(T);
@@ -38,6 +39,13 @@ template <u32... I, class... T> DEVICE u64 key_window(const Fields<Indices<I...>
 }
 
 template <class T, u32 N> DEVICE u64 key_window(const Array<T, N>& key, i32 from) {
+    if constexpr (SAME<T, u8> && N >= 8) {
+        if (u32(from) <= N - 8) {
+            u32 halves[2];
+            move_bytes<8>(halves, key.at + from);
+            return u64(swap_bytes(halves[0])) << 32 | swap_bytes(halves[1]);
+        }
+    }
     constexpr i32 SIZE = sizeof(T), TOUCHED = (6 + SIZE) / SIZE + 1;
     u64 window = 0;
     i32 first = greater(from, 0) / SIZE;
@@ -128,26 +136,51 @@ template <u32 LENGTH, class... Orders> struct ByFields {
     }
 };
 
-// The order of labels that stand for wide keys. A label is the first window at which any two keys
-// differ, and its key's position. Only when windows tie are the keys themselves looked at.
+// True only if two keys have the same bytes, which is far quicker to see than that their strings do.
+template <class Source> DEVICE bool identical(const Source&, u64, u64) { return false; }
+template <class T, u32 ALIGN> DEVICE bool identical(const Column<T, ALIGN>& keys, u64 a, u64 b) {
+    constexpr u32 PIECE = access_bytes(sizeof(T), ALIGN), BATCH = 2;
+    if constexpr (PIECE < 4) return false;
+    NO_UNROLL for (u32 first = 0; first < sizeof(T); first += BATCH * PIECE) {
+        u32 differences = 0;
+        UNROLL for (u32 k = 0; k < BATCH; k++) {
+            alignas(16) u32 left[4] = {}, right[4] = {};
+            u32 at = lesser<u32>(first + k * PIECE, sizeof(T) - PIECE);
+            move_aligned<PIECE>(left, reinterpret_cast<const u8*>(keys.items + a) + at);
+            move_aligned<PIECE>(right, reinterpret_cast<const u8*>(keys.items + b) + at);
+            UNROLL for (u32 i = 0; i < 4; i++) differences |= left[i] ^ right[i];
+        }
+        if (differences != 0) return false;
+    }
+    return true;
+}
+
+// The order of labels that stand for wide keys. A label is a window of its key, and its position.
+// The window skips a start that most keys share with the first. A key that does not share it gets
+// the least or the greatest window. Only when windows tie are the keys themselves looked at.
 template <class Order, class Source> struct ByLabel {
     static constexpr u32 BYTES = Order::BYTES;
     Order order;
     Source keys;
-    const u32* varying;  // How many bytes end the strings after what they all share. Null for all.
+    u32* skipped;  // The bytes of that start.
 
-    DEVICE i32 first_difference() const { return varying ? BYTES - *varying : 0; }
-    DEVICE u64 window_of(const Faults& faults, u64 position) const {
-        return order.window(faults, keys.at(faults, position), first_difference());
+    DEVICE u64 window_of(const Faults& faults, u64 position, i32 skip) const {
+        const auto& key = keys.at(faults, position);
+        NO_UNROLL for (i32 from = skip - (skip + 7) / 8 * 8; from < skip; from += 8) {
+            u64 own = order.window(faults, key, from), usual = order.window(faults, keys.at(faults, 0), from);
+            if (own != usual) return own < usual ? 0 : ~0ull;
+        }
+        return order.window(faults, key, skip);
     }
 
     template <class Label> DEVICE u64 window(const Faults&, const Label& label, i32) const { return field<0>(label); }
 
     template <class Label> DEVICE bool less(const Faults& faults, const Label& a, const Label& b) const {
         if (field<0>(a) != field<0>(b)) return field<0>(a) < field<0>(b);
+        if (BYTES > 0 && identical(keys, field<1>(a), field<1>(b))) return false;
         const auto& left = keys.at(faults, field<1>(a));
         const auto& right = keys.at(faults, field<1>(b));
         if constexpr (BYTES == 0) return order.less(faults, left, right);
-        else return string_less(order, faults, left, right, first_difference() + 8);
+        else return string_less(order, faults, left, right, u64(field<0>(a)) + 1 <= 1 ? 0 : *skipped + 8);
     }
 };

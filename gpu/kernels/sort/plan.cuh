@@ -47,12 +47,10 @@ DEVICE u32 draft_segment(const Level& level, const Task& task) {
 
 // Publishes the drafted segment with its split. This thread says whether bin `thread_index()` is
 // settled, and gives the splitter that follows that bin, if the split has any.
-DEVICE void publish_segment(const Level& level, Split split, bool settled, const Splitter& splitter) {
+DEVICE void publish_segment(const Level& level, const Split& split, bool mostly_settled, bool settled, const Splitter& splitter) {
     Draft& draft = level.shared.draft;
     Segment& segment = draft.segment;
-    u32 bin = thread_index(), settled_bins = level.shared.tile.scan.sum(bin < split.bins && settled).total;
-    if (split.method == Method::Splitters && settled_bins > 0) split.method = Method::Twins;
-
+    u32 bin = thread_index();
     if (bin == 0) {
         u64 entries = split.bins == 0 ? 0 : u64(pieces_of(segment.extent.len, GROUP * level.tile())) * GROUP * (split.bins + 1);
         segment.split = split;
@@ -61,7 +59,6 @@ DEVICE void publish_segment(const Level& level, Split split, bool settled, const
         level.lists().segments[draft.number] = segment;
 
         // Most buckets should be gathered from the spare copy, and so land in the input.
-        bool mostly_settled = split.method == Method::Ruler ? settled_bins > 0 : 2 * settled_bins > split.bins;
         if (level.depth == 0) level.progress().in_place = draft.goal.levels % 2 == 0 && !mostly_settled;
     }
     sync_block();
@@ -73,12 +70,30 @@ DEVICE void publish_segment(const Level& level, Split split, bool settled, const
     if (split.by_splitters()) level.args.splitters[segment.first_bin + bin] = splitter;
 }
 
-// Publishes evenly spaced keys of the sorted sample as splitters. The last bin has none.
+// Publishes evenly spaced keys of the sorted sample as splitters, each only once. One that is common
+// is followed by a twin, which gives its copies a bin of their own. The last bin has no splitter.
 DEVICE void publish_splitters(const Level& level, u32 count) {
     TileMemory& memory = level.shared.tile;
-    u32 bins = level.shared.draft.goal.splitters, bin = lesser(thread_index(), bins - 1);
-    auto splitter = [&](u32 bin) { return level.judge().probe(memory.keys().get(memory.index((bin + 1) * count / bins))); };
-    Probe mine = splitter(lesser(bin, bins - 2));
-    bool is_twin = bin > 0 && bin + 1 < bins && !level.judge().less(splitter(bin - 1), mine);
-    publish_segment(level, {Method::Splitters, bins, {}}, is_twin, {mine});
+    const Goal& goal = level.shared.draft.goal;
+    auto key = [&](u32 i) { return level.judge().probe(memory.keys().get(memory.index(i))); };
+    auto place = [&](u32 pick) { return (pick + 1) * count / goal.splitters; };
+    auto tie = [&](u32 a, u32 b) { return !level.judge().less(key(a), key(lesser(b, count - 1))); };
+
+    u32 pick = thread_index(), at = place(lesser(pick, goal.splitters - 2)), reach = count / goal.splitters / 2;
+    bool is_new = pick + 1 < goal.splitters && (pick == 0 || !tie(place(pick - 1), at));
+    bool repeats = is_new && pick + 2 < goal.splitters && tie(at, place(pick + 1));
+    bool is_common = repeats || (is_new && (tie(at - reach, at) || tie(at, at + reach)));
+
+    // One sum has three fields. If twins for all common keys are too many, only repeats get them.
+    auto sums = memory.scan.sum(is_new | repeats << 10 | is_common << 20);
+    u32 distinct = sums.total & 1023, shift = distinct + (sums.total >> 20) < goal.most_bins ? 20 : 10;
+    u32 twins = sums.total >> shift & 1023, bin = (sums.before & 1023) + (sums.before >> shift & 1023);
+    Splitters& list = level.shared.splitters;
+    if (is_new) list.tree[bin] = {key(at)}, list.twin_of[bin] = false;
+    if (shift == 20 ? is_common : repeats) list.tree[bin + 1] = {key(at)}, list.twin_of[bin + 1] = true;
+    sync_block();
+
+    Split split = {twins > 0 ? Method::Twins : Method::Splitters, distinct + twins + 1, {}};
+    bin = lesser(thread_index(), split.bins - 2);
+    publish_segment(level, split, 2 * (distinct - twins) < goal.splitters, bin == thread_index() && list.twin_of[bin], list.tree[bin]);
 }

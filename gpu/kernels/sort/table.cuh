@@ -23,13 +23,22 @@ template <class T, u32 ALIGN> struct Table {
         move(items + i, &aligned);
     }
 
-    // Starts to copy item `origin` of a table in global memory to place `i` of this tile.
-    template <class Index> DEVICE void fetch(i32 i, const Table& table, Index origin) const {
-        if constexpr (ALIGN < 4) {
-            move(items + i, table.items + origin);
-        } else {
-            UNROLL for (u32 at = 0; at < sizeof(T); at += ALIGN)
-                copy_async<ALIGN>(reinterpret_cast<u8*>(items + i) + at, reinterpret_cast<const u8*>(table.items + origin) + at);
+    // Copies item `origins[i]` of a table in global memory to place `first + i * WARP` of this tile.
+    // It takes two calls: one that starts what can be asynchronous, and one that does the rest.
+    template <bool ASYNC, class Index, u32 N> DEVICE void fetch(i32 first, const Table& table, const Index (&origins)[N]) const {
+        T* to = items + first;
+        if constexpr (ASYNC && ALIGN >= 4) {
+            UNROLL for (u32 i = 0; i < N; i++) {
+                UNROLL for (u32 at = 0; at < sizeof(T); at += ALIGN)
+                    copy_async<ALIGN>(reinterpret_cast<u8*>(to + i * WARP) + at, reinterpret_cast<const u8*>(table.items + origins[i]) + at);
+            }
+        } else if constexpr (!ASYNC && ALIGN < 4) {
+            constexpr u32 BATCH = greater<u32>(N * ALIGN / sizeof(T), 1);
+            UNROLL for (u32 start = 0; start < N; start += BATCH) {
+                T loaded[BATCH];
+                UNROLL for (u32 k = 0; k < BATCH; k++) if (start + k < N) loaded[k] = table.get(origins[start + k]);
+                UNROLL for (u32 k = 0; k < BATCH; k++) if (start + k < N) set(first + i32((start + k) * WARP), loaded[k]);
+            }
         }
     }
 
@@ -50,8 +59,8 @@ template <u32... I, class... Parts> struct alignas(8) TablesOf<Indices<I...>, Pa
 
     template <class Index> DEVICE Item get(Index i) const { return record(field<I>(parts).get(i)...); }
     template <class Index> DEVICE void set(Index i, const Item& item) const { (field<I>(parts).set(i, field<I>(item)), ...); }
-    template <class Index> DEVICE void fetch(i32 i, const TablesOf& tables, Index origin) const {
-        (field<I>(parts).fetch(i, field<I>(tables.parts), origin), ...);
+    template <bool ASYNC, class Origins> DEVICE void fetch(i32 first, const TablesOf& tables, const Origins& origins) const {
+        (field<I>(parts).template fetch<ASYNC>(first, field<I>(tables.parts), origins), ...);
     }
 
     DEVICE TablesOf from(i64 start) const { return {record(field<I>(parts).from(start)...)}; }

@@ -53,7 +53,7 @@ struct TileMemory {
     };
     BlockScan<u32, THREADS> scan;
     Rank lows[WARPS], highs[WARPS];
-    u32 fullest;
+    u32 bits_needed[WARPS], fullest;
 
     DEVICE Pairs pairs() { return Pairs::in(room, TILE); }
     DEVICE Keys keys() { return Keys::in(room, TILE); }
@@ -84,6 +84,19 @@ struct Slots {
         UNROLL for (u32 i = 0; i < ITEMS; i++) visit(i);
     }
 };
+
+// Starts to load item `origins[i]` of a table into slot i of a tile.
+template <class Table, class Origins> DEVICE void fetch(const Table& tile, const Table& table, const Slots& slots, const Origins& origins) {
+    if (!slots.any()) return;
+    tile.template fetch<true>(slots.first, table, origins);
+    tile.template fetch<false>(slots.first, table, origins);
+}
+
+template <class Table> DEVICE void fetch_in_order(const Table& tile, const Table& table, const Slots& slots) {
+    u32 origins[ITEMS] = {};
+    slots.each([&](u32 i) { origins[i] = slots.real(i); });
+    fetch(tile, table, slots, origins);
+}
 
 DEVICE u32 bit_width(u32 bits) { return 32 - leading_zeros(bits); }
 DEVICE u32 bit_width(u64 bits) { return 64 - leading_zeros(bits); }

@@ -31,18 +31,6 @@ DEVICE void load_splitters(const Level& level, const Task& task) {
     }
 }
 
-// Sorts words that atomics have left in the right bins but out of order, by swapping neighbours.
-DEVICE void restore_order(u32 len, TileMemory& memory) {
-    NO_UNROLL for (u32 round = 0, calm = 0; calm < 2; round++) {
-        bool swapped = false;
-        NO_UNROLL for (u32 i = 2 * thread_index() + round % 2; i + 1 < len; i += 2 * THREADS) {
-            u32 left = memory.words[i], right = memory.words[i + 1];
-            if (left > right) memory.words[i] = right, memory.words[i + 1] = left, swapped = true;
-        }
-        calm = sync_block_any(swapped) ? 0 : calm + 1;
-    }
-}
-
 template <class LookAhead> DEVICE void deal_tile(const Level& level, const Task& task, LookAhead look_ahead) {
     Shared& shared = level.shared;
     TileMemory& memory = shared.tile;
@@ -65,7 +53,8 @@ template <class LookAhead> DEVICE void deal_tile(const Level& level, const Task&
     Words words = {};
     if (slots.any()) classify(level.judge(), task.split, shared.splitters, memory.keys(), slots, words);
     slots.each([&](u32 i) { words[i] = word_in_bin(slots, i, words[i], bins, slots[i]); });
-    u32 start = deal_in_order(words, slots, bins, memory);
+    u32 start = count_bins(words, slots, bins, memory).start;
+    deal_in_order(words, slots, memory);
     if (thread_index() < bins) task.row[thread_index() * GROUP] = start;
     if (thread_index() == 0) task.row[bins * GROUP] = len;
     // The last tile also fills the rows that its group has left, since a group is loaded whole.
@@ -73,16 +62,8 @@ template <class LookAhead> DEVICE void deal_tile(const Level& level, const Task&
         NO_UNROLL for (u32 bin = thread_index(); bin <= bins; bin += THREADS) task.row[bin * GROUP + row] = 0;
     }
 
-    // Store, and check on the way that the deal was stable.
-    while (true) {
-        bool unstable = false;
-        write_out(memory.pairs(), len, level.to().from(task.extent.start), [&](i32 i) {
-            unstable |= memory.words[i] > memory.words[i + 1];
-            return memory.index(i);
-        });
-        if (!sync_block_any(unstable)) return;
-        restore_order(len, memory);
-    }
+    // Store.
+    store_stably(len, memory, [&](auto index) { write_out(memory.pairs(), len, level.to().from(task.extent.start), index); });
 }
 
 DEVICE void deal_tiles(const Level& level) {

@@ -150,6 +150,10 @@ DEVICE void store(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zi
     (store(faults, field<I>(zip.parts), start, field_of_items<I>(items)), ...);
 }
 
+// How many items a sink starts after a place where a warp's stores would fill whole lines.
+template <class Sink> DEVICE u32 skew_of(const Sink&) { return 0; }
+template <class T, u32 ALIGN> DEVICE u32 skew_of(const Column<T, ALIGN>& column) { return u32(u64(column.items)) / u32(sizeof(T)); }
+
 // Whether a strip goes to a sink in one piece. If not, single items coalesce better.
 template <class Sink> constexpr bool TAKES_STRIPS = true;
 template <class T, u32 ALIGN> constexpr bool TAKES_STRIPS<Column<T, ALIGN>> = ALIGN == 16;

@@ -8,13 +8,9 @@ DEVICE LaneMask lanes_below() { return (LaneMask(1) << lane_index()) - 1; }
 
 // Applies `move` to each 32-bit word of an item.
 template <class T, class Move> DEVICE T by_words(const T& item, Move move) {
-    constexpr u32 WORDS = (sizeof(T) + 3) / 4;
-    u32 words[WORDS] = {};
-    move_bytes<sizeof(T)>(words, &item);
-    UNROLL for (u32 i = 0; i < WORDS; i++) words[i] = move(words[i]);
-    T moved;
-    move_bytes<sizeof(T)>(&moved, words);
-    return moved;
+    Payload<T> payload(item);
+    UNROLL for (u32 i = 0; i < payload.WORDS; i++) payload.words[i] = move(payload.words[i]);
+    return payload.item();
 }
 
 template <class T> DEVICE T from_lane(const T& item, u32 lane) {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
@@ -19,6 +20,8 @@ use crate::shared::lock;
 
 /// The port header uses nothing newer than sm_75.
 const OLDEST_ARCHITECTURE: u32 = 75;
+/// Polling saves a few microseconds. After this long, the context's own way of waiting takes over.
+const POLLING: Duration = Duration::from_micros(200);
 
 /// One NVIDIA GPU, with all work on one stream. A call leaves the thread's current context as it
 /// found it, and changes no setting of any context.
@@ -239,6 +242,17 @@ unsafe impl Driver for CudaDriver {
         let mapped = block.mapped()?;
         lock(&self.mapped).push(block);
         Ok(mapped)
+    }
+
+    fn wait_until(&self, ready: &dyn Fn() -> bool) -> Result<()> {
+        let start = Instant::now();
+        while !ready() {
+            if start.elapsed() > POLLING {
+                return self.wait();
+            }
+            std::hint::spin_loop();
+        }
+        Ok(())
     }
 }
 

@@ -29,10 +29,14 @@ pub(crate) unsafe fn copy(mut call: Call<'_>, input: &Input, output: &SinkPlan) 
     call.finish()
 }
 
-/// How many items come before the first at which whole strips can be stored.
+/// How many items come before the first that starts a line of memory, or else a strip.
 fn head(column: &Column, len: usize) -> usize {
-    let is_aligned = |&skip: &usize| column_after(column, skip).address.is_multiple_of(16);
-    (0..len.min(16)).find(is_aligned).unwrap_or(0)
+    let to_multiple = |bytes: usize| {
+        let is_aligned =
+            |&skip: &usize| column_after(column, skip).address.is_multiple_of(bytes as u64);
+        (0..len.min(bytes)).find(is_aligned)
+    };
+    to_multiple(128).or_else(|| to_multiple(16)).unwrap_or(0)
 }
 
 fn column_after(column: &Column, skip: usize) -> Column {

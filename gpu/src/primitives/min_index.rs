@@ -19,7 +19,8 @@ pub(crate) unsafe fn min_index(
     let sweep = Sweep::new(&call, call.tuning().toolbox.min_index, weight, 0, keys.len);
     // The kernel's `Best`.
     let total_bytes = size_of::<u64>() + shape::size(&keys.ty).next_multiple_of(8);
-    let (board, answer) = (call.board(sweep.blocks, total_bytes)?, call.answer()?);
+    let (board, answer) =
+        (call.board(sweep.blocks, total_bytes)?.argument(), call.answer(size_of::<u64>())?);
     let mut launch = call.kernel("min_index");
     launch
         .sizes(sweep.sizes())

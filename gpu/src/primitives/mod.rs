@@ -25,7 +25,6 @@ mod select;
 mod shape;
 mod sort;
 mod sweep;
-mod unique;
 
 pub(crate) use copy::copy;
 pub(crate) use merge::merge;
@@ -41,9 +40,8 @@ pub(crate) use scatter::scatter;
 pub(crate) use scatter_reduce::scatter_reduce;
 pub(crate) use search::search;
 pub(crate) use segmented_reduce::segmented_reduce;
-pub(crate) use select::select;
+pub(crate) use select::{Test, select};
 pub(crate) use sort::{segmented_sort, sort};
-pub(crate) use unique::unique;
 
 /// A source, with what its plan does not say.
 pub(crate) struct Input {

@@ -18,7 +18,7 @@ pub(crate) unsafe fn partition(
         return Ok(None);
     }
     let (tiling, load, answer) =
-        (call.tuning().streaming.select, Load::tiled(input), call.answer()?);
+        (call.tuning().streaming.partition, Load::tiled(input), call.answer(size_of::<u64>())?);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "partition", tiling, load, size_of::<u64>(), input.len)?;
     launch

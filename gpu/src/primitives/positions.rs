@@ -15,7 +15,7 @@ pub(crate) unsafe fn positions(
     capacity: usize,
 ) -> Result<usize> {
     let (tiling, load, answer) =
-        (call.tuning().streaming.select, Load::sieved(input), call.answer()?);
+        (call.tuning().streaming.select, Load::sieved(input), call.answer(size_of::<u64>())?);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "positions", tiling, load, size_of::<u64>(), input.len)?;
     launch

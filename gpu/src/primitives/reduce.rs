@@ -14,8 +14,9 @@ pub(crate) unsafe fn reduce(
     init: &Value,
     operator: &OperatorPlan,
 ) -> Result<()> {
-    let (tiling, load, answer) =
-        (call.tuning().streaming.reduce, Load::tiled(input), call.answer()?);
+    // No block waits for another, so there is nothing for a prefetch to hide.
+    let (tiling, load) = (call.tuning().streaming.reduce, Load { read: 0, ..Load::tiled(input) });
+    let answer = call.answer(shape::size(&input.ty))?;
     let (mut launch, tiles) = shape::tiled(call, "reduce", tiling, load, load.shared, input.len)?;
     launch
         .source("Source", &input.plan)

@@ -21,11 +21,12 @@ pub(crate) unsafe fn reduce_by_key(
         SourcePlan::Constant(_) => (tuning.run_lengths, key.shared.max(value.shared), key.read),
         _ => (tuning.reduce_by_key, key.shared + value.shared, key.read + value.read),
     };
-    let load = Load { shared, read, weight: key.weight.max(value.weight) };
+    let stashed = key.shared + value.shared;
+    let load = Load { shared, stashed, read, weight: key.weight.max(value.weight) };
     // The kernel's `Stretch<u64>`.
     let total_bytes = size_of::<u64>() + value.shared.next_multiple_of(8);
 
-    let (team, answer) = (shape::team(&call, keys), call.answer()?);
+    let (team, answer) = (shape::team(&call, keys), call.answer(size_of::<u64>())?);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "reduce_by_key", tiling, load, total_bytes, keys.len)?;
     launch
@@ -40,6 +41,6 @@ pub(crate) unsafe fn reduce_by_key(
         .word(capacity.min(keys.len) as u64)
         .word(answer);
     // SAFETY: the tiles cover the inputs exactly, and nothing is written past the capacity.
-    unsafe { launch.run(tiles)? };
+    unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()
 }

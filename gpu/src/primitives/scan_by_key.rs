@@ -26,7 +26,7 @@ pub(crate) unsafe fn scan_by_key(
         }
         _ => {
             let (shared, read) = (key.shared + value.shared, key.read + value.read);
-            (tuning.reduce_by_key, Load { shared, read, weight })
+            (tuning.scan_by_key, Load { shared, stashed: 0, read, weight })
         }
     };
     // The kernel's `Stretch`.

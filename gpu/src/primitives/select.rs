@@ -7,25 +7,32 @@ use super::Input;
 use super::shape::{self, Load};
 use crate::call::Call;
 
+/// Which items are kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Test<'a> {
+    Accepted(&'a FuncPlan),
+    /// The first of each run, under an equality of the user's or else the plain one.
+    Heads(Option<&'a FuncPlan>),
+}
+
 pub(crate) unsafe fn select(
     mut call: Call<'_>,
     input: &Input,
-    keep: &FuncPlan,
+    test: Test<'_>,
     output: &SinkPlan,
     capacity: usize,
 ) -> Result<usize> {
-    let (tiling, load) = (call.tuning().streaming.select, Load::sieved(input));
-    let (team, answer) = (shape::team(&call, input), call.answer()?);
+    let (tiling, load) = (call.tuning().streaming.select, Load::sieved(input).stashing());
+    let (team, answer) = (shape::team(&call, input), call.answer(size_of::<u64>())?);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "select", tiling, load, size_of::<u64>(), input.len)?;
-    launch
-        .sizes([("TEAM", team)])
-        .source("Source", &input.plan)
-        .function("Keep", keep)
-        .sink("Sink", output)
-        .word(capacity as u64)
-        .word(answer);
+    launch.sizes([("TEAM", team)]).source("Source", &input.plan);
+    match test {
+        Test::Accepted(keep) => launch.constant("HEADS", false).function("Test", keep),
+        Test::Heads(equality) => launch.constant("HEADS", true).equality("Test", equality),
+    };
+    launch.sink("Sink", output).word(capacity as u64).word(answer);
     // SAFETY: the tiles cover the input exactly, and nothing is written past the capacity.
-    unsafe { launch.run(tiles)? };
+    unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()
 }

@@ -84,9 +84,11 @@ pub(super) fn team(call: &Call<'_>, input: &Input) -> usize {
 pub(super) struct Load {
     /// Its bytes in shared memory.
     pub(super) shared: usize,
+    /// Its bytes in a stash, if the kernel has one.
+    pub(super) stashed: usize,
     /// Its most bytes in registers, at any one time.
     pub(super) weight: usize,
-    /// The bytes that are read for it, at most.
+    /// The bytes that are read for it, at most; or zero, where they are not to be prefetched.
     pub(super) read: usize,
 }
 
@@ -94,20 +96,25 @@ impl Load {
     /// That of an item in a `Tile`.
     pub(super) fn tiled(input: &Input) -> Self {
         let weight = source_weight(&input.plan).max(size(&input.ty));
-        Self { shared: size(&input.ty), weight, read: weight }
+        Self { shared: size(&input.ty), stashed: 0, weight, read: weight }
     }
 
     /// That of an item in a `Sieve`.
     pub(super) fn sieved(input: &Input) -> Self {
         if is_wide(&input.ty) {
-            return Self { shared: size_of::<u32>(), weight: WIDE_BYTES, read: size(&input.ty) };
+            let (shared, read) = (size_of::<u32>(), size(&input.ty));
+            return Self { shared, stashed: 0, weight: WIDE_BYTES, read };
         }
         Self::tiled(input)
+    }
+
+    pub(super) fn stashing(self) -> Self {
+        Self { stashed: self.shared, ..self }
     }
 }
 
 /// Starts to bind a kernel that looks back over totals of `total_bytes` bytes: the constants of
-/// block/tile.cuh, and then the board and the length. Returns it with its number of blocks.
+/// block/tile.cuh, and then the board and the length. Returns it with its number of tiles.
 ///
 /// The shape follows from types alone, so that floats group alike at any address and length.
 pub(super) fn tiled<'c, 'a>(
@@ -120,27 +127,34 @@ pub(super) fn tiled<'c, 'a>(
 ) -> Result<(Launch<'c, 'a>, usize)> {
     let (limits, tuning) = (call.limits(), &call.tuning().streaming);
     let (threads, strip) = (tiling.threads, strip(load.weight));
+    let bytes = |items: usize| {
+        items * load.shared + (2 * items * load.stashed).div_ceil(tuning.stash_ratio)
+    };
     // An odd number of strips keeps neighbouring threads in different banks of shared memory.
-    let share = (limits.shared_per_processor / 2 - 2048) / (threads * load.shared);
+    let share = (limits.shared_per_processor / 2 - 2048) / bytes(threads);
     let strips = (tiling.thread_bytes / load.weight).min(share).min(MOST_ITEMS) / strip;
     let items = strip * (strips.saturating_sub(1) | 1);
 
     // A block scan and a look-back keep a total for each warp and each level.
-    let totals = (threads / limits.warp as usize + 12) * total_bytes + 64;
-    let room = limits.shared_per_block.saturating_sub(totals) / (items * load.shared);
+    let totals = (threads / limits.warp as usize + 12) * total_bytes + 3 * load.shared + 192;
+    let room = limits.shared_per_block.saturating_sub(totals) / bytes(items);
     let tile = items * threads.min(room / 16 * 16).max(16);
 
     let registers = (items * load.weight.max(2) + 3 * total_bytes) / 4 + tiling.spare_registers;
     let by_registers = tuning.registers / (threads * registers.next_multiple_of(8));
-    let by_shared = limits.shared_per_processor / (tile * load.shared + totals + 1024);
+    let by_shared = limits.shared_per_processor / (bytes(tile) + totals + 1024);
     let blocks = by_registers.min(by_shared).max(1);
 
     let tiles = len.div_ceil(tile);
-    let board = call.board(tiles, total_bytes)?;
+    let board = call.board(tiles, total_bytes)?.argument();
     let mut launch = call.kernel(name);
     launch
         .sizes([("THREADS", threads), ("ITEMS", items), ("STRIP", strip), ("TILE", tile)])
-        .sizes([("BLOCKS", blocks), ("AHEAD", tuning.prefetch_bytes / (tile * load.read))])
+        .sizes([
+            ("BLOCKS", blocks),
+            ("AHEAD", tuning.prefetch_bytes.checked_div(tile * load.read).unwrap_or(0)),
+        ])
+        .sizes([("STASH", if load.stashed > 0 { tile / tuning.stash_ratio } else { 0 })])
         .bytes(bytemuck::bytes_of(&board))
         .word(len as u64);
     Ok((launch, tiles))

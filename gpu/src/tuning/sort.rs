@@ -8,8 +8,10 @@ use upsweep_spec::driver::Limits;
 pub struct SortTuning {
     /// The most threads in a block.
     pub threads: u32,
-    /// The most items that a thread takes from a tile.
+    /// The most items that a thread takes from a tile. It is odd.
     pub items: u32,
+    /// The same in a pass over one digit.
+    pub pass_items: u32,
     /// How many blocks share a processor.
     pub blocks: u32,
     /// The most shared memory that they take together. What they leave is the cache through which
@@ -22,14 +24,19 @@ pub struct SortTuning {
     /// The fewest items that a short input's buckets and tiles are cut to.
     pub least_bucket: usize,
     pub least_tile: usize,
+    /// An input of up to this many items is short, and its threads each take so many of a tile.
+    pub short_len: usize,
+    pub short_items: u32,
     /// The fewest bytes of a tile for each bin, which bounds the scratch that rows take.
     pub bytes_per_bin: usize,
-    /// The most bytes of a key, and of a value, that move through every level.
+    /// The most bytes of a key, and of a value, that a tile holds in the place of a label.
     pub narrow_key: usize,
     pub narrow_value: usize,
     /// The threads in a block that copies wide elements, and the bytes that it takes of a vector.
     pub row_threads: u32,
     pub row_bytes: usize,
+    /// How many times over the blocks that label wide keys fill the device.
+    pub label_waves: usize,
     /// The most items whose positions are kept in 32 bits.
     pub narrow_len: usize,
 }
@@ -39,17 +46,21 @@ impl SortTuning {
         let table = Self {
             threads: 512,
             items: 15,
+            pass_items: 19,
             blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },
             shared_bytes: 196 << 10,
             bins: 512,
             bucket_percent: 85,
-            least_bucket: 512,
+            short_len: 1 << 18,
+            short_items: 5,
+            least_bucket: 1024,
             least_tile: 2048,
             bytes_per_bin: 60,
             narrow_key: 32,
             narrow_value: 16,
             row_threads: 256,
             row_bytes: 16 << 10,
+            label_waves: 8,
             narrow_len: u32::MAX as usize,
         };
         if limits.threads_per_block >= table.threads {

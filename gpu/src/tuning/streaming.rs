@@ -23,10 +23,14 @@ pub struct Streaming {
     pub pack: Tiling,
     pub reduce: Tiling,
     pub scan: Tiling,
+    pub scan_by_key: Tiling,
     pub select: Tiling,
+    pub partition: Tiling,
     pub reduce_by_key: Tiling,
     /// For a `reduce_by_key` of constant values.
     pub run_lengths: Tiling,
+    /// Each side of a stash holds one in this many of a tile's items.
+    pub stash_ratio: usize,
     /// The bytes of a wide item for each thread that helps to move it.
     pub member_bytes: usize,
     /// How far ahead of the running blocks the input is fetched into the cache.
@@ -43,7 +47,7 @@ impl Streaming {
         // No card is this small. Short tiles let a simulated one cross many of them quickly.
         let tiny = limits.shared_per_block < 48 << 10;
         let tiling = |threads: usize, thread_bytes, spare_registers| Tiling {
-            threads: if tiny { 2 * warp } else { threads }.min(most_threads / warp * warp),
+            threads: if tiny { 2 * warp } else { threads }.min(most_threads) / warp * warp,
             thread_bytes: if tiny { 16 } else { thread_bytes },
             spare_registers,
         };
@@ -52,12 +56,16 @@ impl Streaming {
             pack: tiling(256, 64, 0),
             reduce: tiling(256, 112, 9),
             scan: tiling(256, 176, 9),
-            select: tiling(256, 176, 14),
-            reduce_by_key: tiling(512, 112, 16),
-            run_lengths: tiling(512, 176, 8),
+            scan_by_key: tiling(512, 112, 16),
+            select: tiling(320, 240, 24),
+            partition: tiling(256, 176, 14),
+            reduce_by_key: tiling(320, 144, 34),
+            run_lengths: tiling(320, 240, 24),
+            stash_ratio: if tiny { 4 } else { 14 },
             member_bytes: 64,
-            prefetch_bytes: limits.processors as usize * (16 << 10),
-            board_bytes: limits.processors as usize * if tiny { 1 << 10 } else { 12 << 10 },
+            prefetch_bytes: limits.processors as usize * (24 << 10),
+            board_bytes: (4 << 10)
+                + limits.processors as usize * if tiny { 1 << 10 } else { 12 << 10 },
             registers: 64 << 10,
         }
     }

@@ -68,6 +68,7 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
     gpu.sort(&mut many, ByLess(func!(|a: u32, b: u32| a > b)))?;
     gpu.sort(&mut many, Ascending)?;
     gpu.sort(&mut gpu.zeros::<i8>(MANY_TILES)?, Descending)?;
+    gpu.sort(&mut gpu.zeros::<i16>(MANY_TILES)?, Descending)?;
     use_the_toolbox(gpu, &mut many)?;
     gpu.synchronize()
 }

@@ -8,8 +8,8 @@ use crate::sink::Writer;
 use crate::source::{Reader, checked};
 use crate::target::Slots;
 use crate::{
-    Add, Ascending, Backend, Constant, Counting, Discard, Error, Func, Index, Item, Max, Min,
-    Operator, Order, PackedVec, Result, Source, Target,
+    Add, Ascending, Backend, Constant, Counting, DeviceVec, Discard, Element, Error, Func, Index,
+    Item, Max, Min, Operator, Order, PackedVec, Result, Source, Target,
 };
 
 /// Offsets that start at zero, never fall, and end at the length of their input.
@@ -133,10 +133,28 @@ pub unsafe fn segmented_sort<K: Item, V: Item>(
     order: impl Order<K>,
 ) -> Result<()> {
     let heads = segments.heads(backend)?;
-    let mut numbers = backend.inclusive_scan(heads.reader().truncated(segments.items), Add)?;
+    let heads = heads.reader().truncated(segments.items);
+    // SAFETY: the numbers are the backend's, and as many as the keys.
+    unsafe {
+        if segments.count() <= u16::MAX.into() {
+            let numbers = backend.inclusive_scan(heads.map(func!(|head: u32| head as u16)), Add)?;
+            sort_numbered(backend, numbers, keys, values, order)
+        } else {
+            sort_numbered(backend, backend.inclusive_scan(heads, Add)?, keys, values, order)
+        }
+    }
+}
+
+unsafe fn sort_numbered<N: Element, K: Item, V: Item>(
+    backend: &impl Backend,
+    mut numbers: DeviceVec<N>,
+    keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+    values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+    order: impl Order<K>,
+) -> Result<()> {
     let numbers = numbers.slots();
     let keys =
         Slots { reader: numbers.reader.zip(keys.reader), writer: (numbers.writer, keys.writer) };
-    // SAFETY: the numbers are the backend's, and as many as the keys.
+    // SAFETY: the caller vouches for all three.
     unsafe { backend.run_sort(keys, values, (Ascending, order)) }
 }

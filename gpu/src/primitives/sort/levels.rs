@@ -5,6 +5,7 @@ use upsweep_spec::Result;
 
 use super::shape::{bind_pairs, splitter_bytes};
 use super::{Job, Shape};
+use crate::board::COUNTER_BYTES;
 use crate::call::Call;
 
 const LEVELS: usize = 64;
@@ -18,7 +19,9 @@ const GROUP: usize = 4;
 const LEAST_BINS: usize = 8;
 
 pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> Result<()> {
-    let (len, tuning, tile) = (job.len, &call.tuning().sort, shape.tile());
+    let (len, tuning) = (job.len, &call.tuning().sort);
+    let shape = if len <= tuning.short_len { shape.with_most(tuning.short_items) } else { shape };
+    let tile = shape.tile();
 
     // A short input is cut finer, so that every block has some of it.
     let blocks = (call.limits().processors * shape.blocks) as usize;
@@ -57,7 +60,8 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
     });
 
     let spare = (job.keys.spare(call, len)?, job.values.spare(call, len)?);
-    let (progress, seed) = (call.zeroed(LEVELS * PROGRESS_BYTES)?, call.gpu.next_seed());
+    const { assert!(LEVELS * PROGRESS_BYTES <= COUNTER_BYTES) };
+    let (progress, seed) = (call.board(0, 0)?.counters(), call.gpu.next_seed());
     let mut launch = call.kernel("sort_levels");
     shape.bind(&mut launch, job);
     bind_pairs(&mut launch, "Spare", &spare.0, &spare.1);

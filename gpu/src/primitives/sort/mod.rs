@@ -1,7 +1,8 @@
-//! The sort, in four strategies:
+//! The sort, in five strategies:
 //!
 //! - `tile`: an input that fits in shared memory is sorted there by one block.
 //! - `levels`: a longer one is split by its leading bits, or by splitters, until its parts do.
+//! - `digits`: many keys of two bytes take one pass for each.
 //! - `bytes`: many single bytes with no values are counted.
 //! - `wide`: wide elements stay where they are while narrow labels are sorted in their place.
 //!
@@ -14,6 +15,7 @@ use super::Input;
 use crate::call::Call;
 
 mod bytes;
+mod digits;
 mod levels;
 mod order;
 mod segments;
@@ -57,7 +59,10 @@ unsafe fn run(call: &mut Call<'_>, job: &Job<'_>, keys: &Input) -> Result<()> {
     // SAFETY: each strategy needs only that the job is what its type says.
     unsafe {
         let tuning = &call.tuning().sort;
-        if job.keys.bytes() > tuning.narrow_key || job.values.bytes() > tuning.narrow_value {
+        let (key, value) = (job.keys.bytes(), job.values.bytes());
+        let fits_tile = || job.len <= Shape::of(job, tuning, call.limits()).tile();
+        let too_wide = key > tuning.narrow_key || value > tuning.narrow_value;
+        if too_wide || (key > wide::LABEL_KEY_BYTES && !fits_tile()) {
             return wide::sort(call, job, &keys.plan, run_narrow);
         }
         run_narrow(call, job)
@@ -71,7 +76,9 @@ unsafe fn run_narrow(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
         if job.len <= shape.tile() {
             tile::sort(call, job, shape)
         } else if let Some((keys, flip)) = bytes::suits(job) {
-            bytes::sort(call, keys, flip, job.len)
+            bytes::sort(call, job, keys, flip)
+        } else if digits::suits(job, shape) {
+            digits::sort(call, job, shape)
         } else {
             levels::sort(call, job, shape)
         }

@@ -18,7 +18,7 @@ pub(super) struct Order<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Labels<'a> {
     pub(super) keys: &'a SourcePlan,
-    pub(super) varying: Address,
+    pub(super) skipped: Address,
 }
 
 impl Order<'_> {
@@ -32,11 +32,11 @@ impl Order<'_> {
         launch.can_fault |= self.plan.can_fault();
         launch.include("sort/order.cuh").alias("Order", |launch| match self.labels {
             None => spell(launch, &(self.plan, self.key)),
-            Some(Labels { keys, varying }) => {
+            Some(Labels { keys, skipped }) => {
                 spell(launch.text("ByLabel<"), &(self.plan, self.key))
                     .text(", ")
                     .spell_source(keys)
-                    .word(varying)
+                    .word(skipped)
                     .text(">")
             }
         });

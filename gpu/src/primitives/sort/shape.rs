@@ -32,7 +32,7 @@ impl Shape {
             let with_items = |items: u32| {
                 let (tile, blocks) = ((threads * items) as usize, tuning.blocks);
                 let by_rows = match job.order.bytes() {
-                    1 => 256,
+                    1 | 2 => 256,
                     _ => tile * needs.item / tuning.bytes_per_bin,
                 };
                 let most = by_rows.min(tuning.bins.min(threads) as usize);
@@ -49,6 +49,16 @@ impl Shape {
             }
             threads = (threads / 2).next_multiple_of(limits.warp);
         }
+    }
+
+    /// A smaller tile, if one holds `len` items: more warps then share them. There are few sizes,
+    /// since each is a kernel to compile.
+    pub(super) fn for_len(self, len: usize) -> Self {
+        self.with_most(len.div_ceil(self.threads as usize).next_power_of_two() as u32 | 1)
+    }
+
+    pub(super) fn with_most(self, items: u32) -> Self {
+        Self { items: items.min(self.items), ..self }
     }
 
     pub(super) fn tile(&self) -> usize {
@@ -125,6 +135,6 @@ impl SharedMemory {
         let pairs = tile * self.item + 16 * self.vectors;
         let words = (shape.offset.size() * tile).max(4 * bins * self.stride(shape.threads));
         let splitters = (self.splitter + 2) * bins.next_power_of_two();
-        pairs + words + splitters + tile / 8 + 56 * warps + 640
+        pairs + words + splitters + tile / 8 + 60 * warps + 640
     }
 }

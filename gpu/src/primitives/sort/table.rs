@@ -26,6 +26,13 @@ impl Table {
         }
     }
 
+    pub(super) fn source(&self) -> SourcePlan {
+        match self {
+            Self::Column(column) => SourcePlan::Column(*column),
+            Self::Fields(fields) => SourcePlan::Zip(fields.iter().map(Self::source).collect()),
+        }
+    }
+
     pub(super) fn columns(&self) -> Vec<Column> {
         match self {
             Self::Column(column) => vec![*column],

@@ -8,14 +8,14 @@ use upsweep_spec::{Address, Result, Scalar, Type};
 
 use super::order::{Labels, Order};
 use super::table::{piece_bytes, scratch_column};
-use super::{Job, Shape, Table};
+use super::{Job, Table};
 use crate::call::Call;
 use crate::launch::Launch;
 use crate::print::Token;
 
 /// The widest key that serves as its own label, and the widest value that travels with a label.
 /// With them, labels and their spare copy take at most 24 bytes an element beyond the copy aside.
-const LABEL_KEY_BYTES: usize = 16;
+pub(super) const LABEL_KEY_BYTES: usize = 16;
 const LABEL_VALUE_BYTES: usize = 4;
 
 /// A vector and its copy aside, which the gather either permutes or finds sorted already.
@@ -48,7 +48,8 @@ pub(super) unsafe fn sort(
     });
     let prefixes = scratch_column(call, prefix, if wide_keys { len } else { 0 })?;
 
-    let mut by_label = Order { labels: Some(Labels { keys, varying: 0 }), ..job.order };
+    let skipped = call.scratch(size_of::<u32>())?;
+    let by_label = Order { labels: Some(Labels { keys, skipped }), ..job.order };
     let (prefix_table, position_table) = (Table::Column(prefixes), Table::Column(positions));
     let travelling = if values_travel { aside.1 } else { Table::Fields(Vec::new()) };
     let labels = if !wide_keys {
@@ -64,18 +65,7 @@ pub(super) unsafe fn sort(
         }
     } else {
         let keys_and_positions = Table::Fields(vec![prefix_table, position_table]);
-        let mut labels = Job { keys: keys_and_positions, values: travelling, order: by_label, len };
-        // In one tile, the launches that a shared start would save cost more than it does.
-        if job.order.bytes() > 0 && len > Shape::of(&labels, tuning, call.limits()).tile() {
-            by_label.labels = Some(Labels { keys, varying: call.zeroed(size_of::<u32>())? });
-            labels.order = by_label;
-            let mut launch = call.kernel("sort_shared_start");
-            by_label.bind(launch.constant("THREADS", tuning.row_threads));
-            let blocks = len.div_ceil(tuning.row_threads as usize);
-            // SAFETY: the kernel reads the job's keys and writes `varying`.
-            unsafe { launch.word(len as u64).run_with(|resident| resident.min(blocks))? };
-        }
-        labels
+        Job { keys: keys_and_positions, values: travelling, order: by_label, len }
     };
 
     // A block takes a fixed amount of the widest vector, or less where that leaves processors idle.
@@ -91,7 +81,9 @@ pub(super) unsafe fn sort(
     launch.constant("WIDE_KEYS", wide_keys).ty("Prefix", prefix).word(prefixes.address);
     // SAFETY: every vector here has `len` rows, and the positions are a permutation of them.
     unsafe {
-        launch.bytes(bytemuck::bytes_of(&sizes)).run(blocks)?;
+        // Each block samples wide keys, so there should not be too many.
+        let most = |resident| if wide_keys { tuning.label_waves * resident } else { blocks };
+        launch.bytes(bytemuck::bytes_of(&sizes)).run_with(|resident| most(resident).min(blocks))?;
         sort_labels(call, &labels)?;
         let mut launch = call.kernel("sort_gather");
         bind_rows(&mut launch, &vectors, positions.ty, |rows| [rows.aside, rows.input.address]);
