@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = files![
     "thread/bits.cuh",
     "thread/bytes.cuh",
     "thread/merge_path.cuh",
+    "thread/scramble.cuh",
     "thread/strips.cuh",
     "warp/fold.cuh",
     "warp/scan.cuh",
@@ -63,6 +64,7 @@ const FILES: &[(&str, &str)] = files![
     "sort/by_merging.cuh",
     "sort/by_spread.cuh",
     "sort/choose.cuh",
+    "sort/cycles.cuh",
     "sort/deal.cuh",
     "sort/level.cuh",
     "sort/order.cuh",
@@ -82,6 +84,7 @@ const FILES: &[(&str, &str)] = files![
     "device/sort_label.cuh",
     "device/sort_levels.cuh",
     "device/sort_pass.cuh",
+    "device/sort_starts.cuh",
     "device/sort_tile.cuh",
 ];
 

@@ -168,10 +168,21 @@ fn wide_elements_are_labelled_and_gathered() {
             bytes
         };
         let wide_keys: Vec<_> = keys.iter().map(wide).collect();
-        let all = ["sort_label", "sort_levels", "sort_gather"];
-        assert_eq!(bench.check(&wide_keys, |i| i, Descending), all);
+        let walked = ["sort_label", "sort_levels", "sort_starts", "sort_gather"];
+        assert_eq!(bench.check(&wide_keys, |i| i, Descending), walked);
         assert_eq!(bench.check(&wide_keys[..50], |i| [i; 9], Ascending).len(), 3);
-        assert_eq!(bench.check(&keys, |i| [i; 9], Ascending), all);
+        assert_eq!(bench.check(&keys, |i| [i; 9], Ascending).len(), 3);
+    }
+}
+
+#[test]
+fn walks_take_cycles_of_every_length() {
+    let bench = bench(Profile::TINY, 64, Policy::Random);
+    for cycle in [1, 2, 3, 17, 100, 1000] {
+        // The first key is left out of the sort.
+        let keys =
+            Vec::from_iter((0..1001u32).map(|i| i.saturating_sub(1) / cycle * cycle + i % cycle));
+        assert!(bench.check(&keys, |i| [i; 20], Ascending).contains(&"sort_starts"));
     }
 }
 

@@ -1,15 +1,16 @@
-// Before a sort of wide elements: copies every vector aside, and gives each row a narrow label.
-// Preamble: Vectors, a record of Rows; Position; THREADS; Order, a ByLabel; WIDE_KEYS, whether
-// labels need a window of their key; and Prefix, the type that holds the start of one.
+// Before a sort of wide elements: puts every vector aside, and gives each row a narrow label.
+// Preamble: Vectors, a record of Rows; Order, a ByLabel; WIDE_KEYS, whether labels need a window of
+// their key; Prefix, the type that holds the start of one; and those of sort/rows.cuh.
 #include "warp/shuffle.cuh"
 
 struct Args {
     Faults faults;
     Vectors vectors;
+    Cycles cycles;
+    Position* positions;
+    u64 rows;
     Order order;
     Prefix* prefixes;
-    Position* positions;
-    u64 len, rows;
 };
 struct Shared {
     u32 firsts[THREADS / WARP];
@@ -19,7 +20,7 @@ struct Shared {
 // has one key, and the warps take its windows in turn.
 DEVICE u32 shared_start(const Args& args, Shared& shared) {
     const auto& [order, keys, _] = args.order;
-    const auto& key = keys.at(args.faults, (args.len - 1) * (lane_index() + 1) / WARP);
+    const auto& key = keys.at(args.faults, (args.cycles.len - 1) * (lane_index() + 1) / WARP);
     u32 first = Order::BYTES;
     NO_UNROLL for (u32 from = 8 * warp_index(); from < first; from += 8 * (THREADS / WARP)) {
         u64 differences = order.window(args.faults, key, from) ^ order.window(args.faults, keys.at(args.faults, 0), from);
@@ -36,12 +37,11 @@ KERNEL(sort_label, Args, Shared, THREADS, 1) {
     if constexpr (WIDE_KEYS && Order::BYTES > 8) skip = lesser(shared_start(args, shared), Order::BYTES - 8);
     if (block_index() == 0 && thread_index() == 0) *args.order.skipped = skip;
 
-    for (u64 first = block_index() * args.rows; first < args.len; first += block_count() * args.rows) {
-        u32 rows = lesser(args.rows, args.len - first);
-        copy_rows<THREADS>(args.vectors, first, rows, [](u64 row) { return row; });
+    each_run(args.cycles.len, args.rows, [&](u64 first, u32 rows) {
+        each_vector(args.vectors, [&](const auto& vector) { vector.put_aside(first, rows, args.cycles); });
         for (u64 row = first + thread_index(); row < first + rows; row += THREADS) {
             args.positions[row] = row;
             if constexpr (WIDE_KEYS) args.prefixes[row] = args.order.window_of(args.faults, row, skip) >> (64 - 8 * sizeof(Prefix));
         }
-    }
+    });
 }

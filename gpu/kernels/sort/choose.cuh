@@ -2,6 +2,7 @@
 // but splitters suit any keys and any order.
 #pragma once
 #include "sort/split.cuh"
+#include "thread/scramble.cuh"
 
 constexpr u32 LEAST_BINS = 8;
 // Whether one level gives every rank a bin of its own.
@@ -38,11 +39,6 @@ struct Goal {
         return goal;
     }
 };
-
-DEVICE u32 scramble(u64 bits) {
-    bits = (bits ^ bits >> 29) * 0x9e3779b97f4a7c15;
-    return (bits ^ bits >> 32) * 0xd6e8feb86659fd93 >> 32;
-}
 
 // One random position in each of `count` equal stretches of a segment.
 struct Sampler {

@@ -35,6 +35,11 @@ pub struct SortTuning {
     /// The threads in a block that copies wide elements, and the bytes that it takes of a vector.
     pub row_threads: u32,
     pub row_bytes: usize,
+    /// A vector is permuted in place if its rows have this many bytes, and it has this many.
+    pub walked_row: usize,
+    pub walked_bytes: usize,
+    /// The bytes of a row that one thread then moves: a multiple of 16.
+    pub walk_bytes: u32,
     /// How many times over the blocks that label wide keys fill the device.
     pub label_waves: usize,
     /// The most items whose positions are kept in 32 bits.
@@ -60,6 +65,9 @@ impl SortTuning {
             narrow_value: 16,
             row_threads: 256,
             row_bytes: 16 << 10,
+            walked_row: 256,
+            walked_bytes: 256 << 20,
+            walk_bytes: 32,
             label_waves: 8,
             narrow_len: u32::MAX as usize,
         };
@@ -68,6 +76,7 @@ impl SortTuning {
         }
         // No card is this small. It is a simulated one, on which short inputs should go deep.
         let threads = limits.threads_per_block;
-        Self { threads, items: 3, bins: 16, row_threads: threads, narrow_len: 1 << 14, ..table }
+        let table = Self { threads, items: 3, bins: 16, row_threads: threads, ..table };
+        Self { walked_row: 40, walked_bytes: 32 << 10, narrow_len: 1 << 14, ..table }
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::sync::{Arc, Mutex};
 
-use upsweep_gpu::Gpu;
 use upsweep_gpu::cuda::Compiler;
+use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Profile, Sim};
 use upsweep_spec::Result;
+use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
 
 pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device");
@@ -40,7 +41,12 @@ fn all_compile(architecture: u32, profile: Profile) {
         names.lock().unwrap().insert(format!("{}.cuh", program.name));
         Ok(())
     });
-    use_each_template(&Gpu::new(sim)).unwrap_or_else(|error| panic!("{error}"));
+    let mut options = Options::for_limits(&sim.limits());
+    let mut tuning = Tuning::for_limits(&sim.limits());
+    (tuning.sort.walked_row, tuning.sort.walked_bytes) = (32, 0);
+    // SAFETY: any vector can be permuted in place.
+    options.tuning = Some(unsafe { CustomTuning::new(tuning) });
+    use_each_template(&Gpu::with_options(sim, options)).unwrap_or_else(|error| panic!("{error}"));
 
     let files = fs::read_dir(FOLDER).unwrap();
     let templates = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();

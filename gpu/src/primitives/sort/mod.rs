@@ -18,6 +18,7 @@ mod bytes;
 mod digits;
 mod levels;
 mod order;
+mod rows;
 mod segments;
 mod shape;
 mod table;
