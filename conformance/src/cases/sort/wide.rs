@@ -39,6 +39,7 @@ fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [
         .ordinary(some(&[16, 256], 601).shapes(TIED))
         .ordinary(some(&[32 << 10], 9).shapes(&[Shape::Ties]))
         .medium(medium().shapes(TIED))
+        .medium(some(&[256, 32 << 10], (256 << 20) / bytes + 1).shapes(&[Shape::Ties]))
         .medium(medium().shapes(&[Shape::Equal, Shape::Outliers, Shape::Heavy]));
     registry
         .family(&format!("sort_pairs/wide_values/bytes={bytes}"), clause, values)
