@@ -1,4 +1,5 @@
 // How a kernel gives the host a value.
+// Preamble: ANSWER_BYTES, the size that the host expects.
 #pragma once
 #include "item.cuh"
 
@@ -8,6 +9,7 @@ struct Answer {
     u64* words;
 
     template <class T> DEVICE void give(const T& value) const {
+        static_assert(sizeof(T) == ANSWER_BYTES);
         Payload<T> payload(value);
         UNROLL for (u32 i = 0; i < payload.WORDS; i++) store_for_host(words + i, 1ull << 32 | payload.words[i]);
     }

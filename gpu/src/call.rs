@@ -49,9 +49,14 @@ impl<'a> Call<'a> {
         Ok(self.scratch.push_mut(Buffer::zeroed(&self.gpu.0.memory, bytes)?).address())
     }
 
-    /// A board for the next launch, whose tiles have totals of `total_bytes` bytes.
-    pub(crate) fn board(&mut self, tiles: usize, total_bytes: usize) -> Result<&Board> {
-        Ok(self.board.insert(Board::take(self.gpu, tiles, total_bytes)?))
+    /// The fields of a `Board` for the next launch, whose tiles have totals of `total_bytes` bytes.
+    pub(crate) fn board(&mut self, tiles: usize, total_bytes: usize) -> Result<[u64; 3]> {
+        Ok(self.board.insert(Board::take(self.gpu, tiles, total_bytes)?).argument())
+    }
+
+    /// A board's zeroed counters, which the next launch must leave zeroed. That saves a memset.
+    pub(crate) fn counters(&mut self) -> Result<Address> {
+        Ok(self.board.insert(Board::take(self.gpu, 0, 0)?).counters())
     }
 
     /// Starts to bind the kernel in `kernels/device/{name}.cuh`.

@@ -71,6 +71,12 @@ impl<'c, 'a> Launch<'c, 'a> {
         self
     }
 
+    /// Adds the `Answer` through which the kernel gives the call a value of this size, once.
+    pub(crate) fn answer(&mut self, bytes: usize) -> Result<&mut Self> {
+        let address = self.call.answer(bytes)?;
+        Ok(self.sizes([("ANSWER_BYTES", bytes)]).word(address))
+    }
+
     /// Says that the kernel itself can raise a fault, whatever is bound to it.
     pub(crate) fn may_fault(&mut self) -> &mut Self {
         self.can_fault = true;

@@ -42,8 +42,8 @@ pub unsafe trait Driver: Memory {
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()>;
 
     /// Reserves zeroed host bytes that kernels can write, aligned to 16, for as long as the driver
-    /// lives. The host sees their writes after the next [`wait`](Memory::wait). The driver may use
-    /// the bytes at any time, so the host treats them as `AtomicU64`s.
+    /// lives. The host sees their writes by the end of the next [`wait`](Memory::wait). The driver
+    /// may use the bytes at any time, so the host treats them as `AtomicU64`s.
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped>;
 
     /// As [`wait`](Memory::wait), but it may return as soon as `ready()` is true. A device whose

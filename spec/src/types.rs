@@ -61,7 +61,7 @@ impl Scalar {
 /// The structure of an [`Item`](crate::Item).
 ///
 /// It holds no name of the user's, so no name can reach a kernel's source. Sizes and offsets are
-/// those of C, for tuples too.
+/// those of C, for tuples too. As in C++, a field that is `()` takes a byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// A number or a `bool`.
@@ -119,7 +119,8 @@ impl Type {
 const fn end_of(fields: &[Type], count: usize) -> usize {
     let (mut end, mut index) = (0usize, 0);
     while index < count {
-        end = end.next_multiple_of(fields[index].alignment()) + fields[index].size();
+        let size = if fields[index].size() == 0 { 1 } else { fields[index].size() };
+        end = end.next_multiple_of(fields[index].alignment()) + size;
         index += 1;
     }
     end

@@ -19,6 +19,20 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
+    registry.family("reduce/item=holds_nothing", Clause::Results, empty_fields).ordinary(once());
+}
+
+/// C++ gives `()` a byte and Rust does not, in a start, a total and a capture alike.
+fn empty_fields<B: Backend>(dev: &B, _: &Context) -> Check {
+    type Holed = (u8, (), u8, ());
+    let (bytes, nothing, by) = (Counting::new(2u8, 3), Constant::new((), 3), ((), 2u8));
+    let halves = bytes.map(func!(|byte: u8| {
+        let whole = by;
+        byte / whole.1
+    }));
+    let add = func!(|a: Holed, b: Holed| (a.0 + b.0, (), a.2 + b.2, ()));
+    let total = dev.reduce((bytes, nothing, halves, nothing), (10, (), 20, ()), add)?;
+    equal("the total", total, (19, (), 24, ()))
 }
 
 struct Reduce;

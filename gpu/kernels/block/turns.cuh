@@ -30,6 +30,7 @@ template <class T> struct Turns {
             stashes = has_tile && line.count <= STASH && tile + 1 < board.tiles && !one_each;
             if (stashes) look_back.draw_tile(board);
             if (stashes && thread_index() == 0) stashed[side] = line;
+            // Finish the stashed tile (0) and this one (1), as each is due. A loop compiles that once.
             NO_UNROLL for (u32 i = !has_stashed; i < 1 + (has_tile && !stashes); i++) {
                 if (i == 1 && has_stashed) sync_block();
                 Line next = i == 0 ? stashed[side ^ 1] : line;

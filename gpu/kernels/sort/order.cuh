@@ -180,7 +180,8 @@ template <class Order, class Source> struct ByLabel {
         if (BYTES > 0 && identical(keys, field<1>(a), field<1>(b))) return false;
         const auto& left = keys.at(faults, field<1>(a));
         const auto& right = keys.at(faults, field<1>(b));
+        bool may_start_apart = field<0>(a) == 0 || field<0>(a) == ~0ull;
         if constexpr (BYTES == 0) return order.less(faults, left, right);
-        else return string_less(order, faults, left, right, u64(field<0>(a)) + 1 <= 1 ? 0 : *skipped + 8);
+        else return string_less(order, faults, left, right, may_start_apart ? 0 : *skipped + 8);
     }
 };

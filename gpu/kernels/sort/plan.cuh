@@ -84,10 +84,12 @@ DEVICE void publish_splitters(const Level& level, u32 count) {
     bool repeats = is_new && pick + 2 < goal.splitters && tie(at, place(pick + 1));
     bool is_common = repeats || (is_new && (tie(at - reach, at) || tie(at, at + reach)));
 
-    // One sum has three fields. If twins for all common keys are too many, only repeats get them.
+    // One sum has three fields. If twins for all common keys are too many, only repeats get them:
+    // each takes the bin of the pick that it repeats.
     auto sums = memory.scan.sum(is_new | repeats << 10 | is_common << 20);
     u32 distinct = sums.total & 1023, shift = distinct + (sums.total >> 20) < goal.most_bins ? 20 : 10;
     u32 twins = sums.total >> shift & 1023, bin = (sums.before & 1023) + (sums.before >> shift & 1023);
+    // No tile is being dealt, so the search tree's room can list each bin's splitter and flag.
     Splitters& list = level.shared.splitters;
     if (is_new) list.tree[bin] = {key(at)}, list.twin_of[bin] = false;
     if (shift == 20 ? is_common : repeats) list.tree[bin + 1] = {key(at)}, list.twin_of[bin + 1] = true;

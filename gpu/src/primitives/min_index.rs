@@ -19,8 +19,7 @@ pub(crate) unsafe fn min_index(
     let sweep = Sweep::new(&call, call.tuning().toolbox.min_index, weight, 0, keys.len);
     // The kernel's `Best`.
     let total_bytes = size_of::<u64>() + shape::size(&keys.ty).next_multiple_of(8);
-    let (board, answer) =
-        (call.board(sweep.blocks, total_bytes)?.argument(), call.answer(size_of::<u64>())?);
+    let board = call.board(sweep.blocks, total_bytes)?;
     let mut launch = call.kernel("min_index");
     launch
         .sizes(sweep.sizes())
@@ -28,7 +27,7 @@ pub(crate) unsafe fn min_index(
         .word(keys.len as u64)
         .source("Source", &keys.plan)
         .function("Less", less)
-        .word(answer);
+        .answer(size_of::<u64>())?;
     // SAFETY: the kernel reads only keys below the length, and the board has room for each block.
     unsafe { launch.run(sweep.blocks)? };
     call.finish_with_count().map(Some)

@@ -17,8 +17,7 @@ pub(crate) unsafe fn partition(
     if shape::is_wide(&input.ty) {
         return Ok(None);
     }
-    let (tiling, load, answer) =
-        (call.tuning().streaming.partition, Load::tiled(input), call.answer(size_of::<u64>())?);
+    let (tiling, load) = (call.tuning().streaming.partition, Load::tiled(input));
     let (mut launch, tiles) =
         shape::tiled(&mut call, "partition", tiling, load, size_of::<u64>(), input.len)?;
     launch
@@ -28,7 +27,7 @@ pub(crate) unsafe fn partition(
         .sink("KeptSink", kept)
         .sink("RestSink", rest)
         .bytes(bytemuck::bytes_of(&capacities))
-        .word(answer);
+        .answer(size_of::<u64>())?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past a capacity.
     unsafe { launch.run(tiles)? };
     call.finish_with_count().map(Some)

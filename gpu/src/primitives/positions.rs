@@ -14,8 +14,7 @@ pub(crate) unsafe fn positions(
     output: &SinkPlan,
     capacity: usize,
 ) -> Result<usize> {
-    let (tiling, load, answer) =
-        (call.tuning().streaming.select, Load::sieved(input), call.answer(size_of::<u64>())?);
+    let (tiling, load) = (call.tuning().streaming.partition, Load::sieved(input));
     let (mut launch, tiles) =
         shape::tiled(&mut call, "positions", tiling, load, size_of::<u64>(), input.len)?;
     launch
@@ -24,7 +23,7 @@ pub(crate) unsafe fn positions(
         .function("Keep", keep)
         .sink("Sink", output)
         .word(capacity as u64)
-        .word(answer);
+        .answer(size_of::<u64>())?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past the capacity.
     unsafe { launch.run(tiles)? };
     call.finish_with_count()

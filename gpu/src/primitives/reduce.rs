@@ -16,13 +16,12 @@ pub(crate) unsafe fn reduce(
 ) -> Result<()> {
     // No block waits for another, so there is nothing for a prefetch to hide.
     let (tiling, load) = (call.tuning().streaming.reduce, Load { read: 0, ..Load::tiled(input) });
-    let answer = call.answer(shape::size(&input.ty))?;
     let (mut launch, tiles) = shape::tiled(call, "reduce", tiling, load, load.shared, input.len)?;
     launch
         .source("Source", &input.plan)
         .operator("Operator", operator)
         .value("Init", init)
-        .word(answer);
+        .answer(shape::size(&input.ty))?;
     // SAFETY: the tiles cover the input exactly, and the answer has room for any accumulator.
     unsafe { launch.run(tiles) }
 }

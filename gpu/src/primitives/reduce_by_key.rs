@@ -26,7 +26,7 @@ pub(crate) unsafe fn reduce_by_key(
     // The kernel's `Stretch<u64>`.
     let total_bytes = size_of::<u64>() + value.shared.next_multiple_of(8);
 
-    let (team, answer) = (shape::team(&call, keys), call.answer(size_of::<u64>())?);
+    let team = shape::team(&call, keys);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "reduce_by_key", tiling, load, total_bytes, keys.len)?;
     launch
@@ -39,7 +39,7 @@ pub(crate) unsafe fn reduce_by_key(
         .sink("ValueSink", value_output)
         // The kernel adds one to it.
         .word(capacity.min(keys.len) as u64)
-        .word(answer);
+        .answer(size_of::<u64>())?;
     // SAFETY: the tiles cover the inputs exactly, and nothing is written past the capacity.
     unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()

@@ -23,7 +23,7 @@ pub(crate) unsafe fn select(
     capacity: usize,
 ) -> Result<usize> {
     let (tiling, load) = (call.tuning().streaming.select, Load::sieved(input).stashing());
-    let (team, answer) = (shape::team(&call, input), call.answer(size_of::<u64>())?);
+    let team = shape::team(&call, input);
     let (mut launch, tiles) =
         shape::tiled(&mut call, "select", tiling, load, size_of::<u64>(), input.len)?;
     launch.sizes([("TEAM", team)]).source("Source", &input.plan);
@@ -31,7 +31,7 @@ pub(crate) unsafe fn select(
         Test::Accepted(keep) => launch.constant("HEADS", false).function("Test", keep),
         Test::Heads(equality) => launch.constant("HEADS", true).equality("Test", equality),
     };
-    launch.sink("Sink", output).word(capacity as u64).word(answer);
+    launch.sink("Sink", output).word(capacity as u64).answer(size_of::<u64>())?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past the capacity.
     unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()

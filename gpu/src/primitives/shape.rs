@@ -146,7 +146,7 @@ pub(super) fn tiled<'c, 'a>(
     let blocks = by_registers.min(by_shared).max(1);
 
     let tiles = len.div_ceil(tile);
-    let board = call.board(tiles, total_bytes)?.argument();
+    let board = call.board(tiles, total_bytes)?;
     let mut launch = call.kernel(name);
     launch
         .sizes([("THREADS", threads), ("ITEMS", items), ("STRIP", strip), ("TILE", tile)])

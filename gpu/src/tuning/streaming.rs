@@ -25,6 +25,7 @@ pub struct Streaming {
     pub scan: Tiling,
     pub scan_by_key: Tiling,
     pub select: Tiling,
+    /// Also for the candidates of a `top_k`.
     pub partition: Tiling,
     pub reduce_by_key: Tiling,
     /// For a `reduce_by_key` of constant values.

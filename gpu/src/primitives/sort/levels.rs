@@ -61,7 +61,7 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
 
     let spare = (job.keys.spare(call, len)?, job.values.spare(call, len)?);
     const { assert!(LEVELS * PROGRESS_BYTES <= COUNTER_BYTES) };
-    let (progress, seed) = (call.board(0, 0)?.counters(), call.gpu.next_seed());
+    let (progress, seed) = (call.counters()?, call.gpu.next_seed());
     let mut launch = call.kernel("sort_levels");
     shape.bind(&mut launch, job);
     bind_pairs(&mut launch, "Spare", &spare.0, &spare.1);
