@@ -33,7 +33,12 @@ pub(crate) fn run(suite: &Arc<Suite>, cases: Vec<Case>, jobs: usize, timeout: Du
         if let Some(case) = waiting.next_if(|case| running.len() < room(case)) {
             running.push((case.clone(), Instant::now()));
             let (suite, sender) = (Arc::clone(suite), sender.clone());
-            thread::spawn(move || sender.send((suite.run(&case), case)).is_ok());
+            thread::spawn(move || {
+                let verdict = suite.run(&case);
+                // Were this the last handle, a GPU would be closed here while the process exits.
+                drop(suite);
+                sender.send((verdict, case)).is_ok()
+            });
             continue;
         }
         let Some((_, oldest)) = running.first() else { break };
