@@ -8,6 +8,7 @@
 // ---- Declarations
 
 #define DEVICE inline
+#define OUTLINED inline
 #define UNROLL
 #define NO_UNROLL
 // Inlined even when nothing else is, so that a hook's caller is a line of the kernel.

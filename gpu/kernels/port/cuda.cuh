@@ -19,6 +19,7 @@ using f64 = double;
 // ---- Declarations
 
 #define DEVICE __device__ __forceinline__
+#define OUTLINED __device__ __noinline__  // In the place of DEVICE, for what is long and seldom called.
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 

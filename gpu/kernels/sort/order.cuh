@@ -177,11 +177,13 @@ template <class Order, class Source> struct ByLabel {
 
     template <class Label> DEVICE bool less(const Faults& faults, const Label& a, const Label& b) const {
         if (field<0>(a) != field<0>(b)) return field<0>(a) < field<0>(b);
-        if (BYTES > 0 && identical(keys, field<1>(a), field<1>(b))) return false;
-        const auto& left = keys.at(faults, field<1>(a));
-        const auto& right = keys.at(faults, field<1>(b));
-        bool may_start_apart = field<0>(a) == 0 || field<0>(a) == ~0ull;
-        if constexpr (BYTES == 0) return order.less(faults, left, right);
-        else return string_less(order, faults, left, right, may_start_apart ? 0 : *skipped + 8);
+        if constexpr (BYTES == 0) return order.less(faults, keys.at(faults, field<1>(a)), keys.at(faults, field<1>(b)));
+        else return rest_less(faults, field<0>(a), field<1>(a), field<1>(b));
+    }
+
+    // A sort compares in dozens of places, and a copy of this in each would take seconds to compile.
+    OUTLINED bool rest_less(const Faults& faults, u64 window, u64 a, u64 b) const {
+        bool may_start_apart = window == 0 || window == ~0ull;
+        return !identical(keys, a, b) && string_less(order, faults, keys.at(faults, a), keys.at(faults, b), may_start_apart ? 0 : *skipped + 8);
     }
 };

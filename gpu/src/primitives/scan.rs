@@ -14,7 +14,8 @@ pub(crate) unsafe fn scan(
     operator: &OperatorPlan,
     output: &SinkPlan,
 ) -> Result<()> {
-    let (tiling, load) = (call.tuning().streaming.scan, Load::tiled(input));
+    let (tuning, load) = (&call.tuning().streaming, Load::tiled(input));
+    let tiling = if load.weight == 2 { tuning.scan_halves } else { tuning.scan };
     let (mut launch, tiles) =
         shape::tiled(&mut call, "scan", tiling, load, load.shared, input.len)?;
     launch.source("Source", &input.plan).operator("Operator", operator).optional("Init", init);

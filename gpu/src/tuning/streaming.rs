@@ -23,6 +23,8 @@ pub struct Streaming {
     pub pack: Tiling,
     pub reduce: Tiling,
     pub scan: Tiling,
+    /// For a scan of two-byte items, most of which take a whole register.
+    pub scan_halves: Tiling,
     pub scan_by_key: Tiling,
     pub select: Tiling,
     /// Also for the candidates of a `top_k`.
@@ -55,8 +57,9 @@ impl Streaming {
         Self {
             copy: tiling(256, 32, 0),
             pack: tiling(256, 64, 0),
-            reduce: tiling(256, 112, 9),
+            reduce: tiling(384, 144, 9),
             scan: tiling(256, 176, 9),
+            scan_halves: tiling(384, 112, 26),
             scan_by_key: tiling(512, 112, 16),
             select: tiling(320, 240, 24),
             partition: tiling(256, 176, 14),
