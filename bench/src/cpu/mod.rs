@@ -1,8 +1,10 @@
 //! The CPU backend beside the standard library, rayon, rdst and bitpacking. It needs no GPU.
 
 mod data;
+mod job;
 mod sort;
 mod streaming;
+mod toolbox;
 
 use std::time::Duration;
 
@@ -22,7 +24,7 @@ const SMALL: usize = 1 << 18;
 pub(crate) type Measure = Box<dyn Fn(&Host) -> Result<Figures>>;
 
 pub(crate) fn rows() -> Vec<Row> {
-    sort::rows().into_iter().chain(streaming::rows()).collect()
+    [sort::rows(), streaming::rows(), toolbox::rows()].into_iter().flatten().collect()
 }
 
 fn row(

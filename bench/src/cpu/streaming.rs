@@ -1,62 +1,44 @@
 //! Streaming primitives beside plain loops, and packing beside the bitpacking crate.
 
-use std::hint::black_box;
-
 use bitpacking::{BitPacker, BitPacker8x};
 use rayon::prelude::*;
-use upsweep::Device;
 use upsweep::prelude::*;
 
 use super::data::{self, uniform};
-use super::{Host, SMALL, calls, check_equal, row};
+use super::job::{Job, Ours, Plain, repeated};
+use super::{Host, SMALL, check_equal, row};
 use crate::Result;
 use crate::report::{Figures, Target};
 use crate::rows::Row;
-use crate::timing::time;
 
 const LENS: [usize; 4] = [1 << 10, 1 << 14, 1 << 18, 1 << 26];
 
 /// The share of the copy rate that a large row should reach.
 const NEAR_THE_LIMIT: Target = Target::Share(0.7);
 
-/// From some inputs to some outputs, of one length and type. Returns how many items each output got.
-type Ours<T> = fn(&Device, &[DeviceVec<T>], &mut [DeviceVec<T>]) -> upsweep_spec::Result<usize>;
-type Plain<T> = fn(&[&[T]], &mut [Vec<T>]) -> usize;
-
-#[derive(Clone, Copy)]
-struct Job<T: 'static> {
-    label: &'static str,
-    /// Item `i` of each input. There are as many outputs.
-    inputs: &'static [fn(u64) -> T],
-    ours: Ours<T>,
-    plain: Plain<T>,
-}
-
 pub(super) fn rows() -> Vec<Row> {
     const UNIFORM: fn(u64) -> u32 = |i| uniform(i) as u32;
     // Sums of these are exact however they are grouped.
     const STEPS: fn(u64) -> f32 = |i| (uniform(i) % 3) as f32 - 1.0;
-    let transform = Job {
-        label: "transform/u32/uniform",
-        inputs: &[UNIFORM],
-        ours: |dev, from, to| dev.transform_into(&from[0], func!(|x: u32| x * 3 + 1), &mut to[0]),
-        plain: |from, to| {
+    let transform = Job::new(
+        "transform/u32/uniform",
+        &[UNIFORM],
+        |dev, from, to| dev.transform_into(&from[0], func!(|x: u32| x * 3 + 1), &mut to[0]),
+        |from, to| {
             let items = to[0].iter_mut().zip(from[0]);
             items.for_each(|(to, x)| *to = x.wrapping_mul(3).wrapping_add(1));
             from[0].len()
         },
-    };
-    let select = Job {
-        label: "select/u32:half/uniform",
-        inputs: &[UNIFORM],
-        ours: |dev, from, to| {
-            dev.select_into(&from[0], func!(|x: u32| x & 1 == 0), to[0].slice_mut(..))
-        },
-        plain: |from, to| {
+    );
+    let select = Job::new(
+        "select/u32:half/uniform",
+        &[UNIFORM],
+        |dev, from, to| dev.select_into(&from[0], func!(|x: u32| x & 1 == 0), to[0].slice_mut(..)),
+        |from, to| {
             let kept = from[0].iter().filter(|&x| x & 1 == 0);
             kept.zip(&mut to[0]).map(|(x, to)| *to = *x).count()
         },
-    };
+    );
     let integers = [
         transform,
         reduce("reduce/u32/uniform", &[UNIFORM]),
@@ -69,8 +51,8 @@ pub(super) fn rows() -> Vec<Row> {
     ];
     let floats = [reduce("reduce/f32/steps", &[STEPS]), scan("scan/f32/steps", &[STEPS])];
 
-    let mut rows: Vec<_> = integers.into_iter().flat_map(Job::rows).collect();
-    rows.extend(floats.into_iter().flat_map(Job::rows));
+    let mut rows: Vec<_> = integers.into_iter().flat_map(at_each_len).collect();
+    rows.extend(floats.into_iter().flat_map(at_each_len));
     for (name, unpacks) in [("pack", false), ("unpack", true)] {
         for (bits, len) in [(9, 1 << 10), (2, 1 << 26), (9, 1 << 26), (31, 1 << 26)] {
             let target = if len > SMALL { NEAR_THE_LIMIT } else { Target::Ratio(1.0) };
@@ -95,7 +77,7 @@ fn reduce<T: Number + Default>(label: &'static str, inputs: &'static [fn(u64) ->
         to[0][0] = from[0].iter().copied().fold(T::default(), T::sum);
         1
     };
-    Job { label, inputs, ours, plain }
+    Job::new(label, inputs, ours, plain)
 }
 
 fn scan<T: Number + Default>(label: &'static str, inputs: &'static [fn(u64) -> T]) -> Job<T> {
@@ -108,7 +90,7 @@ fn scan<T: Number + Default>(label: &'static str, inputs: &'static [fn(u64) -> T
         }
         from[0].len()
     };
-    Job { label, inputs, ours, plain }
+    Job::new(label, inputs, ours, plain)
 }
 
 fn reduce_by_key(label: &'static str, inputs: &'static [fn(u64) -> u32]) -> Job<u32> {
@@ -130,48 +112,11 @@ fn reduce_by_key(label: &'static str, inputs: &'static [fn(u64) -> u32]) -> Job<
         (keys[runs], sums[runs]) = (open, sum);
         runs + 1
     };
-    Job { label, inputs, ours, plain }
+    Job::new(label, inputs, ours, plain)
 }
 
-impl<T: Number + Default> Job<T> {
-    fn rows(self) -> [Row; 4] {
-        LENS.map(|len| {
-            let target = if len > SMALL { NEAR_THE_LIMIT } else { Target::Ratio(1.0) };
-            row(self.label, len, target, move |host| self.measure(host, len))
-        })
-    }
-
-    fn measure(self, host: &Host, len: usize) -> Result<Figures> {
-        let calls = calls(len);
-        let columns: Vec<_> = self.inputs.iter().map(|&at| data::items(calls * len, at)).collect();
-        let inputs = |call| columns.iter().map(move |all: &Vec<T>| &all[call * len..][..len]);
-        let upload = |call| inputs(call).map(|input| host.dev.upload(input)).collect();
-        let ours: Vec<Vec<_>> = (0..calls).map(upload).collect::<upsweep_spec::Result<_>>()?;
-        let plain: Vec<Vec<_>> = (0..calls).map(|call| inputs(call).collect()).collect();
-        let mut results: Vec<_> = upload(0)?;
-        let mut theirs: Vec<_> = inputs(0).map(|_| data::items(len, |_| T::default())).collect();
-
-        let (mut count, mut their_count) = (0, 0);
-        let ours_ms = repeated(host, len, &mut |call| {
-            count = (self.ours)(&host.dev, &ours[call], &mut results)?;
-            Ok(())
-        })?;
-        let plain_ms = repeated(host, len, &mut |call| {
-            their_count = (self.plain)(&plain[call], &mut theirs);
-            Ok(())
-        })?;
-        for (ours, theirs) in results.iter().zip(&theirs) {
-            check_equal(&ours.slice(..count).to_vec()?, &theirs[..their_count])?;
-        }
-        let moved = columns.len() * (len + count) * size_of::<T>();
-        Ok(host.figures(len, moved, ours_ms, ("plain loop", plain_ms)))
-    }
-}
-
-/// The time of one call, from batches that the clock can resolve. `call` gets its place in a batch.
-fn repeated(host: &Host, len: usize, call: &mut dyn FnMut(usize) -> Result<()>) -> Result<f64> {
-    let batch = host.median(&mut || time(|| (0..calls(len)).try_for_each(black_box(&mut *call))));
-    Ok(batch? / calls(len) as f64)
+fn at_each_len<T: Number + Default>(job: Job<T>) -> [Row; 4] {
+    LENS.map(|len| job.row(len, if len > SMALL { NEAR_THE_LIMIT } else { Target::Ratio(1.0) }))
 }
 
 /// The two formats differ, so what is compared is what each side unpacks from its own.
