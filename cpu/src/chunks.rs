@@ -42,9 +42,20 @@ impl Chunks {
         Self { size: self.end - self.start, ..self }
     }
 
+    /// About as many chunks, of the `count` segments that hold the indices of these.
+    #[inline]
+    pub(crate) fn of_segments(self, count: usize) -> Self {
+        Self::new(0..count, count.div_ceil(self.count()).min(self.size))
+    }
+
     #[inline]
     pub(crate) fn count(self) -> usize {
         (self.end - self.start).div_ceil(self.size)
+    }
+
+    #[inline]
+    pub(crate) fn all_indices(self) -> Range<usize> {
+        self.start..self.end
     }
 
     /// Whether they are best left to the calling thread.
@@ -71,7 +82,7 @@ impl Chunks {
     /// Calls `work` with stretches of whole chunks that hold each index once.
     #[inline]
     pub(crate) fn for_each(self, work: &(dyn Fn(Range<usize>) + Sync)) {
-        if self.are_few() { work(self.start..self.end) } else { self.share(work) }
+        if self.are_few() { work(self.all_indices()) } else { self.share(work) }
     }
 
     /// Long stretches keep threads off each other's pages, which they may be the first to touch.

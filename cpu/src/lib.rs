@@ -2,11 +2,15 @@
 //!
 //! Sources, sinks and functions run as native code, in loops over one chunk of the input. Only
 //! those loops are generic: rayon is reached through `&dyn Fn`, which keeps users' builds short.
+//!
+//! No write relies on a function or a source giving the same answer twice, since the bits of a
+//! computed NaN may differ between two inlined copies of it.
 
 use std::sync::{Arc, LazyLock};
 
 use upsweep_spec::func::Body;
 use upsweep_spec::plan::Symbols;
+use upsweep_spec::primitives::composed::Segments;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 use upsweep_spec::target::Slots;
@@ -17,12 +21,18 @@ use upsweep_spec::{
 mod chunks;
 mod copy;
 mod marks;
+mod merge;
 mod pack;
+mod partition;
 mod reduce;
 mod reduce_by_key;
 mod scan;
 mod scatter;
+mod scatter_reduce;
 mod scratch;
+mod search;
+mod segmented_reduce;
+mod segmented_sort;
 mod select;
 mod sort;
 mod sweep;
@@ -138,5 +148,67 @@ unsafe impl Backend for Cpu {
 
     unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
         unsafe { pack::run(input, output) }
+    }
+
+    unsafe fn run_partition<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: (impl Writer<R::Output>, impl Writer<R::Output>),
+        capacities: [usize; 2],
+    ) -> Result<usize> {
+        unsafe { partition::run(input, *keep.body(), output, capacities) }
+    }
+
+    unsafe fn run_search<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        upper: bool,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        unsafe { search::run(sorted, keys, order, upper, output) }
+    }
+
+    unsafe fn run_merge<K: Item, V: Item>(
+        &self,
+        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
+        values: (impl Reader<Output = V>, impl Reader<Output = V>),
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<V>),
+    ) -> Result<()> {
+        unsafe { merge::run(keys, values, order, output) }
+    }
+
+    unsafe fn run_scatter_reduce<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        unsafe { scatter_reduce::run(input, indices, operator, target) }
+    }
+
+    unsafe fn run_segmented_reduce<R: Reader>(
+        &self,
+        input: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        unsafe { segmented_reduce::run(input, segments.offsets(), init, operator, output) }
+    }
+
+    unsafe fn run_segmented_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        unsafe { segmented_sort::run(keys, values, segments.offsets(), order) }
     }
 }

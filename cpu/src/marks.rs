@@ -34,6 +34,12 @@ impl Marks {
         let bits = flags.as_chunks().0.iter().rfold(0, |bits, &bytes| bits << 8 | gather(bytes));
         Self { start, bits }
     }
+
+    /// The indices of their block that failed the test.
+    #[inline]
+    pub(crate) fn others(self, block: Range<usize>) -> Self {
+        Self { bits: !self.bits & u64::MAX >> (BLOCK - block.len()), ..self }
+    }
 }
 
 impl Iterator for Marks {

@@ -29,7 +29,7 @@ pub(crate) unsafe fn run<R: Reader>(
 }
 
 /// Joins `init` and the total of each chunk, from left to right.
-fn combine<T: Item>(
+pub(crate) fn combine<T: Item>(
     chunks: Chunks,
     mut init: T,
     total: &(dyn Fn(Range<usize>) -> T + Sync),

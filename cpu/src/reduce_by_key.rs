@@ -10,7 +10,7 @@ use upsweep_spec::{Equality, Operator, Result};
 use crate::chunks::Chunks;
 use crate::marks::{self, BLOCK, blocks};
 use crate::reduce::total;
-use crate::sweep::sweep;
+use crate::sweep::compact;
 use crate::watching;
 
 /// With this many runs in a block, noting the total before every item costs less than a branch on
@@ -37,8 +37,8 @@ pub(crate) unsafe fn run<K: Reader, V: Reader>(
     (key_output, value_output): (impl Writer<K::Output>, impl Writer<V::Output>),
     capacity: usize,
 ) -> Result<usize> {
-    // SAFETY: all are checked. Functions are pure, so both walks find the same runs. A run's key is
-    // written by the chunk where it starts, and its total by the one where the next does.
+    // SAFETY: all are checked. A run's key is written by the chunk where it starts, and its total by
+    // the one where the next does. No chunk starts a run from its `end` on.
     watching(|faults| unsafe {
         let combine = move |left, right| operator.apply(&left, &right, faults);
         let join = move |left: Runs<V::Output>, right: Runs<V::Output>| Runs {
@@ -54,17 +54,18 @@ pub(crate) unsafe fn run<K: Reader, V: Reader>(
             let open = total(values, last.unwrap_or(range.start)..range.end, operator, faults);
             Runs { started, open }
         };
-        // Ends the open run, which is the `started`th, and starts the next with `key`.
-        let cut = move |started: usize, open: &V::Output, key: &K::Output| {
-            if started < capacity {
-                key_output.write(started, key, faults);
-                value_output.write(started - 1, open, faults);
-            } else if started == capacity {
-                value_output.write(started - 1, open, faults);
-            }
-        };
-        let emit = move |range, before: Option<Runs<V::Output>>| {
-            let Runs { mut started, mut open } = before.expect("the sweep starts from item 0");
+        let emit = move |range, Runs { mut started, mut open }, end: Option<usize>| {
+            let end = end.unwrap_or(usize::MAX);
+            let limit = end.min(capacity);
+            // Ends the open run, which is the `started`th, and starts the next with `key`.
+            let cut = move |started: usize, open: &V::Output, key: &K::Output| {
+                if started < limit {
+                    key_output.write(started, key, faults);
+                    value_output.write(started - 1, open, faults);
+                } else if started == capacity && started < end {
+                    value_output.write(started - 1, open, faults);
+                }
+            };
             // How many runs started in the block before is a good guess for this one.
             let mut guess = 1;
             for block in blocks(range) {
@@ -107,7 +108,7 @@ pub(crate) unsafe fn run<K: Reader, V: Reader>(
         if keys.length() > 1 {
             let size = Chunks::of::<(K::Output, V::Output)>(0).size;
             let chunks = Chunks::new(1..keys.length(), size).for_sweep::<V::Output>();
-            all = sweep(chunks, Some(all), &summarise, &join, &emit);
+            all = compact(chunks, all, |runs| runs.started, &summarise, &join, &emit);
         }
         if all.started <= capacity {
             value_output.write(all.started - 1, &all.open, faults);

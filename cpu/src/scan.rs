@@ -24,7 +24,7 @@ pub(crate) unsafe fn run<R: Reader>(
     // SAFETY: all are checked. A place is written by its own chunk, after its item has been read.
     watching(|faults| unsafe {
         let join = move |left, right| operator.apply(&left, &right, faults);
-        let emit = move |mut range: Range<usize>, before: Option<R::Output>| {
+        let emit = move |mut range: Range<usize>, before: Option<R::Output>, _| {
             let mut total = before.unwrap_or_else(|| {
                 let first = input.read(0, faults);
                 output.write(0, &first, faults);

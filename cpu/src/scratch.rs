@@ -1,5 +1,6 @@
 //! Working memory that many threads fill at once.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use upsweep_spec::{HostMemory, Result};
@@ -32,6 +33,22 @@ impl<T> Drop for Scratch<T> {
     }
 }
 
+/// Lends `work` places for `len` items. A few are on the stack, since allocating them would take
+/// longer than sorting them.
+#[inline(always)]
+pub(crate) fn with_places<T>(len: usize, work: impl FnOnce(Places<T>) -> Result<()>) -> Result<()> {
+    type Stack = [u64; 256];
+    const { assert!(align_of::<T>() <= align_of::<Stack>()) };
+    let (mut stack, heap);
+    work(if len.saturating_mul(size_of::<T>()) <= size_of::<Stack>() {
+        stack = MaybeUninit::<Stack>::uninit();
+        Places(stack.as_mut_ptr().cast())
+    } else {
+        heap = Scratch::new(len)?;
+        heap.places()
+    })
+}
+
 /// Places for items, side by side. Callers keep their threads to separate places.
 pub(crate) struct Places<T>(*mut T);
 
@@ -49,6 +66,12 @@ unsafe impl<T: Send + Sync> Send for Places<T> {}
 unsafe impl<T: Send + Sync> Sync for Places<T> {}
 
 impl<T> Places<T> {
+    /// They are good for as long as nothing else uses `items`.
+    #[inline]
+    pub(crate) fn of(items: &mut [T]) -> Self {
+        Self(items.as_mut_ptr())
+    }
+
     /// The places from `count` on.
     #[inline]
     pub(crate) fn skip(self, count: usize) -> Self {

@@ -5,8 +5,8 @@
 //! in the core's own cache, and the grouping is the same for any number of threads.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
 use crate::chunks::Chunks;
@@ -17,8 +17,9 @@ type Summarise<'a, S> = &'a (dyn Fn(Range<usize>) -> S + Sync);
 /// The state of two stretches in a row, from the state of each.
 type Join<'a, S> = &'a (dyn Fn(S, S) -> S + Sync);
 
-/// Writes a chunk's results, given the state before it, and returns the state after it.
-type Emit<'a, S> = &'a (dyn Fn(Range<usize>, Option<S>) -> S + Sync);
+/// Writes a chunk's results and returns the state after it. It is given the state before it, and
+/// the state that the next chunk, if there is one, starts from.
+type Emit<'a, S> = &'a (dyn Fn(Range<usize>, Option<S>, Option<S>) -> S + Sync);
 
 /// Emits each chunk, of which there is at least one, and returns the state after the last.
 pub(crate) fn sweep<S: Copy + Send + Sync>(
@@ -30,7 +31,7 @@ pub(crate) fn sweep<S: Copy + Send + Sync>(
 ) -> S {
     let last = chunks.count() - 1;
     if last == 0 {
-        return emit(chunks.range(0), start);
+        return emit(chunks.range(0), start, None);
     }
     let (state, turns) = (Mutex::new(start), AtomicUsize::new(0));
     chunks.in_order(&|chunk| {
@@ -40,12 +41,45 @@ pub(crate) fn sweep<S: Copy + Send + Sync>(
         turn.wait();
         let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
         let before = *state;
-        let Some(own) = own else { return *state = Some(emit(chunks.range(chunk), before)) };
-        *state = Some(before.map_or(own, |before| join(before, own)));
+        let Some(own) = own else {
+            return *state = Some(emit(chunks.range(chunk), before, None));
+        };
+        let after = Some(before.map_or(own, |before| join(before, own)));
+        *state = after;
         drop((state, turn));
-        emit(chunks.range(chunk), before);
+        emit(chunks.range(chunk), before, after);
     });
     state.into_inner().ok().flatten().expect("the last chunk leaves its state")
+}
+
+/// A [`sweep`] in which `count` of the state is the place of the next result. `emit` gets the state
+/// before its chunk, and the count at which the next chunk's places start, and must keep out of those.
+///
+/// A function may answer differently when asked twice, as the bits of a computed NaN may. If a
+/// chunk then has more or fewer results than it counted, one thread emits the whole input afresh.
+pub(crate) fn compact<S: Copy + Send + Sync>(
+    chunks: Chunks,
+    start: S,
+    count: fn(S) -> usize,
+    summarise: Summarise<S>,
+    join: Join<S>,
+    emit: &(dyn Fn(Range<usize>, S, Option<usize>) -> S + Sync),
+) -> S {
+    if chunks.count() > 1 {
+        let agree = AtomicBool::new(true);
+        let all = sweep(chunks, Some(start), summarise, join, &|range, before, after| {
+            let end = after.map(count);
+            let found = emit(range, before.unwrap_or(start), end);
+            if end.is_some_and(|end| end != count(found)) {
+                agree.store(false, Relaxed);
+            }
+            found
+        });
+        if agree.into_inner() {
+            return all;
+        }
+    }
+    emit(chunks.all_indices(), start, None)
 }
 
 /// A place in a queue. It ends on drop, so that a panic leaves no thread waiting.

@@ -54,6 +54,16 @@ fn float_sums_do_not_depend_on_the_number_of_threads() {
         let keys = Counting::new(0u32, LEN).map(func!(|i: u32| i / 150_000));
         let mut all = Cpu::new().inclusive_scan(&floats, Add)?.to_vec()?;
         all.extend(Cpu::new().reduce_by_key(keys, &floats, Add)?.1.to_vec()?);
+        let mut bins = Cpu::new().zeros(3)?;
+        Cpu::new().scatter_reduce(
+            &floats,
+            shuffled(LEN).map(func!(|x: u32| x % 3)),
+            Add,
+            &mut bins,
+        )?;
+        all.extend(bins.to_vec()?);
+        let offsets = Cpu::new().upload(&[0, 1000, 300_000, LEN])?;
+        all.extend(Cpu::new().segmented_reduce(&floats, &offsets, 0.0, Add)?.to_vec()?);
         all.push(Cpu::new().reduce(&floats, 0.0, Add)?);
         Ok(Vec::from_iter(all.into_iter().map(f32::to_bits)))
     };
@@ -70,6 +80,11 @@ fn small_inputs_start_no_thread() -> Result<()> {
     cpu.reduce_by_key(&keys, &keys, Add)?;
     cpu.pack(&keys, 1 << 32)?;
     cpu.scatter(shuffled(5000), Counting::new(0u32, 5000), &mut keys)?;
+    let offsets = cpu.upload(&[0u32, 7, 5000])?;
+    cpu.segmented_sort(&mut keys, &offsets, Ascending)?;
+    cpu.segmented_reduce(&keys, &offsets, 0, Add)?;
+    cpu.histogram(Counting::new(0u8, 5000), 256)?;
+    cpu.lower_bound(&cpu.merge(&keys, &keys, Ascending)?, &keys, Ascending)?;
     assert!(ThreadPoolBuilder::new().build_global().is_ok(), "the global pool has started");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Error, Order, Reference, Result};
+use upsweep_spec::{Error, Operator, Order, Reference, Result};
 
 /// More than the chunks that stay on the calling thread.
 const LONG: usize = 300_007;
@@ -41,6 +41,7 @@ const NARROW: &Shapes<u64> = &[
     ("few", |_, random| (random % 5).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
     ("one outlier", |i, random| if i == 2 { u64::MAX } else { random % 100_000 }),
     ("clusters", |_, random| random & 0xe000_0700_0000_003f),
+    ("bits of floats", |_, random| (random as i32 as f32).to_bits().into()),
     ("falling", |i, _| !i),
     ("falling with ties", |i, _| !(i.div_ceil(2))),
     ("rising but for one", |i, _| if i == 70_000 { 0 } else { i }),
@@ -99,15 +100,22 @@ fn a_comparator_that_answers_at_random_loses_no_pair() -> Result<()> {
     })
 }
 
+/// Composing maps `x * a + b` on 16 bits is associative and not commutative.
+fn compose() -> impl Operator<u32> {
+    func!(|f: u32, g: u32| ((f >> 16) * (g >> 16)) << 16 | ((f * (g >> 16) + g) & 0xffff))
+}
+
+/// Operands of [`compose`] that never wipe out those before them.
+fn maps(len: usize) -> Vec<u32> {
+    items(len, |_, random| random as u32 | 1 << 16)
+}
+
 #[test]
 fn running_totals_cross_chunks_in_order() -> Result<()> {
     fn results(dev: &impl upsweep_spec::Backend, keys: &[u32]) -> Result<[Vec<u32>; 5]> {
-        // Composing maps `x * a + b` on 16 bits is associative and not commutative.
-        let compose = func!(|f: u32, g: u32| {
-            ((f >> 16) * (g >> 16)) << 16 | ((f * (g >> 16) + g) & 0xffff)
-        });
+        let compose = compose();
         let keys = dev.upload(keys)?;
-        let values = dev.upload(&items(keys.len(), |_, random| random as u32 | 1 << 16))?;
+        let values = dev.upload(&maps(keys.len()))?;
         let (firsts, totals) = dev.reduce_by_key(&keys, &values, compose)?;
         Ok([
             firsts.to_vec()?,
@@ -138,6 +146,84 @@ fn each_owner_of_a_scatter_writes_its_own_places() -> Result<()> {
         let outcome = cpu.scatter(positions, positions.rev(), places.slice_mut(1..));
         let len = LONG as u64 - 1;
         assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
+        Ok(())
+    })
+}
+
+#[test]
+fn few_places_and_many_combine_their_items_in_order() -> Result<()> {
+    on_threads(|| {
+        for len in [1, 3000, 50_000] {
+            let places = items(LONG, |i, random| (random % len as u64).min(i / 5) as u32);
+            let mut expected = maps(len);
+            let join = |f: u32, g: u32| {
+                ((f >> 16) * (g >> 16)) << 16 | (f.wrapping_mul(g >> 16).wrapping_add(g) & 0xffff)
+            };
+            for (&place, item) in places.iter().zip(maps(LONG)) {
+                expected[place as usize] = join(expected[place as usize], item);
+            }
+            let cpu = Cpu::new();
+            let (input, places) = (cpu.upload(&maps(LONG))?, cpu.upload(&places)?);
+            let mut target = cpu.upload(&maps(len))?;
+            cpu.scatter_reduce(&input, &places, compose(), &mut target)?;
+            assert!(target.to_vec()? == expected, "{len}");
+            let outcome = cpu.scatter_reduce(&input, &places, compose(), target.slice_mut(1..));
+            let len = len as u64 - 1;
+            assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn merges_searches_and_partitions_cross_chunks() -> Result<()> {
+    on_threads(|| {
+        let (cpu, mut keys) = (Cpu::new(), items(LONG, |_, random| random as u32 % 90_000));
+        let all = cpu.upload(&keys)?;
+        let (even, odd) = cpu.partition(&all, func!(|key: u32| key % 2 == 0))?;
+        assert!((even.to_vec()?, odd.to_vec()?) == keys.iter().partition(|&key| key % 2 == 0));
+
+        let (unsorted, split) = (keys.clone(), LONG / 3);
+        keys[..split].sort_unstable();
+        keys[split..].sort_unstable();
+        let (both, positions) = (cpu.upload(&keys)?, Counting::new(0u32, LONG));
+        let side = |range: std::ops::Range<_>| (both.slice(range.clone()), positions.slice(range));
+        let (merged, from) = cpu.merge_pairs(side(0..split), side(split..LONG), Ascending)?;
+        let mut expected = Vec::from_iter(keys.into_iter().zip(0..));
+        expected.sort_unstable();
+        assert!(merged.to_vec()?.into_iter().zip(from.to_vec()?).eq(expected.iter().copied()));
+
+        let bounds = unsorted.iter().map(|&key| expected.partition_point(|pair| pair.0 <= key));
+        assert!(cpu.upper_bound(&merged, &all, Ascending)?.to_vec()?.into_iter().eq(bounds));
+        Ok(())
+    })
+}
+
+#[test]
+fn short_and_long_segments_stand_alone() -> Result<()> {
+    on_threads(|| {
+        let mut offsets = items(4000, |_, random| (random % 130_000) as usize);
+        offsets.extend([0, 0, LONG]);
+        offsets.sort_unstable();
+        let segments = || offsets.windows(2).map(|ends| ends[0]..ends[1]);
+        let (cpu, reference) = (Cpu::new(), Reference::new());
+        let (input, ends) = (cpu.upload(&maps(LONG))?, cpu.upload(&offsets)?);
+
+        let totals = cpu.segmented_reduce(&input, &ends, 0x3_0005, compose())?.to_vec()?;
+        let same = reference.upload(&maps(LONG))?;
+        let expected =
+            segments().map(|range| reference.reduce(same.slice(range), 0x3_0005, compose()));
+        assert!(totals == expected.collect::<Result<Vec<_>>>()?);
+
+        // Some segments only fall, and a pair of these keys is too wide for the radix sort.
+        let narrow = items(LONG, |i, random| if i < 5000 { !i } else { random >> (random % 64) });
+        let mut expected = Vec::from_iter(0..LONG);
+        segments().for_each(|range| expected[range].sort_by_key(|&i| narrow[i]));
+        let narrow = cpu.upload(&narrow)?;
+        let less = ByLess(func!(|a: u64, b: u64| a < b));
+        assert!(cpu.segmented_argsort(&narrow, &ends, Ascending)?.to_vec()? == expected);
+        assert!(cpu.segmented_argsort(&narrow, &ends, less)?.to_vec()? == expected);
+        assert!(cpu.segmented_argsort((&narrow, &narrow), &ends, Ascending)?.to_vec()? == expected);
         Ok(())
     })
 }

@@ -8,7 +8,8 @@ use upsweep_spec::Result;
 
 use super::home::Home;
 use crate::chunks::Chunks;
-use crate::scratch::{Places, Scratch};
+use crate::merge::taken_from_first;
+use crate::scratch::{Places, with_places};
 use crate::threads;
 
 /// The length of the runs that the first merges take.
@@ -29,11 +30,10 @@ pub(super) unsafe fn sort<H: Home>(
     less: impl Fn(&H::Item, &H::Item) -> bool + Copy + Send + Sync,
 ) -> Result<()> {
     let (start, len) = (range.start, range.len());
-    let scratch = Scratch::new(2 * len)?;
-    let sides = [scratch.places(), scratch.places().skip(len)];
     let at_home = move |range: Range<usize>| start + range.start..start + range.end;
     // SAFETY: `Steps` reads only a side that is set, and gives each task places of its own.
-    unsafe {
+    with_places(2 * len, |scratch| unsafe {
+        let sides = [scratch, scratch.skip(len)];
         let steps = Steps {
             begin: &move |side, range| {
                 let items = sides[side].skip(range.start);
@@ -56,8 +56,8 @@ pub(super) unsafe fn sort<H: Home>(
         Chunks::of::<H::Item>(len).for_each(&move |range| {
             home.store(at_home(range.clone()), sides[0].skip(range.start));
         });
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// The steps that know the types. Each takes the side of the scratch that holds its items, and a
@@ -143,13 +143,7 @@ impl Piece {
     /// contradicts itself.
     fn halves(self, less: &dyn Fn(usize, usize) -> bool) -> [Self; 2] {
         let (Self { left, right, to }, count) = (self, self.len() / 2);
-        let (mut low, mut high) =
-            (count.saturating_sub(right.1 - right.0), count.min(left.1 - left.0));
-        while low < high {
-            let guess = low.midpoint(high);
-            let too_many = less(right.0 + count - 1 - guess, left.0 + guess);
-            (low, high) = pick(too_many, (low, guess), (guess + 1, high));
-        }
+        let low = taken_from_first(count, left.0..left.1, right.0..right.1, less);
         let cut = (left.0 + low, right.0 + count - low, to.0 + count);
         [
             Self { left: (left.0, cut.0), right: (right.0, cut.1), to: (to.0, cut.2) },

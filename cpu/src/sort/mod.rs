@@ -6,18 +6,20 @@ use std::ops::Range;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 use upsweep_spec::target::Slots;
-use upsweep_spec::{Item, Order, Result};
+use upsweep_spec::{Faults, Item, Order, Result};
 
 use self::home::{Home, Pairs};
 use crate::chunks::Chunks;
 use crate::scratch::Scratch;
 use crate::watching;
 
+mod digit;
 mod home;
 mod local;
 mod merge;
 mod positions;
 mod radix;
+mod short;
 
 /// The widest pair that is cheaper to move on every pass than to fetch at random once.
 const NARROW_BYTES: usize = 32;
@@ -31,34 +33,49 @@ const LOOK_AHEAD: usize = 16;
 /// # Safety
 ///
 /// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run<K: Item, V: Item, O: Order<K>>(
+pub(crate) unsafe fn run<K: Item, V: Item>(
     keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
     values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-    order: O,
+    order: impl Order<K>,
 ) -> Result<()> {
-    let len = keys.reader.length();
+    // SAFETY: the caller's promises are the same, and cover at least two pairs.
+    watching(|faults| unsafe { within(keys, values, 0..keys.reader.length(), order, faults) })
+}
+
+/// Sorts the pairs of `range`.
+///
+/// # Safety
+///
+/// All are checked, and the range has two or more of their pairs, which nothing else is using.
+pub(crate) unsafe fn within<K: Item, V: Item, O: Order<K>>(
+    keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+    values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+    range: Range<usize>,
+    order: O,
+    faults: &Faults,
+) -> Result<()> {
+    let (start, len) = (range.start, range.len());
     let chunks = Chunks::of::<(K, V)>(len);
-    // SAFETY: all are checked, functions are pure, chunks are disjoint, and each step sets all that
-    // the next one gets.
-    watching(|faults| unsafe {
+    // SAFETY: chunks are disjoint, and each step sets all that the next one gets.
+    unsafe {
         let home = Pairs { keys, values, faults };
         let key = move |i| keys.reader.read(i, faults);
         let descends = move |i| order.less(&key(i), &key(i - 1), faults);
         // Keys that only fall have no ties, so reversing them is stable.
-        let falling = descends(1);
+        let falling = descends(start + 1);
         let steady = move |range: Range<usize>| range.into_iter().all(|i| descends(i) == falling);
-        if Chunks::new(1..len, chunks.size).all(&steady) {
+        if Chunks::new(start + 1..range.end, chunks.size).all(&steady) {
             if falling {
-                reverse(home, len);
+                reverse(home, range);
             }
             return Ok(());
         }
 
         if const { size_of::<(K, V)>() <= MERGED_BYTES && O::KEY_BYTES.is_none() } {
-            merge::sort(home, 0..len, move |a, b| order.less(&a.0, &b.0, faults))
+            merge::sort(home, range, move |a, b| order.less(&a.0, &b.0, faults))
         } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=8)) }
         {
-            radix::sort(home, 0..len, move |pair| {
+            radix::sort(home, range, move |pair| {
                 let mut rank = [0; 8];
                 order.write_key(&pair.0, &mut rank[8 - O::KEY_BYTES.unwrap_or(0)..], faults);
                 u64::from_be_bytes(rank)
@@ -66,7 +83,9 @@ pub(crate) unsafe fn run<K: Item, V: Item, O: Order<K>>(
         } else {
             let scratch = Scratch::new(len)?;
             let pairs = scratch.places();
-            chunks.for_each(&move |range| home.load(range.clone(), pairs.skip(range.start)));
+            chunks.for_each(&move |range| {
+                home.load(start + range.start..start + range.end, pairs.skip(range.start))
+            });
             let sorted = positions::sorted(
                 len,
                 &positions::Keys {
@@ -80,25 +99,25 @@ pub(crate) unsafe fn run<K: Item, V: Item, O: Order<K>>(
             chunks.for_each(&move |range| {
                 for i in range {
                     pairs.prefetch(entries.get((i + LOOK_AHEAD).min(len - 1)).position());
-                    home.write(i, pairs.get(entries.get(i).position()));
+                    home.write(start + i, pairs.get(entries.get(i).position()));
                 }
             });
             Ok(())
         }
-    })
+    }
 }
 
 /// # Safety
 ///
-/// `home` has `len` items, which nothing else is using.
-unsafe fn reverse<H: Home>(home: H, len: usize) {
-    Chunks::of::<H::Item>(len / 2).for_each(&move |range| {
+/// `home` has those items, which nothing else is using.
+unsafe fn reverse<H: Home>(home: H, Range { start, end }: Range<usize>) {
+    Chunks::of::<H::Item>((end - start) / 2).for_each(&move |range| {
         for i in range {
             // SAFETY: an index and its mirror image belong to one chunk.
             unsafe {
-                let first = home.read(i);
-                home.write(i, &home.read(len - 1 - i));
-                home.write(len - 1 - i, &first);
+                let first = home.read(start + i);
+                home.write(start + i, &home.read(end - 1 - i));
+                home.write(end - 1 - i, &first);
             }
         }
     });
