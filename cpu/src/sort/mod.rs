@@ -13,13 +13,14 @@ use crate::chunks::Chunks;
 use crate::scratch::Scratch;
 use crate::watching;
 
-mod digit;
+mod buckets;
 mod home;
+mod leads;
 mod local;
 mod merge;
 mod positions;
 mod radix;
-mod short;
+mod rank;
 
 /// The widest pair that is cheaper to move on every pass than to fetch at random once.
 const NARROW_BYTES: usize = 32;
@@ -75,11 +76,15 @@ pub(crate) unsafe fn within<K: Item, V: Item, O: Order<K>>(
             merge::sort(home, range, move |a, b| order.less(&a.0, &b.0, faults))
         } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=8)) }
         {
-            radix::sort(home, range, move |pair| {
-                let mut rank = [0; 8];
-                order.write_key(&pair.0, &mut rank[8 - O::KEY_BYTES.unwrap_or(0)..], faults);
-                u64::from_be_bytes(rank)
-            })
+            if const { matches!(O::KEY_BYTES, Some(..=4)) } {
+                radix::sort(home, range, move |pair| {
+                    u32::from_be_bytes(padded(order, &pair.0, faults))
+                })
+            } else {
+                radix::sort(home, range, move |pair| {
+                    u64::from_be_bytes(padded(order, &pair.0, faults))
+                })
+            }
         } else {
             let scratch = Scratch::new(len)?;
             let pairs = scratch.places();
@@ -105,6 +110,23 @@ pub(crate) unsafe fn within<K: Item, V: Item, O: Order<K>>(
             Ok(())
         }
     }
+}
+
+/// The bytes of a key, after as many zeros as make `N`.
+///
+/// # Safety
+///
+/// The order is checked.
+#[inline(always)]
+unsafe fn padded<const N: usize, K: Item, O: Order<K>>(
+    order: O,
+    key: &K,
+    faults: &Faults,
+) -> [u8; N] {
+    let mut bytes = [0; N];
+    // SAFETY: the caller's promise is the same.
+    unsafe { order.write_key(key, &mut bytes[N - O::KEY_BYTES.unwrap_or(0)..], faults) };
+    bytes
 }
 
 /// # Safety

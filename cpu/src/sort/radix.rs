@@ -11,9 +11,10 @@ use std::sync::{Mutex, PoisonError};
 
 use upsweep_spec::{Error, Result};
 
-use super::digit::{Buckets, Digit};
+use super::buckets::Buckets;
 use super::home::Home;
-use super::local::{self, Bounds};
+use super::rank::{Bounds, Lead, Rank};
+use super::{leads, local};
 use crate::chunks::Chunks;
 use crate::scratch::{Places, Scratch, with_places};
 use crate::threads;
@@ -25,6 +26,11 @@ pub(super) const ALONE: usize = 1 << 15;
 const BUCKET_BYTES: usize = 32 << 10;
 const LARGEST_BUCKET_BYTES: usize = 1 << 20;
 
+const _: () = assert!(LARGEST_BUCKET_BYTES <= leads::MOST && ALONE <= leads::MOST);
+
+/// How many leads are taken at a time, in a loop of their own that vectorises.
+const BATCH: usize = 64;
+
 /// The most bits that a pass takes. With more buckets, their ends fall out of the cache.
 const DIGIT_BITS: u32 = 11;
 
@@ -35,10 +41,10 @@ const DIGIT_BITS: u32 = 11;
 /// # Safety
 ///
 /// Nothing else is using the items.
-pub(super) unsafe fn sort<H: Home>(
+pub(super) unsafe fn sort<H: Home, R: Rank>(
     home: H,
     range: Range<usize>,
-    rank: impl Fn(&H::Item) -> u64 + Copy + Sync,
+    rank: impl Fn(&H::Item) -> R + Copy + Sync,
 ) -> Result<()> {
     // SAFETY: the scratch has a place for each item, and the caller promises the rest.
     with_places(range.len(), |scratch| unsafe {
@@ -47,10 +53,7 @@ pub(super) unsafe fn sort<H: Home>(
             home.load(range.clone(), scratch);
             return loops.finish(range);
         }
-        let bytes = size_of::<H::Item>();
-        let share = (range.len() / threads::count()).max(ALONE);
-        let largest = share.min(LARGEST_BUCKET_BYTES / bytes.max(1));
-        deal(&loops, range, u64::BITS, bytes, largest)
+        sort_large(&loops, range, size_of::<H::Item>(), 8 * size_of::<R>() as u32)
     })
 }
 
@@ -60,18 +63,18 @@ fn contradiction() -> Error {
     Error::Unsupported { what: "a key function that gives one key different answers".into() }
 }
 
-/// The places that one chunk has left in each bucket.
+/// The places in scratch that one chunk has left in each bucket.
 type Table = [Range<usize>];
 
 /// The loops that know the types. Each needs its items to be set and to be this thread's alone.
 trait Loops: Sync {
     /// Of items at home.
     unsafe fn bounds(&self, range: Range<usize>) -> Bounds;
-    /// Adds a place to the bucket of each item at home. Fails if there is no such bucket.
-    unsafe fn count(&self, range: Range<usize>, digit: Digit, table: &mut Table) -> Option<()>;
-    /// Copies each item at home to its bucket's next place in scratch, which must be this thread's
-    /// alone. Fails if there is none.
-    unsafe fn scatter(&self, range: Range<usize>, digit: Digit, table: &mut Table) -> Option<()>;
+    /// Of items at home, from `start` on.
+    unsafe fn leads(&self, start: usize, lead: Lead, leads: &mut [u32]);
+    /// Copies items at home, from `start` on, to the next places of their buckets, which must be in
+    /// the table. Fails if a bucket has no place left.
+    unsafe fn scatter(&self, start: usize, buckets: &[u32], table: &mut Table) -> Option<()>;
     /// Copies items home from scratch.
     unsafe fn store(&self, range: Range<usize>);
     /// Sorts items in scratch and copies them home, which it does even if it fails.
@@ -79,123 +82,202 @@ trait Loops: Sync {
 }
 
 #[derive(Clone, Copy)]
-struct Typed<H: Home, R> {
+struct Typed<H: Home, F> {
     home: H,
     scratch: Places<H::Item>,
     /// The index at home of the first place in scratch.
     start: usize,
-    rank: R,
+    rank: F,
 }
 
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the trait states what they all rely on")]
-impl<H: Home, R: Fn(&H::Item) -> u64 + Copy + Sync> Loops for Typed<H, R> {
+impl<H: Home, R: Rank, F: Fn(&H::Item) -> R + Copy + Sync> Loops for Typed<H, F> {
     unsafe fn bounds(&self, range: Range<usize>) -> Bounds {
         Bounds::of(range.map(|i| (self.rank)(&unsafe { self.home.read(i) })))
     }
 
-    unsafe fn count(&self, range: Range<usize>, digit: Digit, table: &mut Table) -> Option<()> {
-        for i in range {
-            table.get_mut(digit.of((self.rank)(&unsafe { self.home.read(i) })))?.end += 1;
+    unsafe fn leads(&self, start: usize, lead: Lead, leads: &mut [u32]) {
+        for (offset, slot) in leads.iter_mut().enumerate() {
+            *slot = lead.of((self.rank)(&unsafe { self.home.read(start + offset) }));
         }
-        Some(())
     }
 
-    unsafe fn scatter(&self, range: Range<usize>, digit: Digit, table: &mut Table) -> Option<()> {
+    unsafe fn scatter(&self, start: usize, buckets: &[u32], table: &mut Table) -> Option<()> {
         // The processor cannot follow so many streams, so each is told of its next line.
         let line = 64usize.div_ceil(size_of::<H::Item>().max(1));
-        for i in range {
-            let item = unsafe { self.home.read(i) };
-            let place = table.get_mut(digit.of((self.rank)(&item)))?.next()? - self.start;
-            unsafe { self.scratch.set(place, &item) };
-            self.scratch.prefetch(place + line);
+        let Self { home, scratch, .. } = *self;
+        for (offset, &bucket) in buckets.iter().enumerate() {
+            let place = unsafe { table.get_unchecked_mut(bucket as usize) }.next()?;
+            unsafe { scratch.set(place, &home.read(start + offset)) };
+            scratch.prefetch(place + line);
         }
         Some(())
     }
 
     #[inline(never)]
     unsafe fn store(&self, range: Range<usize>) {
-        unsafe { self.home.store(range.clone(), self.scratch.skip(range.start - self.start)) }
+        unsafe { self.put_home(range.clone(), self.scratch.skip(range.start - self.start)) }
     }
 
     #[inline(never)]
     unsafe fn finish(&self, range: Range<usize>) -> Result<()> {
         let items = unsafe { self.scratch.skip(range.start - self.start).slice(range.len()) };
-        let sorted = with_places(range.len(), |spare| {
-            let is_sorted = unsafe { local::sort(items, spare, u64::BITS, self.rank) };
-            if is_sorted { Ok(()) } else { Err(contradiction()) }
+        let mut is_sorted = false;
+        let room = with_places(range.len(), |sorted| {
+            with_places(2 * range.len(), |words| unsafe {
+                is_sorted = local::sort(items, sorted, words, u64::BITS, self.rank);
+                self.put_home(range.clone(), sorted);
+                Ok(())
+            })
         });
-        unsafe { self.store(range) };
-        sorted
+        room.inspect_err(|_| unsafe { self.store(range) })?;
+        if is_sorted { Ok(()) } else { Err(contradiction()) }
     }
 }
 
-/// Sorts items that are at home, leaving buckets of up to `largest` items to single threads. Their
-/// ranks span at most `most_bits`, which falls at each level and so ends the recursion.
+impl<H: Home, F> Typed<H, F> {
+    /// One copy of [`Home::store`] for all its uses.
+    #[inline(never)]
+    unsafe fn put_home(&self, range: Range<usize>, from: Places<H::Item>) {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.home.store(range, from) }
+    }
+}
+
+/// Sorts items of this many `bytes`, whose ranks have this many `bits`.
 ///
 /// # Safety
 ///
-/// Nothing else is using the range, at home or in scratch.
-unsafe fn deal(
+/// Nothing else is using them, at home or in scratch.
+unsafe fn sort_large(
     loops: &dyn Loops,
     range: Range<usize>,
-    most_bits: u32,
     bytes: usize,
-    largest: usize,
+    bits: u32,
 ) -> Result<()> {
-    let size = range.len().div_ceil(4 * threads::count()).max(ALONE / 2);
-    let chunks = Chunks::new(range.clone(), size);
-    let each_chunk = |work: &(dyn Fn(usize) -> Option<()> + Sync)| {
-        let failed = AtomicBool::new(false);
-        threads::in_order(chunks.count(), &|chunk| {
-            failed.fetch_or(work(chunk).is_none(), Relaxed);
-        });
-        if failed.into_inner() { Err(contradiction()) } else { Ok(()) }
-    };
-
-    let bounds = Mutex::new(Bounds::NONE);
-    each_chunk(&|chunk| {
-        // SAFETY: the chunk is within the range.
-        let own = unsafe { loops.bounds(chunks.range(chunk)) };
-        let mut all = bounds.lock().unwrap_or_else(PoisonError::into_inner);
-        *all = all.and(own);
-        (all.bits() <= most_bits).then_some(())
-    })?;
-    let bounds = bounds.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if bounds.bits() == 0 {
-        return Ok(());
-    }
-    let wanted = (range.len() * bytes / BUCKET_BYTES).max(64).ilog2().min(DIGIT_BITS);
-    // SAFETY: only indices of the range are sampled.
-    let rank = |i| unsafe { loops.bounds(i..i + 1) }.least;
-    let buckets = Buckets::new(bounds, wanted, range.clone(), &rank);
-    let digit = buckets.digit();
-
-    // Tables are a cache line apart, since each is a different thread's.
-    let stride = buckets.count.next_multiple_of(16);
-    let scratch = Scratch::<Range<usize>>::new(chunks.count() * stride)?;
-    let tables = scratch.places();
-    // SAFETY: each chunk has a table of its own, and the tables share out the range exactly. Each
-    // item that is scattered takes a place of its own, so once all are, the buckets are set.
+    let share = (range.len() / threads::count()).max(ALONE);
+    let largest = share.min(LARGEST_BUCKET_BYTES / bytes.max(1));
+    let dealer = Dealer { loops, start: range.start, bytes, largest };
+    // SAFETY: the caller's promise is the same, and there are more items than a batch.
     unsafe {
-        let table = |chunk: usize| tables.skip(chunk * stride).slice(buckets.count);
-        each_chunk(&|chunk| {
-            (0..stride).for_each(|bucket| tables.set(chunk * stride + bucket, &(0..0)));
-            loops.count(chunks.range(chunk), digit, table(chunk))
-        })?;
-        share_out(tables.slice(chunks.count() * stride), stride, range.start);
-        each_chunk(&|chunk| loops.scatter(chunks.range(chunk), digit, table(chunk)))?;
+        // If the first few ranks take every bit, the bounds of the rest are not worth a pass.
+        let bounds = if loops.bounds(range.start..range.start + BATCH).bits() == bits {
+            Bounds { least: 0, greatest: u64::MAX >> (u64::BITS - bits) }
+        } else {
+            dealer.bounds(range.clone())
+        };
+        dealer.deal(range, bounds)
+    }
+}
 
-        let last = &*table(chunks.count() - 1);
-        threads::fork(buckets.count, &|bucket| {
-            let start = if bucket == 0 { range.start } else { last[bucket - 1].end };
-            let items = start..last[bucket].end;
-            let all_tie = digit.shift == 0 || items.len() < 2;
-            if !all_tie && items.len() <= largest {
-                return loops.finish(items);
-            }
-            Chunks::new(items.clone(), ALONE).for_each(&|range| loops.store(range));
-            if all_tie { Ok(()) } else { deal(loops, items, digit.shift, bytes, largest) }
-        })
+/// Each method needs nothing else to be using its range, at home or in scratch.
+struct Dealer<'a> {
+    loops: &'a dyn Loops,
+    /// The index at home of the first place in scratch.
+    start: usize,
+    bytes: usize,
+    /// The most items in a bucket that is left to one thread.
+    largest: usize,
+}
+
+impl Dealer<'_> {
+    fn chunks(range: Range<usize>) -> Chunks {
+        let size = range.len().div_ceil(4 * threads::count()).max(ALONE / 2);
+        Chunks::new(range, size)
+    }
+
+    /// Of items at home.
+    unsafe fn bounds(&self, range: Range<usize>) -> Bounds {
+        let (chunks, bounds) = (Self::chunks(range), Mutex::new(Bounds::NONE));
+        threads::in_order(chunks.count(), &|chunk| {
+            // SAFETY: the chunk is within the range.
+            let own = unsafe { self.loops.bounds(chunks.range(chunk)) };
+            let mut all = bounds.lock().unwrap_or_else(PoisonError::into_inner);
+            *all = all.and(own);
+        });
+        bounds.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Sorts items that are at home.
+    unsafe fn deal(&self, range: Range<usize>, bounds: Bounds) -> Result<()> {
+        if bounds.bits() == 0 {
+            return Ok(());
+        }
+        let Self { loops, start, bytes, largest } = *self;
+        let wanted = (range.len() * bytes / BUCKET_BYTES).max(64).ilog2().min(DIGIT_BITS);
+        // SAFETY: only indices of the range are sampled.
+        let rank = |i| unsafe { loops.bounds(i..i + 1) }.least;
+        let buckets = Buckets::new(bounds, wanted, range.clone(), &rank);
+        let bits_left = buckets.cell.shift;
+        // SAFETY: the buckets are disjoint parts of the range, and are set once it is scattered.
+        unsafe {
+            let ends = self.scatter(range.clone(), &buckets)?;
+            threads::fork(buckets.count, &|bucket| {
+                let first = if bucket == 0 { range.start } else { start + ends[bucket - 1] };
+                let items = first..start + ends[bucket];
+                let all_tie = bits_left == 0 || items.len() < 2;
+                if !all_tie && items.len() <= largest {
+                    return loops.finish(items);
+                }
+                Chunks::new(items.clone(), ALONE).for_each(&|range| loops.store(range));
+                if all_tie {
+                    return Ok(());
+                }
+                // The bits fall at each level, which ends the recursion.
+                let bounds = self.bounds(items.clone());
+                if bounds.bits() > bits_left {
+                    Err(contradiction())
+                } else {
+                    self.deal(items, bounds)
+                }
+            })
+        }
+    }
+
+    /// Copies items at home to their buckets, and returns the place in scratch where each ends.
+    unsafe fn scatter(&self, range: Range<usize>, buckets: &Buckets) -> Result<Vec<usize>> {
+        let chunks = Self::chunks(range.clone());
+        let batches = |chunk: usize| {
+            let Range { start, end } = chunks.range(chunk);
+            (start..end).step_by(BATCH).map(move |start| (start, BATCH.min(end - start)))
+        };
+        let assign = |start: usize, batch: &mut [u32]| {
+            // SAFETY: the batch is within the range.
+            unsafe { self.loops.leads(start, buckets.lead, batch) };
+            buckets.assign(batch);
+        };
+
+        // Tables are a cache line apart, since each is a different thread's.
+        let stride = buckets.count.next_multiple_of(16);
+        let scratch = Scratch::<Range<usize>>::new(chunks.count() * stride)?;
+        let (tables, failed) = (scratch.places(), AtomicBool::new(false));
+        // SAFETY: each chunk has a table of its own, with every bucket, and the tables share out the
+        // range exactly. Each item takes a place of its own, so if none fails, all places are set.
+        unsafe {
+            let table = |chunk: usize| tables.skip(chunk * stride).slice(buckets.count);
+            threads::in_order(chunks.count(), &|chunk| {
+                (0..stride).for_each(|bucket| tables.set(chunk * stride + bucket, &(0..0)));
+                let (table, mut batch) = (table(chunk), [0; BATCH]);
+                for (start, len) in batches(chunk) {
+                    assign(start, &mut batch[..len]);
+                    batch[..len]
+                        .iter()
+                        .for_each(|&at| table.get_unchecked_mut(at as usize).end += 1);
+                }
+            });
+            share_out(tables.slice(chunks.count() * stride), stride, range.start - self.start);
+            threads::in_order(chunks.count(), &|chunk| {
+                let (table, mut batch) = (table(chunk), [0; BATCH]);
+                for (start, len) in batches(chunk) {
+                    assign(start, &mut batch[..len]);
+                    if self.loops.scatter(start, &batch[..len], table).is_none() {
+                        return failed.store(true, Relaxed);
+                    }
+                }
+            });
+            let ends = table(chunks.count() - 1).iter().map(|places| places.end);
+            if failed.into_inner() { Err(contradiction()) } else { Ok(ends.collect()) }
+        }
     }
 }
 
