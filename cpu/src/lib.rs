@@ -44,7 +44,11 @@ static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory:
 /// values are one device, and no result depends on the number of threads.
 ///
 /// A sort takes scratch for one copy of its pairs, or two with a comparator. Wide pairs take one
-/// copy and up to 48 bytes each.
+/// copy and up to 48 bytes each. Each thread also takes room for the bucket that it is sorting: up
+/// to 1 MiB of pairs, and 8 bytes for each.
+///
+/// A sort's key function must give a key the same answer each time, which one that looks at the bits
+/// of a computed NaN may not. The sort then keeps its pairs in some order, and may fail.
 ///
 /// ```
 /// use upsweep_cpu::Cpu;

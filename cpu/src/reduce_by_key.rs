@@ -70,8 +70,23 @@ pub(crate) unsafe fn run<K: Reader, V: Reader>(
             let mut guess = 1;
             for block in blocks(range) {
                 let earlier = started;
-                if guess == 0 && block.len() == BLOCK && marks::count(block.clone(), starts) == 0 {
+                let is_steady = guess % BLOCK == 0
+                    && block.len() == BLOCK
+                    && marks::count(block.clone(), starts) == guess;
+                if is_steady && guess == 0 {
                     open = combine(open, total(values, block, operator, faults));
+                } else if is_steady && started + BLOCK <= limit {
+                    // Each item is a run, so they are copied.
+                    value_output.write(started - 1, &open, faults);
+                    for offset in 0..BLOCK {
+                        let key = keys.read(block.start + offset, faults);
+                        key_output.write(started + offset, &key, faults);
+                    }
+                    for offset in 0..BLOCK - 1 {
+                        let value = values.read(block.start + offset, faults);
+                        value_output.write(started + offset, &value, faults);
+                    }
+                    (started, open) = (started + BLOCK, values.read(block.end - 1, faults));
                 } else if UNPREDICTABLE.contains(&guess) {
                     let (mut ends, mut count) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
                     for i in block {
