@@ -89,7 +89,8 @@ fn check_levels(bench: &Bench, len: usize) {
 
 #[test]
 fn one_tile_is_one_launch() {
-    for (profile, len) in [(Profile::TINY, 3), (Profile::TINY, 380), (Profile::LARGE, 4097)] {
+    let (tiny, large) = (Profile::TINY, Profile::LARGE);
+    for (profile, len) in [(tiny, 3), (tiny, 380), (large, 4097), (large, 12_000)] {
         let bench = bench(profile, 32, Policy::Random);
         for keys in spreads(len) {
             assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_tile"]);

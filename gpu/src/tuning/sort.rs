@@ -6,8 +6,9 @@ use upsweep_spec::driver::Limits;
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "one comment serves each pair of fields")]
 pub struct SortTuning {
-    /// The most threads in a block.
+    /// The most threads in a block, and in one that sorts a whole input.
     pub threads: u32,
+    pub lone_threads: u32,
     /// The most items that a thread takes from a tile. It is odd.
     pub items: u32,
     /// The same in a pass over one digit.
@@ -50,6 +51,7 @@ impl SortTuning {
     pub(super) fn for_limits(limits: &Limits) -> Self {
         let table = Self {
             threads: 512,
+            lone_threads: 1024,
             items: 15,
             pass_items: 19,
             blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },

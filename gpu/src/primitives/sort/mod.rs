@@ -61,9 +61,8 @@ unsafe fn run(call: &mut Call<'_>, job: &Job<'_>, keys: &Input) -> Result<()> {
     unsafe {
         let tuning = &call.tuning().sort;
         let (key, value) = (job.keys.bytes(), job.values.bytes());
-        let fits_tile = || job.len <= Shape::of(job, tuning, call.limits()).tile();
         let too_wide = key > tuning.narrow_key || value > tuning.narrow_value;
-        if too_wide || (key > wide::LABEL_KEY_BYTES && !fits_tile()) {
+        if too_wide || (key > wide::LABEL_KEY_BYTES && tile::fitting(call, job).is_none()) {
             return wide::sort(call, job, &keys.plan, run_narrow);
         }
         run_narrow(call, job)
@@ -71,12 +70,13 @@ unsafe fn run(call: &mut Call<'_>, job: &Job<'_>, keys: &Input) -> Result<()> {
 }
 
 unsafe fn run_narrow(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
-    let shape = Shape::of(job, &call.tuning().sort, call.limits());
-    // SAFETY: as in `run`, and the shape is the job's.
+    // SAFETY: as in `run`, and each shape is the job's.
     unsafe {
-        if job.len <= shape.tile() {
-            tile::sort(call, job, shape)
-        } else if let Some((keys, flip)) = bytes::suits(job) {
+        if let Some(shape) = tile::fitting(call, job) {
+            return tile::sort(call, job, shape);
+        }
+        let shape = Shape::of(job, &call.tuning().sort, call.limits());
+        if let Some((keys, flip)) = bytes::suits(job) {
             bytes::sort(call, job, keys, flip)
         } else if digits::suits(job, shape) {
             digits::sort(call, job, shape)
