@@ -60,18 +60,23 @@ pub(crate) fn deliver(
     put: impl Fn(usize, usize),
 ) {
     // This decides on the very answer that it uses, since `place` may give another each time.
-    let visit = |i| match place(i) {
-        index if index.wrapping_sub(own.start) < own.len() => put(i, index),
+    let visit = |i, own: Range<usize>| match place(i) {
+        index if own.contains(&index) => put(i, index),
         index if index >= len => {
             faults.raise(Fault::Index { index: index as u64, len: len as u64 })
         }
         _ => {}
     };
     if own.len() == len {
-        return items.for_each(visit);
+        // With four to a turn, the loop itself costs little.
+        let rest = items.end - items.len() % 4;
+        for first in (items.start..rest).step_by(4) {
+            (0..4).for_each(|offset| visit(first + offset, 0..len));
+        }
+        return (rest..items.end).for_each(|i| visit(i, 0..len));
     }
     let owns = |i| (place(i) >= own.start) & ((place(i) < own.end) | (own.end == len));
-    blocks(items).for_each(|block| Marks::of(block, owns).for_each(visit));
+    blocks(items).for_each(|block| Marks::of(block, owns).for_each(|i| visit(i, own.clone())));
 }
 
 #[cfg(test)]

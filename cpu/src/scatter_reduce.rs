@@ -56,7 +56,9 @@ pub(crate) unsafe fn run<T: Item>(
             };
             return with_own_totals(items, len, &gather, &add);
         }
-        by_owner(owners, len, &move |own| {
+        // Places that fit a cache take little longer to write than the indices take to read, and
+        // their owners would share cache lines.
+        by_owner(if Chunks::of::<T>(len).are_few() { 1 } else { owners }, len, &move |own| {
             deliver(0..items, place, own, len, faults, |i, place| {
                 add(place, &input.read(i, faults))
             });

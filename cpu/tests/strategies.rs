@@ -153,14 +153,15 @@ fn each_owner_of_a_scatter_writes_its_own_places() -> Result<()> {
 #[test]
 fn few_places_and_many_combine_their_items_in_order() -> Result<()> {
     on_threads(|| {
-        for len in [1, 3000, 50_000] {
-            let places = items(LONG, |i, random| (random % len as u64).min(i / 5) as u32);
+        for len in [1, 3000, 50_000, 290_000] {
+            let places =
+                items(LONG, |i, random| if i == 9 { len - 1 } else { random as usize % len });
             let mut expected = maps(len);
             let join = |f: u32, g: u32| {
                 ((f >> 16) * (g >> 16)) << 16 | (f.wrapping_mul(g >> 16).wrapping_add(g) & 0xffff)
             };
             for (&place, item) in places.iter().zip(maps(LONG)) {
-                expected[place as usize] = join(expected[place as usize], item);
+                expected[place] = join(expected[place], item);
             }
             let cpu = Cpu::new();
             let (input, places) = (cpu.upload(&maps(LONG))?, cpu.upload(&places)?);
