@@ -8,7 +8,7 @@ use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
 use upsweep_spec::func::{Body, runtime};
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Error, Func, Result};
+use upsweep_spec::{Error, Func, Reference, Result};
 
 /// More than the chunks that stay on the calling thread.
 const LONG: usize = 300_007;
@@ -41,6 +41,14 @@ fn written(output: &DeviceVec<u32>, count: usize) -> Result<Vec<u32>> {
 }
 
 #[test]
+fn a_composed_partition_whose_sides_do_not_add_up_is_refused() -> Result<()> {
+    let (dev, lying) = (Reference::new(), fickle(15, 1));
+    let outcome = dev.partition(Counting::new(0u32, 10), func!(|x: u32| lying(x) & 1 == 0));
+    assert_eq!(outcome.err(), Some(Error::Inconsistent));
+    Ok(())
+}
+
+#[test]
 fn a_sort_keeps_its_pairs() -> Result<()> {
     on_threads(|| {
         let (cpu, mut refusals) = (Cpu::new(), 0);
@@ -52,7 +60,7 @@ fn a_sort_keeps_its_pairs() -> Result<()> {
                 let all = Counting::new(0u32, len as usize);
                 let (mut keys, mut values) = (cpu.transform(all, key)?, cpu.collect(all)?);
                 match cpu.sort_pairs(&mut keys, &mut values, ByKey(fickle(every, lie))) {
-                    Err(Error::Unsupported { .. }) => refusals += 1,
+                    Err(Error::Inconsistent) => refusals += 1,
                     outcome => outcome?,
                 }
                 assert!(cpu.transform(&values, key)?.to_vec()? == keys.to_vec()?);

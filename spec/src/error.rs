@@ -102,6 +102,10 @@ pub enum Error {
     #[error("{operation} failed: {reason}")]
     Driver { operation: &'static str, reason: String },
 
+    /// A function gave one item different answers, which the bits of a computed NaN can make it do.
+    #[error("a function gave different answers for the same item: does it read the bits of a NaN?")]
+    Inconsistent,
+
     /// The backend does not offer this call.
     #[error("this backend does not support {what}")]
     Unsupported { what: String },

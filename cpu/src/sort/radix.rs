@@ -60,7 +60,7 @@ pub(super) unsafe fn sort<H: Home, R: Rank>(
 /// The bits of a computed NaN can make a key function do this.
 #[cold]
 fn contradiction() -> Error {
-    Error::Unsupported { what: "a key function that gives one key different answers".into() }
+    Error::Inconsistent
 }
 
 /// The places in scratch that one chunk has left in each bucket.

@@ -75,7 +75,8 @@ pub unsafe fn partition<R: Reader>(
     let side = |wanted: bool| func!(|item: R::Output| keep(item) == wanted);
     // SAFETY: the caller's promises cover each selection.
     unsafe {
-        backend.run_select(input, side(false), output.1, capacities[1])?;
-        backend.run_select(input, side(true), output.0, capacities[0])
+        let rest = backend.run_select(input, side(false), output.1, capacities[1])?;
+        let kept = backend.run_select(input, side(true), output.0, capacities[0])?;
+        if kept + rest == input.length() { Ok(kept) } else { Err(crate::Error::Inconsistent) }
     }
 }

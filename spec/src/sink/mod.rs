@@ -114,7 +114,7 @@ pub(crate) unsafe fn write_all<T: Item, K: Sink<T>>(
 ///
 /// # Safety
 ///
-/// `run` returns the same count each time, and has written as many of those items as fit.
+/// `run` has written as many of the items that it counts as fit.
 pub(crate) unsafe fn write_counted<T: Item, K: Sink<T>>(
     mut sink: K,
     memory: &Arc<dyn Memory>,
@@ -163,8 +163,24 @@ pub(crate) fn until_it_fits<const N: usize>(
     if let Some((room, needed)) = rooms.iter().zip(counts).find(|(room, n)| *n > room.items) {
         return Err(Error::SinkTooSmall { capacity: room.items, needed });
     }
-    if counts.iter().zip(capacities).any(|(&count, capacity)| count > capacity) {
-        attempt(counts)?;
+    let outgrown = counts.iter().zip(capacities).any(|(&count, capacity)| count > capacity);
+    if outgrown && attempt(counts)? != counts {
+        return Err(Error::Inconsistent);
     }
     Ok(counts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_attempt_must_find_what_the_first_counted() {
+        // The budget has room for four items of this size.
+        let room = Room { items: usize::MAX, growth: 1 << 30 };
+        let second_finds = |count| {
+            until_it_fits([room], 9, &mut |[capacity]| Ok([if capacity == 4 { 7 } else { count }]))
+        };
+        assert_eq!([second_finds(7), second_finds(6)], [Ok([7]), Err(Error::Inconsistent)]);
+    }
 }
