@@ -68,6 +68,10 @@ struct Guide;
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+#[cfg(all(doctest, feature = "cuda"))]
+#[doc = include_str!("../docs/simulator.md")]
+struct Simulator;
+
 pub use device::Device;
 #[cfg(feature = "cuda")]
 pub use upsweep_gpu as gpu;

@@ -32,6 +32,10 @@ pub enum Error {
     #[error("the range {start}..{end} does not fit a length of {len}")]
     BadRange { start: u128, end: u128, len: usize },
 
+    /// A `top_k` asked for more keys than there are.
+    #[error("k is {k}, but there are only {len} keys")]
+    TooFewKeys { k: usize, len: usize },
+
     /// A gather, a scatter or a function indexed past the end.
     #[error("index {index} is out of range for a length of {len}")]
     IndexOutOfRange { index: u64, len: u64 },

@@ -39,6 +39,10 @@ pub trait Integer: Number + Bits + Ord + IntegerMath {
 pub trait Float: Number + FloatMath {}
 
 /// An unsigned integer, which can name a position.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an index",
+    note = "indices, offsets and counts are unsigned: cast a source with `.map`"
+)]
 pub trait Index: Integer {
     /// The position that it names.
     fn position(self) -> u64;

@@ -10,6 +10,10 @@ use crate::{Faults, Func, Item, Memory, Result};
 
 /// An order on keys: [`Ascending`], [`Descending`], [`ByKey`], [`ByLess`], or a tuple of orders,
 /// which works field by field. The methods are for backends.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an order for `{K}`",
+    note = "use `Ascending` or `Descending`, or wrap a `func!` in `ByKey` or `ByLess`"
+)]
 pub trait Order<K: Item>: Copy + Send + Sync + Sealed {
     /// The length of what [`write_key`](Self::write_key) writes, or `None` where a [`ByLess`]
     /// leaves nothing to do but compare.

@@ -26,7 +26,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(LONG).shapes(&[Shape::Ties]).numbers("k", &[300]));
     registry
         .family("top_k/k_too_large", Clause::Errors, |dev, cx| {
-            let expected = Error::BadRange { start: 0, end: 4, len: 3 };
+            let expected = Error::TooFewKeys { k: 4, len: 3 };
             let (keys, mut top, mut at) =
                 (cx.hold(&[1, 2, 3])?, cx.places(4)?, cx.places::<u32>(4)?);
             let outcome =

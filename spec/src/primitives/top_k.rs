@@ -5,7 +5,6 @@ use crate::func::{Body, less_of};
 use crate::limits::check_positions;
 use crate::scratch::Scratch;
 use crate::sink::{Writer, write_all};
-use crate::slice::Extent;
 use crate::source::{Reader, checked};
 use crate::{
     Backend, Counting, DeviceVec, Discard, Func, Index, Item, Order, Result, Sink, Source, Target,
@@ -46,7 +45,9 @@ pub trait TopKOps: Backend {
     ) -> Result<usize> {
         let keys = checked(keys, self.memory())?;
         order.check(self.memory())?;
-        Extent::whole(keys.length()).slice(..k).check()?;
+        if k > keys.length() {
+            return Err(crate::Error::TooFewKeys { k, len: keys.length() });
+        }
         check_positions::<I>(keys.length())?;
         // SAFETY: the inputs are checked, and there are at least `k` candidates.
         unsafe {

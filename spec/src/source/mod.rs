@@ -39,6 +39,10 @@ pub use zip::Zip;
 /// assert_eq!(dev.collect(letters.rev().gather(&picks).slice(..2))?.to_vec()?, b"ad");
 /// # Ok::<(), upsweep_spec::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a source",
+    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
+)]
 pub trait Source: Copy + Sealed {
     /// The type of its items.
     type Item: Item;
@@ -95,6 +99,10 @@ pub trait Source: Copy + Sealed {
 }
 
 /// A source as backends see it: native code for the host, and a description for other devices.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a source",
+    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
+)]
 pub trait Reader: Copy + Send + Sync + Sealed {
     /// The type of its items.
     type Output: Item;
