@@ -9,6 +9,9 @@ use upsweep_sim::Profile;
 use crate::device::{config, on_device};
 use crate::reading;
 
+/// Thousands of the widest items would take the simulator minutes.
+const MOST_BYTES: usize = 1 << 20;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Area {
     Sort,
@@ -43,7 +46,7 @@ pub(crate) fn run(area: Area, bytes: &mut Unstructured) -> Result<()> {
     let family = *bytes.choose(&Vec::from_iter(families))?;
     let (case, seed) = (*bytes.choose(family)?, bytes.arbitrary()?);
     let tiles_are_short = config(seed).profile == Profile::TINY;
-    let most = if tiles_are_short { 6000 } else { 24_000 };
+    let most = if tiles_are_short { 6000 } else { 24_000 }.min(MOST_BYTES / item_bytes(case));
 
     let mut input = Input { seed, stretches: Vec::new() };
     while !bytes.is_empty() {
@@ -56,6 +59,12 @@ pub(crate) fn run(area: Area, bytes: &mut Unstructured) -> Result<()> {
         panic!("{}, on {input:?}\nand {:?}\n{failure}", case.name(), config(seed));
     }
     Ok(())
+}
+
+/// The size that a family of wide items has in its name, or else one.
+fn item_bytes(case: &Case) -> usize {
+    let bytes = case.family().split('/').find_map(|part| part.strip_prefix("bytes="));
+    bytes.and_then(|bytes| bytes.parse().ok()).unwrap_or(1)
 }
 
 fn area_of(case: &Case) -> Option<Area> {
