@@ -44,6 +44,8 @@ pub(crate) fn on_device(schedule: u64, check: &dyn Fn(&Gpu) -> Check) -> Check {
     }
     let sim = Sim::new(config(schedule))?;
     let options = Options { pool_bytes: 0, seed: schedule, ..Options::for_limits(&sim.limits()) };
+    let is_tiny = sim.config().profile == Profile::TINY;
+    let options = if is_tiny { options.with_small_tiles() } else { options };
     let outcome = check(&Gpu::with_options(sim.clone(), options));
     let finished = sim.finish().map_err(|finding| Failure::Wrong(finding.to_string()));
     if let Some(&observer) = OBSERVER.get() {

@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
-use upsweep_gpu::Gpu;
+use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Profile, Sim};
 use upsweep_spec::Result;
+use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
 
 const LEN: u32 = 1 << 20;
@@ -30,7 +31,10 @@ fn main() -> Result<()> {
         ("large, unchecked", Profile::LARGE, false),
     ] {
         println!("{name}");
-        let gpu = Gpu::new(Sim::new(Config { profile, checks, ..Config::default() })?);
+        let sim = Sim::new(Config { profile, checks, ..Config::default() })?;
+        let options = Options::for_limits(&sim.limits());
+        let options = if profile == Profile::TINY { options.with_small_tiles() } else { options };
+        let gpu = Gpu::with_options(sim, options);
         let items = gpu.upload(&items)?;
         time(&gpu, "scan", || gpu.inclusive_scan(&items, Add).map(drop))?;
         time(&gpu, "reduce_by_key", || gpu.reduce_by_key(&items, &items, Add).map(drop))?;

@@ -55,15 +55,19 @@ impl Board {
 #[cfg(test)]
 mod tests {
     use upsweep_sim::{Config, Policy, Profile, Sim};
+    use upsweep_spec::driver::Driver;
     use upsweep_spec::prelude::*;
 
     use super::*;
+    use crate::Options;
 
     #[test]
     fn the_words_of_an_old_epoch_do_not_count_when_its_number_comes_round() {
         let config =
             Config { profile: Profile::TINY, policy: Policy::StarvedBlock, ..Config::default() };
-        let gpu = Gpu::new(Sim::new(config).unwrap());
+        let sim = Sim::new(config).unwrap();
+        let options = Options::for_limits(&sim.limits()).with_small_tiles();
+        let gpu = Gpu::with_options(sim, options);
         let sum = |value, len| gpu.reduce(Constant::new(value, len), 0u32, Add).unwrap();
         assert_eq!(sum(1, 2_000), 2_000);
         lock(&gpu.0.boards)[0].epoch = u32::MAX - 1;

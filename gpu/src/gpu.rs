@@ -53,11 +53,25 @@ impl Options {
         let seed = RandomState::new().hash_one(());
         Self { pool_bytes: limits.memory / 4, tuning: None, seed }
     }
+
+    /// Asks for tiles of a few hundred items, so that a test's short inputs cross many tiles and
+    /// reach every strategy of the sort. They are valid on any device, and slow on a real one.
+    #[must_use]
+    pub fn with_small_tiles(self) -> Self {
+        Self { tuning: Some(CustomTuning(Choice::SmallTiles)), ..self }
+    }
 }
 
 /// A [`Tuning`] that its maker vouches for.
 #[derive(Clone, Debug)]
-pub struct CustomTuning(Tuning);
+pub struct CustomTuning(Choice);
+
+#[derive(Clone, Debug)]
+enum Choice {
+    Given(Box<Tuning>),
+    /// The table is made from the limits of the device that gets it, so it cannot be another's.
+    SmallTiles,
+}
 
 impl CustomTuning {
     /// # Safety
@@ -66,7 +80,7 @@ impl CustomTuning {
     /// them, and check few.
     #[must_use]
     pub unsafe fn new(tuning: Tuning) -> Self {
-        Self(tuning)
+        Self(Choice::Given(Box::new(tuning)))
     }
 }
 
@@ -80,11 +94,16 @@ impl Gpu {
     /// The backend on `driver`.
     pub fn with_options(driver: impl Driver, options: Options) -> Self {
         let limits = driver.limits();
+        let tuning = match options.tuning {
+            None => Tuning::for_limits(&limits),
+            Some(CustomTuning(Choice::SmallTiles)) => Tuning::small_tiles(&limits),
+            Some(CustomTuning(Choice::Given(tuning))) => *tuning,
+        };
         let pool = Pool::new(options.pool_bytes);
         let pooled = Arc::new(PooledMemory { driver: Box::new(driver), pool });
         Self(Arc::new(State {
             limits,
-            tuning: options.tuning.map_or_else(|| Tuning::for_limits(&limits), |custom| custom.0),
+            tuning,
             kernels: OnceMap::new(),
             mailboxes: Mutex::default(),
             boards: Mutex::default(),

@@ -14,15 +14,19 @@ struct Bench {
     gpu: Gpu,
 }
 
+/// A device with small tiles if it is `TINY`, and otherwise with those of a real card.
 fn bench(profile: Profile, warp: u32, policy: Policy) -> Bench {
     let sim = Sim::new(Config { profile, warp, policy, ..Config::default() }).unwrap();
+    let options = Options { pool_bytes: 0, seed: 1, tuning: None };
+    if profile == Profile::TINY {
+        return Bench { gpu: Gpu::with_options(sim.clone(), options.with_small_tiles()), sim };
+    }
     let mut tuning = Tuning::for_limits(&sim.limits());
     // So that an input short enough to simulate gets the tiles of a long one.
     tuning.sort.short_len = 10_000;
     // SAFETY: any length will do there.
     let tuning = Some(unsafe { CustomTuning::new(tuning) });
-    let options = Options { pool_bytes: 0, seed: 1, tuning };
-    Bench { gpu: Gpu::with_options(sim.clone(), options), sim }
+    Bench { gpu: Gpu::with_options(sim.clone(), Options { tuning, ..options }), sim }
 }
 
 impl Bench {
@@ -90,7 +94,7 @@ fn check_levels(bench: &Bench, len: usize) {
 #[test]
 fn one_tile_is_one_launch() {
     let (tiny, large) = (Profile::TINY, Profile::LARGE);
-    for (profile, len) in [(tiny, 3), (tiny, 380), (large, 4097), (large, 12_000)] {
+    for (profile, len) in [(tiny, 3), (tiny, 190), (large, 4097), (large, 12_000)] {
         let bench = bench(profile, 32, Policy::Random);
         for keys in spreads(len) {
             assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_tile"]);
@@ -107,8 +111,8 @@ fn levels_under_every_policy() {
 
 #[test]
 fn levels_go_deep_with_narrow_and_wide_offsets() {
-    check_levels(&bench(Profile::TINY, 32, Policy::InOrder), 7000);
-    check_levels(&bench(Profile::TINY, 64, Policy::Random), 17_000);
+    check_levels(&bench(Profile::TINY, 32, Policy::InOrder), 4500);
+    check_levels(&bench(Profile::TINY, 64, Policy::Random), 7000);
 }
 
 #[test]
@@ -151,10 +155,12 @@ fn lone_bytes_are_counted() {
 
 #[test]
 fn bytes_with_values_take_one_level() {
-    let bench = bench(Profile::SMALL, 32, Policy::InOrder);
-    for keys in spreads(12_000).into_iter().step_by(3) {
-        let keys: Vec<_> = keys.iter().map(|&key| key as u8).collect();
-        assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
+    for (profile, len) in [(Profile::TINY, 258), (Profile::TINY, 1200), (Profile::SMALL, 12_000)] {
+        let bench = bench(profile, 32, Policy::InOrder);
+        for keys in spreads(len).into_iter().step_by(3) {
+            let keys: Vec<_> = keys.iter().map(|&key| key as u8).collect();
+            assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
+        }
     }
 }
 
@@ -208,9 +214,13 @@ fn wide_keys_that_the_sample_misses_need_not_share_its_start() {
 
 #[test]
 fn keys_of_two_bytes_take_two_passes() {
-    for policy in [Policy::InOrder, Policy::StarvedBlock] {
-        let bench = bench(Profile::SMALL, 32, policy);
-        for keys in spreads(36_000).into_iter().step_by(3) {
+    for (profile, warp, policy, len) in [
+        (Profile::TINY, 32, Policy::Random, 258),
+        (Profile::TINY, 64, Policy::StarvedBlock, 3000),
+        (Profile::SMALL, 32, Policy::InOrder, 36_000),
+    ] {
+        let bench = bench(profile, warp, policy);
+        for keys in spreads(len).into_iter().step_by(3) {
             let keys: Vec<_> = keys.iter().map(|&key| key as i16).collect();
             let all = ["sort_count", "sort_pass", "sort_pass"];
             assert_eq!(bench.check(&keys, |i| i, Descending), all);

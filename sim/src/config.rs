@@ -99,9 +99,9 @@ impl Profile {
     pub const SMALL: Self =
         Self { shared_per_block: 64 << 10, shared_per_processor: 64 << 10, ..Self::LARGE };
 
-    /// Smaller than any card, so that a few thousand items cross many tiles.
+    /// Smaller than any card: just enough for the tiles of `Options::with_small_tiles`.
     pub const TINY: Self = Self {
-        threads_per_block: 128,
+        threads_per_block: 256,
         shared_per_block: 16 << 10,
         shared_per_processor: 16 << 10,
         processors: 3,

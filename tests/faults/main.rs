@@ -28,7 +28,7 @@ fn survives(len: usize, call: Call) {
             let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() }).unwrap();
             // With a pool, the driver would not see most allocations.
             let options = Options { pool_bytes: 0, seed: 1, ..Options::for_limits(&sim.limits()) };
-            let dev = Device::from(Gpu::with_options(sim.clone(), options));
+            let dev = Device::from(Gpu::with_options(sim.clone(), options.with_small_tiles()));
             let mut data = Data::new(&dev, len);
 
             sim.fail_after(operation, successes);

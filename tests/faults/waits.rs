@@ -1,6 +1,7 @@
 //! A call that returns nothing to the host waits for the device only if it can fail on its data.
 
-use upsweep::gpu::Gpu;
+use upsweep::driver::Driver;
+use upsweep::gpu::{Gpu, Options};
 use upsweep::prelude::*;
 use upsweep_sim::{Config, Event, Profile, Sim};
 
@@ -9,7 +10,8 @@ use crate::{Call, SORT_LENS};
 
 fn waits(call: Call) -> bool {
     let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() }).unwrap();
-    let dev = Device::from(Gpu::new(sim.clone()));
+    let options = Options::for_limits(&sim.limits()).with_small_tiles();
+    let dev = Device::from(Gpu::with_options(sim.clone(), options));
     let mut data = Data::new(&dev, SORT_LENS[1]);
     sim.take_trace();
     call(&dev, &mut data).unwrap();

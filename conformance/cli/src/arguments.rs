@@ -139,6 +139,7 @@ impl Arguments {
                 Size::Small => Profile::SMALL,
                 Size::Large => Profile::LARGE,
             },
+            small_tiles: matches!(self.profile, Size::Tiny),
             seed: self.seed,
         }
     }

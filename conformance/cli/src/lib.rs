@@ -45,7 +45,9 @@ impl Cuda {
     pub fn open(&self) -> Result<Gpu> {
         let open = || {
             let driver = CudaDriver::with_options(self.ordinal, &self.options)?;
-            Ok(if self.pooled { Gpu::new(driver) } else { unpooled(driver, None) })
+            let options =
+                if self.pooled { Options::for_limits(&driver.limits()) } else { unpooled(&driver) };
+            Ok(Gpu::with_options(driver, options))
         };
         self.gpu.get_or_init(open).clone()
     }
@@ -66,15 +68,23 @@ pub struct Simulation {
     pub warps: Vec<u32>,
     /// If there is none, the name of a case picks one.
     pub policies: Vec<Policy>,
-    /// The size of the device, and so of tiles.
+    /// The size of the device.
     pub profile: Profile,
+    /// Whether to run [`Options::with_small_tiles`], and not with the tiles that suit the device.
+    pub small_tiles: bool,
     /// The scheduler's seed. If there is none, the name of a case picks one.
     pub seed: Option<u64>,
 }
 
 impl Default for Simulation {
     fn default() -> Self {
-        Self { warps: Vec::new(), policies: Vec::new(), profile: Profile::TINY, seed: None }
+        Self {
+            warps: Vec::new(),
+            policies: Vec::new(),
+            profile: Profile::TINY,
+            small_tiles: true,
+            seed: None,
+        }
     }
 }
 
@@ -99,7 +109,7 @@ impl Simulation {
                     edit(program);
                     Ok(())
                 });
-                simulate(&sim, check)
+                simulate(&sim, self.small_tiles, check)
             })
         })
     }
@@ -119,9 +129,12 @@ impl Simulation {
     }
 }
 
-fn simulate(sim: &Sim, check: &dyn Fn(&Gpu) -> Check) -> Check {
+fn simulate(sim: &Sim, small_tiles: bool, check: &dyn Fn(&Gpu) -> Check) -> Check {
     let Config { warp, policy, seed, .. } = *sim.config();
-    let outcome = check(&unpooled(sim.clone(), Some(seed)));
+    // With a seed, sorts sample the same keys on every run.
+    let options = Options { seed, ..unpooled(sim) };
+    let options = if small_tiles { options.with_small_tiles() } else { options };
+    let outcome = check(&Gpu::with_options(sim.clone(), options));
     let problem = match (sim.finish(), outcome) {
         (Err(finding), _) => finding.to_string(),
         (_, Err(failure @ Failure::Error(Error::Unsupported { .. }))) => return Err(failure),
@@ -133,9 +146,7 @@ fn simulate(sim: &Sim, check: &dyn Fn(&Gpu) -> Check) -> Check {
     )))
 }
 
-/// A backend whose buffers are each an allocation of their own, where a checker sees the most. With
-/// a seed, its sorts sample the same keys on every run.
-fn unpooled(driver: impl Driver, seed: Option<u64>) -> Gpu {
-    let usual = Options::for_limits(&driver.limits());
-    Gpu::with_options(driver, Options { pool_bytes: 0, seed: seed.unwrap_or(usual.seed), ..usual })
+/// The settings that make each buffer an allocation of its own, where a checker sees the most.
+fn unpooled(driver: &impl Driver) -> Options {
+    Options { pool_bytes: 0, ..Options::for_limits(&driver.limits()) }
 }

@@ -32,4 +32,25 @@ impl Tuning {
             toolbox: Toolbox::for_limits(limits),
         }
     }
+
+    /// The table behind [`Options::with_small_tiles`](crate::Options::with_small_tiles), for a test
+    /// that needs to read its numbers or to change one.
+    #[must_use]
+    pub fn small_tiles(limits: &Limits) -> Self {
+        Self {
+            streaming: Streaming::small_tiles(limits),
+            sort: SortTuning::small_tiles(limits),
+            toolbox: Toolbox::small_tiles(limits),
+        }
+    }
+}
+
+/// The largest block of whole warps that has at most `wanted` threads and that the device can run.
+fn block_threads(wanted: u32, limits: &Limits) -> u32 {
+    (wanted.min(limits.threads_per_block) / limits.warp).max(1) * limits.warp
+}
+
+/// The threads of a block with small tiles. Two warps are the fewest that need a block's barriers.
+fn small_block_threads(limits: &Limits) -> u32 {
+    block_threads(2 * limits.warp, limits)
 }

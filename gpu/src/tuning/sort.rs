@@ -2,6 +2,8 @@
 
 use upsweep_spec::driver::Limits;
 
+use super::{block_threads, small_block_threads};
+
 /// The sort's part of the table.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "one comment serves each pair of fields")]
@@ -20,6 +22,11 @@ pub struct SortTuning {
     pub shared_bytes: usize,
     /// The most ways that one level divides a segment: at least 16.
     pub bins: u32,
+    /// What takes the place of `threads`, `items` and `bins` for keys of one or two bytes. With 256
+    /// threads and 256 bins, such keys are sorted a whole byte at a time.
+    pub short_key_threads: u32,
+    pub short_key_items: u32,
+    pub short_key_bins: u32,
     /// How much of a tile the average bucket fills.
     pub bucket_percent: usize,
     /// The fewest items that a short input's buckets and tiles are cut to.
@@ -49,14 +56,17 @@ pub struct SortTuning {
 
 impl SortTuning {
     pub(super) fn for_limits(limits: &Limits) -> Self {
-        let table = Self {
-            threads: 512,
-            lone_threads: 1024,
+        Self {
+            threads: block_threads(512, limits),
+            lone_threads: block_threads(1024, limits),
             items: 15,
             pass_items: 19,
             blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },
             shared_bytes: 196 << 10,
             bins: 512,
+            short_key_threads: block_threads(512, limits),
+            short_key_items: 15,
+            short_key_bins: 512,
             bucket_percent: 85,
             short_len: 1 << 18,
             short_items: 5,
@@ -65,20 +75,34 @@ impl SortTuning {
             bytes_per_bin: 60,
             narrow_key: 32,
             narrow_value: 16,
-            row_threads: 256,
+            row_threads: block_threads(256, limits),
             row_bytes: 16 << 10,
             walked_row: 256,
             walked_bytes: 256 << 20,
             walk_bytes: 32,
             label_waves: 8,
             narrow_len: u32::MAX as usize,
-        };
-        if limits.threads_per_block >= table.threads {
-            return table;
         }
-        // No card is this small. It is a simulated one, on which short inputs should go deep.
-        let threads = limits.threads_per_block;
-        let table = Self { threads, items: 3, bins: 16, row_threads: threads, ..table };
-        Self { walked_row: 40, walked_bytes: 32 << 10, narrow_len: 1 << 14, ..table }
+    }
+
+    pub(super) fn small_tiles(limits: &Limits) -> Self {
+        let threads = small_block_threads(limits);
+        Self {
+            threads,
+            lone_threads: threads,
+            items: 3,
+            pass_items: 3,
+            bins: 16,
+            short_key_threads: block_threads(256, limits),
+            short_key_items: 1,
+            short_len: 2048,
+            least_bucket: 96,
+            least_tile: 128,
+            row_threads: threads,
+            walked_row: 40,
+            walked_bytes: 8 << 10,
+            narrow_len: 5000,
+            ..Self::for_limits(limits)
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use upsweep_spec::driver::Limits;
 
+use super::{block_threads, small_block_threads};
+
 /// The tiles of one kernel, for items of any size.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
@@ -46,14 +48,25 @@ pub struct Streaming {
 
 impl Streaming {
     pub(super) fn for_limits(limits: &Limits) -> Self {
-        let (warp, most_threads) = (limits.warp as usize, limits.threads_per_block as usize);
-        // No card is this small. Short tiles let a simulated one cross many of them quickly.
-        let tiny = limits.shared_per_block < 48 << 10;
-        let tiling = |threads: usize, thread_bytes, spare_registers| Tiling {
-            threads: if tiny { 2 * warp } else { threads }.min(most_threads) / warp * warp,
-            thread_bytes: if tiny { 16 } else { thread_bytes },
+        Self::with_tilings(limits, |threads, thread_bytes, spare_registers| Tiling {
+            threads: block_threads(threads, limits) as usize,
+            thread_bytes,
             spare_registers,
-        };
+        })
+    }
+
+    pub(super) fn small_tiles(limits: &Limits) -> Self {
+        let threads = small_block_threads(limits) as usize;
+        let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 16, spare_registers };
+        Self {
+            stash_ratio: 4,
+            board_bytes: (4 << 10) + limits.processors as usize * (1 << 10),
+            ..Self::with_tilings(limits, tiling)
+        }
+    }
+
+    /// `tiling` is given the threads, bytes per thread and spare registers that are best on a card.
+    fn with_tilings(limits: &Limits, tiling: impl Fn(u32, usize, usize) -> Tiling) -> Self {
         Self {
             copy: tiling(256, 32, 0),
             pack: tiling(256, 64, 0),
@@ -65,11 +78,10 @@ impl Streaming {
             partition: tiling(256, 176, 14),
             reduce_by_key: tiling(320, 144, 34),
             run_lengths: tiling(320, 240, 24),
-            stash_ratio: if tiny { 4 } else { 14 },
+            stash_ratio: 14,
             member_bytes: 64,
             prefetch_bytes: limits.processors as usize * (24 << 10),
-            board_bytes: (4 << 10)
-                + limits.processors as usize * if tiny { 1 << 10 } else { 12 << 10 },
+            board_bytes: (4 << 10) + limits.processors as usize * (12 << 10),
             registers: 64 << 10,
         }
     }

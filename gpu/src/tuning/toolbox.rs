@@ -2,7 +2,7 @@
 
 use upsweep_spec::driver::Limits;
 
-use super::Tiling;
+use super::{Tiling, block_threads, small_block_threads};
 
 /// The part of a [`Tuning`](super::Tuning) for the primitives beyond the core.
 #[derive(Clone, Debug)]
@@ -30,25 +30,40 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub(super) fn for_limits(limits: &Limits) -> Self {
-        let (warp, most_threads) = (limits.warp as usize, limits.threads_per_block as usize);
-        // No card is this small. Short tiles let a simulated one cross many of them quickly.
-        let tiny = limits.shared_per_block < 48 << 10;
-        let tiling = |threads: usize, thread_bytes, spare_registers| Tiling {
-            threads: if tiny { 2 * warp } else { threads }.min(most_threads / warp * warp),
-            thread_bytes: if tiny { 32 } else { thread_bytes },
+        Self::with_tilings(limits, |threads, thread_bytes, spare_registers| Tiling {
+            threads: block_threads(threads, limits) as usize,
+            thread_bytes,
             spare_registers,
-        };
+        })
+    }
+
+    pub(super) fn small_tiles(limits: &Limits) -> Self {
+        let threads = small_block_threads(limits) as usize;
+        let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 32, spare_registers };
         Self {
-            merge: tiling(256, 88, 42),
+            slot_bytes: 2 << 10,
+            short_segment: 8,
+            chunk: 256,
+            ..Self::with_tilings(limits, tiling)
+        }
+    }
+
+    /// `tiling` is given the threads, bytes per thread and spare registers that are best on a card.
+    fn with_tilings(limits: &Limits, tiling: impl Fn(u32, usize, usize) -> Tiling) -> Self {
+        // A merge keeps its whole tile in shared memory, with up to this many bytes for a thread.
+        const MERGE_BYTES: usize = 88;
+        let merge_threads = (limits.shared_per_block / MERGE_BYTES).min(256) as u32;
+        Self {
+            merge: tiling(merge_threads, MERGE_BYTES, 42),
             min_index: tiling(256, 64, 32),
             scatter_reduce: tiling(512, 64, 24),
             scatter_reduce_alone: tiling(1024, 64, 24),
             search: tiling(256, 16, 0),
             segmented_reduce: tiling(128, 64, 0),
-            slot_bytes: if tiny { 2 << 10 } else { 32 << 10 },
+            slot_bytes: limits.shared_per_block.min(32 << 10),
             items_per_place: 8,
-            short_segment: if tiny { 8 } else { 48 },
-            chunk: if tiny { 256 } else { 4096 },
+            short_segment: 48,
+            chunk: 4096,
             tiles_per_block: 16,
         }
     }

@@ -34,14 +34,19 @@ impl Rig {
     }
 
     fn open(self, pool_bytes: usize) -> Gpu {
-        fn pooled(driver: impl Driver, pool_bytes: usize) -> Gpu {
-            let options = Options { pool_bytes, ..Options::for_limits(&driver.limits()) };
-            Gpu::with_options(driver, options)
-        }
+        let pooled = |limits| Options { pool_bytes, ..Options::for_limits(&limits) };
         let config = Config { profile: Profile::TINY, capacity: 4 * MIB, ..Config::default() };
         match self {
-            Self::Gpu => pooled(CudaDriver::new(0).unwrap(), pool_bytes),
-            Self::Sim => pooled(Sim::new(config).unwrap(), pool_bytes),
+            Self::Gpu => {
+                let driver = CudaDriver::new(0).unwrap();
+                let options = pooled(driver.limits());
+                Gpu::with_options(driver, options)
+            }
+            Self::Sim => {
+                let sim = Sim::new(config).unwrap();
+                let options = pooled(sim.limits()).with_small_tiles();
+                Gpu::with_options(sim, options)
+            }
         }
     }
 

@@ -1,16 +1,21 @@
 //! The streaming primitives on the simulator: the paths that only their kernels have, and what
 //! they ask of the driver.
 
-use upsweep_gpu::Gpu;
+use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Policy, Profile, Sim};
+use upsweep_spec::driver::Driver;
 
+mod limits;
 mod paths;
 mod toolbox;
 mod traces;
 
+/// A device with small tiles if it is `TINY`, and otherwise with those of a real card.
 fn simulated(profile: Profile, warp: u32, policy: Policy) -> (Sim, Gpu) {
     let sim = Sim::new(Config { profile, warp, policy, ..Config::default() }).unwrap();
-    (sim.clone(), Gpu::new(sim))
+    let options = Options::for_limits(&sim.limits());
+    let options = if profile == Profile::TINY { options.with_small_tiles() } else { options };
+    (sim.clone(), Gpu::with_options(sim, options))
 }
 
 /// Runs each case of [`paths`] on short tiles with both warps, and on the tiles of a real card.

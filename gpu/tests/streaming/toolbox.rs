@@ -114,7 +114,7 @@ fn positions_are_all_counted_and_only_those_that_fit_are_written() {
 #[test]
 fn a_lone_segment_may_fill_a_tile_to_the_last_place() {
     let (sim, gpu) = simulated(Profile::TINY, 32, Policy::Random);
-    let sort = Tuning::for_limits(&sim.limits()).sort;
+    let sort = Tuning::small_tiles(&sim.limits()).sort;
     let tile = (sort.threads * sort.items) as usize;
     for len in tile - 1..=tile + 1 {
         let mut keys = gpu.collect(Counting::new(0u32, len).rev()).unwrap();

@@ -114,7 +114,7 @@ fn bad_programs_are_errors() {
     for (program, expected) in [
         (program("nonsense;"), "nonsense"),
         (program("void missing(); missing();"), "missing"),
-        (edit("Shared, 128", "Shared, 256"), "256 threads"),
+        (edit("Shared, 128", "Shared, 512"), "512 threads"),
         (edit("Shared, 128", "Shared, 48"), "48 threads"),
         (edit("tile[128]", "tile[4096]"), "16896 bytes of shared memory"),
         (Program { name: "other", ..program("") }, "no KERNEL(other"),

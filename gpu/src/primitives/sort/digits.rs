@@ -19,7 +19,7 @@ pub(super) fn suits(job: &Job<'_>, shape: Shape) -> bool {
 
 pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> Result<()> {
     // A pass gathers nothing, so it can take the cache's room for a longer tile.
-    let tuning = &call.tuning().sort;
+    let tuning = &job.tuning(call);
     let roomy = SortTuning { items: tuning.pass_items, shared_bytes: usize::MAX, ..*tuning };
     let roomy = Shape::of(job, &roomy, call.limits());
     let shape = if job.len > tuning.short_len && suits(job, roomy) { roomy } else { shape };

@@ -13,6 +13,7 @@ use upsweep_spec::plan::{Column, OrderPlan};
 
 use super::Input;
 use crate::call::Call;
+use crate::tuning::SortTuning;
 
 mod bytes;
 mod digits;
@@ -55,6 +56,22 @@ struct Job<'a> {
     len: usize,
 }
 
+impl Job<'_> {
+    /// The sort's table, with the tile for keys of this length.
+    fn tuning(&self, call: &Call<'_>) -> SortTuning {
+        let table = &call.tuning().sort;
+        match self.order.bytes() {
+            1 | 2 => SortTuning {
+                threads: table.short_key_threads,
+                items: table.short_key_items,
+                bins: table.short_key_bins,
+                ..*table
+            },
+            _ => table.clone(),
+        }
+    }
+}
+
 /// Chooses the strategy.
 unsafe fn run(call: &mut Call<'_>, job: &Job<'_>, keys: &Input) -> Result<()> {
     // SAFETY: each strategy needs only that the job is what its type says.
@@ -75,7 +92,7 @@ unsafe fn run_narrow(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
         if let Some(shape) = tile::fitting(call, job) {
             return tile::sort(call, job, shape);
         }
-        let shape = Shape::of(job, &call.tuning().sort, call.limits());
+        let shape = Shape::of(job, &job.tuning(call), call.limits());
         if let Some((keys, flip)) = bytes::suits(job) {
             bytes::sort(call, job, keys, flip)
         } else if digits::suits(job, shape) {

@@ -44,7 +44,8 @@ impl Shape {
             let fitting =
                 odd_counts.flat_map(with_items).find(|shape| needs.bytes(shape) <= budget);
             let shape = fitting.unwrap_or(with_items(1)[1]);
-            if shape.items >= tuning.items / 2 || threads < 4 * limits.warp {
+            let has_enough_items = fitting.is_some() && shape.items >= tuning.items / 2;
+            if has_enough_items || threads < 4 * limits.warp {
                 return shape;
             }
             threads = (threads / 2).next_multiple_of(limits.warp);

@@ -8,7 +8,7 @@ use crate::tuning::SortTuning;
 
 /// A tile that holds the job, if there is one. A block that is alone can have a whole processor.
 pub(super) fn fitting(call: &Call<'_>, job: &Job<'_>) -> Option<Shape> {
-    let (tuning, limits) = (&call.tuning().sort, call.limits());
+    let (tuning, limits) = (&job.tuning(call), call.limits());
     let threads = tuning.lone_threads.min(limits.threads_per_block);
     let alone = SortTuning { threads, blocks: 1, shared_bytes: usize::MAX, ..*tuning };
     let tunings =
