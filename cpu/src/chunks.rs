@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use upsweep_spec::{Item, Type};
+use upsweep_spec::Item;
 
 use crate::threads;
+use crate::tree::has_floats;
 
 /// One thread streams through this many chunks in about the time that it takes to wake another.
 const FEW: usize = 4;
@@ -36,7 +37,7 @@ impl Chunks {
     /// once, unless that would change how floats are grouped.
     #[inline]
     pub(crate) fn for_sweep<T: Item>(self) -> Self {
-        if const { has_floats(T::ITEM_TYPE) } || !(self.are_few() || threads::count() == 1) {
+        if const { has_floats::<T>() } || !(self.are_few() || threads::count() == 1) {
             return self;
         }
         Self { size: self.end - self.start, ..self }
@@ -68,6 +69,13 @@ impl Chunks {
     pub(crate) fn range(self, chunk: usize) -> Range<usize> {
         let start = self.start + chunk * self.size;
         start..self.end.min(start + self.size)
+    }
+
+    /// The indices of each chunk, in order.
+    #[inline]
+    pub(crate) fn iter(self) -> impl Iterator<Item = Range<usize>> {
+        let Self { start, end, size } = self;
+        (start..end).step_by(size).map(move |start| start..end.min(start + size))
     }
 
     /// Calls `work` with the number of each chunk, as [`threads::in_order`] does.
@@ -105,15 +113,5 @@ impl Chunks {
             }
         });
         holds.into_inner()
-    }
-}
-
-/// Whether the grouping of a total of this type can show.
-pub(crate) const fn has_floats(ty: Type) -> bool {
-    match ty {
-        Type::Scalar(scalar) => scalar.is_float(),
-        Type::Array(element, _) => has_floats(*element),
-        Type::Record([]) => false,
-        Type::Record([first, rest @ ..]) => has_floats(*first) || has_floats(Type::Record(rest)),
     }
 }

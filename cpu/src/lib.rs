@@ -18,6 +18,9 @@ use upsweep_spec::{
     Backend, Equality, Faults, Func, HostMemory, Index, Item, Memory, Operator, Order, Result,
 };
 
+use crate::checked::{Input, Output};
+
+mod checked;
 mod chunks;
 mod copy;
 mod marks;
@@ -37,6 +40,7 @@ mod select;
 mod sort;
 mod sweep;
 mod threads;
+mod tree;
 
 static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory::new("cpu")));
 
@@ -46,6 +50,9 @@ static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory:
 /// A sort takes scratch for one copy of its pairs, or two with a comparator. Wide pairs take one
 /// copy and up to 48 bytes each. Each thread also takes room for the bucket that it is sorting: up
 /// to 1 MiB of pairs, and 8 bytes for each.
+///
+/// A `scatter_reduce` of items with floats takes scratch for a total at each place, or at each place
+/// that gets an item if the places far outnumber the items.
 ///
 /// A sort's key function must give a key the same answer each time, which one that looks at the bits
 /// of a computed NaN may not. The sort then keeps its pairs in some order, and may fail.
@@ -78,8 +85,11 @@ fn watching<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
     faults.check().map(|()| result)
 }
 
-// SAFETY: each module writes the whole result of its primitive and nothing else. The memory is the
-// host's, and beyond that they ask only what the trait's callers promise.
+// SAFETY: each module writes the whole result of its primitive and nothing else.
+//
+// The blocks below all have one reason. The memory is the host's, and the trait's callers promise
+// that each argument is checked, that each writer has the places given here, and that no output
+// overlaps an input, except in calls whose modules say how they work in place.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Cpu {
     fn memory(&self) -> &Arc<dyn Memory> {
@@ -97,7 +107,16 @@ unsafe impl Backend for Cpu {
         output: impl Writer<R::Output>,
         len: usize,
     ) -> Result<()> {
-        unsafe { scatter::run(input, indices, output, len) }
+        watching(|faults| unsafe {
+            scatter::run(
+                Input::new(input, faults),
+                Input::new(indices, faults),
+                output,
+                len,
+                faults,
+            );
+            Ok(())
+        })
     }
 
     unsafe fn run_reduce<R: Reader>(
@@ -106,7 +125,11 @@ unsafe impl Backend for Cpu {
         init: R::Output,
         operator: impl Operator<R::Output>,
     ) -> Result<R::Output> {
-        unsafe { reduce::run(input, init, operator) }
+        watching(|faults| {
+            let (input, join) =
+                unsafe { (Input::new(input, faults), checked::join(operator, faults)) };
+            Ok(reduce::run(input, init, join))
+        })
     }
 
     unsafe fn run_scan<R: Reader>(
@@ -116,7 +139,11 @@ unsafe impl Backend for Cpu {
         operator: impl Operator<R::Output>,
         output: impl Writer<R::Output>,
     ) -> Result<()> {
-        unsafe { scan::run(input, init, operator, output) }
+        watching(|faults| unsafe {
+            let output = Output::new(output, input.length(), faults);
+            scan::run(Input::new(input, faults), init, checked::join(operator, faults), output);
+            Ok(())
+        })
     }
 
     unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
@@ -128,7 +155,15 @@ unsafe impl Backend for Cpu {
         output: (impl Writer<K::Output>, impl Writer<V::Output>),
         capacity: usize,
     ) -> Result<usize> {
-        unsafe { reduce_by_key::run(keys, values, equality, operator, output, capacity) }
+        watching(|faults| unsafe {
+            Ok(reduce_by_key::run(
+                Input::new(keys, faults),
+                Input::new(values, faults),
+                checked::same(equality, faults),
+                checked::join(operator, faults),
+                (Output::new(output.0, capacity, faults), Output::new(output.1, capacity, faults)),
+            ))
+        })
     }
 
     unsafe fn run_select<R: Reader>(
@@ -138,7 +173,10 @@ unsafe impl Backend for Cpu {
         output: impl Writer<R::Output>,
         capacity: usize,
     ) -> Result<usize> {
-        unsafe { select::run(input, *keep.body(), output, capacity) }
+        watching(|faults| unsafe {
+            let keep = checked::predicate(*keep.body(), faults);
+            Ok(select::run(Input::new(input, faults), keep, Output::new(output, capacity, faults)))
+        })
     }
 
     unsafe fn run_sort<K: Item, V: Item>(
@@ -161,7 +199,12 @@ unsafe impl Backend for Cpu {
         output: (impl Writer<R::Output>, impl Writer<R::Output>),
         capacities: [usize; 2],
     ) -> Result<usize> {
-        unsafe { partition::run(input, *keep.body(), output, capacities) }
+        watching(|faults| unsafe {
+            let keep = checked::predicate(*keep.body(), faults);
+            let accepted = Output::new(output.0, capacities[0], faults);
+            let rejected = Output::new(output.1, capacities[1], faults);
+            Ok(partition::run(Input::new(input, faults), keep, (accepted, rejected)))
+        })
     }
 
     unsafe fn run_search<K: Item, I: Index>(
@@ -172,7 +215,12 @@ unsafe impl Backend for Cpu {
         upper: bool,
         output: impl Writer<I>,
     ) -> Result<()> {
-        unsafe { search::run(sorted, keys, order, upper, output) }
+        watching(|faults| unsafe {
+            let (sorted, keys) = (Input::new(sorted, faults), Input::new(keys, faults));
+            let output = Output::new(output, keys.len(), faults);
+            search::run(sorted, keys, checked::less(order, faults), upper, output);
+            Ok(())
+        })
     }
 
     unsafe fn run_merge<K: Item, V: Item>(
@@ -182,7 +230,13 @@ unsafe impl Backend for Cpu {
         order: impl Order<K>,
         output: (impl Writer<K>, impl Writer<V>),
     ) -> Result<()> {
-        unsafe { merge::run(keys, values, order, output) }
+        watching(|faults| unsafe {
+            let keys = (Input::new(keys.0, faults), Input::new(keys.1, faults));
+            let values = (Input::new(values.0, faults), Input::new(values.1, faults));
+            let output = Output::new(output, keys.0.len() + keys.1.len(), faults);
+            merge::run(keys, values, checked::less(order, faults), output);
+            Ok(())
+        })
     }
 
     unsafe fn run_scatter_reduce<T: Item>(
@@ -192,7 +246,11 @@ unsafe impl Backend for Cpu {
         operator: impl Operator<T>,
         target: Slots<impl Reader<Output = T>, impl Writer<T>>,
     ) -> Result<()> {
-        unsafe { scatter_reduce::run(input, indices, operator, target) }
+        watching(|faults| unsafe {
+            let (input, indices) = (Input::new(input, faults), Input::new(indices, faults));
+            let (join, held) = (checked::join(operator, faults), Input::new(target.reader, faults));
+            scatter_reduce::run(input, indices, join, held, target.writer, faults)
+        })
     }
 
     unsafe fn run_segmented_reduce<R: Reader>(
@@ -203,7 +261,13 @@ unsafe impl Backend for Cpu {
         operator: impl Operator<R::Output>,
         output: impl Writer<R::Output>,
     ) -> Result<()> {
-        unsafe { segmented_reduce::run(input, segments.offsets(), init, operator, output) }
+        watching(|faults| unsafe {
+            let (input, offsets) =
+                (Input::new(input, faults), Input::new(segments.offsets(), faults));
+            let output = Output::new(output, segments.count(), faults);
+            segmented_reduce::run(input, offsets, init, checked::join(operator, faults), output);
+            Ok(())
+        })
     }
 
     unsafe fn run_segmented_sort<K: Item, V: Item>(

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use crate::chunks::Chunks;
+
 /// The most items in a block.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
 
 /// `range`, in blocks.
 #[inline]
-pub(crate) fn blocks(Range { start, end }: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    (start..end).step_by(BLOCK).map(move |start| start..end.min(start + BLOCK))
+pub(crate) fn blocks(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    Chunks::new(range, BLOCK).iter()
 }
 
 /// The indices of a block that passed a test, in order.
@@ -19,15 +21,16 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
+    /// `tests` has the outcome for each index of the block that begins at `start`.
     #[inline(always)]
-    pub(crate) fn of(block: Range<usize>, test: impl Fn(usize) -> bool) -> Self {
-        let start = block.start;
-        if block.len() < BLOCK {
-            return Self { start, bits: block.rfold(0, |bits, i| bits << 1 | u64::from(test(i))) };
+    pub(crate) fn of(start: usize, tests: impl ExactSizeIterator<Item = bool>) -> Self {
+        if tests.len() < BLOCK {
+            let bit = |(offset, passed)| u64::from(passed) << offset;
+            return Self { start, bits: tests.enumerate().map(bit).sum() };
         }
         let mut flags = [0u8; BLOCK];
-        for (offset, flag) in flags.iter_mut().enumerate() {
-            *flag = u8::from(test(start + offset));
+        for (flag, passed) in flags.iter_mut().zip(tests) {
+            *flag = u8::from(passed);
         }
         // The product brings the low bits of eight bytes together in its top byte.
         let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
@@ -53,9 +56,9 @@ impl Iterator for Marks {
     }
 }
 
-/// How many indices of a chunk pass a test.
+/// How many of the tests of a chunk pass.
 #[inline(always)]
-pub(crate) fn count(chunk: Range<usize>, test: impl Fn(usize) -> bool) -> usize {
+pub(crate) fn count(tests: impl Iterator<Item = bool>) -> usize {
     // A chunk's count fits 32 bits, and narrow counters make wide vectors.
-    chunk.fold(0u32, |count, i| count + u32::from(test(i))) as usize
+    tests.fold(0u32, |count, passed| count + u32::from(passed)) as usize
 }

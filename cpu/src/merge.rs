@@ -1,60 +1,64 @@
-//! Two sorted inputs into one. Each stretch of the output finds for itself where it starts in both.
+//! Two sorted inputs into one, by merge path: a binary search finds how many items of each input
+//! make a piece of the output, and threads merge the pieces.
+//!
+//! Each piece is cut from what the pieces before it have left. So they hold each item exactly once,
+//! even if the inputs are not sorted or the comparator contradicts itself.
 
 use std::hint::select_unpredictable as pick;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
+use upsweep_spec::Item;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
-use upsweep_spec::{Item, Order, Result};
 
+use crate::checked::{Compare, Input, Output};
 use crate::chunks::Chunks;
-use crate::watching;
 
 /// The widest pair that is cheaper to fetch from both inputs than to choose by a branch.
 const NARROW_BYTES: usize = 32;
 
-/// # Safety
-///
-/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run<K: Item, V: Item>(
-    keys: (impl Reader<Output = K>, impl Reader<Output = K>),
-    values: (impl Reader<Output = V>, impl Reader<Output = V>),
-    order: impl Order<K>,
-    output: (impl Writer<K>, impl Writer<V>),
-) -> Result<()> {
-    let lens = (keys.0.length(), keys.1.length());
-    // SAFETY: all are checked, and each place is in one chunk. Whatever the order says, `a + b` is
-    // the next place, so while there is one, an input has an item left for it.
-    watching(|faults| unsafe {
-        let first = move |a| (keys.0.read(a, faults), values.0.read(a, faults));
-        let second = move |b| (keys.1.read(b, faults), values.1.read(b, faults));
-        let less = move |b, a| order.less(&keys.1.read(b, faults), &keys.0.read(a, faults), faults);
-        let put = move |place, (key, value): &(K, V)| {
-            output.0.write(place, key, faults);
-            output.1.write(place, value, faults);
-        };
-        Chunks::of::<(K, V)>(lens.0 + lens.1).for_each(&move |Range { start, end }| {
-            let mut a = taken_from_first(start, 0..lens.0, 0..lens.1, &less);
-            let mut b = start - a;
-            while let steps @ 1.. = (end - a - b).min(lens.0 - a).min(lens.1 - b) {
-                for place in a + b..a + b + steps {
-                    let overtakes = less(b, a);
-                    if const { size_of::<(K, V)>() <= NARROW_BYTES } {
-                        put(place, &pick(overtakes, second(b), first(a)));
-                    } else {
-                        put(place, &if overtakes { second(b) } else { first(a) });
-                    }
-                    (a, b) = (a + usize::from(!overtakes), b + usize::from(overtakes));
-                }
-            }
-            if b == lens.1 {
-                (a + b..end).for_each(|place| put(place, &first(place - b)));
+/// Pieces are cut one at a time, so a long merge has no more than this many.
+const MOST_PIECES: usize = 512;
+
+pub(crate) fn run<K: Item, V: Item>(
+    keys: (Input<impl Reader<Output = K>>, Input<impl Reader<Output = K>>),
+    values: (Input<impl Reader<Output = V>>, Input<impl Reader<Output = V>>),
+    less: impl Compare<K>,
+    output: Output<impl Writer<(K, V)>>,
+) {
+    let len = keys.0.len() + keys.1.len();
+    let chunks = Chunks::of::<(K, V)>(len);
+    let size = if chunks.are_few() { len } else { chunks.size.max(len.div_ceil(MOST_PIECES)) };
+    let rest = Mutex::new((0..keys.0.len(), 0..keys.1.len(), output));
+    let next_piece = || {
+        let (first, second, output) = &mut *rest.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = size.min(first.len() + second.len());
+        let overtakes = |b, a| less(&keys.1.get(b), &keys.0.get(a));
+        let taken = taken_from_first(count, first.clone(), second.clone(), &overtakes);
+        let piece = (first.start..first.start + taken, second.start..second.start + count - taken);
+        (first.start, second.start) = (piece.0.end, piece.1.end);
+        (piece, output.split_off_front(count))
+    };
+    Chunks::new(0..len, size).in_order(&|_| {
+        let ((first, second), mut output) = next_piece();
+        let keys = (keys.0.up_to(first.end), keys.1.up_to(second.end));
+        let values = (values.0.up_to(first.end), values.1.up_to(second.end));
+        let (mut a, mut b) = (first.start, second.start);
+        while a < first.end && b < second.end {
+            let overtakes = less(&keys.1.get(b), &keys.0.get(a));
+            let from_first = || (keys.0.get(a), values.0.get(a));
+            let from_second = || (keys.1.get(b), values.1.get(b));
+            if const { size_of::<(K, V)>() <= NARROW_BYTES } {
+                output.push(&pick(overtakes, from_second(), from_first()));
             } else {
-                (a + b..end).for_each(|place| put(place, &second(place - a)));
+                output.push(&if overtakes { from_second() } else { from_first() });
             }
-        });
-        Ok(())
-    })
+            (a, b) = (a + usize::from(!overtakes), b + usize::from(overtakes));
+        }
+        (a..first.end).for_each(|a| output.push(&(keys.0.get(a), values.0.get(a))));
+        (b..second.end).for_each(|b| output.push(&(keys.1.get(b), values.1.get(b))));
+    });
 }
 
 /// How many of the first `count` items of a merge come from `first`. `less` takes an index of

@@ -2,39 +2,33 @@
 
 use std::ops::Range;
 
-use upsweep_spec::Result;
-use upsweep_spec::func::Body;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 
+use crate::checked::{Input, Output};
 use crate::chunks::Chunks;
 use crate::marks::{self, Marks, blocks};
-use crate::select::{append, select};
-use crate::watching;
+use crate::select::select;
 
-/// # Safety
-///
-/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run<R: Reader>(
-    input: R,
-    keep: impl Body<(R::Output,), bool>,
-    output: (impl Writer<R::Output>, impl Writer<R::Output>),
-    capacities: [usize; 2],
-) -> Result<usize> {
-    // SAFETY: all are checked. On each side, a chunk stops where the next one's places start.
-    watching(|faults| unsafe {
-        let keeps = move |i| keep.call((&input.read(i, faults),), faults);
-        let emit = move |range: Range<usize>, mut kept, end: Option<usize>| {
-            let ends = end.map_or(capacities, |end| [end, range.end - end]);
-            let limits = [ends[0].min(capacities[0]), ends[1].min(capacities[1])];
-            for block in blocks(range) {
-                let (marks, rejected) = (Marks::of(block.clone(), keeps), block.start - kept);
-                kept = append(input, marks, output.0, kept..limits[0], faults);
-                append(input, marks.others(block), output.1, rejected..limits[1], faults);
-            }
-            kept
-        };
-        let chunks = Chunks::of::<R::Output>(input.length());
-        Ok(select(chunks, &move |range| marks::count(range, keeps), &emit))
-    })
+/// Returns how many items are accepted, whether or not the outputs have room for them.
+pub(crate) fn run<R: Reader>(
+    input: Input<R>,
+    keep: impl Fn(R::Output) -> bool + Copy + Sync,
+    outputs: (Output<impl Writer<R::Output>>, Output<impl Writer<R::Output>>),
+) -> usize {
+    let emit = move |range: Range<usize>, kept, end: Option<usize>| {
+        let ends = end.map_or([usize::MAX; 2], |end| [end, range.end - end]);
+        // SAFETY: `compact` gives each chunk the places `kept..end`, and no two chunks the same. The
+        // places of the rejected items follow from those, so they are disjoint too.
+        let (mut accepted, mut rejected) =
+            unsafe { (outputs.0.part(kept..ends[0]), outputs.1.part(range.start - kept..ends[1])) };
+        for block in blocks(range) {
+            let marks = Marks::of(block.start, input.items(block.clone()).map(keep));
+            marks.for_each(|i| accepted.push(&input.get(i)));
+            marks.others(block).for_each(|i| rejected.push(&input.get(i)));
+        }
+        accepted.position()
+    };
+    let count = move |range| marks::count(input.items(range).map(keep));
+    select(Chunks::of::<R::Output>(input.len()), &count, &emit)
 }

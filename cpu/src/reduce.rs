@@ -1,83 +1,101 @@
 //! All items into one.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use upsweep_spec::Item;
 use upsweep_spec::source::Reader;
-use upsweep_spec::{Faults, Item, Operator, Result};
 
-use crate::chunks::{Chunks, has_floats};
-use crate::scratch::Scratch;
-use crate::watching;
+use crate::checked::{Input, Join};
+use crate::chunks::Chunks;
+use crate::tree::{SERIAL, Tree, has_floats};
 
 /// The most chunks whose totals are held at once, however long a lazy input is.
 const WAVE: usize = 4096;
 
-/// # Safety
-///
-/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run<R: Reader>(
-    input: R,
+/// How many items with floats make a leaf of the tree, which is a serial sum of groups of eight.
+const LEAF: usize = 8 * SERIAL;
+
+pub(crate) fn run<R: Reader>(
+    input: Input<R>,
     init: R::Output,
-    operator: impl Operator<R::Output>,
-) -> Result<R::Output> {
-    let chunks = Chunks::of::<R::Output>(input.length());
-    // SAFETY: both are checked, and chunks hold only the input's indices, at least one each.
-    watching(|faults| unsafe {
-        let total = move |range| total(input, range, operator, faults);
-        combine(chunks, init, &total, &|left, right| operator.apply(&left, &right, faults))
-    })
+    join: impl Join<R::Output>,
+) -> R::Output {
+    let chunks = Chunks::of::<R::Output>(input.len());
+    combine(chunks, init, &move |range| total(input, range, join), &join)
 }
 
-/// Joins `init` and the total of each chunk, from left to right.
+/// Joins `init` and the total of each chunk, in order. There is at least one chunk.
 pub(crate) fn combine<T: Item>(
     chunks: Chunks,
-    mut init: T,
+    init: T,
     total: &(dyn Fn(Range<usize>) -> T + Sync),
     join: &dyn Fn(T, T) -> T,
-) -> Result<T> {
-    let count = chunks.count();
+) -> T {
     if chunks.are_few() {
-        return Ok((0..count).fold(init, |left, chunk| join(left, total(chunks.range(chunk)))));
+        return chunks.iter().map(total).fold(init, join);
     }
-    let scratch = Scratch::new(count.min(WAVE))?;
-    let totals = scratch.places();
-    for first in (0..count).step_by(WAVE) {
-        let slots = WAVE.min(count - first);
-        // SAFETY: each slot is set by one task, and read after all have ended.
-        unsafe {
-            Chunks::new(0..slots, 1).for_each(&|slots| {
-                slots.for_each(|slot| totals.set(slot, &total(chunks.range(first + slot))));
-            });
-            init = (0..slots).fold(init, |left, slot| join(left, *totals.get(slot)));
+    let mut tree = Tree::default();
+    for first in (0..chunks.count()).step_by(WAVE) {
+        let totals = vec![OnceLock::new(); WAVE.min(chunks.count() - first)];
+        Chunks::new(0..totals.len(), 1).for_each(&|slots| {
+            for slot in slots {
+                totals[slot].get_or_init(|| total(chunks.range(first + slot)));
+            }
+        });
+        for total in totals {
+            tree.push(total.into_inner().expect("each chunk has been summed"), join);
         }
     }
-    Ok(init)
+    tree.total().map_or(init, |all| join(init, all))
 }
 
-/// The items of `range`, combined.
-///
-/// # Safety
-///
-/// Both are checked, and the range is within the input and not empty.
+/// The items of `range`, which is not empty, combined.
 #[inline(always)]
-pub(crate) unsafe fn total<R: Reader>(
-    input: R,
-    Range { start, end }: Range<usize>,
-    operator: impl Operator<R::Output>,
-    faults: &Faults,
+pub(crate) fn total<R: Reader>(
+    input: Input<R>,
+    range: Range<usize>,
+    join: impl Join<R::Output>,
 ) -> R::Output {
-    // SAFETY: the caller checked it, and only indices of the range are read.
-    let read = |i| unsafe { input.read(i, faults) };
-    // SAFETY: the caller checked it.
-    let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
-    let (mut total, mut next) = (read(start), start + 1);
-    // The compiler regroups integers by itself. Floats would each wait for the sum before.
-    if const { has_floats(R::Output::ITEM_TYPE) } {
-        let four = |i| join(join(read(i), read(i + 1)), join(read(i + 2), read(i + 3)));
-        while next + 8 <= end {
-            total = join(total, join(four(next), four(next + 4)));
-            next += 8;
-        }
+    if const { !has_floats::<R::Output>() } {
+        // The compiler regroups integers by itself.
+        input.items(range.start + 1..range.end).fold(input.get(range.start), join)
+    } else if range.len() <= LEAF {
+        leaf_total(input, range, join)
+    } else {
+        tree_total(input, range, join)
     }
-    (next..end).fold(total, |total, i| join(total, read(i)))
+}
+
+#[inline(never)]
+fn tree_total<R: Reader>(
+    input: Input<R>,
+    range: Range<usize>,
+    join: impl Join<R::Output>,
+) -> R::Output {
+    let mut tree = Tree::default();
+    for leaf in Chunks::new(range, LEAF).iter() {
+        tree.push(leaf_total(input, leaf, join), join);
+    }
+    tree.total().expect("the range is not empty")
+}
+
+/// Each group of eight is summed on its own, so that few additions wait for the one before.
+#[inline(always)]
+fn leaf_total<R: Reader>(
+    input: Input<R>,
+    Range { start, end }: Range<usize>,
+    join: impl Join<R::Output>,
+) -> R::Output {
+    let eight = |start| {
+        let [a, b, c, d, e, f, g, h] = input.array(start);
+        join(join(join(a, b), join(c, d)), join(join(e, f), join(g, h)))
+    };
+    let (mut total, mut next) =
+        if end - start >= 8 { (eight(start), start + 8) } else { (input.get(start), start + 1) };
+    while next + 8 <= end {
+        total = join(total, eight(next));
+        next += 8;
+    }
+    input.items(next..end).fold(total, join)
 }

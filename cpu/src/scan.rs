@@ -1,46 +1,60 @@
 //! Running totals.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
-use upsweep_spec::{Operator, Result};
 
+use crate::checked::{Input, Join, Output};
 use crate::chunks::Chunks;
 use crate::reduce::total;
 use crate::sweep::sweep;
-use crate::watching;
+use crate::tree::{SERIAL, Tree, has_floats};
 
-/// # Safety
-///
-/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run<R: Reader>(
-    input: R,
+/// Each item is read only by the thread that then writes its place, so the scan can be in place.
+pub(crate) fn run<R: Reader>(
+    input: Input<R>,
     init: Option<R::Output>,
-    operator: impl Operator<R::Output>,
-    output: impl Writer<R::Output>,
-) -> Result<()> {
+    join: impl Join<R::Output>,
+    output: Output<impl Writer<R::Output>>,
+) {
     let exclusive = init.is_some();
-    // SAFETY: all are checked. A place is written by its own chunk, after its item has been read.
-    watching(|faults| unsafe {
-        let join = move |left, right| operator.apply(&left, &right, faults);
-        let emit = move |mut range: Range<usize>, before: Option<R::Output>, _| {
-            let mut total = before.unwrap_or_else(|| {
-                let first = input.read(0, faults);
-                output.write(0, &first, faults);
-                range.start = 1;
-                first
-            });
-            for i in range {
-                let through = join(total, input.read(i, faults));
-                output.write(i, if exclusive { &total } else { &through }, faults);
-                total = through;
-            }
-            total
+    let emit = move |mut range: Range<usize>, before: Option<R::Output>, _| {
+        // SAFETY: the sweep emits each chunk once, and chunks are disjoint.
+        let mut output = unsafe { output.part(range.clone()) };
+        let mut total = before.unwrap_or_else(|| {
+            let first = input.get(0);
+            output.push(&first);
+            range.start = 1;
+            first
+        });
+        // Moves the total past an item, and returns the result for that item.
+        let advance = |total: &mut R::Output, through| {
+            let before = replace(total, through);
+            if exclusive { before } else { through }
         };
-        let summarise = move |range| total(input, range, operator, faults);
-        let chunks = Chunks::of::<R::Output>(input.length()).for_sweep::<R::Output>();
-        sweep(chunks, init, &summarise, &join, &emit);
-        Ok(())
-    })
+        if const { !has_floats::<R::Output>() } {
+            output.extend(input.items(range).map(|item| {
+                let through = join(total, item);
+                advance(&mut total, through)
+            }));
+            return total;
+        }
+        // Each block is scanned on its own, and then joined to the tree of the blocks before it.
+        let mut tree = Tree::default();
+        tree.push(total, join);
+        for block in Chunks::new(range, SERIAL).iter() {
+            let (carry, mut own) = (total, input.get(block.start));
+            output.push(&advance(&mut total, join(carry, own)));
+            output.extend(input.items(block.start + 1..block.end).map(|item| {
+                own = join(own, item);
+                advance(&mut total, join(carry, own))
+            }));
+            total = tree.push(own, join);
+        }
+        total
+    };
+    let chunks = Chunks::of::<R::Output>(input.len()).for_sweep::<R::Output>();
+    sweep(chunks, init, &move |range| total(input, range, join), &join, &emit);
 }

@@ -3,9 +3,23 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use upsweep_spec::{HostMemory, Result};
+use upsweep_spec::{Error, HostMemory, Result};
 
 use crate::MEMORY;
+
+/// The items in a vector, or an error where `collect` would abort.
+pub(crate) fn try_vec<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(items.len()).map_err(|_| out_of_memory::<T>(items.len()))?;
+    vector.extend(items);
+    Ok(vector)
+}
+
+/// The error for having no room for `len` items.
+#[cold]
+pub(crate) fn out_of_memory<T>(len: usize) -> Error {
+    Error::OutOfMemory { device: MEMORY.name().into(), bytes: len.saturating_mul(size_of::<T>()) }
+}
 
 /// Owns uninitialised places for items.
 pub(crate) struct Scratch<T> {

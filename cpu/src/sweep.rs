@@ -2,14 +2,16 @@
 //!
 //! A thread sums up its chunk, waits for the state before it, hands on the state after it, and only
 //! then writes the chunk's results. So the input comes from memory once, the second walk finds it
-//! in the core's own cache, and the grouping is the same for any number of threads.
+//! in the core's own cache, and the grouping is the same for any number of threads. The states
+//! of the chunks are the leaves of a tree, which keeps the rounding of floats small.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::chunks::Chunks;
+use crate::tree::Tree;
 
 /// The state of a chunk on its own.
 type Summarise<'a, S> = &'a (dyn Fn(Range<usize>) -> S + Sync);
@@ -33,23 +35,26 @@ pub(crate) fn sweep<S: Copy + Send + Sync>(
     if last == 0 {
         return emit(chunks.range(0), start, None);
     }
-    let (state, turns) = (Mutex::new(start), AtomicUsize::new(0));
+    let mut tree = Tree::default();
+    if let Some(start) = start {
+        tree.push(start, join);
+    }
+    let (tree, turns, end) = (Mutex::new(tree), AtomicUsize::new(0), OnceLock::new());
     chunks.in_order(&|chunk| {
         let turn = Turn { turns: &turns, number: chunk };
         // Nothing follows the last chunk, so it needs no summary.
         let own = (chunk < last).then(|| summarise(chunks.range(chunk)));
         turn.wait();
-        let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = *state;
-        let Some(own) = own else {
-            return *state = Some(emit(chunks.range(chunk), before, None));
-        };
-        let after = Some(before.map_or(own, |before| join(before, own)));
-        *state = after;
-        drop((state, turn));
-        emit(chunks.range(chunk), before, after);
+        let mut tree = tree.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = tree.total();
+        let after = own.map(|own| tree.push(own, join));
+        drop((tree, turn));
+        let state = emit(chunks.range(chunk), before, after);
+        if chunk == last {
+            end.get_or_init(|| state);
+        }
     });
-    state.into_inner().ok().flatten().expect("the last chunk leaves its state")
+    end.into_inner().expect("the last chunk leaves its state")
 }
 
 /// A [`sweep`] in which `count` of the state is the place of the next result. `emit` gets the state

@@ -100,6 +100,28 @@ fn a_comparator_that_answers_at_random_loses_no_pair() -> Result<()> {
     })
 }
 
+#[test]
+fn a_merge_of_unsorted_inputs_loses_no_pair() -> Result<()> {
+    fn keeps_pairs(keys: &[u64], split: usize, order: impl Order<u64>) -> Result<bool> {
+        let (both, positions) = (Cpu::new().upload(keys)?, Counting::new(0usize, keys.len()));
+        let side = |range: std::ops::Range<_>| (both.slice(range.clone()), positions.slice(range));
+        let (merged, from) =
+            Cpu::new().merge_pairs(side(0..split), side(split..keys.len()), order)?;
+        let mut missing = Vec::from_iter(keys.iter().copied().map(Some));
+        let mut pairs = merged.to_vec()?.into_iter().zip(from.to_vec()?);
+        Ok(pairs.len() == keys.len() && pairs.all(|(key, at)| missing[at].take() == Some(key)))
+    }
+    on_threads(|| {
+        let random = ByLess(func!(|a: u64, b: u64| (a * 3 + b) * 0x9e37_79b9_7f4a_7c15 >= 1 << 63));
+        for (len, split) in [(9, 0), (9, 9), (1000, 300), (LONG, LONG / 3)] {
+            let keys = items(len, |_, random| random);
+            assert!(keeps_pairs(&keys, split, Ascending)?, "{len}");
+            assert!(keeps_pairs(&keys, split, random)?, "{len}, at random");
+        }
+        Ok(())
+    })
+}
+
 /// Composing maps `x * a + b` on 16 bits is associative and not commutative.
 fn compose() -> impl Operator<u32> {
     func!(|f: u32, g: u32| ((f >> 16) * (g >> 16)) << 16 | ((f * (g >> 16) + g) & 0xffff))

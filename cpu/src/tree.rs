@@ -1,0 +1,80 @@
+//! Pairwise summation, for items that arrive one after another.
+//!
+//! A float rounds at each application of the operator, so a long serial sum drifts and in the end
+//! stalls. Items with floats are therefore combined serially only in short stretches, and the
+//! totals of those stretches are the leaves of a [`Tree`].
+
+use std::collections::TryReserveError;
+
+use upsweep_spec::{Item, Type};
+
+/// The most operands of a serial sum of floats.
+pub(crate) const SERIAL: usize = 32;
+
+/// Whether the grouping of a total of this type can show in the result.
+pub(crate) const fn has_floats<T: Item>() -> bool {
+    const fn within(ty: Type) -> bool {
+        match ty {
+            Type::Scalar(scalar) => scalar.is_float(),
+            Type::Array(element, _) => within(*element),
+            Type::Record([]) => false,
+            Type::Record([first, rest @ ..]) => within(*first) || within(Type::Record(rest)),
+        }
+    }
+    within(T::ITEM_TYPE)
+}
+
+/// The running total of some leaves, in order. It works as a binary counter does: there is one
+/// complete subtree for each set bit of the number of leaves, and two of equal size are joined.
+///
+/// Each of `n` leaves passes through at most `2 * log2(n)` joins, which depend on its number alone.
+pub(crate) struct Tree<T> {
+    leaves: usize,
+    /// The earliest, which is also the largest, comes first.
+    subtrees: Vec<Subtree<T>>,
+}
+
+struct Subtree<T> {
+    total: T,
+    /// The total of this subtree and all before it.
+    prefix: T,
+}
+
+impl<T> Default for Tree<T> {
+    fn default() -> Self {
+        Self { leaves: 0, subtrees: Vec::new() }
+    }
+}
+
+impl<T: Copy> Tree<T> {
+    /// Adds a leaf after the others, and returns the total of them all.
+    #[inline]
+    pub(crate) fn push(&mut self, leaf: T, join: impl Fn(T, T) -> T) -> T {
+        let mut total = leaf;
+        for _ in 0..self.leaves.trailing_ones() {
+            let left = self.subtrees.pop().expect("each set bit has a subtree");
+            total = join(left.total, total);
+        }
+        let prefix = self.total().map_or(total, |before| join(before, total));
+        self.subtrees.push(Subtree { total, prefix });
+        self.leaves += 1;
+        prefix
+    }
+
+    /// The total of all leaves, if there are any.
+    #[inline]
+    pub(crate) fn total(&self) -> Option<T> {
+        self.subtrees.last().map(|last| last.prefix)
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.leaves = 0;
+        self.subtrees.clear();
+    }
+
+    /// Makes room for the next leaf. One tree is tiny, so this is for callers that keep many.
+    pub(crate) fn try_reserve(&mut self) -> Result<(), TryReserveError> {
+        self.subtrees.try_reserve(1)
+    }
+}
