@@ -66,6 +66,7 @@ const FILES: &[(&str, &str)] = files![
     "sort/choose.cuh",
     "sort/cycles.cuh",
     "sort/deal.cuh",
+    "sort/fallback.cuh",
     "sort/level.cuh",
     "sort/order.cuh",
     "sort/phase.cuh",

@@ -29,6 +29,17 @@ fn bench(profile: Profile, warp: u32, policy: Policy) -> Bench {
     Bench { gpu: Gpu::with_options(sim.clone(), Options { tuning, ..options }), sim }
 }
 
+/// A device on which the sort may divide its input only once.
+fn bench_with_one_level(warp: u32, policy: Policy) -> Bench {
+    let config = Config { profile: Profile::TINY, warp, policy, ..Config::default() };
+    let sim = Sim::new(config).unwrap();
+    let mut tuning = Tuning::small_tiles(&sim.limits());
+    tuning.sort.levels = 1;
+    // SAFETY: that is within the field's range.
+    let tuning = Some(unsafe { CustomTuning::new(tuning) });
+    Bench { gpu: Gpu::with_options(sim.clone(), Options { pool_bytes: 0, seed: 1, tuning }), sim }
+}
+
 impl Bench {
     /// Sorts a slice at an odd offset as the reference does, and returns the kernels that ran.
     fn check<K: Element + Debug, V: Element>(
@@ -127,6 +138,46 @@ fn a_comparator_takes_splitters_and_merges() {
     for keys in spreads(6000) {
         let by_tens = ByLess(func!(|a: u64, b: u64| a / 10 > b / 10));
         assert_eq!(bench.check(&keys, |i| i as u8, by_tens), ["sort_levels"]);
+    }
+}
+
+#[test]
+fn a_sort_that_runs_out_of_levels_is_still_sorted_and_stable() {
+    let bench = bench_with_one_level(32, Policy::Random);
+    // The fallback merges an even number of times for one length, and an odd number for the other.
+    check_levels(&bench, 3500);
+    check_levels(&bench, 4500);
+    let bench = bench_with_one_level(64, Policy::StarvedBlock);
+    for keys in spreads(6000) {
+        bench.check(&keys, |i| i as u8, ByLess(func!(|a: u64, b: u64| a / 10 > b / 10)));
+    }
+}
+
+#[test]
+fn a_sort_that_runs_out_of_levels_keeps_its_pairs_under_any_comparator() {
+    let bench = bench_with_one_level(32, Policy::Random);
+    let keys = spreads(4500).swap_remove(0);
+    // The fallback meets a contradiction at once, or after some passes, or never.
+    for (kind, rarity) in [(0u32, 0u64), (1, 0), (2, 3), (2, 63), (2, 1023), (3, 15), (3, 4095)] {
+        let order = ByLess(func!(|a: u64, b: u64| {
+            let is_odd_pair = (a ^ b) & rarity == 1;
+            if kind == 0 {
+                true
+            } else if kind == 1 {
+                a >> 62 <= b >> 62
+            } else if kind == 2 {
+                (a < b) != is_odd_pair
+            } else {
+                a < b || is_odd_pair
+            }
+        }));
+        let mut sorted = bench.gpu.upload(&keys).unwrap();
+        let mut origins = bench.gpu.collect(Counting::new(0u32, keys.len())).unwrap();
+        bench.gpu.sort_pairs(&mut sorted, &mut origins, order).unwrap();
+        let origins = origins.to_vec().unwrap();
+        let mut pairs = Vec::from_iter(origins.into_iter().zip(sorted.to_vec().unwrap()));
+        pairs.sort_unstable();
+        assert!(pairs.into_iter().eq((0..).zip(keys.iter().copied())), "{kind}, {rarity}");
     }
 }
 

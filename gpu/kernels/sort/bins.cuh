@@ -44,7 +44,8 @@ template <class LookAhead> DEVICE void visit_bin(const Level& level, Task& task,
 
     if (!is_bucket) {
         Split split = {Method::Settled, 0, {}};
-        bool chosen = task.settled;
+        // Once the levels have run out, a segment is copied as it is, and left to the fallback.
+        bool chosen = task.settled || level.depth >= LEVELS;
         if constexpr (RANKED) chosen = chosen || try_ruler(level.judge(), slots, f32(shared.draft.segment.extent.len), shared.draft.goal, memory, split);
         bool fine = split.bins > 0 && split.ruler.tells_all_apart();
         if (chosen) return publish_segment(level, split, fine, fine && settles(split, thread_index()), {});

@@ -2,7 +2,8 @@
 // the input or from its spare copy, and writes to the other side. A bin that fits a tile is a
 // bucket, and is finished. A longer one becomes a segment, whose tiles are dealt into new bins.
 //
-// Preamble: LEVELS, and the sizes that the host assumes: PROGRESS_BYTES and SEGMENT_BYTES.
+// Preamble: LEVELS, the most levels that divide segments, and the sizes that the host assumes:
+// PROGRESS_BYTES and SEGMENT_BYTES.
 #pragma once
 #include "sort/choose.cuh"
 #include "sort/phase.cuh"

@@ -64,9 +64,7 @@ DEVICE void publish_segment(const Level& level, const Split& split, bool mostly_
     sync_block();
     if (bin >= split.bins) return;
 
-    // Under a true order a random split shrinks a segment several times over, so the chance of
-    // using up the levels is below 2^-100. Under a false one, any arrangement will do.
-    level.lists().bins[segment.first_bin + bin] = {draft.number, settled || level.depth + 4 >= LEVELS};
+    level.lists().bins[segment.first_bin + bin] = {draft.number, settled};
     if (split.by_splitters()) level.args.splitters[segment.first_bin + bin] = splitter;
 }
 

@@ -22,6 +22,8 @@ pub struct SortTuning {
     pub shared_bytes: usize,
     /// The most ways that one level divides a segment: at least 16.
     pub bins: u32,
+    /// The most levels that divide segments: 1 to 61. A slow merge sort finishes what they leave.
+    pub levels: usize,
     /// What takes the place of `threads`, `items` and `bins` for keys of one or two bytes. With 256
     /// threads and 256 bins, such keys are sorted a whole byte at a time.
     pub short_key_threads: u32,
@@ -64,6 +66,7 @@ impl SortTuning {
             blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },
             shared_bytes: 196 << 10,
             bins: 512,
+            levels: 61,
             short_key_threads: block_threads(512, limits),
             short_key_items: 15,
             short_key_bins: 512,
@@ -93,6 +96,7 @@ impl SortTuning {
             items: 3,
             pass_items: 3,
             bins: 16,
+            levels: 6,
             short_key_threads: block_threads(256, limits),
             short_key_items: 1,
             short_len: 2048,

@@ -8,7 +8,9 @@ use super::{Job, Shape};
 use crate::board::COUNTER_BYTES;
 use crate::call::Call;
 
-const LEVELS: usize = 64;
+/// The most levels that divide segments. Two more bring everything back to the input, and the last
+/// of them reads the counters of a third.
+const MOST_LEVELS: usize = 61;
 const PROGRESS_BYTES: usize = 48;
 const SEGMENT_BYTES: usize = 96;
 const LISTED_BIN_BYTES: usize = 4;
@@ -60,13 +62,13 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
     });
 
     let spare = (job.keys.spare(call, len)?, job.values.spare(call, len)?);
-    const { assert!(LEVELS * PROGRESS_BYTES <= COUNTER_BYTES) };
+    const { assert!((MOST_LEVELS + 3) * PROGRESS_BYTES <= COUNTER_BYTES) };
     let (progress, seed) = (call.counters()?, call.gpu.next_seed());
     let mut launch = call.kernel("sort_levels");
     shape.bind(&mut launch, job);
     bind_pairs(&mut launch, "Spare", &spare.0, &spare.1);
     launch
-        .sizes([("LEVELS", LEVELS), ("PROGRESS_BYTES", PROGRESS_BYTES)])
+        .sizes([("LEVELS", tuning.levels.min(MOST_LEVELS)), ("PROGRESS_BYTES", PROGRESS_BYTES)])
         .sizes([("SEGMENT_BYTES", SEGMENT_BYTES)])
         .word(len as u64)
         .word(seed)
