@@ -45,4 +45,5 @@ void sim_commit(void* place, u64 bytes, u64 value);
 void sim_move(void* to, const void* from, u64 bytes, u64 alignment);
 void sim_start_copy(void* to, const void* from, u64 bytes);
 void sim_finish_copies();
+void sim_prefetch(const void* start, u64 bytes);
 }

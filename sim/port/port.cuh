@@ -131,7 +131,7 @@ template <u32 BYTES> PORT void copy_async(void* to, const void* from) {
 }
 
 PORT void wait_for_copies() { sim_finish_copies(); }
-PORT void prefetch(const void*, u32) {}
+PORT void prefetch(const void* start, u32 bytes) { sim_prefetch(start, bytes); }
 
 // ---- Atomics
 

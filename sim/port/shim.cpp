@@ -50,7 +50,7 @@ SIM_EXPORT Link* sim_link(Range* image) {
 }
 
 // The same bits as in Rust's `access` hook.
-enum : u32 { READ = 0, WRITE = 1, WHOLE = 2 };
+enum : u32 { READ = 0, WRITE = 1, WHOLE = 2, PREFETCH = 4 };
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -123,6 +123,11 @@ void sim_commit(void* place, u64 bytes, u64 value) {
 void sim_move(void* to, const void* from, u64 bytes, u64 alignment) { move(to, from, bytes, alignment, FRAME); }
 void sim_start_copy(void* to, const void* from, u64 bytes) { link.start_copy(link.launch, to, from, bytes, FRAME); KEEP_FRAME; }
 void sim_finish_copies() { link.finish_copies(link.launch, FRAME); KEEP_FRAME; }
+
+void sim_prefetch(const void* start, u64 bytes) {
+    link.access(link.launch, start, bytes, PREFETCH, FRAME);
+    KEEP_FRAME;
+}
 
 // ---- What compilers call to copy and clear structs
 

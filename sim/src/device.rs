@@ -18,8 +18,9 @@ use crate::{Config, Coverage, Event, Finding, Kind, Operation};
 
 /// A simulated device. A clone is another handle to the same one.
 ///
-/// Queued work runs in [`wait`](Memory::wait), on the thread that calls it. After a [`Finding`],
-/// that call and every later one returns [`Error::DeviceLost`] with the finding's text.
+/// Queued work runs in [`wait`](Memory::wait) and [`wait_until`](Driver::wait_until), on the thread
+/// that calls them. After a [`Finding`], that call and every later one returns
+/// [`Error::DeviceLost`] with the finding's text.
 #[derive(Clone)]
 pub struct Sim(Arc<Device>);
 
@@ -363,5 +364,19 @@ unsafe impl Driver for Sim {
         let mirror = mirror.ok_or_else(|| self.out_of_memory(bytes))?;
         state.trace.push(event);
         Ok(Mapped { host: mirror.host(), address: mirror.address as Address })
+    }
+
+    /// Returns at the earliest moment that a GPU could: straight after the `store_for_host` that
+    /// makes `ready` true, with the rest of that launch and all later work still to come.
+    fn wait_until(&self, ready: &dyn Fn() -> bool) -> Result<()> {
+        while !ready() {
+            let advanced = self.lock().queue.advance();
+            if !advanced {
+                return self.wait();
+            }
+        }
+        let mut state = self.lock();
+        state.trace.push(Event::Wait);
+        state.working()
     }
 }

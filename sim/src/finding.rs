@@ -44,7 +44,7 @@ pub enum Kind {
     Arithmetic,
     /// A use of an allocation that was freed, or a second free.
     UseAfterFree,
-    /// Host memory was changed or copied while a transfer was using it.
+    /// Host memory was changed or copied while a transfer or a kernel was using it.
     HostBufferInFlight,
     /// An allocation is still live when none should be.
     Leak,
@@ -129,7 +129,7 @@ pub(crate) struct Mistake {
 }
 
 /// A [`Place`] whose lines are still return addresses, as offsets into the kernel's image.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Spot {
     pub block: u32,
     pub thread: u32,

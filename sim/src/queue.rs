@@ -6,7 +6,7 @@ use std::{ptr, slice};
 use crate::check::{POISON, Space, State};
 use crate::finding::{Checked, Mistake};
 use crate::heap::Heap;
-use crate::mapped::Mirror;
+use crate::mapped::{AccessLog, Mirror};
 use crate::module::Module;
 use crate::run::{self, Span};
 use crate::{Config, Finding, Kind};
@@ -51,6 +51,8 @@ pub(crate) struct Queue {
     seeds: fastrand::Rng,
     mirrors: Vec<Mirror>,
     work: VecDeque<Work>,
+    /// The module and the log of a launch that the host has not yet seen to its end.
+    running: Option<(usize, AccessLog)>,
 }
 
 impl Queue {
@@ -63,6 +65,7 @@ impl Queue {
             config,
             mirrors: Vec::new(),
             work: VecDeque::new(),
+            running: None,
         }
     }
 
@@ -100,21 +103,53 @@ impl Queue {
     }
 
     pub(crate) fn drain(&mut self) {
+        self.check_running();
+        self.running = None;
         if !self.work.is_empty() {
             self.for_mirrors(Mirror::send);
         }
-        while let Some(work) = self.work.pop_front() {
-            if let Err(mistake) = self.perform(&work) {
-                let module =
-                    if let Work::Launch { module, .. } = work { Some(module) } else { None };
-                self.report(*mistake, module);
-            }
+        while self.perform_next() {
+            self.running = None;
         }
+    }
+
+    /// Goes on only as far as the next thing that a polling host can see: a `store_for_host`, or the
+    /// end of a piece of work. Returns false if nothing was left to do.
+    pub(crate) fn advance(&mut self) -> bool {
+        self.check_running();
+        let Some((_, log)) = &mut self.running else {
+            self.for_mirrors(Mirror::send);
+            return self.perform_next();
+        };
+        if !log.play_next_store(&mut self.mirrors) {
+            self.running = None;
+            self.for_mirrors(|mirror, device| mirror.receive(device));
+        }
+        true
+    }
+
+    fn check_running(&mut self) {
+        if let Some((module, log)) = &self.running
+            && let Err(mistake) = log.check_host(&self.mirrors)
+        {
+            self.report(*mistake, Some(*module));
+        }
+    }
+
+    /// Returns false if the queue was empty.
+    fn perform_next(&mut self) -> bool {
+        let Some(work) = self.work.pop_front() else { return false };
+        if let Err(mistake) = self.perform(&work) {
+            let module = if let Work::Launch { module, .. } = work { Some(module) } else { None };
+            self.report(*mistake, module);
+        }
+        true
     }
 
     /// Loses the device, unless it is lost already.
     pub(crate) fn report(&mut self, mistake: Mistake, module: Option<usize>) {
         self.work.clear();
+        self.running = None;
         if self.finding.is_none() {
             self.finding = Some(self.explain(mistake, module));
         }
@@ -189,11 +224,14 @@ impl Queue {
             }
             Work::Free { start } => self.heap.free(start),
             Work::Launch { module, blocks, ref arguments } => {
-                let (module, seed) = (&mut self.modules[module], self.seeds.u64(..));
+                let (kernel, seed) = (&mut self.modules[module], self.seeds.u64(..));
+                let (heap, mut log) = (&mut self.heap, AccessLog::default());
                 let result =
-                    run::launch(module, blocks, arguments, &mut self.heap, &self.config, seed);
-                self.heap.forget_accesses();
+                    run::launch(kernel, blocks, arguments, heap, &mut log, &self.config, seed);
+                heap.forget_accesses();
                 result?;
+                log.close();
+                self.running = Some((module, log));
             }
         }
         Ok(())

@@ -7,6 +7,10 @@ use crate::Kind;
 use crate::check::{Access, BlockOrder, Order, Region, Space, Stamp, State};
 use crate::finding::{Checked, Mistake, Spot};
 use crate::heap::Heap;
+use crate::mapped::AccessLog;
+
+/// The CUDA port rounds a prefetch inwards to 16 bytes, so a shorter range could come to nothing.
+const LEAST_PREFETCH: usize = 32;
 
 /// Gives the usual widths their own copies of a check, in which its loops over bytes fold away.
 macro_rules! by_width {
@@ -53,6 +57,7 @@ pub(super) struct Checker<'a> {
     pub link: &'a Link,
     pub image: Span,
     pub heap: &'a mut Heap,
+    pub mapped: &'a mut AccessLog,
     pub order: Order,
     pub residents: Vec<Resident>,
     /// The resident whose thread is running.
@@ -124,6 +129,12 @@ impl Checker<'_> {
         } else if self.link.stack.get().holds(address, bytes) {
             return private(aligned, alignment, access);
         } else if let Some((index, offset)) = self.heap.search(address, bytes) {
+            if self.heap.region(index).space == Space::Mapped {
+                let (block, thread) = (self.link.block.get(), self.link.thread.get());
+                let spot = Spot { block, thread, calls: vec![self.call] };
+                // SAFETY: the range is in mapped memory, which is never freed.
+                unsafe { self.mapped.record(Span { start: address, bytes }, access, spot) };
+            }
             (self.heap.region(index), offset)
         } else if !access.writes()
             && (self.link.arguments.holds(address, bytes) || self.image.holds(address, bytes))
@@ -185,6 +196,19 @@ impl Checker<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A prefetch reads no value, so it cannot race. Its range must still be in one allocation.
+    #[inline(never)]
+    pub(super) fn prefetch(&mut self, address: usize, bytes: usize) -> Checked {
+        if !self.enabled {
+            return Ok(());
+        }
+        if bytes < LEAST_PREFETCH {
+            let detail = format!("a prefetch of {bytes} bytes, and the least is {LEAST_PREFETCH}");
+            return Err(Kind::OutOfBounds.because(detail));
+        }
+        self.heap.find("a prefetch", address, bytes).map(drop)
     }
 
     /// Any other copy, which carries uninitialised bytes along.

@@ -162,13 +162,15 @@ extern "C" fn pause(launch: &Launch, why: Pause, value: u64, frame: Frame) -> u6
     answer
 }
 
-/// Bit 0 of `how` marks a write, and bit 1 a whole struct rather than one number.
+/// Bit 0 of `how` marks a write, and bit 1 a whole struct rather than one number. A prefetch
+/// has bit 2 alone.
 extern "C" fn access(launch: &Launch, address: usize, bytes: usize, how: u32, frame: Frame) {
     launch.check(frame, |checker| match how {
         0 => by_width!(bytes, checker.load(address, bytes), 4 8),
         1 => by_width!(bytes, checker.store(address, bytes), 4 8),
         2 => by_width!(bytes, checker.whole(address, bytes, Access::Read), 4 16),
-        _ => by_width!(bytes, checker.whole(address, bytes, Access::Write), 4 16),
+        3 => by_width!(bytes, checker.whole(address, bytes, Access::Write), 4 16),
+        _ => checker.prefetch(address, bytes),
     });
 }
 

@@ -13,6 +13,7 @@ use super::{Link, Span};
 use crate::check::{BlockOrder, Order, Region, Space};
 use crate::finding::Checked;
 use crate::heap::Heap;
+use crate::mapped::AccessLog;
 use crate::module::Module;
 use crate::{Config, Kind, Policy};
 
@@ -38,6 +39,7 @@ pub(crate) fn launch(
     blocks: u32,
     arguments: &[u8],
     heap: &mut Heap,
+    mapped: &mut AccessLog,
     config: &Config,
     seed: u64,
 ) -> Checked {
@@ -67,6 +69,7 @@ pub(crate) fn launch(
             link,
             image: module.image,
             heap,
+            mapped,
             order: Order::new(config.warp),
             residents,
             slot: 0,

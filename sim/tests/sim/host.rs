@@ -6,7 +6,16 @@ use upsweep_sim::{Config, Event, Kind, Operation, Profile, Sim};
 use upsweep_spec::driver::Driver;
 use upsweep_spec::{Address, Error, Memory, Result};
 
-use crate::{BYTES, WORDS, launch, program, read, run, sim, with_compiler, zeros};
+use crate::{BYTES, Test, WORDS, launch, named, program, read, run, sim, with_compiler, zeros};
+
+pub(crate) const TESTS: &[Test] = named![
+    mistakes_of_the_host,
+    the_host_sees_nothing_before_it_waits,
+    capacity_and_leaks,
+    each_call_fails_in_turn_and_the_device_goes_on,
+    the_trace_lists_every_call,
+    bad_launches_and_settings_are_errors,
+];
 
 /// Makes calls on a zeroed allocation and a host buffer of the same size, which outlives them.
 fn finding_after(calls: impl Fn(&Sim, Address, *mut u8) -> Result<()>) -> Option<Kind> {
@@ -19,7 +28,6 @@ fn finding_after(calls: impl Fn(&Sim, Address, *mut u8) -> Result<()>) -> Option
     sim.finding().map(|finding| finding.kind)
 }
 
-#[test]
 fn mistakes_of_the_host() {
     type Calls<'a> = &'a dyn Fn(&Sim, Address, *mut u8) -> Result<()>;
     // SAFETY: host ranges are valid, and the simulator checks the device's before it uses them.
@@ -68,7 +76,6 @@ fn mistakes_of_the_host() {
     }
 }
 
-#[test]
 fn the_host_sees_nothing_before_it_waits() {
     let sim = sim(Config::default());
     let kernel = sim.compile(&program("if (t == 0) data[0] = data[1] + 7;")).unwrap();
@@ -85,7 +92,6 @@ fn the_host_sees_nothing_before_it_waits() {
     }
 }
 
-#[test]
 fn capacity_and_leaks() {
     let sim = sim(Config { capacity: 2 * BYTES, ..Config::default() });
     let (first, second) = (zeros(&sim), zeros(&sim));
@@ -104,7 +110,6 @@ fn capacity_and_leaks() {
     sim.check_leaks().unwrap();
 }
 
-#[test]
 fn each_call_fails_in_turn_and_the_device_goes_on() {
     let sim = sim(Config::default());
     let (data, kernel) = (zeros(&sim), sim.compile(&program("")).unwrap());
@@ -126,7 +131,6 @@ fn each_call_fails_in_turn_and_the_device_goes_on() {
     }
 }
 
-#[test]
 fn the_trace_lists_every_call() {
     let sim = sim(Config::default());
     run(&sim, "", 3, false).unwrap();
@@ -136,7 +140,6 @@ fn the_trace_lists_every_call() {
     assert_eq!(trace.join(", "), expected);
 }
 
-#[test]
 fn bad_launches_and_settings_are_errors() {
     let sim = sim(Config::default());
     let kernel = sim.compile(&program("")).unwrap();

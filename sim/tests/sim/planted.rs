@@ -2,7 +2,7 @@
 
 use upsweep_sim::{Config, Kind, Policy};
 
-use crate::{run, sim, with_compiler};
+use crate::{CompilerTest, named, run, sim, with_compiler};
 
 fn check(compiler: &str, kind: Kind, blocks: u32, body: &str) {
     let marked = |number: u32| body.lines().nth(number as usize - 2).unwrap().ends_with("// !");
@@ -21,13 +21,13 @@ fn check(compiler: &str, kind: Kind, blocks: u32, body: &str) {
 }
 
 macro_rules! planted {
-    ($($name:ident: $kind:ident in $blocks:literal, $body:literal;)*) => {$(
-        #[test]
-        fn $name() {
-            check("clang++", Kind::$kind, $blocks, $body);
-            check("g++", Kind::$kind, $blocks, $body);
-        }
-    )*};
+    ($($name:ident: $kind:ident in $blocks:literal, $body:literal;)*) => {
+        pub(crate) const COMPILER_TESTS: &[CompilerTest] = named![$($name),*];
+
+        $(fn $name(compiler: &str) {
+            check(compiler, Kind::$kind, $blocks, $body);
+        })*
+    };
 }
 
 planted! {
@@ -57,6 +57,15 @@ planted! {
 
     atomic_past_the_end: OutOfBounds in 1, "
         atomic_add(data + 511 + bug, 1u); // !";
+
+    prefetch_past_the_end: OutOfBounds in 1, "
+        prefetch(fresh + 256 + bug, 1024); // !";
+
+    prefetch_of_shared_memory: OutOfBounds in 1, "
+        prefetch(bug ? shared.tile : data, 64); // !";
+
+    prefetch_of_too_few_bytes: OutOfBounds in 1, "
+        prefetch(data, 32 - bug); // !";
 
     write_to_the_arguments: OutOfBounds in 1, "
         if (bug) const_cast<Args&>(args).bug = 0; // !";

@@ -4,18 +4,25 @@ use upsweep_sim::Config;
 use upsweep_spec::Error;
 use upsweep_spec::driver::{Driver, Header, Program};
 
-use crate::{program, run, sim, with_compiler};
+use crate::{CompilerTest, Test, named, program, run, sim, with_compiler};
 
-#[test]
-fn warp_operations_at_both_widths() {
+pub(crate) const TESTS: &[Test] = named![bad_programs_are_errors,];
+
+pub(crate) const COMPILER_TESTS: &[CompilerTest] = named![
+    warp_operations_at_both_widths,
+    atomics_bits_and_floats,
+    padding_and_idle_lanes_raise_nothing,
+    structs_by_value_are_seen_or_said_not_to_be,
+    findings_name_headers_and_callers,
+];
+
+fn warp_operations_at_both_widths(compiler: &str) {
     let body = "
         data[t] = shuffle(t, t + 1);
         data[128 + t] = shuffle_up(t, 3);
         data[256 + t] = count_ones(ballot(t % 2)) + trailing_zeros(ballot(t % WARP == WARP - 1));
         data[384 + t] = sync_block_any(t == 99) + 2 * sync_block_any(false) + 4 * block_count();";
-    for (compiler, warp, checks) in
-        [("clang++", 32, true), ("clang++", 64, false), ("g++", 64, true), ("g++", 32, false)]
-    {
+    for (warp, checks) in [(32, true), (64, false), (64, true), (32, false)] {
         let expected: [&dyn Fn(u32) -> u32; 4] = [
             &|t| t - t % warp + (t + 1) % warp,
             &|t| if t % warp < 3 { t } else { t - 3 },
@@ -28,8 +35,7 @@ fn warp_operations_at_both_widths() {
     }
 }
 
-#[test]
-fn atomics_bits_and_floats() {
+fn atomics_bits_and_floats(compiler: &str) {
     let body = "
         if (t == 0) data[1] = data[3] = ~0u;
         sync_block();
@@ -44,14 +50,11 @@ fn atomics_bits_and_floats() {
         data[12] = __builtin_fmod(7.0 + bug, 4.0);
         constexpr static u32 TABLE[2] = {5, 6};
         data[13] = TABLE[bug];";
-    for compiler in ["clang++", "g++"] {
-        let data = run(&sim(with_compiler(compiler)), body, 1, false).unwrap();
-        assert_eq!(data[..14], [8128, !0xff, 0xff, 7, 127, 9, 0, 64, 159, 0x04030201, 0, 1, 3, 5]);
-    }
+    let data = run(&sim(with_compiler(compiler)), body, 1, false).unwrap();
+    assert_eq!(data[..14], [8128, !0xff, 0xff, 7, 127, 9, 0, 64, 159, 0x04030201, 0, 1, 3, 5]);
 }
 
-#[test]
-fn padding_and_idle_lanes_raise_nothing() {
+fn padding_and_idle_lanes_raise_nothing(compiler: &str) {
     let body = "
         struct Padded { u8 flag; u64 sum; } item, idle[2];
         item.flag = 1, item.sum = t;
@@ -61,52 +64,43 @@ fn padding_and_idle_lanes_raise_nothing() {
         sync_block();
         idle[1] = slots[t % 32];
         if (t < 16) data[t] = idle[1].sum + item.flag;";
-    for compiler in ["clang++", "g++"] {
-        let data = run(&sim(with_compiler(compiler)), body, 1, false).unwrap();
-        assert!(data[..16].iter().copied().eq(1..17));
-    }
+    let data = run(&sim(with_compiler(compiler)), body, 1, false).unwrap();
+    assert!(data[..16].iter().copied().eq(1..17));
 }
 
-#[test]
-fn structs_by_value_are_seen_or_said_not_to_be() {
+fn structs_by_value_are_seen_or_said_not_to_be(compiler: &str) {
     let body = "
         auto make = [] { return Pair{1, 2}; };
         if (t < 64 + bug) shared.pairs[t % 64] = make();
         sync_block();
         data[t] = shared.words[t];";
-    for compiler in ["clang++", "g++"] {
-        let sim = sim(with_compiler(compiler));
-        assert_eq!(run(&sim, body, 1, false).unwrap()[..4], [1, 2, 1, 2]);
-        let excused = sim.blind_spots().iter().any(|spot| spot.contains("by value"));
-        assert_eq!(excused, compiler == "g++");
-        assert!(run(&sim, body, 1, true).is_err() || excused);
-    }
+    let sim = sim(with_compiler(compiler));
+    assert_eq!(run(&sim, body, 1, false).unwrap()[..4], [1, 2, 1, 2]);
+    let excused = sim.blind_spots().iter().any(|spot| spot.contains("by value"));
+    assert_eq!(excused, compiler == "g++");
+    assert!(run(&sim, body, 1, true).is_err() || excused);
 }
 
-#[test]
-fn findings_name_headers_and_callers() {
+fn findings_name_headers_and_callers(compiler: &str) {
     let text = "DEVICE void poke(u32* place) {\n *place = 1;\n}".into();
     let mut program = program("\n poke(fresh + 512);");
     program.text = program.text.replacen('\n', "\n#include \"deep/poke.cuh\"\n", 1);
     program.headers.push(Header { name: "deep/poke.cuh", text });
-    for compiler in ["clang++", "g++"] {
-        let policy = upsweep_sim::Policy::InOrder;
-        let sim = sim(Config { seed: 7, policy, ..with_compiler(compiler) });
-        let kernel = sim.compile(&program).unwrap();
-        let data = crate::zeros(&sim);
-        crate::launch(&sim, &kernel, 1, [data, data, 0]).unwrap();
-        let error = crate::read(&sim, data).unwrap_err();
-        let thread = sim.finding().unwrap().place.unwrap().thread;
-        let expected = format!(
-            "the device is lost: out of bounds: a write of 4 bytes at offset 2048 in an allocation \
+    let policy = upsweep_sim::Policy::InOrder;
+    let sim = sim(Config { seed: 7, policy, ..with_compiler(compiler) });
+    let kernel = sim.compile(&program).unwrap();
+    let data = crate::zeros(&sim);
+    crate::launch(&sim, &kernel, 1, [data, data, 0]).unwrap();
+    let error = crate::read(&sim, data).unwrap_err();
+    let thread = sim.finding().unwrap().place.unwrap().thread;
+    let expected = format!(
+        "the device is lost: out of bounds: a write of 4 bytes at offset 2048 in an allocation \
              of 2048 bytes\n  in kernel test, block 0, thread {thread}, at deep/poke.cuh:2\n    \
              from test.cu:4\n  replay with seed 7 and policy InOrder"
-        );
-        assert_eq!(error.to_string(), expected);
-    }
+    );
+    assert_eq!(error.to_string(), expected);
 }
 
-#[test]
 fn bad_programs_are_errors() {
     let sim = sim(Config { profile: upsweep_sim::Profile::TINY, ..Config::default() });
     let edit = |from, to| Program { text: program("").text.replace(from, to), ..program("") };

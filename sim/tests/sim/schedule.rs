@@ -4,7 +4,17 @@ use std::thread;
 
 use upsweep_sim::{Config, Coverage, Policy, Sim};
 
-use crate::{run, sim, with_compiler};
+use crate::{CompilerTest, Test, named, run, sim, with_compiler};
+
+pub(crate) const TESTS: &[Test] = named![
+    a_seed_replays_and_another_differs,
+    policies_shape_the_order,
+    a_starved_block_is_overtaken_after_it_has_begun,
+    a_starved_block_outlasts_a_wait_that_changes_memory,
+    devices_and_threads_run_side_by_side,
+];
+
+pub(crate) const COMPILER_TESTS: &[CompilerTest] = named![coverage_tells_which_branch_ran,];
 
 /// Words 1 to 32 get the blocks in the order of their start, and 33 to 64 in that of their end.
 /// Words 128 on get the threads of block 0 in the order of their atomic.
@@ -19,7 +29,6 @@ fn order(policy: Policy, seed: u64) -> Vec<u32> {
     run(&sim(Config { policy, seed, ..Config::default() }), RECORD_ORDER, 32, false).unwrap()
 }
 
-#[test]
 fn a_seed_replays_and_another_differs() {
     for policy in Policy::ALL {
         assert_eq!(order(policy, 1), order(policy, 1));
@@ -27,7 +36,6 @@ fn a_seed_replays_and_another_differs() {
     }
 }
 
-#[test]
 fn policies_shape_the_order() {
     let lanes_in_order = |data: &[u32]| data[128..256].iter().filter(|&&t| t < 32).is_sorted();
     let in_order = order(Policy::InOrder, 0);
@@ -41,7 +49,6 @@ fn policies_shape_the_order() {
     assert_ne!(together[1..33], together[33..65]);
 }
 
-#[test]
 fn a_starved_block_is_overtaken_after_it_has_begun() {
     let overtaken_by = |seed| {
         let data = order(Policy::StarvedBlock, seed);
@@ -51,7 +58,6 @@ fn a_starved_block_is_overtaken_after_it_has_begun() {
     assert!((0..4).map(overtaken_by).max() > Some(Some(20)));
 }
 
-#[test]
 fn a_starved_block_outlasts_a_wait_that_changes_memory() {
     let body = "
         if (t != 0) return;
@@ -62,7 +68,6 @@ fn a_starved_block_outlasts_a_wait_that_changes_memory() {
     assert_eq!(run(&sim, body, 2, false).unwrap()[0], 2);
 }
 
-#[test]
 fn devices_and_threads_run_side_by_side() {
     let count = |sim: Sim| {
         for _ in 0..4 {
@@ -78,29 +83,26 @@ fn devices_and_threads_run_side_by_side() {
     });
 }
 
-#[test]
-fn coverage_tells_which_branch_ran() {
+fn coverage_tells_which_branch_ran(compiler: &str) {
     let body = "
         if (bug)
             data[t] = 1;
         else
             data[t] = 2;";
-    for compiler in ["clang++", "g++"] {
-        let covered = |bug| {
-            let sim = sim(Config { coverage: true, ..with_compiler(compiler) });
-            run(&sim, body, 1, bug).unwrap();
-            sim.coverage().remove(0)
-        };
-        let missed = |coverage: &Coverage| {
-            let blocks = coverage.blocks().unwrap().into_iter();
-            let lines = blocks.filter(|(_, ran)| !ran).map(|(line, _)| line.number);
-            // g++ puts the ends of both branches on the closing brace.
-            Vec::from_iter(lines.filter(|&line| line < 7))
-        };
-        let (mut first, second) = (covered(true), covered(false));
-        assert_eq!([missed(&first), missed(&second)], [[6], [4]], "{compiler}");
-        assert_eq!(first.kernel(), second.kernel());
-        first.add(&second);
-        assert_eq!(missed(&first), [0; 0]);
-    }
+    let covered = |bug| {
+        let sim = sim(Config { coverage: true, ..with_compiler(compiler) });
+        run(&sim, body, 1, bug).unwrap();
+        sim.coverage().remove(0)
+    };
+    let missed = |coverage: &Coverage| {
+        let blocks = coverage.blocks().unwrap().into_iter();
+        let lines = blocks.filter(|(_, ran)| !ran).map(|(line, _)| line.number);
+        // g++ puts the ends of both branches on the closing brace.
+        Vec::from_iter(lines.filter(|&line| line < 7))
+    };
+    let (mut first, second) = (covered(true), covered(false));
+    assert_eq!([missed(&first), missed(&second)], [[6], [4]], "{compiler}");
+    assert_eq!(first.kernel(), second.kernel());
+    first.add(&second);
+    assert_eq!(missed(&first), [0; 0]);
 }
