@@ -141,24 +141,18 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         self.next += 1;
     }
 
-    /// Pushes each item, with one bounds check for them all. There must be room for them.
+    /// Pushes each item, with one bounds check for them all. Those that find no room are not computed.
     #[inline(always)]
     pub(crate) fn extend<T: Item>(&mut self, items: impl ExactSizeIterator<Item = T>)
     where
         W: Writer<T>,
     {
-        assert!(items.len() <= self.room());
-        let places = self.next..self.next + items.len();
-        self.next = places.end;
+        let start = self.next;
+        self.next += items.len();
+        let places = start..self.next.min(self.end);
         let Self { writer, faults, .. } = *self;
         // SAFETY: the places exist, and belong to this stretch alone.
         places.zip(items).for_each(|(place, item)| unsafe { writer.write(place, &item, faults) });
-    }
-
-    /// How many places are left.
-    #[inline(always)]
-    pub(crate) fn room(&self) -> usize {
-        self.end.saturating_sub(self.next)
     }
 }
 

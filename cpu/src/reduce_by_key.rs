@@ -108,7 +108,7 @@ fn emit<K: Reader, V: Reader>(
             if !needs_tree {
                 open = join(open, total(values, whole, join));
             }
-        } else if is_steady && block_len <= key_output.room() {
+        } else if is_steady {
             // Each item is a run, so they are copied.
             key_output.extend(keys.items(whole.clone()));
             value_output.push(&replace(&mut open, values.get(whole.end - 1)));
@@ -117,17 +117,21 @@ fn emit<K: Reader, V: Reader>(
             // With this many runs, noting the total before every item costs less than a branch on
             // where they end.
             let (mut ends, mut count) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
-            let items = values.items(block.clone()).zip(starts(keys, block.clone(), same));
-            for (i, (value, starts)) in block.clone().zip(items) {
+            let (keys, values) = (keys.up_to(block.end), values.up_to(block.end));
+            let mut last = keys.get(block.start - 1);
+            for i in block.clone() {
                 // SAFETY: `count` is at most the number of earlier items in the block.
                 unsafe { ends.get_unchecked_mut(count) }.write((open, i));
+                let (key, value) = (keys.get(i), values.get(i));
+                let starts = !same(&replace(&mut last, key), &key);
                 count += usize::from(starts);
                 open = if starts { value } else { join(open, value) };
             }
             // SAFETY: `count` moved past an entry only after that entry was written.
             let ends = unsafe { ends[..count].assume_init_ref() };
             for (total, i) in ends {
-                key_output.push(&keys.get(*i));
+                // SAFETY: the entries hold indices of the block, whose keys have just been read.
+                key_output.push(&unsafe { keys.get_unchecked(*i) });
                 value_output.push(total);
             }
         } else {

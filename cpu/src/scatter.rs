@@ -28,8 +28,8 @@ pub(crate) unsafe fn run<R: Reader>(
     len: usize,
     faults: &Faults,
 ) {
-    by_owner(owners(Chunks::of::<R::Output>(input.len())), len, &move |own| {
-        deliver(input, indices, 0..input.len(), own, len, faults, |place, item| {
+    by_owner(owners(Chunks::of::<R::Output>(input.len())), input.len(), len, &move |share| {
+        deliver(input, indices, share, faults, |place, item| {
             // SAFETY: `deliver` gives only places of this owner, which are below `len`.
             unsafe { output.write(place, &item, faults) }
         });
@@ -41,20 +41,28 @@ pub(crate) fn owners(items: Chunks) -> usize {
     if items.are_few() { 1 } else { threads::count().min(MOST_OWNERS) }
 }
 
-/// Calls `work` with each owner's stretch of `len` places.
-pub(crate) fn by_owner(owners: usize, len: usize, work: &(dyn Fn(Range<usize>) + Sync)) {
-    threads::in_order(owners, &|owner| work(len * owner / owners..len * (owner + 1) / owners));
+/// What one task delivers: those of `items` that go to `places`, which are among `len` in all.
+pub(crate) struct Share {
+    pub(crate) items: Range<usize>,
+    pub(crate) places: Range<usize>,
+    pub(crate) len: usize,
 }
 
-/// Calls `put`, in order, with each of `items` whose place is in `own`, and with that place. The
-/// owner of the last of the `len` places raises the faults for those beyond.
+/// Calls `work` with each owner's share, which is all the items and a stretch of the `len` places.
+pub(crate) fn by_owner(owners: usize, items: usize, len: usize, work: &(dyn Fn(Share) + Sync)) {
+    threads::in_order(owners, &|owner| {
+        let places = len * owner / owners..len * (owner + 1) / owners;
+        work(Share { items: 0..items, places, len });
+    });
+}
+
+/// Calls `put`, in order, with the place and the value of each item of a share. The owner of the
+/// last place raises the faults for those beyond it.
 #[inline(always)]
 pub(crate) fn deliver<R: Reader, I: Index>(
     input: Input<R>,
     indices: Input<impl Reader<Output = I>>,
-    items: Range<usize>,
-    own: Range<usize>,
-    len: usize,
+    Share { items, places: own, len }: Share,
     faults: &Faults,
     mut put: impl FnMut(usize, R::Output),
 ) {
