@@ -35,6 +35,11 @@ impl<'a, R: Reader> Input<'a, R> {
         self.len
     }
 
+    #[inline(always)]
+    pub(crate) fn reader(&self) -> &R {
+        &self.reader
+    }
+
     /// Its first `len` items. A loop that stops at that length needs no other bounds check.
     #[inline(always)]
     pub(crate) fn up_to(self, len: usize) -> Self {
@@ -65,16 +70,21 @@ impl<'a, R: Reader> Input<'a, R> {
         range: Range<usize>,
     ) -> impl ExactSizeIterator<Item = R::Output> + DoubleEndedIterator {
         assert!(range.end <= self.len);
-        // SAFETY: the reader is checked, and the indices are in range.
-        range.map(move |index| unsafe { self.reader.read(index, self.faults) })
+        // SAFETY: the indices are in range.
+        range.map(move |index| unsafe { self.get_unchecked(index) })
     }
 
-    /// The `N` items from `start` on, with one bounds check for them all.
+    /// As [`items`](Self::items), for `count` arrays that follow one another from `start` on.
     #[inline(always)]
-    pub(crate) fn array<const N: usize>(&self, start: usize) -> [R::Output; N] {
-        assert!(N <= self.len && start <= self.len - N);
-        // SAFETY: the reader is checked, and the indices are in range.
-        std::array::from_fn(|offset| unsafe { self.reader.read(start + offset, self.faults) })
+    pub(crate) fn arrays<const N: usize>(
+        self,
+        start: usize,
+        count: usize,
+    ) -> impl ExactSizeIterator<Item = [R::Output; N]> {
+        assert!(start <= self.len && count <= (self.len - start) / N);
+        // SAFETY: the indices are in range.
+        let item = move |index| unsafe { self.get_unchecked(index) };
+        (0..count).map(move |array| std::array::from_fn(|offset| item(start + array * N + offset)))
     }
 }
 
@@ -154,6 +164,26 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         // SAFETY: the places exist, and belong to this stretch alone.
         places.zip(items).for_each(|(place, item)| unsafe { writer.write(place, &item, faults) });
     }
+
+    /// Pushes the items of each array. There must be room for them all.
+    #[inline(always)]
+    pub(crate) fn extend_arrays<T: Item, const N: usize>(
+        &mut self,
+        arrays: impl ExactSizeIterator<Item = [T; N]>,
+    ) where
+        W: Writer<T>,
+    {
+        let Self { writer, next: start, faults, .. } = *self;
+        let count = arrays.len();
+        assert!(count <= self.end.saturating_sub(start) / N);
+        self.next += count * N;
+        for (number, array) in (0..count).zip(arrays) {
+            for (offset, item) in array.iter().enumerate() {
+                // SAFETY: the places exist, and belong to this stretch alone.
+                unsafe { writer.write(start + number * N + offset, item, faults) };
+            }
+        }
+    }
 }
 
 /// Combines two items, the earlier first.
@@ -161,10 +191,10 @@ pub(crate) trait Join<T>: Fn(T, T) -> T + Copy + Send + Sync {}
 
 impl<T, F: Fn(T, T) -> T + Copy + Send + Sync> Join<T> for F {}
 
-/// Answers a question about two keys.
-pub(crate) trait Compare<K>: Fn(&K, &K) -> bool + Copy + Send + Sync {}
+/// Says whether two neighbouring keys, the earlier first, are in one run.
+pub(crate) trait Same<K>: Fn(&K, &K) -> bool + Copy + Send + Sync {}
 
-impl<K, F: Fn(&K, &K) -> bool + Copy + Send + Sync> Compare<K> for F {}
+impl<K, F: Fn(&K, &K) -> bool + Copy + Send + Sync> Same<K> for F {}
 
 /// # Safety
 ///
@@ -175,20 +205,48 @@ pub(crate) unsafe fn join<T: Item>(operator: impl Operator<T>, faults: &Faults) 
     move |left, right| unsafe { operator.apply(&left, &right, faults) }
 }
 
-/// # Safety
-///
-/// The order has passed its check for host memory.
-#[inline]
-pub(crate) unsafe fn less<K: Item>(order: impl Order<K>, faults: &Faults) -> impl Compare<K> {
-    // SAFETY: the order is checked.
-    move |a: &K, b: &K| unsafe { order.less(a, b, faults) }
+/// An order that is safe to use.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyOrder<'a, O> {
+    order: O,
+    faults: &'a Faults,
+}
+
+impl<'a, O: Copy> KeyOrder<'a, O> {
+    /// # Safety
+    ///
+    /// The order has passed its check for host memory.
+    #[inline]
+    pub(crate) unsafe fn new(order: O, faults: &'a Faults) -> Self {
+        Self { order, faults }
+    }
+
+    /// See [`Order::less`].
+    #[inline(always)]
+    pub(crate) fn less<K: Item>(&self, a: &K, b: &K) -> bool
+    where
+        O: Order<K>,
+    {
+        // SAFETY: the order is checked.
+        unsafe { self.order.less(a, b, self.faults) }
+    }
+
+    /// See [`Order::write_key`].
+    #[inline(always)]
+    pub(crate) fn write_key<K: Item>(&self, key: &K, bytes: &mut [u8])
+    where
+        O: Order<K>,
+    {
+        // SAFETY: the order is checked.
+        unsafe { self.order.write_key(key, bytes, self.faults) }
+    }
 }
 
 /// # Safety
 ///
 /// The equality has passed its check for host memory.
 #[inline]
-pub(crate) unsafe fn same<K: Item>(equality: impl Equality<K>, faults: &Faults) -> impl Compare<K> {
+pub(crate) unsafe fn same<K: Item>(equality: impl Equality<K>, faults: &Faults) -> impl Same<K> {
     // SAFETY: the equality is checked.
     move |earlier: &K, later: &K| unsafe { equality.same(earlier, later, faults) }
 }

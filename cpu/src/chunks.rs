@@ -93,11 +93,28 @@ impl Chunks {
         if self.are_few() { work(self.all_indices()) } else { self.share(work) }
     }
 
-    /// Long stretches keep threads off each other's pages, which they may be the first to touch.
     fn share(self, work: &(dyn Fn(Range<usize>) + Sync)) {
-        let size = self.size * (self.count() / (8 * threads::count())).clamp(1, 32);
-        let stretches = Self { size, ..self };
+        let stretches = self.stretches();
         threads::in_order(stretches.count(), &|stretch| work(stretches.range(stretch)));
+    }
+
+    /// Long stretches keep threads off each other's pages, which they may be the first to touch.
+    fn stretches(self) -> Self {
+        Self { size: self.size * (self.count() / (8 * threads::count())).clamp(1, 32), ..self }
+    }
+
+    /// As [`for_each`](Self::for_each), for `items` in chunks of `size`. `work` gets each stretch
+    /// with the index of its first item.
+    pub(crate) fn for_each_mut<T: Send>(
+        items: &mut [T],
+        size: usize,
+        work: &(dyn Fn(usize, &mut [T]) + Sync),
+    ) {
+        let chunks = Self::new(0..items.len(), size);
+        if chunks.are_few() {
+            return work(0, items);
+        }
+        threads::for_each_mut(items, chunks.stretches().size, work);
     }
 
     /// Whether `test` holds for every chunk. The first is tried before any thread is woken.

@@ -1,54 +1,36 @@
 //! Item `i` to place `i`.
 
-use std::ops::Range;
-
-use upsweep_spec::Result;
 use upsweep_spec::packed::PackedReader;
 use upsweep_spec::plan::{SourcePlan, Symbols};
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 
+use crate::checked::{Input, Output};
 use crate::chunks::Chunks;
 use crate::pack::unpack;
-use crate::watching;
 
 /// A block is read whole and then written, so that it vectorises even where both are in one place.
 const BLOCK: usize = 16;
 
-/// # Safety
-///
-/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run<R: Reader>(input: R, output: impl Writer<R::Output>) -> Result<()> {
-    // SAFETY: both are checked, and each index is in range and in one chunk alone. The items of
-    // a packed vector are `u32`.
-    watching(|faults| unsafe {
-        Chunks::of::<R::Output>(input.length()).for_each(&move |mut range: Range<usize>| {
-            if const { size_of::<R::Output>() <= 8 } {
-                if let Some(symbols) = as_symbols(&input) {
-                    let write = move |start: usize, batch: &[u32]| {
-                        for (i, symbol) in (start..).zip(batch) {
-                            output.write(i, &*std::ptr::from_ref(symbol).cast(), faults);
-                        }
-                    };
-                    range.start = unpack(symbols, input.length(), range.clone(), &write);
-                }
-                while range.len() >= BLOCK {
-                    let mut block = [const { std::mem::MaybeUninit::uninit() }; BLOCK];
-                    for (offset, slot) in block.iter_mut().enumerate() {
-                        slot.write(input.read(range.start + offset, faults));
-                    }
-                    for (offset, slot) in block.iter().enumerate() {
-                        output.write(range.start + offset, slot.assume_init_ref(), faults);
-                    }
-                    range.start += BLOCK;
-                }
+/// Each item is read only by the thread that then writes its place, so the copy can be in place.
+pub(crate) fn run<R: Reader>(input: Input<R>, output: Output<impl Writer<R::Output>>) {
+    output.share(Chunks::of::<R::Output>(input.len()), move |mut range, mut output| {
+        if const { size_of::<R::Output>() <= 8 } {
+            if let Some(symbols) = as_symbols(input.reader()) {
+                let mut write = |batch: &[u32]| {
+                    // SAFETY: the items of a packed vector are `u32`, so this changes no type.
+                    let item = |symbol: &u32| unsafe { std::mem::transmute_copy(symbol) };
+                    output.extend::<R::Output>(batch.iter().map(item));
+                };
+                // SAFETY: an input is checked for host memory, and `range` is made of its chunks.
+                range.start = unsafe { unpack(symbols, input.len(), range.clone(), &mut write) };
             }
-            for i in range {
-                output.write(i, &input.read(i, faults), faults);
-            }
-        });
-        Ok(())
-    })
+            let blocks = range.len() / BLOCK;
+            output.extend_arrays(input.arrays::<BLOCK>(range.start, blocks));
+            range.start += blocks * BLOCK;
+        }
+        output.extend(input.items(range));
+    });
 }
 
 /// The symbols of `input`, if it is a packed vector with no adaptor.

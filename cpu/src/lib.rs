@@ -18,7 +18,8 @@ use upsweep_spec::{
     Backend, Equality, Faults, Func, HostMemory, Index, Item, Memory, Operator, Order, Result,
 };
 
-use crate::checked::{Input, Output};
+use crate::checked::{Input, KeyOrder, Output};
+use crate::sort::{Home, Pairs};
 
 mod checked;
 mod chunks;
@@ -97,7 +98,10 @@ unsafe impl Backend for Cpu {
     }
 
     unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
-        unsafe { copy::run(input, output) }
+        watching(|faults| unsafe {
+            copy::run(Input::new(input, faults), Output::new(output, input.length(), faults));
+            Ok(())
+        })
     }
 
     unsafe fn run_scatter<R: Reader>(
@@ -185,11 +189,17 @@ unsafe impl Backend for Cpu {
         values: Slots<impl Reader<Output = V>, impl Writer<V>>,
         order: impl Order<K>,
     ) -> Result<()> {
-        unsafe { sort::run(keys, values, order) }
+        watching(|faults| unsafe {
+            let home = Home::new(Pairs { keys, values, faults }, keys.reader.length());
+            sort::run(home, KeyOrder::new(order, faults))
+        })
     }
 
     unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
-        unsafe { pack::run(input, output) }
+        watching(|faults| unsafe {
+            pack::run(Input::new(input, faults), output, faults);
+            Ok(())
+        })
     }
 
     unsafe fn run_partition<R: Reader>(
@@ -218,7 +228,7 @@ unsafe impl Backend for Cpu {
         watching(|faults| unsafe {
             let (sorted, keys) = (Input::new(sorted, faults), Input::new(keys, faults));
             let output = Output::new(output, keys.len(), faults);
-            search::run(sorted, keys, checked::less(order, faults), upper, output);
+            search::run(sorted, keys, KeyOrder::new(order, faults), upper, output);
             Ok(())
         })
     }
@@ -234,7 +244,7 @@ unsafe impl Backend for Cpu {
             let keys = (Input::new(keys.0, faults), Input::new(keys.1, faults));
             let values = (Input::new(values.0, faults), Input::new(values.1, faults));
             let output = Output::new(output, keys.0.len() + keys.1.len(), faults);
-            merge::run(keys, values, checked::less(order, faults), output);
+            merge::run(keys, values, KeyOrder::new(order, faults), output);
             Ok(())
         })
     }
@@ -277,6 +287,10 @@ unsafe impl Backend for Cpu {
         segments: Segments<impl Reader<Output: Index>>,
         order: impl Order<K>,
     ) -> Result<()> {
-        unsafe { segmented_sort::run(keys, values, segments.offsets(), order) }
+        watching(|faults| unsafe {
+            let home = Home::new(Pairs { keys, values, faults }, keys.reader.length());
+            let offsets = Input::new(segments.offsets(), faults);
+            segmented_sort::run(home, offsets, KeyOrder::new(order, faults))
+        })
     }
 }

@@ -54,7 +54,15 @@ impl Iterator for Marks {
         self.bits &= self.bits - 1;
         Some(self.start + offset as usize)
     }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.bits.count_ones() as usize;
+        (len, Some(len))
+    }
 }
+
+impl ExactSizeIterator for Marks {}
 
 /// How many of the tests of a chunk pass.
 #[inline(always)]

@@ -8,11 +8,11 @@ use std::hint::select_unpredictable as pick;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use upsweep_spec::Item;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
+use upsweep_spec::{Item, Order};
 
-use crate::checked::{Compare, Input, Output};
+use crate::checked::{Input, KeyOrder, Output};
 use crate::chunks::Chunks;
 
 /// The widest pair that is cheaper to fetch from both inputs than to choose by a branch.
@@ -24,7 +24,7 @@ const MOST_PIECES: usize = 512;
 pub(crate) fn run<K: Item, V: Item>(
     keys: (Input<impl Reader<Output = K>>, Input<impl Reader<Output = K>>),
     values: (Input<impl Reader<Output = V>>, Input<impl Reader<Output = V>>),
-    less: impl Compare<K>,
+    order: KeyOrder<impl Order<K>>,
     output: Output<impl Writer<(K, V)>>,
 ) {
     let len = keys.0.len() + keys.1.len();
@@ -34,7 +34,7 @@ pub(crate) fn run<K: Item, V: Item>(
     let next_piece = || {
         let (first, second, output) = &mut *rest.lock().unwrap_or_else(PoisonError::into_inner);
         let count = size.min(first.len() + second.len());
-        let overtakes = |b, a| less(&keys.1.get(b), &keys.0.get(a));
+        let overtakes = |b, a| order.less(&keys.1.get(b), &keys.0.get(a));
         let taken = taken_from_first(count, first.clone(), second.clone(), &overtakes);
         let piece = (first.start..first.start + taken, second.start..second.start + count - taken);
         (first.start, second.start) = (piece.0.end, piece.1.end);
@@ -45,16 +45,32 @@ pub(crate) fn run<K: Item, V: Item>(
         let keys = (keys.0.up_to(first.end), keys.1.up_to(second.end));
         let values = (values.0.up_to(first.end), values.1.up_to(second.end));
         let (mut a, mut b) = (first.start, second.start);
-        while a < first.end && b < second.end {
-            let overtakes = less(&keys.1.get(b), &keys.0.get(a));
-            let from_first = || (keys.0.get(a), values.0.get(a));
-            let from_second = || (keys.1.get(b), values.1.get(b));
-            if const { size_of::<(K, V)>() <= NARROW_BYTES } {
-                output.push(&pick(overtakes, from_second(), from_first()));
-            } else {
-                output.push(&if overtakes { from_second() } else { from_first() });
+        if const { size_of::<(K, V)>() > NARROW_BYTES } {
+            while a < first.end && b < second.end {
+                if order.less(&keys.1.get(b), &keys.0.get(a)) {
+                    output.push(&(keys.1.get(b), values.1.get(b)));
+                    b += 1;
+                } else {
+                    output.push(&(keys.0.get(a), values.0.get(a)));
+                    a += 1;
+                }
             }
-            (a, b) = (a + usize::from(!overtakes), b + usize::from(overtakes));
+        } else {
+            // Neither input can run out in fewer steps than the shorter has items left.
+            while let steps @ 1.. = (first.end - a).min(second.end - b) {
+                output.extend((0..steps).map(|_| {
+                    // SAFETY: each step takes one item, so both indices are still below their ends.
+                    let (from_first, from_second) = unsafe {
+                        (
+                            (keys.0.get_unchecked(a), values.0.get_unchecked(a)),
+                            (keys.1.get_unchecked(b), values.1.get_unchecked(b)),
+                        )
+                    };
+                    let overtakes = order.less(&from_second.0, &from_first.0);
+                    (a, b) = (a + usize::from(!overtakes), b + usize::from(overtakes));
+                    pick(overtakes, from_second, from_first)
+                }));
+            }
         }
         (a..first.end).for_each(|a| output.push(&(keys.0.get(a), values.0.get(a))));
         (b..second.end).for_each(|b| output.push(&(keys.1.get(b), values.1.get(b))));

@@ -24,8 +24,8 @@ pub(crate) fn run<R: Reader>(
             unsafe { (outputs.0.part(kept..ends[0]), outputs.1.part(range.start - kept..ends[1])) };
         for block in blocks(range) {
             let marks = Marks::of(block.start, input.items(block.clone()).map(keep));
-            marks.for_each(|i| accepted.push(&input.get(i)));
-            marks.others(block).for_each(|i| rejected.push(&input.get(i)));
+            accepted.extend(marks.map(|i| input.get(i)));
+            rejected.extend(marks.others(block).map(|i| input.get(i)));
         }
         accepted.position()
     };

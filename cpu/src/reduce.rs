@@ -87,15 +87,13 @@ fn leaf_total<R: Reader>(
     Range { start, end }: Range<usize>,
     join: impl Join<R::Output>,
 ) -> R::Output {
-    let eight = |start| {
-        let [a, b, c, d, e, f, g, h] = input.array(start);
+    let count = (end - start) / 8;
+    let eights = input.arrays(start, count).map(|[a, b, c, d, e, f, g, h]| {
         join(join(join(a, b), join(c, d)), join(join(e, f), join(g, h)))
+    });
+    let (total, next) = match eights.reduce(join) {
+        Some(total) => (total, start + 8 * count),
+        None => (input.get(start), start + 1),
     };
-    let (mut total, mut next) =
-        if end - start >= 8 { (eight(start), start + 8) } else { (input.get(start), start + 1) };
-    while next + 8 <= end {
-        total = join(total, eight(next));
-        next += 8;
-    }
     input.items(next..end).fold(total, join)
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
 
-use crate::checked::{Compare, Input, Join, Output};
+use crate::checked::{Input, Join, Output, Same};
 use crate::chunks::Chunks;
 use crate::marks::{self, BLOCK};
 use crate::reduce::total;
@@ -26,7 +26,7 @@ struct Runs<V> {
 pub(crate) fn run<K: Reader, V: Reader>(
     keys: Input<K>,
     values: Input<V>,
-    same: impl Compare<K::Output>,
+    same: impl Same<K::Output>,
     join: impl Join<V::Output>,
     (mut key_output, mut value_output): (
         Output<impl Writer<K::Output>>,
@@ -70,7 +70,7 @@ pub(crate) fn run<K: Reader, V: Reader>(
 fn starts<K: Reader>(
     keys: Input<K>,
     range: Range<usize>,
-    same: impl Compare<K::Output>,
+    same: impl Same<K::Output>,
 ) -> impl ExactSizeIterator<Item = bool> + DoubleEndedIterator {
     let earlier = keys.items(range.start - 1..range.end - 1);
     earlier.zip(keys.items(range)).map(move |(earlier, later)| !same(&earlier, &later))
@@ -82,7 +82,7 @@ fn starts<K: Reader>(
 fn emit<K: Reader, V: Reader>(
     keys: Input<K>,
     values: Input<V>,
-    same: impl Compare<K::Output>,
+    same: impl Same<K::Output>,
     join: impl Join<V::Output>,
     range: Range<usize>,
     mut open: V::Output,

@@ -6,6 +6,7 @@ use std::ops::Range;
 use upsweep_spec::{Error, HostMemory, Result};
 
 use crate::MEMORY;
+use crate::chunks::Chunks;
 
 /// The items in a vector, or an error where `collect` would abort.
 pub(crate) fn try_vec<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
@@ -21,9 +22,26 @@ pub(crate) fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { device: MEMORY.name().into(), bytes: len.saturating_mul(size_of::<T>()) }
 }
 
-/// Owns uninitialised places for items.
+/// Sets each place to the next of `items`, of which there must be enough.
+#[inline(always)]
+pub(crate) fn initialise<T>(
+    places: &mut [MaybeUninit<T>],
+    items: impl Iterator<Item = T>,
+) -> &mut [T] {
+    let mut count = 0;
+    for (place, item) in places.iter_mut().zip(items) {
+        place.write(item);
+        count += 1;
+    }
+    assert!(count == places.len());
+    // SAFETY: every place has been set.
+    unsafe { places.assume_init_mut() }
+}
+
+/// Owns uninitialised places for items, and never drops an item.
 pub(crate) struct Scratch<T> {
-    places: Places<T>,
+    start: *mut MaybeUninit<T>,
+    len: usize,
     bytes: usize,
 }
 
@@ -31,32 +49,51 @@ impl<T> Scratch<T> {
     /// `len` places, or an error where a `Vec` would abort.
     pub(crate) fn new(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>()).max(1);
-        Ok(Self { places: Places(HostMemory::pointer(MEMORY.allocate(bytes)?)), bytes })
+        Ok(Self { start: HostMemory::pointer(MEMORY.allocate(bytes)?), len, bytes })
     }
 
-    /// They are good for as long as `self` lives.
-    pub(crate) fn places(&self) -> Places<T> {
-        self.places
+    fn places(&mut self) -> &mut [MaybeUninit<T>] {
+        // SAFETY: the allocation has that many places, and `self` is borrowed while they are used.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
+    }
+
+    /// Sets the places of each stretch to the `items` of its indices, on all threads if there are
+    /// many.
+    pub(crate) fn fill<I>(&mut self, items: impl Fn(Range<usize>) -> I + Sync) -> &mut [T]
+    where
+        T: Send,
+        I: Iterator<Item = T>,
+    {
+        let (size, places) = (Chunks::of::<T>(self.len).size, self.places());
+        Chunks::for_each_mut(places, size, &|first, places| {
+            initialise(places, items(first..first + places.len()));
+        });
+        // SAFETY: the stretches hold every place, so all are set.
+        unsafe { places.assume_init_mut() }
     }
 }
 
 impl<T> Drop for Scratch<T> {
     fn drop(&mut self) {
         // SAFETY: `new` made this allocation, and this is its last use.
-        unsafe { MEMORY.free(self.places.0.expose_provenance() as u64, self.bytes) };
+        unsafe { MEMORY.free(self.start.expose_provenance() as u64, self.bytes) };
     }
 }
 
 /// Lends `work` places for `len` items. A few are on the stack, since allocating them would take
 /// longer than sorting them.
 #[inline(always)]
-pub(crate) fn with_places<T>(len: usize, work: impl FnOnce(Places<T>) -> Result<()>) -> Result<()> {
+pub(crate) fn with_places<T>(
+    len: usize,
+    work: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
+) -> Result<()> {
     type Stack = [u64; 256];
     const { assert!(align_of::<T>() <= align_of::<Stack>()) };
-    let (mut stack, heap);
+    let (mut stack, mut heap);
     work(if len.saturating_mul(size_of::<T>()) <= size_of::<Stack>() {
         stack = MaybeUninit::<Stack>::uninit();
-        Places(stack.as_mut_ptr().cast())
+        // SAFETY: the array is large enough and aligned, and has no other use.
+        unsafe { std::slice::from_raw_parts_mut(stack.as_mut_ptr().cast(), len) }
     } else {
         heap = Scratch::new(len)?;
         heap.places()
@@ -84,6 +121,12 @@ impl<T> Places<T> {
     #[inline]
     pub(crate) fn of(items: &mut [T]) -> Self {
         Self(items.as_mut_ptr())
+    }
+
+    /// They are good for as long as nothing else uses `places`.
+    #[inline]
+    pub(crate) fn uninit(places: &mut [MaybeUninit<T>]) -> Self {
+        Self(places.as_mut_ptr().cast())
     }
 
     /// The places from `count` on.
@@ -119,6 +162,12 @@ impl<T> Places<T> {
         unsafe { std::slice::from_raw_parts_mut(self.0, len) }
     }
 
+    /// The same places, as ones that need not be set.
+    #[inline]
+    pub(crate) fn as_uninit(self) -> Places<MaybeUninit<T>> {
+        Places(self.0.cast())
+    }
+
     /// # Safety
     ///
     /// The places are set, and are not set again while the slice lives.
@@ -142,11 +191,16 @@ impl<T> Places<T> {
     /// Hints that a place, which need not exist, will be used soon.
     #[inline]
     pub(crate) fn prefetch(self, index: usize) {
-        let _place = self.skip(index).0;
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch never faults, and every x86-64 processor has it.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_place.cast());
-        }
+        prefetch(self.skip(index).0);
+    }
+}
+
+/// Hints that an item, which need not exist, will be used soon.
+#[inline]
+pub(crate) fn prefetch<T>(_item: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_item.cast());
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
-use upsweep_spec::{Index, Item};
+use upsweep_spec::{Index, Item, Order};
 
-use crate::checked::{Compare, Input, Output};
+use crate::checked::{Input, KeyOrder, Output};
 use crate::chunks::Chunks;
 
 /// A search takes many times as long as streaming an item does.
@@ -16,19 +16,19 @@ const CHUNK: usize = 1 << 11;
 pub(crate) fn run<K: Item, I: Index>(
     sorted: Input<impl Reader<Output = K>>,
     keys: Input<impl Reader<Output = K>>,
-    less: impl Compare<K>,
+    order: KeyOrder<impl Order<K>>,
     upper: bool,
     output: Output<impl Writer<I>>,
 ) {
     // Wide keys go one at a time, for the sake of the stack.
     let search = if const { size_of::<K>() <= 64 } { search::<8, K, I> } else { search::<1, K, I> };
-    search(sorted, keys, less, upper, output);
+    search(sorted, keys, order, upper, output);
 }
 
 fn search<const LANES: usize, K: Item, I: Index>(
     sorted: Input<impl Reader<Output = K>>,
     keys: Input<impl Reader<Output = K>>,
-    less: impl Compare<K>,
+    order: KeyOrder<impl Order<K>>,
     upper: bool,
     output: Output<impl Writer<I>>,
 ) {
@@ -45,7 +45,8 @@ fn search<const LANES: usize, K: Item, I: Index>(
                     // SAFETY: whatever the order says, `low + choices` is at most one more than the
                     // length, and `half` is at least one and below `choices`.
                     let item = unsafe { sorted.get_unchecked(*low + half - 1) };
-                    let is_before = if upper { !less(key, &item) } else { less(&item, key) };
+                    let is_before =
+                        if upper { !order.less(key, &item) } else { order.less(&item, key) };
                     *low = pick(is_before, *low + half, *low);
                 }
                 choices -= half;

@@ -21,7 +21,7 @@ pub(crate) fn run<R: Reader>(
         let mut output = unsafe { output.part(kept..end.unwrap_or(usize::MAX)) };
         for block in blocks(range) {
             let marks = Marks::of(block.start, input.items(block).map(keep));
-            marks.for_each(|i| output.push(&input.get(i)));
+            output.extend(marks.map(|i| input.get(i)));
         }
         output.position()
     };

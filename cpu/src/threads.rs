@@ -1,7 +1,8 @@
-//! Handing work to threads. This is the only file that knows rayon, and nothing in it is generic.
+//! Handing work to threads. This is the only file that knows rayon, and no call of it is generic.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use upsweep_spec::Result;
@@ -26,6 +27,26 @@ pub(crate) fn in_order(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
         }
         serve();
     });
+}
+
+/// Calls `work` with each chunk of `size` items, and with the index of its first item.
+pub(crate) fn for_each_mut<T: Send>(
+    items: &mut [T],
+    size: usize,
+    work: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
+    let tasks = items.len().div_ceil(size);
+    let chunks = Mutex::new(items.chunks_mut(size).enumerate());
+    in_order(tasks, &|_| {
+        let (number, chunk) = take(&chunks);
+        work(number * size, chunk);
+    });
+}
+
+/// The next of some parts, of which each task takes one.
+pub(crate) fn take<T>(parts: &Mutex<impl Iterator<Item = T>>) -> T {
+    let mut parts = parts.lock().unwrap_or_else(PoisonError::into_inner);
+    parts.next().expect("there is a part for each task")
 }
 
 /// Calls `work` with each of `0..tasks`, even after one fails. It suits tasks of uneven size that

@@ -2,6 +2,8 @@
 
 use std::arch::x86_64::*;
 
+use bytemuck::{bytes_of, cast, cast_slice_mut};
+
 use super::{BATCH, Batch};
 
 pub(super) fn is_present() -> bool {
@@ -10,18 +12,12 @@ pub(super) fn is_present() -> bool {
 
 #[inline(always)]
 fn lanes(lane: impl Fn(u32) -> u32) -> __m256i {
-    vector([lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)])
+    cast([lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)])
 }
 
 #[inline(always)]
 fn load(batch: &Batch, eight: usize) -> __m256i {
-    vector(batch.as_chunks().0[eight])
-}
-
-#[inline(always)]
-fn vector(words: [u32; 8]) -> __m256i {
-    // SAFETY: any eight words make a vector.
-    unsafe { std::mem::transmute(words) }
+    cast(batch.as_chunks::<8>().0[eight])
 }
 
 /// Packs a batch into its own first bytes.
@@ -39,8 +35,7 @@ pub(super) fn pack(batch: &mut Batch, mut bits: u32) {
             let (a, b) = (joined(load(batch, 2 * eight)), joined(load(batch, 2 * eight + 1)));
             let lows = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
             let in_order = _mm256_permute4x64_epi64::<0b11_01_10_00>(lows);
-            // SAFETY: the batch has those eight symbols.
-            unsafe { _mm256_storeu_si256(batch.as_mut_ptr().add(8 * eight).cast(), in_order) };
+            batch.as_chunks_mut::<8>().0[eight] = cast(in_order);
         }
         (len, bits) = (len / 2, bits * 2);
     }
@@ -58,12 +53,10 @@ pub(super) fn pack(batch: &mut Batch, mut bits: u32) {
         let later = |later: usize| _mm256_srlv_epi32(term(later), shifts[later]);
         let words = _mm256_sllv_epi32(term(0), shifts[0]);
         let words = _mm256_or_si256(words, _mm256_or_si256(later(1), later(2)));
-        // SAFETY: the store ends no later than these eight symbols do. All but its first `bits`
-        // bytes are rubbish, which the next one covers.
-        unsafe {
-            let to = batch.as_mut_ptr().byte_add(eight * bits as usize);
-            _mm256_storeu_si256(to.cast(), _mm256_shuffle_epi8(words, swap_bytes));
-        }
+        // The store ends no later than these eight symbols do. All but its first `bits` bytes are
+        // rubbish, which the next one covers.
+        let to = &mut cast_slice_mut::<u32, u8>(batch)[eight * bits as usize..][..32];
+        to.copy_from_slice(bytes_of(&_mm256_shuffle_epi8(words, swap_bytes)));
     }
 }
 
@@ -86,15 +79,15 @@ pub(super) unsafe fn unpack(bytes: *const u8, bits: u32, symbols: &mut [u32]) {
     let (skip, spill) = (lanes(|i| first_bit(i) % 8), lanes(|i| 8 - first_bit(i) % 8));
     let to_bottom = lanes(|_| 32 - bits);
     for (eight, symbols) in symbols.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        // SAFETY: both loads start within these symbols, and the store is of an array of eight.
-        unsafe {
+        // SAFETY: both loads start within these symbols, and may overread.
+        let halves = unsafe {
             let start = bytes.add(eight * bits as usize);
-            let halves = _mm256_loadu2_m128i(start.add(upper as usize).cast(), start.cast());
-            let top = _mm256_or_si256(
-                _mm256_sllv_epi32(_mm256_shuffle_epi8(halves, four), skip),
-                _mm256_srlv_epi32(_mm256_shuffle_epi8(halves, fifth), spill),
-            );
-            _mm256_storeu_si256(symbols.as_mut_ptr().cast(), _mm256_srlv_epi32(top, to_bottom));
-        }
+            _mm256_loadu2_m128i(start.add(upper as usize).cast(), start.cast())
+        };
+        let top = _mm256_or_si256(
+            _mm256_sllv_epi32(_mm256_shuffle_epi8(halves, four), skip),
+            _mm256_srlv_epi32(_mm256_shuffle_epi8(halves, fifth), spill),
+        );
+        *symbols = cast(_mm256_srlv_epi32(top, to_bottom));
     }
 }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use upsweep_spec::packed::padded_bytes;
 use upsweep_spec::plan::Symbols;
 use upsweep_spec::source::Reader;
-use upsweep_spec::{Fault, Faults, HostMemory, Result};
+use upsweep_spec::{Fault, Faults, HostMemory};
 
+use crate::checked::Input;
 use crate::chunks::Chunks;
-use crate::watching;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -23,20 +23,22 @@ const _: () = assert!(Chunks::of::<u32>(0).size.is_multiple_of(BATCH));
 
 /// # Safety
 ///
-/// The caller keeps the promises of [`Backend`](upsweep_spec::Backend).
-pub(crate) unsafe fn run(input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
-    // SAFETY: the input is checked, `pack` asks only for its indices, and the output has room.
-    watching(|faults| unsafe {
-        pack(input.length(), output, faults, &move |start, symbols| {
-            let mut all = 0;
-            for (offset, symbol) in symbols.iter_mut().enumerate() {
-                *symbol = input.read(start + offset, faults);
-                all |= *symbol;
-            }
-            all
-        });
-        Ok(())
-    })
+/// `output` is host memory with room for the symbols and their padding.
+pub(crate) unsafe fn run(
+    input: Input<impl Reader<Output = u32>>,
+    output: Symbols,
+    faults: &Faults,
+) {
+    let read = move |start: usize, symbols: &mut [u32]| {
+        let (items, mut all) = (input.items(start..start + symbols.len()), 0);
+        for (symbol, item) in symbols.iter_mut().zip(items) {
+            *symbol = item;
+            all |= item;
+        }
+        all
+    };
+    // SAFETY: the caller's promise is the same.
+    unsafe { pack(input.len(), output, faults, &read) }
 }
 
 /// Fills a slice with the symbols from an index on, and returns their bitwise or.
@@ -101,7 +103,7 @@ fn pack_portably(batch: &mut Batch, bits: u32) {
 }
 
 /// Hands `write` as many of the first symbols of `range` as can be unpacked in bulk, a batch at a
-/// time with its first index. Returns the first index that is left.
+/// time. Returns the first index that is left.
 ///
 /// # Safety
 ///
@@ -111,7 +113,7 @@ pub(crate) unsafe fn unpack(
     input: Symbols,
     len: usize,
     range: Range<usize>,
-    write: &dyn Fn(usize, &[u32]),
+    write: &mut dyn FnMut(&[u32]),
 ) -> usize {
     #[cfg(target_arch = "x86_64")]
     if avx2::is_present() {
@@ -124,7 +126,7 @@ pub(crate) unsafe fn unpack(
             let bytes = HostMemory::pointer::<u8>(input.address).wrapping_add(start / 8 * bits);
             // SAFETY: the processor has the instructions, and `readable` leaves it room to overread.
             unsafe { avx2::unpack(bytes, input.bits, symbols) };
-            write(start, symbols);
+            write(symbols);
         }
         return end;
     }
@@ -134,7 +136,7 @@ pub(crate) unsafe fn unpack(
 #[cfg(test)]
 mod tests {
     use upsweep_spec::prelude::*;
-    use upsweep_spec::{Reference, bytes_of};
+    use upsweep_spec::{Reference, Result, bytes_of};
 
     use super::*;
 

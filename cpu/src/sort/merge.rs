@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use upsweep_spec::Result;
 
-use super::home::Home;
-use crate::chunks::Chunks;
+use super::home::{Home, Storage};
 use crate::merge::taken_from_first;
 use crate::scratch::{Places, with_places};
 use crate::threads;
@@ -19,43 +18,44 @@ const FIRST_RUN: usize = 4;
 const SORTED_ALONE: usize = 1 << 12;
 const MERGED_ALONE: usize = 1 << 14;
 
-/// Sorts the items of `range`. An error leaves them as they were.
-///
-/// # Safety
-///
-/// Nothing else is using them.
-pub(super) unsafe fn sort<H: Home>(
-    home: H,
-    range: Range<usize>,
-    less: impl Fn(&H::Item, &H::Item) -> bool + Copy + Send + Sync,
+/// Sorts the items. An error leaves them as they were.
+pub(super) fn sort<S: Storage>(
+    mut home: Home<S>,
+    less: impl Fn(&S::Item, &S::Item) -> bool + Copy + Send + Sync,
 ) -> Result<()> {
-    let (start, len) = (range.start, range.len());
-    let at_home = move |range: Range<usize>| start + range.start..start + range.end;
-    // SAFETY: `Steps` reads only a side that is set, and gives each task places of its own.
-    with_places(2 * len, |scratch| unsafe {
+    let len = home.len();
+    with_places(2 * len, |scratch| {
+        let scratch = Places::uninit(scratch);
         let sides = [scratch, scratch.skip(len)];
+        let begin = |side: usize, range: Range<usize>| {
+            // SAFETY: `Steps` gives each task places of its own.
+            let places = unsafe { sides[side].skip(range.start).as_uninit().slice(range.len()) };
+            let items = home.load(range.start, places);
+            let (fours, rest) = items.as_chunks_mut();
+            fours.iter_mut().for_each(|four| *four = sorted_four(four, less));
+            insert(rest, less);
+        };
+        let round = move |side: usize, width: usize, range: Range<usize>| {
+            let pair = |start| Piece::pair(start, start + width, start + 2 * width);
+            for start in range.step_by(4 * width) {
+                let pieces = [pair(start), pair(start + 2 * width)];
+                // SAFETY: `Steps` merges from a side that is set, into places of the task's own.
+                unsafe { merge(sides[side], pieces, sides[1 - side], less) };
+            }
+        };
         let steps = Steps {
-            begin: &move |side, range| {
-                let items = sides[side].skip(range.start);
-                home.load(at_home(range.clone()), items);
-                let (fours, rest) = items.slice(range.len()).as_chunks_mut();
-                fours.iter_mut().for_each(|four| *four = sorted_four(four, less));
-                insert(rest, less);
+            begin: &begin,
+            round: &round,
+            // SAFETY: as in `round`.
+            merge: &move |side, pieces| unsafe {
+                merge(sides[side], pieces, sides[1 - side], less)
             },
-            merge: &move |side, pieces| merge(sides[side], pieces, sides[1 - side], less),
-            round: &move |side, width, range| {
-                let pair = |start| Piece::pair(start, start + width, start + 2 * width);
-                for start in range.step_by(4 * width) {
-                    let pieces = [pair(start), pair(start + 2 * width)];
-                    merge(sides[side], pieces, sides[1 - side], less);
-                }
-            },
-            less: &move |side, a, b| less(sides[side].get(a), sides[side].get(b)),
+            // SAFETY: `Steps` compares only items of a side that is set, which no task is writing.
+            less: &move |side, a, b| unsafe { less(sides[side].get(a), sides[side].get(b)) },
         };
         steps.sort(0..len, 0)?;
-        Chunks::of::<H::Item>(len).for_each(&move |range| {
-            home.store(at_home(range.clone()), sides[0].skip(range.start));
-        });
+        // SAFETY: the sort has set side 0, and has ended.
+        home.store_all(unsafe { sides[0].view(0..len) });
         Ok(())
     })
 }

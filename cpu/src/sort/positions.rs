@@ -3,15 +3,15 @@
 //! Each position carries the first eight bytes of its key past the prefix that all keys share, and
 //! a radix sort orders those. Each stretch that ties is then sorted in the same way.
 
-use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use upsweep_spec::{MAX_LEN, Result};
 
-use super::{merge, radix};
+use super::{Home, merge, radix};
 use crate::chunks::Chunks;
-use crate::scratch::{Places, Scratch};
+use crate::scratch::Scratch;
 use crate::threads;
 
 const RANK_BYTES: usize = size_of::<u64>();
@@ -66,69 +66,57 @@ pub(super) struct Keys<'a> {
     pub(super) less: &'a (dyn Fn(usize, usize) -> bool + Sync),
 }
 
-/// An entry for each of `len` positions, in the stable order of their keys.
-pub(super) fn sorted(len: usize, keys: &Keys) -> Result<Scratch<Entry>> {
-    let scratch = Scratch::new(len)?;
-    let entries = scratch.places();
-    // SAFETY: each position has a place and belongs to one chunk, and then all are set.
-    unsafe {
-        Chunks::of::<Entry>(len).for_each(&|range| {
-            range.for_each(|position| entries.set(position, &Entry::new(position, &[])));
-        });
-        Round { entries, keys, tied: 0, number: 0 }.sort(0..len)?;
-    }
-    Ok(scratch)
+/// Fills `scratch` with an entry for each position, in the stable order of their keys.
+pub(super) fn sorted<'a>(scratch: &'a mut Scratch<Entry>, keys: &Keys) -> Result<&'a [Entry]> {
+    let entries = scratch.fill(|range| range.map(|position| Entry::new(position, &[])));
+    Round { keys, tied: 0, number: 0 }.sort(entries)?;
+    Ok(entries)
 }
 
-/// Each method needs the entries of its range to be set, and nothing else to be using them.
 #[derive(Clone, Copy)]
 struct Round<'a> {
-    entries: Places<Entry>,
     keys: &'a Keys<'a>,
     /// How many leading bytes are known to be the same in the keys that it sorts.
     tied: usize,
     number: usize,
 }
 
-#[allow(clippy::undocumented_unsafe_blocks, reason = "each passes on a part of its own range")]
 impl Round<'_> {
-    unsafe fn sort(self, range: Range<usize>) -> Result<()> {
-        let Self { entries, keys, .. } = self;
+    fn sort(self, entries: &mut [Entry]) -> Result<()> {
+        let keys = self.keys;
         let less = |a: &Entry, b: &Entry| (keys.less)(a.position(), b.position());
-        if range.len() <= FEW {
-            merge::insert(unsafe { entries.skip(range.start).slice(range.len()) }, less);
+        if entries.len() <= FEW {
+            merge::insert(entries, less);
             return Ok(());
         }
         let Some(bytes) = keys.bytes.filter(|_| self.number < MOST_ROUNDS) else {
-            return unsafe { merge::sort(entries, range, less) };
+            return merge::sort(Home::of(entries), less);
         };
-        let start = unsafe { self.shared_prefix(range.clone(), bytes) };
+        let start = self.shared_prefix(entries, bytes);
         if start == bytes {
             return Ok(());
         }
-        Chunks::new(range.clone(), keys.chunk).for_each(&|range| {
+        Chunks::for_each_mut(entries, keys.chunk, &|_, entries| {
             let mut key = vec![0; bytes];
-            for entry in unsafe { entries.skip(range.start).slice(range.len()) } {
+            for entry in entries {
                 (keys.write)(entry.position(), &mut key);
                 *entry = Entry::new(entry.position(), &key[start..]);
             }
         });
-        unsafe { radix::sort(entries, range.clone(), |entry| entry.rank)? };
+        radix::sort(Home::of(entries), |entry| entry.rank)?;
         let next = Self { tied: start + RANK_BYTES, number: self.number + 1, ..self };
-        if next.tied < bytes { unsafe { next.sort_ties(range) } } else { Ok(()) }
+        if next.tied < bytes { next.sort_ties(entries) } else { Ok(()) }
     }
 
     /// How many leading bytes the keys share. Once a rank could hold the rest, it looks no further.
-    unsafe fn shared_prefix(self, range: Range<usize>, bytes: usize) -> usize {
-        let write = |i, key: &mut [u8]| {
-            (self.keys.write)(unsafe { self.entries.get(i) }.position(), key);
-        };
+    fn shared_prefix(self, entries: &[Entry], bytes: usize) -> usize {
+        let write = |i: usize, key: &mut [u8]| (self.keys.write)(entries[i].position(), key);
         if bytes - self.tied <= RANK_BYTES {
             return self.tied;
         }
         let (mut first, shared) = (vec![0; bytes], AtomicUsize::new(bytes));
-        write(range.start, &mut first);
-        Chunks::new(range, self.keys.chunk).all(&|mut range| {
+        write(0, &mut first);
+        Chunks::new(0..entries.len(), self.keys.chunk).all(&|mut range| {
             let (mut key, mut own) = (vec![0; bytes], shared.load(Relaxed));
             while let Some(i) = range.next().filter(|_| own > self.tied) {
                 write(i, &mut key);
@@ -142,37 +130,27 @@ impl Round<'_> {
         shared.into_inner()
     }
 
-    /// Sorts each stretch of equal ranks, in a range that is in order of rank.
-    unsafe fn sort_ties(self, range: Range<usize>) -> Result<()> {
-        let view = |range: Range<usize>| unsafe { self.entries.view(range) };
-        if range.len() > radix::ALONE {
-            let all = view(range.clone());
-            let middle = all[all.len() / 2].rank;
-            let start = range.start + all.partition_point(|entry| entry.rank < middle);
-            let end = range.start + all.partition_point(|entry| entry.rank <= middle);
-            return threads::fork(3, &|part| match part {
-                0 => unsafe { self.sort_ties(range.start..start) },
-                1 => unsafe { self.sort_tie(start..end) },
-                _ => unsafe { self.sort_ties(end..range.end) },
-            });
+    /// Sorts each stretch of equal ranks, among entries that are in order of rank.
+    fn sort_ties(self, entries: &mut [Entry]) -> Result<()> {
+        if entries.len() <= radix::ALONE {
+            let ties = entries.chunk_by_mut(|a, b| a.rank == b.rank);
+            return ties.filter(|tie| tie.len() > 1).try_for_each(|tie| self.sort_tie(tie));
         }
-        let mut start = range.start;
-        while let [first, rest @ ..] = view(start..range.end) {
-            let end = start + 1 + rest.iter().take_while(|entry| entry.rank == first.rank).count();
-            if end - start > 1 {
-                unsafe { self.sort_tie(start..end)? };
-            }
-            start = end;
-        }
-        Ok(())
+        let middle = entries[entries.len() / 2].rank;
+        let (below, rest) = entries.split_at_mut(entries.partition_point(|e| e.rank < middle));
+        let (tie, above) = rest.split_at_mut(rest.partition_point(|e| e.rank == middle));
+        let parts = Mutex::new([(below, false), (tie, true), (above, false)].into_iter());
+        threads::fork(3, &|_| match threads::take(&parts) {
+            (tie, true) => self.sort_tie(tie),
+            (side, false) => self.sort_ties(side),
+        })
     }
 
-    unsafe fn sort_tie(self, range: Range<usize>) -> Result<()> {
-        let padding = unsafe { self.entries.get(range.start) }.padding();
+    fn sort_tie(self, tie: &mut [Entry]) -> Result<()> {
+        let padding = tie[0].padding();
         let all_equal = padding != 0
-            && Chunks::new(range.clone(), radix::ALONE).all(&|range| {
-                unsafe { self.entries.view(range) }.iter().all(|entry| entry.padding() == padding)
-            });
-        if all_equal { Ok(()) } else { unsafe { self.sort(range) } }
+            && Chunks::new(0..tie.len(), radix::ALONE)
+                .all(&|range| tie[range].iter().all(|entry| entry.padding() == padding));
+        if all_equal { Ok(()) } else { self.sort(tie) }
     }
 }
