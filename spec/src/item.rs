@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::scratch::Columns;
-use crate::sealed::{AsItem, Sealed};
+use crate::sealed::Seal;
 use crate::sink::Sink;
 use crate::{DeviceVec, Element, Memory, Type, bytes_of};
 
@@ -15,7 +15,10 @@ use crate::{DeviceVec, Element, Memory, Type, bytes_of};
     message = "`{Self}` is not an item",
     note = "items are numbers, bools, arrays, structs with `#[derive(Element)]`, and tuples of up to six"
 )]
-pub trait Item: Copy + Send + Sync + 'static + Sealed<AsItem> {
+pub trait Item: Copy + Send + Sync + 'static {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The structure of the type.
     const ITEM_TYPE: Type;
 
@@ -54,10 +57,10 @@ pub trait Item: Copy + Send + Sync + 'static + Sealed<AsItem> {
     unsafe fn read_bytes(bytes: &[u8]) -> Self;
 }
 
-impl<T: Element> Sealed<AsItem> for T {}
-
 #[diagnostic::do_not_recommend]
 impl<T: Element> Item for T {
+    const SEAL: Seal = Seal;
+
     const ITEM_TYPE: Type = T::TYPE;
     type Vecs = DeviceVec<T>;
     type VecsSink<'a> = &'a mut DeviceVec<T>;
@@ -105,10 +108,11 @@ impl<T: Element> Item for T {
 
 macro_rules! tuple_item {
     ($($T:ident $_other:ident $i:tt),*) => {
-        impl<$($T: Item),*> Sealed<AsItem> for ($($T,)*) {}
 
         #[allow(unused, clippy::unused_unit, reason = "the empty tuple has no fields")]
         impl<$($T: Item),*> Item for ($($T,)*) {
+            const SEAL: Seal = Seal;
+
             const ITEM_TYPE: Type = Type::Record(&[$($T::ITEM_TYPE),*]);
             type Vecs = ($($T::Vecs,)*);
             type VecsSink<'a> = ($($T::VecsSink<'a>,)*);

@@ -21,17 +21,12 @@ macro_rules! for_tuples {
 }
 
 mod sealed {
-    /// Keeps a trait closed. Users' elements are items, so items need a seal of their own.
-    pub trait Sealed<Role = ()> {}
-    pub enum AsItem {}
-
-    macro_rules! seal_tuple {
-        ($($T:ident $_other:ident $_i:tt),*) => {
-            impl<$($T),*> Sealed for ($($T,)*) {}
-        };
-    }
-    seal_tuple!();
-    for_tuples!(seal_tuple);
+    /// Keeps a trait closed. The trait requires a constant of this type, which no other crate can
+    /// name, so only this crate can write an impl.
+    ///
+    /// A private supertrait would not be enough for a generic trait. The orphan rule lets a user
+    /// implement `Sink<Theirs>` for any of our types that has the supertrait.
+    pub struct Seal;
 }
 
 mod backend;

@@ -2,11 +2,14 @@
 
 use crate::Element;
 use crate::func::math::{Arithmetic, Cast, FloatMath, IntegerMath};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 
 /// An integer or a float.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a number")]
-pub trait Number: Element + PartialOrd + Sealed + Arithmetic {
+pub trait Number: Element + PartialOrd + Arithmetic {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// `a + b`, wrapping.
     fn sum(a: Self, b: Self) -> Self;
     /// `a * b`, wrapping.
@@ -20,7 +23,6 @@ pub trait Number: Element + PartialOrd + Sealed + Arithmetic {
 /// An integer or a `bool`.
 pub trait Bits:
     Element
-    + Sealed
     + Cast
     + std::ops::Not<Output = Self>
     + std::ops::BitAnd<Output = Self>
@@ -50,10 +52,11 @@ pub trait Index: Integer {
 
 macro_rules! integers {
     ($($ty:ty),*) => {$(
-        impl Sealed for $ty {}
         impl Bits for $ty {}
 
         impl Number for $ty {
+            const SEAL: Seal = Seal;
+
             #[inline]
             fn sum(a: Self, b: Self) -> Self {
                 a.wrapping_add(b)
@@ -96,10 +99,11 @@ indices!(u8, u16, u32, u64, usize);
 
 macro_rules! floats {
     ($($ty:ty),*) => {$(
-        impl Sealed for $ty {}
         impl Float for $ty {}
 
         impl Number for $ty {
+            const SEAL: Seal = Seal;
+
             #[inline]
             fn sum(a: Self, b: Self) -> Self {
                 a + b
@@ -125,5 +129,4 @@ floats!(f32, f64);
 #[cfg(feature = "half")]
 floats!(half::f16, half::bf16);
 
-impl Sealed for bool {}
 impl Bits for bool {}

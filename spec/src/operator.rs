@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use crate::func::Body;
 use crate::plan::{FuncPlan, OperatorPlan};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Bits, Faults, Func, Item, Memory, Number, Result};
 
 /// An associative way to combine two items: a built-in such as [`Add`], any `func!` of two
 /// parameters, or a tuple of operators, which works field by field.
 ///
 /// It need not be commutative or have an identity. The methods are for backends.
-pub trait Operator<T: Item>: Copy + Send + Sync + Sealed {
+pub trait Operator<T: Item>: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// Refuses captures that are malformed or not in `memory`.
     fn check(&self, _memory: &Arc<dyn Memory>) -> Result<()> {
         Ok(())
@@ -35,9 +38,10 @@ macro_rules! built_in {
         #[derive(Clone, Copy, Debug, Default)]
         pub struct $name;
 
-        impl Sealed for $name {}
 
         impl<T: $bound> Operator<T> for $name {
+            const SEAL: Seal = Seal;
+
             #[inline]
             unsafe fn apply(&self, left: &T, right: &T, _: &Faults) -> T {
                 $apply(*left, *right)
@@ -66,9 +70,9 @@ built_in! {
     BitXor, "bit_xor", Bits, T::bitxor;
 }
 
-impl<P, R, B> Sealed for Func<P, R, B> {}
-
 impl<T: Item, B: Body<(T, T), T>> Operator<T> for Func<(T, T), T, B> {
+    const SEAL: Seal = Seal;
+
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.body().check(memory)
     }
@@ -87,6 +91,8 @@ impl<T: Item, B: Body<(T, T), T>> Operator<T> for Func<(T, T), T, B> {
 macro_rules! tuple_operator {
     ($($T:ident $O:ident $i:tt),*) => {
         impl<$($T: Item, $O: Operator<$T>),*> Operator<($($T,)*)> for ($($O,)*) {
+            const SEAL: Seal = Seal;
+
             fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
                 $(self.$i.check(memory)?;)*
                 Ok(())
@@ -108,7 +114,10 @@ for_tuples!(tuple_operator);
 
 /// Says whether two neighbouring keys are in one run: [`Equal`], or a `func!` that takes the
 /// earlier key and the later one. The methods are for backends.
-pub trait Equality<K: Item>: Copy + Send + Sync + Sealed {
+pub trait Equality<K: Item>: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// Refuses captures that are malformed or not in `memory`.
     fn check(&self, _memory: &Arc<dyn Memory>) -> Result<()> {
         Ok(())
@@ -129,9 +138,9 @@ pub trait Equality<K: Item>: Copy + Send + Sync + Sealed {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Equal;
 
-impl Sealed for Equal {}
-
 impl<K: Item> Equality<K> for Equal {
+    const SEAL: Seal = Seal;
+
     #[inline]
     unsafe fn same(&self, earlier: &K, later: &K, _: &Faults) -> bool {
         earlier.equals_item(later)
@@ -143,6 +152,8 @@ impl<K: Item> Equality<K> for Equal {
 }
 
 impl<K: Item, B: Body<(K, K), bool>> Equality<K> for Func<(K, K), bool, B> {
+    const SEAL: Seal = Seal;
+
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.body().check(memory)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::func::Body;
 use crate::limits::check_items;
 use crate::plan::OrderPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Func, Item, Memory, Result};
 
 /// An order on keys: [`Ascending`], [`Descending`], [`ByKey`], [`ByLess`], or a tuple of orders,
@@ -14,7 +14,10 @@ use crate::{Faults, Func, Item, Memory, Result};
     message = "`{Self}` is not an order for `{K}`",
     note = "use `Ascending` or `Descending`, or wrap a `func!` in `ByKey` or `ByLess`"
 )]
-pub trait Order<K: Item>: Copy + Send + Sync + Sealed {
+pub trait Order<K: Item>: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The length of what [`write_key`](Self::write_key) writes, or `None` where a [`ByLess`]
     /// leaves nothing to do but compare.
     const KEY_BYTES: Option<usize>;
@@ -80,13 +83,9 @@ impl<F> ByLess<F> {
     }
 }
 
-impl Sealed for Ascending {}
-impl Sealed for Descending {}
-impl<F> Sealed for ByKey<F> {}
-impl<F> Sealed for ByLess<F> {}
-impl<O> Sealed for Reversed<O> {}
-
 impl<K: Item> Order<K> for Ascending {
+    const SEAL: Seal = Seal;
+
     const KEY_BYTES: Option<usize> = Some(K::ITEM_TYPE.key_bytes());
 
     #[inline]
@@ -105,6 +104,8 @@ impl<K: Item> Order<K> for Ascending {
 }
 
 impl<K: Item> Order<K> for Descending {
+    const SEAL: Seal = Seal;
+
     const KEY_BYTES: Option<usize> = <Ascending as Order<K>>::KEY_BYTES;
 
     #[inline]
@@ -124,6 +125,8 @@ impl<K: Item> Order<K> for Descending {
 }
 
 impl<K: Item, R: Item, B: Body<(K,), R>> Order<K> for ByKey<Func<(K,), R, B>> {
+    const SEAL: Seal = Seal;
+
     const KEY_BYTES: Option<usize> = Some(R::ITEM_TYPE.key_bytes());
 
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
@@ -150,6 +153,8 @@ impl<K: Item, R: Item, B: Body<(K,), R>> Order<K> for ByKey<Func<(K,), R, B>> {
 }
 
 impl<K: Item, B: Body<(K, K), bool>> Order<K> for ByLess<Func<(K, K), bool, B>> {
+    const SEAL: Seal = Seal;
+
     const KEY_BYTES: Option<usize> = None;
 
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
@@ -172,6 +177,8 @@ impl<K: Item, B: Body<(K, K), bool>> Order<K> for ByLess<Func<(K, K), bool, B>> 
 }
 
 impl<K: Item, O: Order<K>> Order<K> for Reversed<O> {
+    const SEAL: Seal = Seal;
+
     const KEY_BYTES: Option<usize> = O::KEY_BYTES;
 
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
@@ -212,6 +219,8 @@ const fn total(lengths: &[Option<usize>]) -> Option<usize> {
 macro_rules! tuple_order {
     ($($K:ident $O:ident $i:tt),*) => {
         impl<$($K: Item, $O: Order<$K>),*> Order<($($K,)*)> for ($($O,)*) {
+            const SEAL: Seal = Seal;
+
             const KEY_BYTES: Option<usize> = total(&[$($O::KEY_BYTES),*]);
 
             fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::limits::check_same_len;
 use crate::memory::check_memory;
 use crate::plan::{Column, SourcePlan};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::source::Reader;
 use crate::{Address, Element, Error, Faults, HostMemory, Memory, Result, bytes_of};
 
@@ -170,9 +170,9 @@ impl<'a, T: Element> Slice<'a, T> {
     }
 }
 
-impl<T> Sealed for Slice<'_, T> {}
-
 impl<T: Element> Reader for Slice<'_, T> {
+    const SEAL: Seal = Seal;
+
     type Output = T;
 
     #[inline]

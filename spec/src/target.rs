@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use crate::plan::{Column, SourcePlan};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::sink::{ColumnWriter, Writer};
 use crate::source::{Reader, Zip, checked};
 use crate::{DeviceVec, Element, Item, Memory, Result, Slice, SliceMut};
 
 /// What a sort or an in-place scan works on: `&mut DeviceVec`, a [`SliceMut`], or a tuple of
 /// targets of one length.
-pub trait Target: Sized + Sealed {
+pub trait Target: Sized {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The type of its items.
     type Item: Item;
     /// The form in which backends read it.
@@ -55,6 +58,8 @@ pub(crate) fn checked_slots<T: Target>(
 }
 
 impl<'a, T: Element> Target for SliceMut<'a, T> {
+    const SEAL: Seal = Seal;
+
     type Item = T;
     type Reader = Slice<'a, T>;
     type Writer = ColumnWriter<T>;
@@ -65,6 +70,8 @@ impl<'a, T: Element> Target for SliceMut<'a, T> {
 }
 
 impl<'a, T: Element> Target for &'a mut DeviceVec<T> {
+    const SEAL: Seal = Seal;
+
     type Item = T;
     type Reader = Slice<'a, T>;
     type Writer = ColumnWriter<T>;
@@ -77,6 +84,8 @@ impl<'a, T: Element> Target for &'a mut DeviceVec<T> {
 macro_rules! tuple_target {
     ($($T:ident $_other:ident $i:tt),*) => {
         impl<$($T: Target),*> Target for ($($T,)*) {
+            const SEAL: Seal = Seal;
+
             type Item = ($($T::Item,)*);
             type Reader = Zip<($($T::Reader,)*)>;
             type Writer = ($($T::Writer,)*);
@@ -91,7 +100,10 @@ macro_rules! tuple_target {
 for_tuples!(tuple_target);
 
 /// What a fill or a scatter overwrites: any [`Target`], or `&mut PackedVec`. It keeps its length.
-pub trait Overwrite<T: Item>: Sealed {
+pub trait Overwrite<T: Item> {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The form in which backends write it.
     type Writer: Writer<T>;
 
@@ -101,6 +113,8 @@ pub trait Overwrite<T: Item>: Sealed {
 }
 
 impl<T: Target> Overwrite<T::Item> for T {
+    const SEAL: Seal = Seal;
+
     type Writer = T::Writer;
 
     fn places(self, memory: &Arc<dyn Memory>) -> Result<(T::Writer, usize)> {

@@ -79,8 +79,9 @@ pub(crate) fn derive(mut input: DeriveInput) -> Result<TokenStream> {
         }
 
         #(
+            // SAFETY: the keys and the positions come from one list of fields.
             #[automatically_derived]
-            impl #generics #root::func::runtime::HasField<#keys> for #name #arguments #bounds {
+            unsafe impl #generics #root::func::runtime::HasField<#keys> for #name #arguments #bounds {
                 const POSITION: usize = #positions;
             }
         )*

@@ -12,7 +12,7 @@ use super::native::Host;
 use super::syntax::Witness;
 use super::{Body, Func, Params};
 use crate::plan::FuncPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Item, Memory, Result};
 
 /// What the native half of a function is called with.
@@ -31,10 +31,29 @@ pub struct Closure<C, N, D> {
     describe: D,
 }
 
+/// The promise that the two halves of a function agree.
+///
+/// It is an argument of [`func`], which could not itself be `unsafe`: the block around the call
+/// would take in the user's code too.
+pub struct FromMacro(());
+
+impl FromMacro {
+    /// # Safety
+    ///
+    /// The function that gets this has a native half and a tree that mean the same, and that depend
+    /// on nothing but its parameters and its captures.
+    #[inline(always)]
+    #[must_use]
+    pub const unsafe fn new() -> Self {
+        Self(())
+    }
+}
+
 /// Makes a function. The signature comes first, so that it takes the type that the caller expects
 /// before rustc looks inside `native`.
 #[inline]
 pub fn func<P, R, C, N, D>(
+    _promise: FromMacro,
     _signature: Witness<(P, R)>,
     captures: C,
     native: N,
@@ -48,13 +67,13 @@ where
     Func { body: Closure { captures, native, describe }, signature: PhantomData }
 }
 
-impl<C, N, D> Sealed for Closure<C, N, D> {}
-
 impl<P: Params, R: Item, C: Captures, N, D> Body<P, R> for Closure<C, N, D>
 where
     N: Fn(Frame<'_, P, C>) -> R + Copy + Send + Sync,
     D: Fn(Lowering) -> Function + Copy + Send + Sync,
 {
+    const SEAL: Seal = Seal;
+
     #[inline]
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.captures.check(memory)

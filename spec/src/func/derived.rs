@@ -8,7 +8,7 @@ use super::closure::function_of;
 use super::lower::Recipe;
 use super::{BOOL, Body, Func};
 use crate::plan::FuncPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Equality, Faults, Item, Memory, Operator, Order, Result, Type};
 
 macro_rules! derived {
@@ -16,9 +16,10 @@ macro_rules! derived {
         #[derive(Clone, Copy)]
         struct $Body<X>(X);
 
-        impl<X> Sealed for $Body<X> {}
 
         impl<T: Item, X: $Trait<T>> Body<(T, T), $R> for $Body<X> {
+            const SEAL: Seal = Seal;
+
             fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
                 self.0.check(memory)
             }

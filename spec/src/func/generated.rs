@@ -9,7 +9,7 @@ use super::lower::Lowering;
 use super::syntax::{Node, Pattern};
 use super::{Body, Func};
 use crate::plan::FuncPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Item, Memory, Result};
 
 type Native<'a, P, R> = &'a (dyn Fn(&P, &Faults) -> R + Sync);
@@ -35,9 +35,9 @@ pub unsafe fn generated<'a, P: Item, R: Item>(
     Func { body: Generated { function, native }, signature: PhantomData }
 }
 
-impl<P, R> Sealed for Generated<'_, P, R> {}
-
 impl<P: Item, R: Item> Body<(P,), R> for Generated<'_, P, R> {
+    const SEAL: Seal = Seal;
+
     fn check(&self, _: &Arc<dyn Memory>) -> Result<()> {
         Ok(())
     }

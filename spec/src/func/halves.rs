@@ -4,6 +4,7 @@ use half::{bf16, f16};
 
 use super::math::{Arithmetic, Cast, FloatMath, float_methods, functions, inherent};
 use crate::Number;
+use crate::sealed::Seal;
 
 /// Defines functions as the methods of `f32` of the same names.
 macro_rules! through_f32 {
@@ -17,6 +18,8 @@ macro_rules! through_f32 {
 macro_rules! halves {
     ($($ty:ty),*) => {$(
         impl Cast for $ty {
+            const SEAL: Seal = Seal;
+
             #[inline(always)]
             fn cast<U: Number>(a: Self) -> U {
                 U::from_f32(a.to_f32())

@@ -4,6 +4,7 @@
 
 #![allow(missing_docs, reason = "each function is the Op of the same name")]
 
+use crate::sealed::Seal;
 use crate::{Element, Integer, Number};
 
 /// The operand of `as`.
@@ -11,10 +12,15 @@ use crate::{Element, Integer, Number};
     message = "a function can cast only numbers and bools, not `{Self}`"
 )]
 pub trait Cast: Element {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     fn cast<U: Number>(a: Self) -> U;
 }
 
 impl Cast for bool {
+    const SEAL: Seal = Seal;
+
     #[inline(always)]
     fn cast<U: Number>(a: Self) -> U {
         U::from_u64(a.into())
@@ -64,6 +70,9 @@ pub trait Arithmetic: Cast {
 
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer")]
 pub trait IntegerMath: Sized {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     type Unsigned: Integer;
 
     fn shift_left(a: Self, count: impl Integer) -> Self;
@@ -119,6 +128,8 @@ macro_rules! casts {
 macro_rules! integers {
     ($from:ident: $($ty:ty => $unsigned:ty),*) => {$(
         impl Cast for $ty {
+            const SEAL: Seal = Seal;
+
             #[inline(always)]
             fn cast<U: Number>(a: Self) -> U {
                 U::$from(a as _)
@@ -142,6 +153,8 @@ macro_rules! integers {
 
         #[diagnostic::do_not_recommend]
         impl IntegerMath for $ty {
+            const SEAL: Seal = Seal;
+
             type Unsigned = $unsigned;
 
             inherent!((a: Self, b: Self) -> Self: saturating_add saturating_sub saturating_mul);
@@ -207,6 +220,8 @@ pub trait FloatMath: Number {
 macro_rules! floats {
     ($($ty:ty => $bits:ty, $from:ident);*) => {$(
         impl Cast for $ty {
+            const SEAL: Seal = Seal;
+
             #[inline(always)]
             fn cast<U: Number>(a: Self) -> U {
                 U::$from(a)

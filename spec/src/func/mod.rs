@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::plan::FuncPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Item, Memory, Result, Scalar, Type};
 
 mod capture;
@@ -39,7 +39,10 @@ pub struct Func<P, R, B> {
 }
 
 /// The parameters of a function.
-pub trait Params: 'static + Sealed {
+pub trait Params: 'static {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// A reference to each, so that wide ones are never copied to make a call.
     type Refs<'a>: Copy;
 
@@ -53,6 +56,8 @@ pub trait Params: 'static + Sealed {
 macro_rules! params {
     ($($T:ident $_other:ident $_i:tt),*) => {
         impl<$($T: Item),*> Params for ($($T,)*) {
+            const SEAL: Seal = Seal;
+
             type Refs<'a> = ($(&'a $T,)*);
             const TYPES: &'static [Type] = &[$($T::ITEM_TYPE),*];
 
@@ -66,7 +71,10 @@ macro_rules! params {
 for_tuples!(params);
 
 /// The two faces of a function: native code for the host, and a description for other backends.
-pub trait Body<P: Params, R: Item>: Copy + Send + Sync + Sealed {
+pub trait Body<P: Params, R: Item>: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// Refuses captures that are malformed or not in `memory`.
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()>;
 

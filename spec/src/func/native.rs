@@ -6,6 +6,7 @@ use std::ops::Deref;
 
 use super::capture::Table;
 use super::{Body, Func, Params};
+use crate::sealed::Seal;
 use crate::source::Reader;
 use crate::{Bits, Element, Fault, Faults, Item, Number};
 
@@ -54,6 +55,9 @@ impl<'a> Host<'a> {
 /// An array or a captured source.
 #[diagnostic::on_unimplemented(message = "a function cannot index `{Self}`")]
 pub trait Indexed {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     type Place<'a>: Deref
     where
         Self: 'a;
@@ -63,6 +67,8 @@ pub trait Indexed {
 }
 
 impl<T: Element, const N: usize> Indexed for [T; N] {
+    const SEAL: Seal = Seal;
+
     type Place<'a> = &'a T;
 
     #[inline(always)]
@@ -94,6 +100,8 @@ impl<T> Deref for Fetched<T> {
 }
 
 impl<R: Reader> Indexed for Table<R> {
+    const SEAL: Seal = Seal;
+
     type Place<'a>
         = Fetched<R::Output>
     where
@@ -129,17 +137,28 @@ macro_rules! comparisons {
     note = "it compares numbers, bools, and arrays and tuples of them; for a struct, compare a tuple of its fields"
 )]
 pub trait Compare: PartialOrd {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     comparisons!(is_equal ==, is_unequal !=, is_less <, is_at_most <=, is_greater >, is_at_least >=);
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Number> Compare for T {}
-impl Compare for bool {}
-impl<T: Compare, const N: usize> Compare for [T; N] {}
+impl<T: Number> Compare for T {
+    const SEAL: Seal = Seal;
+}
+impl Compare for bool {
+    const SEAL: Seal = Seal;
+}
+impl<T: Compare, const N: usize> Compare for [T; N] {
+    const SEAL: Seal = Seal;
+}
 
 macro_rules! compare_tuple {
     ($($T:ident $_other:ident $_i:tt),*) => {
-        impl<$($T: Compare),*> Compare for ($($T,)*) {}
+        impl<$($T: Compare),*> Compare for ($($T,)*) {
+            const SEAL: Seal = Seal;
+        }
     };
 }
 for_tuples!(compare_tuple);

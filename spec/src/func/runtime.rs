@@ -1,12 +1,12 @@
 //! Everything that the output of `func!` and `derive(Element)` names.
 //!
 //! It is public only so that the macros can reach it. They keep a native half and its tree in
-//! step, and code that calls this by hand has no such promise.
+//! step, so whatever could part the two is sealed or `unsafe`.
 
 pub use upsweep_macros::expand_func;
 
 pub use super::capture::{Helper, Lookup, value};
-pub use super::closure::func;
+pub use super::closure::{FromMacro, func};
 pub use super::generated::generated;
 pub use super::ir::Op;
 pub use super::math::{Arithmetic, Cast, FloatMath, IntegerMath, Widen};

@@ -120,11 +120,15 @@ impl<T> Witness<T> {
 }
 
 /// A tuple or a derived struct that has the field for which the macros compute `KEY`.
+///
+/// # Safety
+///
+/// `POSITION` is the place of that field among those of the item's [`Type`].
 #[diagnostic::on_unimplemented(
     message = "a function cannot use this field of `{Self}`",
     note = "only tuples and structs with `#[derive(Element)]` have fields in a function"
 )]
-pub trait HasField<const KEY: u64> {
+pub unsafe trait HasField<const KEY: u64> {
     const POSITION: usize;
 }
 
@@ -132,7 +136,8 @@ macro_rules! tuple_fields {
     ($($T:ident $_other:ident $i:tt),*) => { tuple_fields!([$($T),*] $($i)*); };
     ([$($T:ident),*]) => {};
     ([$($T:ident),*] $i:tt $($rest:tt)*) => {
-        impl<$($T),*> HasField<$i> for ($($T,)*) {
+        // SAFETY: the key of a tuple's field is its position.
+        unsafe impl<$($T),*> HasField<$i> for ($($T,)*) {
             const POSITION: usize = $i;
         }
         tuple_fields!([$($T),*] $($rest)*);

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{PackedVec, format, padded_bytes};
 use crate::memory::check_memory;
 use crate::plan::{SinkPlan, SourcePlan, Symbols};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::sink::Writer;
 use crate::source::Reader;
 use crate::target::Overwrite;
@@ -35,10 +35,9 @@ impl fmt::Debug for PackedReader<'_> {
     }
 }
 
-impl Sealed for &PackedVec {}
-impl Sealed for PackedReader<'_> {}
-
 impl<'a> Source for &'a PackedVec {
+    const SEAL: Seal = Seal;
+
     type Item = u32;
     type Reader = PackedReader<'a>;
 
@@ -48,6 +47,8 @@ impl<'a> Source for &'a PackedVec {
 }
 
 impl Reader for PackedReader<'_> {
+    const SEAL: Seal = Seal;
+
     type Output = u32;
 
     #[inline]
@@ -77,9 +78,9 @@ impl Reader for PackedReader<'_> {
 #[derive(Clone, Copy, Debug)]
 pub struct PackedWriter(pub Symbols);
 
-impl Sealed for PackedWriter {}
-
 impl Writer<u32> for PackedWriter {
+    const SEAL: Seal = Seal;
+
     unsafe fn write(&self, index: usize, &symbol: &u32, faults: &Faults) {
         let Symbols { address, bits, alphabet } = self.0;
         if u64::from(symbol) >= alphabet {
@@ -116,9 +117,9 @@ impl PackedVec {
     }
 }
 
-impl Sealed for &mut PackedVec {}
-
 impl Sink<u32> for &mut PackedVec {
+    const SEAL: Seal = Seal;
+
     type Writer = PackedWriter;
     const GROWTH: usize = size_of::<u32>();
 
@@ -157,6 +158,8 @@ impl Sink<u32> for &mut PackedVec {
 }
 
 impl Overwrite<u32> for &mut PackedVec {
+    const SEAL: Seal = Seal;
+
     type Writer = PackedWriter;
 
     fn places(self, memory: &Arc<dyn Memory>) -> Result<(PackedWriter, usize)> {

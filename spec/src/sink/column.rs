@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::{Sink, Writer};
 use crate::memory::check_memory;
 use crate::plan::{Column, SinkPlan};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::source::Reader;
 use crate::{Address, Buffer, DeviceVec, Element, Faults, HostMemory, Memory, Result, SliceMut};
 
@@ -24,9 +24,9 @@ impl<T> ColumnWriter<T> {
     }
 }
 
-impl<T> Sealed for ColumnWriter<T> {}
-
 impl<T: Element> Writer<T> for ColumnWriter<T> {
+    const SEAL: Seal = Seal;
+
     #[inline]
     unsafe fn write(&self, index: usize, item: &T, _: &Faults) {
         // SAFETY: the memory is the host's, and the index is in range and this thread's alone.
@@ -38,9 +38,9 @@ impl<T: Element> Writer<T> for ColumnWriter<T> {
     }
 }
 
-impl<T> Sealed for SliceMut<'_, T> {}
-
 impl<T: Element> Sink<T> for SliceMut<'_, T> {
+    const SEAL: Seal = Seal;
+
     type Writer = ColumnWriter<T>;
     const GROWTH: usize = 0;
 
@@ -55,9 +55,9 @@ impl<T: Element> Sink<T> for SliceMut<'_, T> {
     }
 }
 
-impl<T> Sealed for &mut DeviceVec<T> {}
-
 impl<T: Element> Sink<T> for &mut DeviceVec<T> {
+    const SEAL: Seal = Seal;
+
     type Writer = ColumnWriter<T>;
     const GROWTH: usize = size_of::<T>();
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::{Sink, Writer};
 use crate::plan::SinkPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Item, Memory, Result};
 
 /// A sink that drops whatever it is given, so an unwanted output costs no memory and no stores.
@@ -81,9 +81,9 @@ impl ops::SubAssign<usize> for Discard {
     }
 }
 
-impl Sealed for Discard {}
-
 impl<T: Item> Sink<T> for Discard {
+    const SEAL: Seal = Seal;
+
     type Writer = Self;
     const GROWTH: usize = 0;
 
@@ -97,6 +97,8 @@ impl<T: Item> Sink<T> for Discard {
 }
 
 impl<T: Item> Writer<T> for Discard {
+    const SEAL: Seal = Seal;
+
     #[inline]
     unsafe fn write(&self, _: usize, _: &T, _: &Faults) {}
 

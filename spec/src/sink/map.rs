@@ -4,7 +4,7 @@ use super::{Sink, Writer};
 use crate::func::Body;
 use crate::limits::check_items;
 use crate::plan::SinkPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::source::{Reader, checked};
 use crate::{Backend, Faults, Func, Item, Memory, Result, Source};
 
@@ -16,9 +16,9 @@ pub struct Mapped<F, K> {
     pub(super) sink: K,
 }
 
-impl<F, K> Sealed for Mapped<F, K> {}
-
 impl<T: Item, R: Item, B: Body<(T,), R>, K: Sink<R>> Sink<T> for Mapped<Func<(T,), R, B>, K> {
+    const SEAL: Seal = Seal;
+
     type Writer = Mapped<Func<(T,), R, B>, K::Writer>;
     const GROWTH: usize = K::GROWTH;
 
@@ -45,6 +45,8 @@ impl<T: Item, R: Item, B: Body<(T,), R>, K: Sink<R>> Sink<T> for Mapped<Func<(T,
 }
 
 impl<T: Item, R: Item, B: Body<(T,), R>, W: Writer<R>> Writer<T> for Mapped<Func<(T,), R, B>, W> {
+    const SEAL: Seal = Seal;
+
     #[inline]
     unsafe fn write(&self, index: usize, item: &T, faults: &Faults) {
         // SAFETY: `room` checked the function, and the caller's promises hold for the inner sink.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::func::Body;
 use crate::plan::SinkPlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::source::Reader;
 use crate::{Backend, Error, Faults, Func, Item, Memory, Result};
 
@@ -20,7 +20,10 @@ pub use map::Mapped;
 /// An output of a primitive: `&mut DeviceVec` or `&mut PackedVec`, which is resized to fit; a
 /// [`SliceMut`](crate::SliceMut), whose start takes the result and whose rest is left alone;
 /// [`Discard`]; a tuple of sinks, one for each field; or [`after`](Self::after) of any of them.
-pub trait Sink<T: Item>: Sized + Sealed {
+pub trait Sink<T: Item>: Sized {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The form in which backends write it.
     type Writer: Writer<T>;
 
@@ -68,7 +71,10 @@ pub trait Sink<T: Item>: Sized + Sealed {
 }
 
 /// A sink as backends see it: native code for the host, and a description for other devices.
-pub trait Writer<T: Item>: Copy + Send + Sync + Sealed {
+pub trait Writer<T: Item>: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// Takes an item on the host.
     ///
     /// # Safety

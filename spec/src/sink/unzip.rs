@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use super::{Sink, Writer};
 use crate::plan::SinkPlan;
+use crate::sealed::Seal;
 use crate::{Faults, Item, Memory, Result};
 
 macro_rules! tuple_sink {
     ($($T:ident $K:ident $i:tt),*) => {
         #[allow(unused, reason = "the empty tuple has no fields")]
         impl<$($T: Item, $K: Sink<$T>),*> Sink<($($T,)*)> for ($($K,)*) {
+            const SEAL: Seal = Seal;
+
             type Writer = ($($K::Writer,)*);
             const GROWTH: usize = 0 $(+ $K::GROWTH)*;
 
@@ -29,6 +32,8 @@ macro_rules! tuple_sink {
 
         #[allow(unused, reason = "the empty tuple has no fields")]
         impl<$($T: Item, $K: Writer<$T>),*> Writer<($($T,)*)> for ($($K,)*) {
+            const SEAL: Seal = Seal;
+
             #[inline]
             unsafe fn write(&self, index: usize, item: &($($T,)*), faults: &Faults) {
                 // SAFETY: the caller's promises hold for each field's sink.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::Reader;
 use crate::limits::check_items;
 use crate::plan::{SourcePlan, Value};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Item, Memory, Result};
 
 /// One value, many times over. It takes no device memory.
@@ -22,9 +22,9 @@ impl<T: Item> Constant<T> {
     }
 }
 
-impl<T> Sealed for Constant<T> {}
-
 impl<T: Item> Reader for Constant<T> {
+    const SEAL: Seal = Seal;
+
     type Output = T;
 
     #[inline]

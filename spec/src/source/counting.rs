@@ -5,7 +5,7 @@ use super::Reader;
 use crate::func::math::Cast;
 use crate::limits::check_items;
 use crate::plan::{SourcePlan, Value};
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Integer, Memory, Result};
 
 /// Consecutive integers, which wrap at the end of their type. It takes no device memory.
@@ -32,9 +32,9 @@ impl<T: Integer> From<Range<T>> for Counting<T> {
     }
 }
 
-impl<T> Sealed for Counting<T> {}
-
 impl<T: Integer> Reader for Counting<T> {
+    const SEAL: Seal = Seal;
+
     type Output = T;
 
     #[inline]

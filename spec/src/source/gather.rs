@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use crate::plan::SourcePlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Fault, Faults, Index, Item, Memory, Result};
 
 /// What [`Source::gather`](super::Source::gather) makes.
@@ -13,9 +13,9 @@ pub struct Gather<S, I> {
     pub(super) indices: I,
 }
 
-impl<S, I> Sealed for Gather<S, I> {}
-
 impl<S: Reader, I: Reader<Output: Index>> Reader for Gather<S, I> {
+    const SEAL: Seal = Seal;
+
     type Output = S::Output;
 
     #[inline]

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::func::Body;
 use crate::limits::check_items;
 use crate::plan::SourcePlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Func, Item, Memory, Result};
 
 /// What [`Source::map`](super::Source::map) makes.
@@ -15,9 +15,9 @@ pub struct Map<S, F> {
     pub(super) function: F,
 }
 
-impl<S, F> Sealed for Map<S, F> {}
-
 impl<S: Reader, R: Item, B: Body<(S::Output,), R>> Reader for Map<S, Func<(S::Output,), R, B>> {
+    const SEAL: Seal = Seal;
+
     type Output = R;
 
     #[inline]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::func::Body;
 use crate::limits::check_items;
 use crate::plan::SourcePlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{DeviceVec, Element, Faults, Func, Index, Item, Memory, Result, Slice};
 
 mod constant;
@@ -43,7 +43,10 @@ pub use zip::Zip;
     message = "`{Self}` is not a source",
     note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
 )]
-pub trait Source: Copy + Sealed {
+pub trait Source: Copy {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The type of its items.
     type Item: Item;
 
@@ -103,7 +106,10 @@ pub trait Source: Copy + Sealed {
     message = "`{Self}` is not a source",
     note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
 )]
-pub trait Reader: Copy + Send + Sync + Sealed {
+pub trait Reader: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The type of its items.
     type Output: Item;
 
@@ -125,6 +131,8 @@ pub trait Reader: Copy + Send + Sync + Sealed {
 }
 
 impl<R: Reader> Source for R {
+    const SEAL: Seal = Seal;
+
     type Item = R::Output;
     type Reader = Self;
 
@@ -134,9 +142,9 @@ impl<R: Reader> Source for R {
     }
 }
 
-impl<T> Sealed for &DeviceVec<T> {}
-
 impl<'a, T: Element> Source for &'a DeviceVec<T> {
+    const SEAL: Seal = Seal;
+
     type Item = T;
     type Reader = Slice<'a, T>;
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use crate::plan::SourcePlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Memory, Result};
 
 /// What [`Source::rev`](super::Source::rev) makes.
@@ -10,9 +10,9 @@ use crate::{Faults, Memory, Result};
 #[must_use = "a source does nothing until a primitive reads it"]
 pub struct Rev<S>(pub(super) S);
 
-impl<S> Sealed for Rev<S> {}
-
 impl<S: Reader> Reader for Rev<S> {
+    const SEAL: Seal = Seal;
+
     type Output = S::Output;
 
     #[inline]

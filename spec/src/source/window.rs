@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use crate::plan::SourcePlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::slice::Extent;
 use crate::{Faults, Memory, Result};
 
@@ -21,9 +21,9 @@ impl<S: Reader> Window<S> {
     }
 }
 
-impl<S> Sealed for Window<S> {}
-
 impl<S: Reader> Reader for Window<S> {
+    const SEAL: Seal = Seal;
+
     type Output = S::Output;
 
     #[inline]

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{Reader, Source};
 use crate::limits::{check_items, check_same_len};
 use crate::plan::SourcePlan;
-use crate::sealed::Sealed;
+use crate::sealed::Seal;
 use crate::{Faults, Memory, Result};
 
 /// A tuple of sources, read side by side.
@@ -11,11 +11,11 @@ use crate::{Faults, Memory, Result};
 #[must_use = "a source does nothing until a primitive reads it"]
 pub struct Zip<T>(pub(crate) T);
 
-impl<T> Sealed for Zip<T> {}
-
 macro_rules! tuple_source {
     ($($S:ident $_other:ident $i:tt),*) => {
         impl<$($S: Source),*> Source for ($($S,)*) {
+            const SEAL: Seal = Seal;
+
             type Item = ($($S::Item,)*);
             type Reader = Zip<($($S::Reader,)*)>;
 
@@ -26,6 +26,8 @@ macro_rules! tuple_source {
         }
 
         impl<$($S: Reader),*> Reader for Zip<($($S,)*)> {
+            const SEAL: Seal = Seal;
+
             type Output = ($($S::Output,)*);
 
             #[inline]

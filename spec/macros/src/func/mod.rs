@@ -127,6 +127,8 @@ pub(crate) fn expand(input: &Input) -> Result<TokenStream> {
         use #root::func::runtime as __upsweep;
         #(let #witnesses = __upsweep::Witness::new();)*
         __upsweep::func(
+            // SAFETY: both halves are translated from one closure.
+            unsafe { __upsweep::FromMacro::new() },
             __upsweep::Witness::<((#(#types,)*), #result)>::new(),
             #captures,
             move |frame| {
