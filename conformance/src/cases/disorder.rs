@@ -1,5 +1,5 @@
 //! The composed primitives that take an order, under comparators that are none. Each must end, stay
-//! in bounds, and make nothing up.
+//! in bounds, lose nothing and make nothing up.
 
 use upsweep_spec::Order;
 
@@ -30,17 +30,17 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         let side = |start, end| (held.slice(start..end), Counting::new(start, end - start));
         let merged = dev.merge_pairs(side(0, middle), side(middle, cx.len), nonsense(cx));
         let Some((merged, from)) = ended(merged)? else { return Ok(()) };
-        equal("the count", from.len(), cx.len)?;
-        are_pairs(&keys, &merged.to_vec()?, &from.to_vec()?)
+        are_all_pairs(&keys, &merged.to_vec()?, &from.to_vec()?)
     });
     family("segmented_sort_pairs", |dev, cx| {
-        let (keys, offsets) = (cx.items(), dev.upload(&[0, cx.len / 20, cx.len / 5, cx.len])?);
+        let (keys, offsets) = (cx.items(), [0, cx.len / 20, cx.len / 5, cx.len]);
         let (mut sorted, mut from) = (dev.upload(&keys)?, dev.collect(Counting::new(0, cx.len))?);
-        ended(dev.segmented_sort_pairs(&mut sorted, &mut from, &offsets, nonsense(cx)))?;
+        let segments = dev.upload(&offsets)?;
+        ended(dev.segmented_sort_pairs(&mut sorted, &mut from, &segments, nonsense(cx)))?;
         let mut from = from.to_vec()?;
         are_pairs(&keys, &sorted.to_vec()?, &from)?;
-        from.sort_unstable();
-        same("the values, in order", &from, &Vec::from_iter(0..cx.len))
+        offsets.windows(2).for_each(|ends| from[ends[0]..ends[1]].sort_unstable());
+        same("the values of each segment, in order", &from, &Vec::from_iter(0..cx.len))
     });
 }
 
@@ -75,4 +75,12 @@ pub(super) fn ended<T>(outcome: Result<T>) -> Result<Option<T>> {
 fn are_pairs(keys: &[u32], found: &[u32], positions: &[usize]) -> Check {
     let stray = found.iter().zip(positions).find(|&(key, &at)| keys.get(at) != Some(key));
     equal("a key and a position that were no pair", stray, None)
+}
+
+/// Passes if, besides, every position is there once.
+pub(super) fn are_all_pairs(keys: &[u32], found: &[u32], positions: &[usize]) -> Check {
+    are_pairs(keys, found, positions)?;
+    let mut positions = positions.to_vec();
+    positions.sort_unstable();
+    same("the values, in order", &positions, &Vec::from_iter(0..keys.len()))
 }

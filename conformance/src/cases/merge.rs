@@ -1,3 +1,4 @@
+use super::disorder::are_all_pairs;
 use super::prelude::*;
 use super::ranking::{FloatsDown, LowByte, Ranking, Wide, Words, picked};
 
@@ -32,6 +33,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[9001]))
         .medium(large_tiles())
         .medium(lens(MANY));
+    registry
+        .family("merge_pairs/nearly_sorted", Clause::Unsorted, nearly_sorted)
+        .ordinary(lens(&[601, 3001, 20_011]))
+        .medium(lens(MANY));
 }
 
 /// Two sorted inputs end to end, and where the second starts.
@@ -59,8 +64,24 @@ fn pairs<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
 fn unsorted<B: Backend>(dev: &B, cx: &Context) -> Check {
     let mut keys = cx.tagged();
     let (first, second) = (cx.hold(&keys[..cx.len / 3])?, cx.hold(&keys[cx.len / 3..])?);
-    let merged = dev.merge(first.slice(), second.slice(), ByKey(vetted(cx.tag)))?.to_vec()?;
-    equal("the length", merged.len(), cx.len)?;
+    let mut merged = dev.merge(first.slice(), second.slice(), ByKey(vetted(cx.tag)))?.to_vec()?;
     keys.sort_unstable();
-    equal("a key from nowhere", merged.iter().find(|key| keys.binary_search(key).is_err()), None)
+    merged.sort_unstable();
+    same("the keys, in order", &merged, &keys)
+}
+
+/// A few keys are out of place, so the path breaks inside a tile, between two, or not at all.
+fn nearly_sorted<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (mut keys, middle) = (cx.items::<u32>(), cx.len / 2);
+    keys[..middle].sort_unstable();
+    keys[middle..].sort_unstable();
+    for (key, draw) in keys.iter_mut().zip(cx.below(1 << 32)) {
+        if draw % 100 == 0 {
+            *key = draw.reverse_bits();
+        }
+    }
+    let held = dev.upload(&keys)?;
+    let side = |start, end| (held.slice(start..end), Counting::new(start, end - start));
+    let (merged, from) = dev.merge_pairs(side(0, middle), side(middle, cx.len), Ascending)?;
+    are_all_pairs(&keys, &merged.to_vec()?, &from.to_vec()?)
 }

@@ -1,5 +1,8 @@
 // Merges one tile of the output: its share of each input goes to shared memory, one behind the
-// other, and each thread follows the merge for ITEMS places.
+// other, and each thread follows the merge for ITEMS places (Odeh et al., "Merge Path").
+//
+// On inputs that are not sorted, the pieces of the path may not join. The inputs are then laid end to
+// end instead, within the tile or as a whole, so every pair is still written exactly once.
 // Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS, ITEMS
 // and BLOCKS.
 #include "thread/merge_path.cuh"
@@ -16,6 +19,7 @@ struct Args {
     Less less;
     u64 first_len, second_len;
     const u64* cuts;
+    const u32* disordered;
     FirstValues first_values;
     SecondValues second_values;
     KeySink key_sink;
@@ -24,6 +28,7 @@ struct Args {
 struct Shared {
     Key keys[TILE];
     Value values[HAS_VALUES ? TILE : 1];
+    u16 starts[THREADS];  // Where each thread's path starts among the first input's items.
 };
 
 // A tile's `count` items: `middle` from the first input, and the rest from the second.
@@ -31,14 +36,29 @@ struct Share {
     u64 start, first_start;
     u32 middle, count;
 
-    template <class First, class Second> DEVICE auto load(const Faults& faults, const First& first, const Second& second) const {
+    template <class First, class Second>
+    DEVICE auto at(const Faults& faults, const First& first, const Second& second, u32 i) const {
         using T = ItemOf<First>;
-        Array<T, ITEMS> items;
+        return i < middle ? T(first.at(faults, first_start + i))
+                          : T(second.at(faults, start - first_start - middle + i));
+    }
+
+    template <class First, class Second>
+    DEVICE auto load(const Faults& faults, const First& first, const Second& second) const {
+        Array<ItemOf<First>, ITEMS> items;
         UNROLL for (u32 row = 0; row < ITEMS; row++) {
             u32 i = lesser(row * THREADS + thread_index(), count - 1);
-            items.at[row] = i < middle ? T(first.at(faults, first_start + i)) : T(second.at(faults, start - first_start - middle + i));
+            items.at[row] = at(faults, first, second, i);
         }
         return items;
+    }
+
+    // Writes the items as they come, without merging them.
+    template <class First, class Second, class Sink>
+    DEVICE void copy(const Faults& faults, const First& first, const Second& second,
+                     const Sink& sink) const {
+        NO_UNROLL for (u32 i = thread_index(); i < count; i += THREADS)
+            sink.put(faults, start + i, at(faults, first, second, i));
     }
 
     template <class Sink, class T> DEVICE void store(const Faults& faults, const Sink& sink, const T* tile) const {
@@ -52,10 +72,16 @@ struct Share {
 KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
 
-    // Load. Unsorted inputs can give cuts that cross or lie too far apart.
-    u64 start = u64(block_index()) * TILE, cut = args.cuts[block_index()], next_cut = args.cuts[block_index() + 1];
+    // Load.
+    u64 start = u64(block_index()) * TILE;
     u32 count = u32(lesser<u64>(TILE, args.first_len + args.second_len - start));
-    u32 middle = u32(lesser<u64>(greater(next_cut, cut) - cut, count));
+    u64 cut = args.cuts[block_index()];
+    u64 next_cut = args.cuts[block_index() + 1];
+    if (*args.disordered != 0) {
+        cut = lesser(start, args.first_len);
+        next_cut = lesser(start + count, args.first_len);
+    }
+    u32 middle = u32(next_cut - cut);
     Share share{start, cut, middle, count};
     auto keys = share.load(faults, args.first_keys, args.second_keys);
     Array<Value, ITEMS> values;
@@ -70,6 +96,7 @@ KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
     u32 done = lesser(thread_index() * ITEMS, count);
     u32 a = merge_path(middle, count - middle, done, [&](u32 b, u32 a) { return args.less(faults, shared.keys[middle + b], shared.keys[a]); });
     u32 b = middle + done - a;
+    shared.starts[thread_index()] = u16(a);
     Key a_key = shared.keys[lesser(a, count - 1)], b_key = shared.keys[lesser(b, count - 1)];
     UNROLL for (u32 i = 0; i < ITEMS; i++) {
         bool second = b < count && (a >= middle || args.less(faults, b_key, a_key));
@@ -86,7 +113,14 @@ KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
         shared.keys[thread_index() * ITEMS + i] = keys.at[i];
         if constexpr (HAS_VALUES) shared.values[thread_index() * ITEMS + i] = values.at[i];
     }
-    sync_block();
+    bool misses_next = done + ITEMS < count && a != shared.starts[thread_index() + 1];
+    if (sync_block_any(misses_next)) {
+        share.copy(faults, args.first_keys, args.second_keys, args.key_sink);
+        if constexpr (HAS_VALUES) {
+            share.copy(faults, args.first_values, args.second_values, args.value_sink);
+        }
+        return;
+    }
     share.store(faults, args.key_sink, shared.keys);
     if constexpr (HAS_VALUES) share.store(faults, args.value_sink, shared.values);
 }

@@ -27,7 +27,9 @@ pub(crate) unsafe fn merge(
     let items = ((tiling.thread_bytes / bytes).clamp(1, MOST_ITEMS) - 1) | 1;
     let (threads, tile) = (tiling.threads, tiling.threads * items);
     let tiles = (keys[0].len + keys[1].len).div_ceil(tile);
-    let cuts = call.scratch((tiles + 1) * size_of::<u64>())?;
+    let cuts = call.scratch((tiles + 2) * size_of::<u64>())?;
+    let disordered = cuts + ((tiles + 1) * size_of::<u64>()) as u64;
+    let tally = call.counters()?;
     let bind_keys = |launch: &mut Launch<'_, '_>| {
         launch
             .source("FirstKeys", &keys[0].plan)
@@ -35,13 +37,16 @@ pub(crate) unsafe fn merge(
             .function("Less", less)
             .word(keys[0].len as u64)
             .word(keys[1].len as u64)
-            .word(cuts);
+            .word(cuts)
+            .word(disordered);
     };
 
+    // Each warp has one tile fewer than it has lanes.
+    let tiles_per_block = threads - threads / call.limits().warp as usize;
     let mut launch = call.kernel("merge_cuts");
     bind_keys(launch.sizes([("THREADS", threads), ("TILE", tile)]));
     // SAFETY: the searches stay within the inputs, and there is a cut for each edge of a tile.
-    unsafe { launch.run((tiles + 1).div_ceil(threads))? };
+    unsafe { launch.word(tally).run(tiles.div_ceil(tiles_per_block))? };
 
     let blocks = tiling.blocks_by_registers(call.tuning().streaming.registers);
     let mut launch = call.kernel("merge");
@@ -51,7 +56,7 @@ pub(crate) unsafe fn merge(
         .source("SecondValues", &values[1].plan)
         .sink("KeySink", key_output)
         .sink("ValueSink", value_output);
-    // SAFETY: the tiles cover the outputs exactly, and any cuts keep them within the inputs.
+    // SAFETY: the tiles cover the outputs exactly, and the cuts are used only if they divide the inputs.
     unsafe { launch.run(tiles)? };
     call.finish().map(Some)
 }

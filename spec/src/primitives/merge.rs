@@ -10,8 +10,8 @@ use crate::{Backend, Constant, Counting, Discard, Item, Order, Result, Sink, Sou
 /// Joining two sorted inputs into one. The `_into` forms return how many items there are.
 ///
 /// The result is that of a stable [sort](super::SortOps) of the first input followed by the
-/// second, so the first wins ties. Both should be in `order`. That is not checked: if they are not,
-/// the result still has their total length and only their items, but may repeat some and lose some.
+/// second, so the first wins ties. Both should be in `order`. If they are not, or if a
+/// comparator is no strict weak order, the result still has the same pairs, in some order.
 pub trait MergeOps: Backend {
     /// The keys of both inputs, in order.
     ///
