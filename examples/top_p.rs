@@ -15,7 +15,11 @@ use upsweep::prelude::*;
 
 const P: f64 = 0.9;
 
-/// A token for each row, given a random number from 0 to 1 for each.
+/// The weight of a row's likeliest token. Weights are fixed-point, since their running totals are
+/// searched: a scan of floats may fall, or rise at a weight of zero, which could then be drawn.
+const UNIT: f32 = (1u64 << 32) as f32;
+
+/// A token for each row, given a random number for each that is at least 0 and below 1.
 fn sample(
     dev: &Device,
     logits: &DeviceVec<f16>,
@@ -29,15 +33,17 @@ fn sample(
     let mut ranking = dev.zeros::<u32>(0)?;
     dev.segmented_argsort_into(logits, offsets, Descending, &mut ranking)?;
     let ranked = logits.gather(&ranking).map(func!(|logit: f16| logit.to_f32()));
-    let weights = cells.map(func!(|i: usize| (ranked[i] - ranked[i - i % width]).exp() as f64));
-    let mass = dev.segmented_inclusive_scan(weights, offsets, Add)?;
+    let weight = func!(|i: usize| ((ranked[i] - ranked[i - i % width]).exp() * UNIT) as u64);
+    let mass = dev.segmented_inclusive_scan(cells.map(weight), offsets, Add)?;
 
     // With its row in front, the mass is sorted throughout, so one search serves all rows.
     let table = (cells.map(func!(|i: usize| i / width)), &mass);
-    let wanted = rows.map(func!(|row: usize| P * mass[(row + 1) * width - 1]));
+    let wanted = rows.map(func!(|row: usize| (P * mass[(row + 1) * width - 1] as f64) as u64));
     let last = dev.lower_bound(table, (rows, wanted), Ascending)?;
-    let drawn = rows.map(func!(|row: usize| draws[row] * mass[last[row]]));
-    let picks = dev.lower_bound(table, (rows, drawn), Ascending)?;
+
+    // The pick is the first token whose total passes the draw, so its own weight is not zero.
+    let drawn = rows.map(func!(|row: usize| (draws[row] * mass[last[row]] as f64) as u64));
+    let picks = dev.upper_bound(table, (rows, drawn), Ascending)?;
     dev.transform(ranking.gather(&picks), func!(|cell: u32| cell % width as u32))
 }
 
@@ -45,14 +51,15 @@ fn sample(
 fn sequential(logits: &[f16], draw: f64) -> usize {
     let mut tokens = Vec::from_iter(0..logits.len());
     tokens.sort_by(|&a, &b| logits[b].partial_cmp(&logits[a]).expect("no logit is a NaN"));
-    let mut total = 0.0;
+    let mut total = 0;
     let add = |&token: &usize| {
-        total += (logits[token].to_f64() - logits[tokens[0]].to_f64()).exp();
+        total += ((logits[token].to_f32() - logits[tokens[0]].to_f32()).exp() * UNIT) as u64;
         total
     };
     let mass = Vec::from_iter(tokens.iter().map(add));
-    let reaching = |wanted| mass.iter().take_while(|&&mass| mass < wanted).count();
-    tokens[reaching(draw * mass[reaching(P * total)])]
+    let last = mass.partition_point(|&mass| mass < (P * total as f64) as u64);
+    let drawn = (draw * mass[last] as f64) as u64;
+    tokens[mass.partition_point(|&mass| mass <= drawn)]
 }
 
 fn run(dev: &Device, rows: usize, width: usize) -> Result<()> {
@@ -80,4 +87,20 @@ fn main() -> Result<()> {
 #[test]
 fn it_matches_on_the_cpu_and_a_simulated_gpu() -> Result<()> {
     timing::test_devices().iter().try_for_each(|dev| run(dev, 8, 500))
+}
+
+/// Three tokens in four are masked, and the draws include both ends of their range.
+#[test]
+fn it_never_draws_a_weight_of_zero() -> Result<()> {
+    let logit = |token: usize| match token % 4 {
+        1 => f16::from_f32((token % 37) as f32 / 8.0),
+        _ => f16::NEG_INFINITY,
+    };
+    let (draws, width) = ([0.0, 0.25, 0.5, 0.999, 1f64.next_down()], 1000);
+    let logits = Vec::from_iter((0..draws.len() * width).map(|cell| logit(cell % width)));
+    for dev in timing::test_devices() {
+        let tokens = sample(&dev, &dev.upload(&logits)?, &dev.upload(&draws)?)?.to_vec()?;
+        assert!(tokens.iter().all(|token| token % 4 == 1), "{tokens:?}");
+    }
+    Ok(())
 }
