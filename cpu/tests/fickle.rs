@@ -24,6 +24,8 @@ fn on_threads(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
 fn fickle(every: u32, lie: u32) -> Func<(u32,), u32, impl Body<(u32,), u32>> {
     let calls: &AtomicU32 = Box::leak(Box::default());
     runtime::func::<(u32,), u32, _, _, _>(
+        // SAFETY: this breaks the promise on purpose, to show that the CPU backend does not rest on it.
+        unsafe { runtime::FromMacro::new() },
         runtime::Witness::new(),
         (),
         move |frame| match calls.fetch_add(1, Relaxed) % every + 1 {

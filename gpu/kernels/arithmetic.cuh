@@ -51,6 +51,26 @@ template <class T> constexpr u32 BITS = 8 * sizeof(T);
 template <class T> constexpr T MAX = T(~0ull >> (64 - BITS<T> + IS_SIGNED<T>));
 template <class T> constexpr T MIN = T(~MAX<T>);
 
+template <class T> constexpr bool IS_HALF = IS_FLOAT<T> && sizeof(T) == 2;
+
+// Rounding to odd cuts digits off, and sets the last bit if any was lost. Rounding the result again,
+// to a half, then gives what one rounding would (Boldo and Melquiond).
+DEVICE f32 round_to_odd(f64 a) {
+    f32 nearest = f32(a);
+    if (f64(nearest) == a || a != a) return nearest;
+    bool went_outward = libm::fabs(f64(nearest)) > libm::fabs(a);
+    return ::from_bits((::to_bits(nearest) - went_outward) | 1);
+}
+template <class Integer> DEVICE f32 round_to_odd(Integer a) {
+    using Word = Wrapping<Integer>;
+    bool negative = IS_SIGNED<Integer> && a < Integer(1) && a != 0;
+    Word magnitude = negative ? 0 - Word(a) : Word(a);
+    u32 cut = greater(BITS<Word> - ::leading_zeros(magnitude), 24u) - 24;
+    Word kept = magnitude >> cut;
+    f32 rounded = f32((kept | Word(kept << cut != magnitude)) << cut);
+    return negative ? -rounded : rounded;
+}
+
 // From a float to an integer, Rust saturates and takes NaN to zero, where C++ is undefined.
 template <class To, class From> DEVICE To cast(From a) {
     if constexpr (IS_FLOAT<From> && !IS_FLOAT<To>) {
@@ -58,7 +78,8 @@ template <class To, class From> DEVICE To cast(From a) {
         if (a <= From(MIN<To>)) return MIN<To>;
         if (a != a) return 0;
     }
-    return To(a);
+    if constexpr (IS_HALF<To> && sizeof(From) >= 4 && !SAME<From, f32>) return To(round_to_odd(a));
+    else return To(a);
 }
 
 template <class T> DEVICE T difference(T a, T b) {

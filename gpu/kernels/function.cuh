@@ -89,13 +89,36 @@ template <class T> DEVICE T from_bits(Unsigned<sizeof(T)> bits) { return with_bi
 
 #define FROM_LIBM(name, c_name) \
     template <class T, class... More> DEVICE T name(T a, More... more) { return libm::c_name(a, more...); }
-FROM_LIBM(sqrt, sqrt) FROM_LIBM(mul_add, fma) FROM_LIBM(floor, floor)
+FROM_LIBM(sqrt, sqrt) FROM_LIBM(floor, floor)
 FROM_LIBM(ceil, ceil) FROM_LIBM(round, round) FROM_LIBM(round_ties_even, rint) FROM_LIBM(trunc, trunc)
 FROM_LIBM(exp, exp) FROM_LIBM(exp2, exp2) FROM_LIBM(exp_m1, expm1) FROM_LIBM(ln, log) FROM_LIBM(log2, log2)
 FROM_LIBM(log10, log10) FROM_LIBM(ln_1p, log1p) FROM_LIBM(powf, pow) FROM_LIBM(cbrt, cbrt) FROM_LIBM(hypot, hypot)
 FROM_LIBM(sin, sin) FROM_LIBM(cos, cos) FROM_LIBM(tan, tan) FROM_LIBM(asin, asin) FROM_LIBM(acos, acos)
 FROM_LIBM(atan, atan) FROM_LIBM(atan2, atan2) FROM_LIBM(sinh, sinh) FROM_LIBM(cosh, cosh) FROM_LIBM(tanh, tanh)
 #undef FROM_LIBM
+
+// The sum of two doubles, rounded to odd. Knuth's two-sum finds what the addition rounded off.
+DEVICE f64 sum_to_odd(f64 a, f64 b) {
+    f64 nearest = a + b;
+    f64 from_b = nearest - a;
+    f64 lost = (a - (nearest - from_b)) + (b - from_b);
+    if (lost == 0 || lost != lost) return nearest;
+    bool went_outward = (lost < 0) != (nearest < 0);
+    return ::from_bits((to_bits(nearest) - went_outward) | 1);
+}
+template <class T> DEVICE T mul_add(T a, T b, T c) {
+    if constexpr (IS_HALF<T>) return cast<T>(sum_to_odd(f64(f32(a)) * f64(f32(b)), f32(c)));
+    else return libm::fma(a, b, c);
+}
+
+// A NaN becomes the quiet one with no sign and no payload. The choice is made on the bits, since a
+// compiler may take any NaN for any other.
+template <class T> DEVICE T canonical(T a) {
+    constexpr u32 FRACTION = SAME<T, f64> ? 52 : SAME<T, f32> ? 23 : SAME<T, f16> ? 10 : 7;
+    using Bits = Unsigned<sizeof(T)>;
+    constexpr Bits QUIET_NAN = MAX<Bits> >> FRACTION << (FRACTION - 1);
+    return with_bits<T>(a != a ? QUIET_NAN : to_bits(a));
+}
 
 template <class T> DEVICE T recip(T a) { return T(1) / a; }
 template <class T> DEVICE T fract(T a) { return a - trunc(a); }

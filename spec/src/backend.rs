@@ -19,7 +19,8 @@ use crate::{Equality, Func, Index, Item, Memory, Operator, Order, Result};
 /// - every reader, writer and function has passed its check for [`memory`](Self::memory);
 /// - no input is empty, and inputs that are read side by side have one length;
 /// - a writer has a place for each item of the result, unless a `capacity` says how many it has;
-/// - no output overlaps an input, except where a method says so.
+/// - no output overlaps an input, except where a method says so;
+/// - the items that an operator combines are already in its accumulator type.
 ///
 /// A backend on the host calls `read`, `write` and `apply`. Any other asks for their `plan`. A
 /// method may answer [`Error::Unsupported`](crate::Error::Unsupported).
@@ -196,7 +197,8 @@ pub unsafe trait Backend: Sized + Send + Sync {
         unsafe { composed::merge(self, keys, values, order, output) }
     }
 
-    /// Combines item `i` of `input` into place `indices[i]` of `target`, which may be empty.
+    /// Combines item `i` of `input` into place `indices[i]` of `target`, which may be empty. The
+    /// writer may round, so a place that holds a float is written once, with its whole total.
     unsafe fn run_scatter_reduce<T: Item>(
         &self,
         input: impl Reader<Output = T>,

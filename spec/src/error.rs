@@ -50,6 +50,10 @@ pub enum Error {
     #[error("there are no offsets, but they must start at 0 and end at {len}")]
     NoOffsets { len: usize },
 
+    /// The bins of a histogram cannot be made.
+    #[error("cannot make the bins of a histogram: {reason}")]
+    BadBins { reason: String },
+
     /// A symbol is not in the alphabet of a packed vector.
     #[error("symbol {symbol} is out of range for an alphabet of {alphabet}")]
     SymbolOutOfRange { symbol: u64, alphabet: u64 },
@@ -106,8 +110,9 @@ pub enum Error {
     #[error("{operation} failed: {reason}")]
     Driver { operation: &'static str, reason: String },
 
-    /// A function gave one item different answers, which the bits of a computed NaN can make it do.
-    #[error("a function gave different answers for the same item: does it read the bits of a NaN?")]
+    /// A function gave one item different answers. No `func!` can, so this guards against a fault
+    /// in a compiler or a backend.
+    #[error("a function gave different answers for the same item")]
     Inconsistent,
 
     /// The backend does not offer this call.

@@ -29,6 +29,7 @@ mod sealed {
     pub struct Seal;
 }
 
+mod accumulator;
 mod backend;
 mod buffer;
 mod clause;
@@ -89,9 +90,9 @@ pub use vec::DeviceVec;
 pub mod prelude {
     pub use crate::func::macros::func;
     pub use crate::primitives::{
-        ArgsortOps, CopyOps, MergeOps, MinIndexOps, PackOps, PartitionOps, ReduceByKeyOps,
-        ReduceOps, ScanByKeyOps, ScanOps, ScatterOps, ScatterReduceOps, SearchOps, SegmentedOps,
-        SelectOps, SortOps, TopKOps, UniqueOps, VectorOps,
+        ArgsortOps, CopyOps, HistogramOps, MergeOps, MinIndexOps, PackOps, PartitionOps,
+        ReduceByKeyOps, ReduceOps, ScanByKeyOps, ScanOps, ScatterOps, ScatterReduceOps, SearchOps,
+        SegmentedOps, SelectOps, SortOps, TopKOps, UniqueOps, VectorOps,
     };
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,

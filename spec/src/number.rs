@@ -10,6 +10,10 @@ pub trait Number: Element + PartialOrd + Arithmetic {
     #[doc(hidden)]
     const SEAL: Seal;
 
+    /// The type in which [`Add`](crate::Add) keeps its totals.
+    #[doc(hidden)]
+    type Sum: Number;
+
     /// `a + b`, wrapping.
     fn sum(a: Self, b: Self) -> Self;
     /// `a * b`, wrapping.
@@ -57,6 +61,8 @@ macro_rules! integers {
         impl Number for $ty {
             const SEAL: Seal = Seal;
 
+            type Sum = Self;
+
             #[inline]
             fn sum(a: Self, b: Self) -> Self {
                 a.wrapping_add(b)
@@ -98,11 +104,13 @@ macro_rules! indices {
 indices!(u8, u16, u32, u64, usize);
 
 macro_rules! floats {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty => $sum:ty),*) => {$(
         impl Float for $ty {}
 
         impl Number for $ty {
             const SEAL: Seal = Seal;
+
+            type Sum = $sum;
 
             #[inline]
             fn sum(a: Self, b: Self) -> Self {
@@ -125,8 +133,8 @@ macro_rules! floats {
         }
     )*};
 }
-floats!(f32, f64);
+floats!(f32 => f32, f64 => f64);
 #[cfg(feature = "half")]
-floats!(half::f16, half::bf16);
+floats!(half::f16 => f32, half::bf16 => f32);
 
 impl Bits for bool {}

@@ -1,8 +1,10 @@
 //! Ways to combine two items, and to tell whether two keys are equal.
 
+use std::convert::identity;
 use std::sync::Arc;
 
 use crate::func::Body;
+use crate::func::math::Cast;
 use crate::plan::{FuncPlan, OperatorPlan};
 use crate::sealed::Seal;
 use crate::{Bits, Faults, Func, Item, Memory, Number, Result};
@@ -14,6 +16,23 @@ use crate::{Bits, Faults, Func, Item, Memory, Number, Result};
 pub trait Operator<T: Item>: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;
+
+    /// The type in which totals are kept: `f32` for [`Add`] on a half, and otherwise `T`.
+    #[doc(hidden)]
+    type Accumulator: Item;
+
+    /// The operator that combines accumulators.
+    #[doc(hidden)]
+    type Widened: Operator<Self::Accumulator>;
+
+    #[doc(hidden)]
+    fn widened(self) -> Self::Widened;
+
+    #[doc(hidden)]
+    fn widen(item: &T) -> Self::Accumulator;
+
+    #[doc(hidden)]
+    fn narrow(total: &Self::Accumulator) -> T;
 
     /// Refuses captures that are malformed or not in `memory`.
     fn check(&self, _memory: &Arc<dyn Memory>) -> Result<()> {
@@ -31,8 +50,31 @@ pub trait Operator<T: Item>: Copy + Send + Sync {
     fn plan(&self) -> OperatorPlan;
 }
 
+/// The items of [`Operator`] that say how to convert a `$T` to and from its accumulator.
+macro_rules! accumulates_in {
+    ($Accumulator:ty, $T:ty, $convert:expr) => {
+        type Accumulator = $Accumulator;
+        type Widened = Self;
+
+        #[inline(always)]
+        fn widened(self) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn widen(item: &$T) -> $Accumulator {
+            $convert(*item)
+        }
+
+        #[inline(always)]
+        fn narrow(total: &$Accumulator) -> $T {
+            $convert(*total)
+        }
+    };
+}
+
 macro_rules! built_in {
-    ($(#[$doc:meta] $name:ident, $alias:literal, $bound:ident, $apply:expr;)*) => {$(
+    ($(#[$doc:meta] $name:ident, $alias:literal, $bound:ident, $apply:expr, $Accumulator:ty, $convert:expr;)*) => {$(
         #[$doc]
         #[doc(alias = $alias)]
         #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +83,8 @@ macro_rules! built_in {
 
         impl<T: $bound> Operator<T> for $name {
             const SEAL: Seal = Seal;
+
+            accumulates_in!($Accumulator, T, $convert);
 
             #[inline]
             unsafe fn apply(&self, left: &T, right: &T, _: &Faults) -> T {
@@ -54,24 +98,26 @@ macro_rules! built_in {
     )*};
 }
 built_in! {
-    /// The sum. Integers wrap.
-    Add, "plus", Number, T::sum;
+    /// The sum. Integers wrap. Halves are added up in `f32`, and each result is rounded once.
+    Add, "plus", Number, T::sum, T::Sum, Cast::cast;
     /// The product. Integers wrap.
-    Mul, "multiplies", Number, T::product;
+    Mul, "multiplies", Number, T::product, T, identity;
     /// The lesser, as [`Number::least`] defines it.
-    Min, "minimum", Number, T::least;
+    Min, "minimum", Number, T::least, T, identity;
     /// The greater, as [`Number::greatest`] defines it.
-    Max, "maximum", Number, T::greatest;
+    Max, "maximum", Number, T::greatest, T, identity;
     /// Bitwise and.
-    BitAnd, "bit_and", Bits, T::bitand;
+    BitAnd, "bit_and", Bits, T::bitand, T, identity;
     /// Bitwise or.
-    BitOr, "bit_or", Bits, T::bitor;
+    BitOr, "bit_or", Bits, T::bitor, T, identity;
     /// Bitwise exclusive or.
-    BitXor, "bit_xor", Bits, T::bitxor;
+    BitXor, "bit_xor", Bits, T::bitxor, T, identity;
 }
 
 impl<T: Item, B: Body<(T, T), T>> Operator<T> for Func<(T, T), T, B> {
     const SEAL: Seal = Seal;
+
+    accumulates_in!(T, T, identity);
 
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.body().check(memory)
@@ -92,6 +138,24 @@ macro_rules! tuple_operator {
     ($($T:ident $O:ident $i:tt),*) => {
         impl<$($T: Item, $O: Operator<$T>),*> Operator<($($T,)*)> for ($($O,)*) {
             const SEAL: Seal = Seal;
+
+            type Accumulator = ($($O::Accumulator,)*);
+            type Widened = ($($O::Widened,)*);
+
+            #[inline(always)]
+            fn widened(self) -> Self::Widened {
+                ($(self.$i.widened(),)*)
+            }
+
+            #[inline(always)]
+            fn widen(item: &($($T,)*)) -> Self::Accumulator {
+                ($($O::widen(&item.$i),)*)
+            }
+
+            #[inline(always)]
+            fn narrow(total: &Self::Accumulator) -> ($($T,)*) {
+                ($($O::narrow(&total.$i),)*)
+            }
 
             fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
                 $(self.$i.check(memory)?;)*

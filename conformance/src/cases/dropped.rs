@@ -24,6 +24,21 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         let count = dev.inclusive_scan_by_key_into(halves(cx), ramp(cx), Add, Discard::new())?;
         equal("the count", count, cx.len)
     });
+    family("exclusive_scan_by_key", |dev, cx| {
+        let count = dev.exclusive_scan_by_key_into(halves(cx), ramp(cx), 0, Add, Discard::new())?;
+        equal("the count", count, cx.len)
+    });
+    family("segmented_scans", |dev, cx| {
+        let (offsets, nowhere) = (dev.upload(&[0, 0, cx.len as u32])?, Discard::new());
+        let inclusive = dev.segmented_inclusive_scan_into(ramp(cx), &offsets, Add, nowhere)?;
+        let exclusive = dev.segmented_exclusive_scan_into(ramp(cx), &offsets, 0, Add, nowhere)?;
+        equal("the counts", [inclusive, exclusive], [cx.len; 2])
+    });
+    family("segmented_argsort", |dev, cx| {
+        let (offsets, nowhere) = (dev.upload(&[0, 0, cx.len as u32])?, Discard::new());
+        let count = dev.segmented_argsort_into::<_, u32>(halves(cx), &offsets, Ascending, nowhere);
+        equal("the count", count?, cx.len)
+    });
     family("segmented_reduce", |dev, cx| {
         let offsets = dev.upload(&[0, 0, cx.len as u32])?;
         equal(

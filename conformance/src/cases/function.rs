@@ -3,6 +3,7 @@
 
 use upsweep_spec::Func;
 use upsweep_spec::func::Body;
+use upsweep_spec::half::{bf16, f16};
 
 use super::prelude::*;
 
@@ -16,7 +17,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("function/floats/item=f32", Clause::Floats, singles);
     family("function/floats/item=f64", Clause::Floats, doubles);
     family("function/casts", Clause::Floats, casts);
+    family("function/nans", Clause::Nans, nans);
     family("function/control", Clause::Control, control);
+    registry.family("function/halves", Clause::Floats, halves).ordinary(once());
     registry.family("function/faults", Clause::Errors, faults).ordinary(once());
 }
 
@@ -147,6 +150,97 @@ fn casts<B: Backend>(dev: &B, cx: &Context) -> Check {
             (bits as i8 as u32).into(),
         ]
     })
+}
+
+/// A NaN's bits are seen after each way that a value can travel, in a later function too.
+fn nans<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let bits_of = func!(|x: f64| x.to_bits());
+    let first = func!(|[a, b]: [f64; 2]| {
+        let sum = a + b;
+        let (mut total, mut chosen) = (a, 0.0);
+        total *= b;
+        let mut running = 1.0;
+        running -= b;
+        chosen = if chosen < 1.0 { a } else { sum };
+        let seen = [
+            sum.to_bits(),
+            bits_of(a / b),
+            1.0f64.copysign(a - b).to_bits(),
+            (a * b).is_sign_negative() as u64,
+            (a as f32).to_bits() as u64,
+            (a as f16).to_bits() as u64,
+            (a as bf16).to_bits() as u64,
+        ];
+        (seen, [sum, total, running, chosen, b])
+    });
+    let second = func!(|(seen, floats): ([u64; 7], [f64; 5])| {
+        let mut all = [0u64; 12];
+        for i in 0..12 {
+            all[i] = if i < 7 { seen[i % 7] } else { floats[(i - 7) % 5].to_bits() };
+        }
+        all
+    });
+    let model = |[a, b]: [f64; 2]| {
+        let computed = |x: f64| if x.is_nan() { 0x7ff8 << 48 } else { x.to_bits() };
+        let cast = |nan: u64, bits: u64| if a.is_nan() { nan } else { bits };
+        let sign = |x: f64| computed(x) & 1 << 63;
+        [
+            computed(a + b),
+            computed(a / b),
+            1.0f64.to_bits() | sign(a - b),
+            sign(a * b) >> 63,
+            cast(0x7fc0_0000, (a as f32).to_bits().into()),
+            cast(0x7e00, nearest(a, |bits| f16::from_bits(bits).into(), 0x7c00)),
+            cast(0x7fc0, nearest(a, |bits| bf16::from_bits(bits).into(), 0x7f80)),
+            computed(a + b),
+            computed(a * b),
+            computed(1.0 - b),
+            a.to_bits(),
+            b.to_bits(),
+        ]
+    };
+    let items = cx.items::<[f64; 2]>();
+    let found = dev.transform(cx.hold(&items)?.slice().map(first), second)?;
+    same("the bits", &found.to_vec()?, &Vec::from_iter(items.into_iter().map(model)))
+}
+
+/// The bits of the half that is nearest to `x`, by a search of them all. A tie goes to the even one.
+fn nearest(x: f64, value: fn(u16) -> f64, infinity: u16) -> u64 {
+    let mut below = 0;
+    for bit in (0..15).rev().map(|place| 1 << place) {
+        if below | bit < infinity && value(below | bit) <= x.abs() {
+            below |= bit;
+        }
+    }
+    // The step from the greatest number to infinity counts as the one before it.
+    let lower = below.min(infinity - 2);
+    let midpoint = value(below) + (value(lower + 1) - value(lower)) / 2.0;
+    let rounds_up = x.abs() > midpoint || (x.abs() == midpoint && below % 2 == 1);
+    u64::from(below + u16::from(rounds_up)) | u64::from(x.is_sign_negative()) << 15
+}
+
+/// Each value is just to one side of a tie between two halves, and `f32` would round it to the tie.
+fn halves<B: Backend>(dev: &B, _: &Context) -> Check {
+    let function = func!(|(x, n, [a, b, c]): (f64, i64, [f32; 3])| [
+        (x as f16).to_f32(),
+        (x as bf16).to_f32(),
+        (n as bf16).to_f32(),
+        (n as i32 as bf16).to_f32(),
+        (n.unsigned_abs() as bf16).to_f32(),
+        (a as f16).mul_add(b as f16, c as f16).to_f32(),
+        (a as bf16).mul_add(b as bf16, c as bf16).to_f32(),
+    ]);
+    let (tiny, unit) = (2f32.powi(-24), (1 << 20) as f32);
+    let doubles = dev.upload(&[2_049.000_000_1, 257.000_000_1, -2_050.999_999_9])?;
+    let integers = dev.upload(&[(257 << 20) + 1, -(257 << 20) - 1, (259 << 20) - 1])?;
+    let triples = dev.upload(&[[9.0, 229.0, tiny], [7.0, 37.0, -1e-30], [9.0, 29.0, 1e-30]])?;
+    let expected = [
+        [2050.0, 2048.0, 258.0 * unit, 258.0 * unit, 258.0 * unit, 2062.0, 2064.0],
+        [257.0, 258.0, -258.0 * unit, -258.0 * unit, 258.0 * unit, 259.0, 258.0],
+        [-2050.0, -2048.0, 258.0 * unit, 258.0 * unit, 258.0 * unit, 261.0, 262.0],
+    ];
+    let found = dev.transform((&doubles, &integers, &triples), function)?;
+    same("the halves", &found.to_vec()?, &expected)
 }
 
 fn control<B: Backend>(dev: &B, cx: &Context) -> Check {

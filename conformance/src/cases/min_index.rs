@@ -15,6 +15,11 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[2, 5, 3001]).shapes(&[Shape::Special, Shape::Normal]))
         .medium(lens(MANY).shapes(&[Shape::Special, Shape::Normal]));
     registry
+        .family("max_index/key=f32", Clause::MinIndex, greatest_float)
+        .ordinary(lens(&[2, 5, 3001]).shapes(&[Shape::Special, Shape::Normal]))
+        .medium(lens(MANY).shapes(&[Shape::Special]));
+    registry.family("max_index/key=tuple", Clause::MinIndex, greatest_tuple).ordinary(once());
+    registry
         .family("min_index/order=by_key", Clause::MinIndex, first::<B, Digits>)
         .ordinary(lens(SOME))
         .medium(lens(MANY));
@@ -68,4 +73,27 @@ fn tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
     let order = (ByKey(func!(|x: u32| x % five)), Descending, by_sevens);
     let found = dev.min_index_by((&dev.upload(&a)?, &dev.upload(&b)?, &dev.upload(&c)?), order)?;
     equal("the position", found, (0..cx.len).min_by_key(|&i| (a[i] % 5, Reverse(b[i]), c[i] / 7)))
+}
+
+/// The key that is found is the first that equals what `Max` gives.
+fn greatest_float<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let with_a_nan = vec![2.0, f32::NAN, 7.0, -4.0];
+    for keys in [with_a_nan, vec![f32::NAN; 3], cx.items()] {
+        let greatest = keys.iter().copied().fold(f32::NAN, f32::max);
+        let expected = keys.iter().position(|&key| key == greatest || greatest.is_nan());
+        equal("the position", dev.max_index(&dev.upload(&keys)?)?, expected)?;
+    }
+    Ok(())
+}
+
+/// A NaN loses in each field, and ties with another NaN.
+fn greatest_tuple<B: Backend>(dev: &B, _: &Context) -> Check {
+    let nan = f32::NAN;
+    let flags = dev.upload(&[u8::MAX, 0, u8::MAX, u8::MAX, u8::MAX, u8::MAX])?;
+    let rows = [[nan, nan], [9.0, 9.0], [-nan, 1.0], [-5.0, nan], [-5.0, -1.0], [nan, 9.0]];
+    let rows = dev.upload(&rows)?;
+    for (len, expected) in [(2, 0), (3, 2), (4, 3), (6, 4)] {
+        equal("the position", dev.max_index((&flags, &rows).slice(..len))?, Some(expected))?;
+    }
+    Ok(())
 }

@@ -12,6 +12,7 @@ mod dropped;
 mod errors;
 mod float_sums;
 mod function;
+mod histogram;
 mod large;
 mod merge;
 mod min_index;
@@ -88,6 +89,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     search::register(registry);
     merge::register(registry);
     scatter_reduce::register(registry);
+    histogram::register(registry);
     segmented::register(registry);
     float_sums::register(registry);
     function::register(registry);

@@ -23,7 +23,7 @@ struct PortingGuide;
 use std::ops::Range;
 use std::sync::Arc;
 
-use tiles::{compact, map_tiles, sorted};
+use tiles::{compact, map_tiles, scan, sorted};
 use upsweep_spec::func::Body;
 use upsweep_spec::sink::Writer;
 use upsweep_spec::source::Reader;
@@ -45,23 +45,27 @@ impl Tiled {
     }
 }
 
-/// The items at `indices`, of which there is at least one, combined from the first. No identity is
-/// needed, and the operator sees no padding.
+/// The items at `indices`, of which there is at least one, combined by halves. That keeps the error
+/// of a float sum to log n. No identity is needed, and the operator sees no padding.
 ///
 /// # Safety
 ///
 /// The input and the operator are checked, and the indices are in range.
 unsafe fn fold<R: Reader>(
     input: R,
-    indices: Range<usize>,
+    Range { start, end }: Range<usize>,
     operator: impl Operator<R::Output>,
     faults: &Faults,
 ) -> R::Output {
-    // SAFETY: the caller's promises are those that these calls need.
-    let total = unsafe {
-        indices.map(|i| input.read(i, faults)).reduce(|a, b| operator.apply(&a, &b, faults))
-    };
-    total.expect("there is an index")
+    // SAFETY: the caller's promises are those that these calls need, and hold for each half.
+    unsafe {
+        if end - start == 1 {
+            return input.read(start, faults);
+        }
+        let middle = start.midpoint(end);
+        let left = fold(input, start..middle, operator, faults);
+        operator.apply(&left, &fold(input, middle..end, operator, faults), faults)
+    }
 }
 
 // SAFETY: each method writes its whole result and nothing else. Their unsafe blocks are sound
@@ -106,9 +110,11 @@ unsafe impl Backend for Tiled {
         operator: impl Operator<R::Output>,
     ) -> Result<R::Output> {
         let faults = &Faults::new();
-        let totals =
+        let combine = |a: &_, b: &_| unsafe { operator.apply(a, b, faults) };
+        let mut totals =
             map_tiles(input.length(), &|_, tile| unsafe { fold(input, tile, operator, faults) });
-        let total = totals.iter().fold(init, |a, b| unsafe { operator.apply(&a, b, faults) });
+        scan(&mut totals, &combine);
+        let total = combine(&init, &totals[totals.len() - 1]);
         faults.check().map(|()| total)
     }
 
@@ -121,20 +127,19 @@ unsafe impl Backend for Tiled {
         output: impl Writer<R::Output>,
     ) -> Result<()> {
         let (faults, len) = (&Faults::new(), input.length());
-        let after = |before: Option<R::Output>, item| {
-            before.map_or(item, |before| unsafe { operator.apply(&before, &item, faults) })
-        };
-        let mut carries = vec![init];
-        for total in map_tiles(len, &|_, tile| unsafe { fold(input, tile, operator, faults) }) {
-            carries.push(Some(after(carries[carries.len() - 1], total)));
-        }
+        let combine = |a: &_, b: &_| unsafe { operator.apply(a, b, faults) };
+        let mut totals = map_tiles(len, &|_, tile| unsafe { fold(input, tile, operator, faults) });
+        totals.splice(..0, init);
+        scan(&mut totals, &combine);
         map_tiles(len, &|number, tile| {
-            tile.fold(carries[number], |before, i| {
-                // The item is read first, since the scan may be in place.
-                let through = after(before, unsafe { input.read(i, faults) });
-                unsafe { output.write(i, &init.and(before).unwrap_or(through), faults) };
-                Some(through)
-            })
+            let carry = (number + usize::from(init.is_some())).checked_sub(1).map(|at| totals[at]);
+            // The whole tile is read first, since the scan may be in place.
+            let items = tile.clone().map(|i| unsafe { input.read(i, faults) });
+            let mut running = Vec::from_iter(carry.into_iter().chain(items));
+            scan(&mut running, &combine);
+            // An inclusive scan skips the carry, and an exclusive one starts with it.
+            let results = &running[usize::from(carry.is_some() && init.is_none())..];
+            tile.zip(results).for_each(|(i, total)| unsafe { output.write(i, total, faults) });
         });
         faults.check()
     }

@@ -28,6 +28,17 @@ pub(crate) fn map_tiles<T: Send>(
     })
 }
 
+/// Turns items into their running totals by halves, as Sklansky's network does. No item passes through
+/// more than log n operations.
+pub(crate) fn scan<T>(items: &mut [T], combine: &dyn Fn(&T, &T) -> T) {
+    let (left, right) = items.split_at_mut(items.len() / 2);
+    if let Some(last) = left.len().checked_sub(1) {
+        scan(left, combine);
+        scan(right, combine);
+        right.iter_mut().for_each(|total| *total = combine(&left[last], total));
+    }
+}
+
 /// Calls `emit(rank, i)` for the first `capacity` indices that `flag` accepts, and counts them all.
 /// One pass counts each tile's, and a second gives each its rank.
 pub(crate) fn compact(

@@ -52,7 +52,7 @@ impl Variables {
             Node::Assign(target, op, value) => {
                 // Rust works out the right side first.
                 let (value, place) = (self.value(value)?, self.place(target)?);
-                let updated = |op| apply(op, place.ty(), &[place.clone(), value.clone()]);
+                let updated = |(op, _)| apply(op, place.ty(), &[place.clone(), value.clone()]);
                 *place = op.map(updated).transpose()?.unwrap_or(value);
                 Value::UNIT
             }

@@ -97,8 +97,12 @@ impl Builder<'_, '_> {
         let op = if ty == Bool { BitXor } else { self.pick(ON_NUMBERS[0].1)? };
         Ok(match self.bytes.choose_index(if depth > 0 { 9 } else { 5 })? {
             0 | 1 => Node::Assign(target, None, leak(self.value(ty, depth)?)),
-            2 => Node::Assign(target, Some(op), leak(self.value(ty, depth)?)),
-            3 => Node::Assign(leak(self.element(less)?), Some(Sum), leak(self.value(U64, less)?)),
+            2 => Node::Assign(target, Some((op, false)), leak(self.value(ty, depth)?)),
+            3 => Node::Assign(
+                leak(self.element(less)?),
+                Some((Sum, false)),
+                leak(self.value(U64, less)?),
+            ),
             4 => {
                 let value = leak(self.value(ty, depth)?);
                 Node::Let(self.declare(ty), value)

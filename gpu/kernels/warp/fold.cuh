@@ -3,6 +3,28 @@
 #include "thread/strips.cuh"
 #include "warp/scan.cuh"
 
+// Pairwise summation, which keeps the rounding error of a long float sum to log n. Lane k holds the
+// total of 2^k items if bit k of the count is set. Every lane makes each call, with the same item.
+template <class T> struct PairwiseTotal {
+    T mine;
+    u32 count;
+
+    template <class Combine> DEVICE void add(T item, Combine combine) {
+        u32 level = 0;
+        NO_UNROLL for (; count >> level & 1; level++) item = combine(from_lane(mine, level), item);
+        if (lane_index() == level) mine = item;
+        count++;
+    }
+
+    // There must have been an item.
+    template <class Combine> DEVICE T total(Combine combine) const {
+        T total = from_lane(mine, trailing_zeros(count));
+        NO_UNROLL for (u32 levels = count & (count - 1); levels != 0; levels &= levels - 1)
+            total = combine(from_lane(mine, trailing_zeros(levels)), total);
+        return total;
+    }
+};
+
 // The items so far, combined, if there are any. Every lane has the same.
 template <class T> struct Running {
     T total;
@@ -20,7 +42,9 @@ template <class T> struct Running {
     // Adds `strips` strips from item `first` on, which is a multiple of STRIP.
     template <u32 ROWS, u32 STRIP, class Source, class Combine>
     DEVICE void add_strips(const Faults& faults, const Source& source, u64 first, u32 strips, Combine combine) {
+        PairwiseTotal<T> rounds = {};
         NO_UNROLL for (u32 done = 0; done < strips; done += ROWS * WARP) {
+            Running round = {};
             Strips<ROWS, STRIP> starts;
             UNROLL for (u32 row = 0; row < ROWS; row++)
                 starts.start[row] = first + lesser(done + row * WARP + lane_index(), strips - 1) * STRIP;
@@ -28,9 +52,12 @@ template <class T> struct Running {
             UNROLL for (u32 row = 0; row < ROWS; row++) {
                 T strip = items[row * STRIP];
                 UNROLL for (u32 i = 1; i < STRIP; i++) strip = combine(strip, items[row * STRIP + i]);
-                add_lanes(strip, lesser(WARP, strips - lesser(strips, done + row * WARP)), combine);
+                u32 lanes = lesser(WARP, strips - lesser(strips, done + row * WARP));
+                round.add_lanes(strip, lanes, combine);
             }
+            rounds.add(round.total, combine);
         }
+        if (strips > 0) add(rounds.total(combine), combine);
     }
 
     // Adds `count` items from any place. Those that fill no strip are asked for first, so that

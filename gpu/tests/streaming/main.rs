@@ -6,6 +6,7 @@ use upsweep_sim::{Config, Policy, Profile, Sim};
 use upsweep_spec::driver::Driver;
 
 mod limits;
+mod nans;
 mod paths;
 mod toolbox;
 mod traces;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::closure::function_of;
-use super::lower::Recipe;
+use super::lower::{Recipe, lower_cast};
 use super::{BOOL, Body, Func};
 use crate::plan::FuncPlan;
 use crate::sealed::Seal;
@@ -58,11 +58,22 @@ derived! {
     pub(crate) fn same_of(Equality) -> bool, BOOL, Same, same;
 }
 
-fn plan_of(id: TypeId, recipe: &Recipe, item: Type, result: Type) -> FuncPlan {
+pub(super) fn plan_of(id: TypeId, recipe: &Recipe, item: Type, result: Type) -> FuncPlan {
     let helpers = recipe.helpers();
     FuncPlan {
         function: function_of(id, &|| recipe.lower(item, result)),
         captures: helpers.iter().flat_map(|helper| helper.captures.iter().cloned()).collect(),
         can_fault: helpers.iter().any(|helper| helper.can_fault),
     }
+}
+
+/// The function that casts each scalar of a `From` to the one in its place in a `To`, or `None` if
+/// the two types are the same.
+pub(crate) fn cast_plan<From: Item, To: Item>() -> Option<FuncPlan> {
+    if TypeId::of::<From>() == TypeId::of::<To>() {
+        return None;
+    }
+    let lower = || lower_cast(From::ITEM_TYPE, To::ITEM_TYPE);
+    let function = function_of(TypeId::of::<fn(From) -> To>(), &lower);
+    Some(FuncPlan { function, captures: Vec::new(), can_fault: false })
 }

@@ -29,10 +29,12 @@
 /// - In `min` and `max`, -0.0 is less than +0.0. `clamp` with its ends crossed gives the upper.
 /// - Dividing an integer by zero, or indexing out of range, is an error from the primitive.
 /// - The bits of a float result are the same on every backend, and nothing is fused unless you call
-///   `mul_add`. The exceptions are the bits of a computed NaN, and the methods listed as
-///   approximate, which differ between backends by at most 16 units in the last place.
-/// - With the `half` feature, an operation on `f16` or `bf16` is done in `f32` and then rounded.
-///   They convert by `to_f32`, `from_f32` and `as`, always by way of `f32`.
+///   `mul_add`. The exceptions are the methods listed as approximate, which differ between backends
+///   by at most 16 units in the last place.
+/// - A NaN that an operator, a cast or a method computes is quiet, and has no sign and no payload.
+///   One that is only moved, or that `from_bits` or `copysign` makes, keeps its bits.
+/// - With the `half` feature, `f16` and `bf16` convert by `to_f32`, `from_f32` and `as`. Each cast,
+///   operator and `mul_add` rounds once, to the nearest.
 ///
 /// A call that can fail waits for the device. These cannot: dividing by a literal or a captured
 /// value that is not zero; and indexing an array by a literal, a captured value or a loop counter

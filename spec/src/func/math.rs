@@ -57,6 +57,11 @@ pub trait Arithmetic: Cast {
     fn abs(a: Self) -> Self;
     fn signum(a: Self) -> Self;
 
+    #[inline(always)]
+    fn canonical(a: Self) -> Self {
+        a
+    }
+
     /// Rust's, except that where that would panic, `high` wins.
     #[inline(always)]
     fn clamp(a: Self, low: Self, high: Self) -> Self
@@ -108,9 +113,33 @@ macro_rules! functions {
 
 /// Defines functions as the type's own methods of the same names.
 macro_rules! inherent {
+    (approximate $params:tt -> Self: $($name:ident)*) => { $(inherent!(approximate $name $params);)* };
+    // Where the compiler can see an operand, it may use another formula, with other last digits.
+    // The operands are hidden from it, so that a function answers alike wherever it is inlined.
+    (approximate $name:ident($($param:ident: $ty:ty),*)) => {
+        functions! { $name($($param: $ty),*) -> Self = Self::$name($(std::hint::black_box($param)),*); }
+    };
     ($params:tt -> $result:ty: $($name:ident)*) => { $(inherent!($name $params -> $result);)* };
     ($name:ident($($param:ident: $ty:ty),*) -> $result:ty) => {
         functions! { $name($($param: $ty),*) -> $result = Self::$name($($param),*); }
+    };
+}
+
+/// Defines `canonical` for a float.
+macro_rules! canonical {
+    () => {
+        #[inline(always)]
+        fn canonical(a: Self) -> Self {
+            // The top bit of the fraction is the one that makes a NaN quiet.
+            let quiet_nan = Self::INFINITY.to_bits() | 1 << (Self::MANTISSA_DIGITS - 2);
+            Self::from_bits(if a.is_nan() {
+                // As a branch that is never taken, the test adds nothing to a chain of sums.
+                std::hint::cold_path();
+                quiet_nan
+            } else {
+                a.to_bits()
+            })
+        }
     };
 }
 
@@ -183,15 +212,17 @@ integers!(from_i64: i8 => u8, i16 => u16, i32 => u32, i64 => u64, isize => usize
 /// Calls `$each` for each group of float methods that share a signature.
 macro_rules! float_methods {
     ($each:ident) => {
-        $each!((a: Self) -> Self: sqrt recip floor ceil round round_ties_even trunc fract exp exp2
-            exp_m1 ln log2 log10 ln_1p cbrt sin cos tan asin acos atan sinh cosh tanh);
-        $each!((a: Self, b: Self) -> Self: copysign powf hypot atan2);
-        $each!((a: Self, b: Self, c: Self) -> Self: mul_add);
+        $each!((a: Self) -> Self: sqrt recip floor ceil round round_ties_even trunc fract);
+        $each!((a: Self, b: Self) -> Self: copysign);
+        $each!(approximate (a: Self) -> Self: exp exp2 exp_m1 ln log2 log10 ln_1p cbrt sin cos tan
+            asin acos atan sinh cosh tanh);
+        $each!(approximate (a: Self, b: Self) -> Self: powf hypot atan2);
         $each!((a: Self) -> bool: is_nan is_finite is_infinite is_sign_negative is_sign_positive);
     };
 }
 
 macro_rules! declare {
+    (approximate $($group:tt)*) => { declare!($($group)*); };
     ($params:tt -> $result:ty: $($name:ident)*) => { $(fn $name $params -> $result;)* };
 }
 
@@ -200,6 +231,7 @@ pub trait FloatMath: Number {
     type Bits: Integer;
 
     float_methods!(declare);
+    fn mul_add(a: Self, b: Self, c: Self) -> Self;
     fn to_bits(a: Self) -> Self::Bits;
     fn from_bits(bits: Self::Bits) -> Self;
 
@@ -230,6 +262,7 @@ macro_rules! floats {
 
         impl Arithmetic for $ty {
             casts!();
+            canonical!();
             inherent!((a: Self) -> Self: abs signum);
             inherent!((a: Self, b: Self) -> Self: div_euclid rem_euclid);
             functions! {
@@ -246,6 +279,7 @@ macro_rules! floats {
             type Bits = $bits;
 
             float_methods!(inherent);
+            inherent!((a: Self, b: Self, c: Self) -> Self: mul_add);
             inherent!((a: Self) -> $bits: to_bits);
             inherent!((bits: $bits) -> Self: from_bits);
         }
@@ -254,4 +288,4 @@ macro_rules! floats {
 floats!(f32 => u32, from_f32; f64 => u64, from_f64);
 
 #[cfg(feature = "half")]
-pub(super) use {float_methods, functions, inherent};
+pub(super) use {canonical, float_methods, functions, inherent};

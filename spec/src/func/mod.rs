@@ -12,6 +12,7 @@ mod closure;
 mod derived;
 mod display;
 mod generated;
+mod greater;
 #[cfg(feature = "half")]
 mod halves;
 mod hazard;
@@ -26,7 +27,8 @@ pub mod runtime;
 mod syntax;
 
 pub use derived::less_of;
-pub(crate) use derived::{combine_of, same_of};
+pub(crate) use derived::{cast_plan, combine_of, same_of};
+pub(crate) use greater::greater;
 
 const BOOL: Type = Type::Scalar(Scalar::Bool);
 const USIZE: Type = Type::Scalar(Scalar::U64);

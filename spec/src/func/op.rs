@@ -7,6 +7,8 @@ macro_rules! ops {
         ///
         /// Each means what the Rust operator or method of that name means in a
         /// [`func!`](crate::func!). `Cast` and `FromBits` convert to the type of their result.
+        /// `Canonical` turns a NaN into the quiet one with no sign and no payload, and leaves any
+        /// other float alone.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs, reason = "the names are Rust's")]
         pub enum Op { $($variant),* }
@@ -43,6 +45,8 @@ ops! {
     ToBits to_bits, FromBits from_bits, Exp exp, Exp2 exp2, ExpM1 exp_m1, Ln ln, Log2 log2,
     Log10 log10, Ln1p ln_1p, Powf powf, Powi powi, Cbrt cbrt, Hypot hypot, Sin sin, Cos cos,
     Tan tan, Asin asin, Acos acos, Atan atan, Atan2 atan2, Sinh sinh, Cosh cosh, Tanh tanh,
+
+    Canonical canonical,
 }
 
 impl Op {

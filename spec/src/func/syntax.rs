@@ -18,6 +18,8 @@ pub enum Node<'a> {
     Index(&'a Node<'a>, &'a Node<'a>),
     Len(&'a Node<'a>),
     Apply(Op, Type, &'a [Node<'a>]),
+    /// The result of arithmetic, whose bits are about to matter.
+    Canonical(&'a Node<'a>),
     And(&'a Node<'a>, &'a Node<'a>),
     Or(&'a Node<'a>, &'a Node<'a>),
     /// Parts by position, in the order of evaluation, and where any others come from.
@@ -26,7 +28,8 @@ pub enum Node<'a> {
     /// A call of a captured function.
     Call(&'a Node<'a>, &'a [Node<'a>]),
     Let(Pattern<'a>, &'a Node<'a>),
-    Assign(&'a Node<'a>, Option<Op>, &'a Node<'a>),
+    /// The operation, if there is one, is followed by [`Op::Canonical`] where the flag says so.
+    Assign(&'a Node<'a>, Option<(Op, bool)>, &'a Node<'a>),
     /// Its value is that of its last node, or the empty tuple.
     Block(&'a [Node<'a>]),
     If(&'a Node<'a>, &'a Node<'a>, &'a Node<'a>),

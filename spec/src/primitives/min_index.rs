@@ -1,12 +1,13 @@
-use crate::func::less_of;
 use crate::func::macros::func;
+use crate::func::{greater, less_of};
 use crate::source::{Reader, checked};
-use crate::{Ascending, Backend, Counting, Descending, Order, Result, Source};
+use crate::{Ascending, Backend, ByLess, Counting, Order, Result, Source};
 
 /// Finding where an extreme key is. Of keys that tie, the first wins, and no keys give `None`.
 ///
-/// Keys compare as they [sort](super::SortOps), so a NaN is greater than any number. With a
-/// comparator that is no strict weak order, the answer is still the position of some key.
+/// The least and the greatest keys equal what [`Min`](crate::Min) and [`Max`](crate::Max) give, so
+/// a NaN loses to any number. Arrays, tuples and structs compare field by field. With a comparator
+/// that is no strict weak order, the answer is still the position of some key.
 pub trait MinIndexOps: Backend {
     /// The position of the least key.
     ///
@@ -27,11 +28,12 @@ pub trait MinIndexOps: Backend {
     /// # use upsweep_spec::{prelude::*, Reference};
     /// # let dev = Reference::new();
     /// assert_eq!(dev.max_index(&dev.upload(&[4, 9, 9, -1])?)?, Some(1));
+    /// assert_eq!(dev.max_index(&dev.upload(&[2.0, f32::NAN, 7.0, -4.0])?)?, Some(2));
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
     #[doc(alias = "max_element", alias = "ArgMax", alias = "argmax")]
     fn max_index(&self, keys: impl Source) -> Result<Option<usize>> {
-        self.min_index_by(keys, Descending)
+        self.min_index_by(keys, ByLess(greater()))
     }
 
     /// The position of the key that a stable sort in `order` would put first.

@@ -10,11 +10,16 @@
 //! - An operator need only be associative. Operands keep their order, and no identity is assumed.
 //! - A user's function sees only real items and results combined from them, never padding or
 //!   stale scratch. It may be called any number of times.
-//! - The item type is the accumulator type. To widen, map first.
-//! - Integer results are those of the [`Reference`](crate::Reference). A float sum may group its
-//!   terms otherwise, so a sum of `n` terms is within `n * EPSILON` times the sum of their
-//!   magnitudes of the exact one. The grouping depends on the indices alone, so a device gives the
-//!   same bits on every run, whatever the timing, the addresses or the number of threads.
+//! - The item type is the accumulator type, so to widen, map first. The one exception is `Add` on
+//!   `f16` or `bf16`, which adds in `f32` and rounds each result once.
+//! - Integer results are those of a sequential loop.
+//! - Items that hold a float are combined as a tree, by any operator: in an input of `n` items, none
+//!   passes through more than `128 + 4 * log2(n)` applications on its way to a result. So a sum is
+//!   within `(64 + 2 * log2(n)) * EPSILON` of the exact one, times the sum of its terms' magnitudes.
+//! - The tree depends on the indices alone, so a device gives the same bits on every run, whatever
+//!   the timing, the addresses or the number of threads.
+//! - Each result of a float scan has a tree of its own. So the scan need not be monotone, even if no
+//!   item is negative, and an item of zero may change it. To search one, scan fixed-point integers.
 //! - Safe Rust cannot make a backend go out of bounds, read uninitialised memory, race, or alias an
 //!   input with an output. In-place forms are calls of their own.
 //! - Bad input is an [`Error`](crate::Error) from the call that was given it. Nothing panics, and
@@ -25,6 +30,7 @@
 
 mod argsort;
 mod copy;
+mod histogram;
 mod merge;
 mod min_index;
 mod pack;
@@ -46,6 +52,7 @@ mod vector;
 
 pub use argsort::ArgsortOps;
 pub use copy::CopyOps;
+pub use histogram::HistogramOps;
 pub use merge::MergeOps;
 pub use min_index::MinIndexOps;
 pub use pack::PackOps;
@@ -80,8 +87,7 @@ pub mod composed {
 
 use std::sync::Arc;
 
-use crate::limits::check_accumulator;
-use crate::{Item, Memory, Operator, Result};
+use crate::{Item, Memory, Result};
 
 /// What a primitive returns the items of source `S` in: a vector, or a tuple of vectors.
 pub type Vecs<S> = <<S as crate::Source>::Item as Item>::Vecs;
@@ -94,9 +100,4 @@ fn collected<T: Item, Unused>(
     let mut vecs = T::new_vecs(memory);
     write(T::vecs_sink(&mut vecs))?;
     Ok(vecs)
-}
-
-fn check_operator<T: Item>(operator: &impl Operator<T>, memory: &Arc<dyn Memory>) -> Result<()> {
-    check_accumulator::<T>()?;
-    operator.check(memory)
 }

@@ -1,4 +1,4 @@
-use super::check_operator;
+use crate::accumulator::Accumulation;
 use crate::source::checked;
 use crate::{Backend, Operator, Result, Source};
 
@@ -20,12 +20,14 @@ pub trait ReduceOps: Backend {
         operator: impl Operator<S::Item>,
     ) -> Result<S::Item> {
         let input = checked(input, self.memory())?;
-        check_operator(&operator, self.memory())?;
+        let accumulation = Accumulation::new(operator, self.memory())?;
         if input.is_empty() {
             return Ok(init);
         }
+        let (input, init) = (accumulation.reader(input), accumulation.widen(init));
         // SAFETY: both were checked above.
-        unsafe { self.run_reduce(input, init, operator) }
+        let total = unsafe { self.run_reduce(input, init, accumulation.operator())? };
+        Ok(accumulation.narrow(total))
     }
 }
 

@@ -1,4 +1,5 @@
-use super::{Vecs, check_operator, collected};
+use super::{Vecs, collected};
+use crate::accumulator::Accumulation;
 use crate::limits::check_same_len;
 use crate::sink::write_counted;
 use crate::source::{Reader, checked};
@@ -86,11 +87,13 @@ pub trait ReduceByKeyOps: Backend {
         let memory = self.memory();
         let (keys, values) = (checked(keys, memory)?, checked(values, memory)?);
         check_same_len(keys.length(), values.length())?;
-        check_operator(&operator, memory)?;
+        let accumulation = Accumulation::new(operator, memory)?;
         equality.check(memory)?;
+        let (values, operator) = (accumulation.reader(values), accumulation.operator());
         // SAFETY: the inputs are checked, and the backend writes every run that fits.
         unsafe {
             write_counted((key_output, value_output), memory, keys.length(), |output, capacity| {
+                let output = (output.0, accumulation.writer(output.1));
                 self.run_reduce_by_key(keys, values, equality, operator, output, capacity)
             })
         }

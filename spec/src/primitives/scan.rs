@@ -1,10 +1,14 @@
-use super::{Vecs, check_operator, collected};
+use super::{Vecs, collected};
+use crate::accumulator::Accumulation;
 use crate::sink::write_all;
 use crate::source::{Reader, checked};
 use crate::target::checked_slots;
 use crate::{Backend, Operator, Result, Sink, Source, Target};
 
 /// Running totals. The `_into` forms return how many items there are.
+///
+/// A scan of floats rounds each total by itself, so it [need not be monotone](super) and is no input
+/// for a search.
 pub trait ScanOps: Backend {
     /// Item `i` of the result combines items `0..=i` of `input`.
     ///
@@ -97,11 +101,13 @@ fn scan<B: Backend, S: Source>(
 ) -> Result<usize> {
     let memory = backend.memory();
     let input = checked(input, memory)?;
-    check_operator(&operator, memory)?;
+    let accumulation = Accumulation::new(operator, memory)?;
+    let init = init.map(|init| accumulation.widen(init));
+    let (input, operator) = (accumulation.reader(input), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
     unsafe {
         write_all(output, memory, input.length(), |output| {
-            backend.run_scan(input, init, operator, output)
+            backend.run_scan(input, init, operator, accumulation.writer(output))
         })?;
     }
     Ok(input.length())
@@ -114,10 +120,12 @@ fn scan_in_place<B: Backend, T: Target>(
     operator: impl Operator<T::Item>,
 ) -> Result<()> {
     let slots = checked_slots(target, backend.memory())?;
-    check_operator(&operator, backend.memory())?;
+    let accumulation = Accumulation::new(operator, backend.memory())?;
     if slots.reader.is_empty() {
         return Ok(());
     }
+    let init = init.map(|init| accumulation.widen(init));
+    let (input, output) = (accumulation.reader(slots.reader), accumulation.writer(slots.writer));
     // SAFETY: both were checked above, and item `i` is read from place `i`.
-    unsafe { backend.run_scan(slots.reader, init, operator, slots.writer) }
+    unsafe { backend.run_scan(input, init, accumulation.operator(), output) }
 }

@@ -1,4 +1,5 @@
-use super::{Vecs, check_operator, collected};
+use super::{Vecs, collected};
+use crate::accumulator::Accumulation;
 use crate::func::macros::func;
 use crate::func::{combine_of, same_of};
 use crate::limits::check_same_len;
@@ -89,11 +90,20 @@ fn scan<V: Source>(
     let memory = backend.memory();
     let (keys, values) = (checked(keys, memory)?, checked(values, memory)?);
     check_same_len(keys.length(), values.length())?;
-    check_operator(&operator, memory)?;
+    let accumulation = Accumulation::new(operator, memory)?;
+    let init = init.map(|init| accumulation.widen(init));
+    let (values, operator) = (accumulation.reader(values), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
     unsafe {
         write_all(output, memory, keys.length(), |output| {
-            backend.run_scan_by_key(keys, values, Equal, init, operator, output)
+            backend.run_scan_by_key(
+                keys,
+                values,
+                Equal,
+                init,
+                operator,
+                accumulation.writer(output),
+            )
         })?;
     }
     Ok(keys.length())

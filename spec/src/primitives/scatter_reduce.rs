@@ -1,5 +1,6 @@
 use super::sort::sort_slots;
-use super::{CopyOps, ReduceByKeyOps, VectorOps, check_operator};
+use super::{CopyOps, ReduceByKeyOps, VectorOps};
+use crate::accumulator::Accumulation;
 use crate::func::combine_of;
 use crate::func::macros::func;
 use crate::limits::{check_counts, check_same_len};
@@ -39,27 +40,30 @@ pub trait ScatterReduceOps: Backend {
         let memory = self.memory();
         let (input, indices) = (checked(input, memory)?, checked(indices, memory)?);
         check_same_len(input.length(), indices.length())?;
-        check_operator(&operator, memory)?;
+        let accumulation = Accumulation::new(operator, memory)?;
         let target = checked_slots(target, memory)?;
         if input.is_empty() {
             return Ok(());
         }
+        let (input, operator) = (accumulation.reader(input), accumulation.operator());
+        let target = Slots {
+            reader: accumulation.reader(target.reader),
+            writer: accumulation.writer(target.writer),
+        };
         // SAFETY: all four were checked above.
         unsafe { self.run_scatter_reduce(input, indices, operator, target) }
     }
 
-    /// How many times each number below `bins` is among `indices`. To count anything else, map it
-    /// to its bin first, or find that with [`upper_bound`](super::SearchOps::upper_bound).
+    /// How many times each number below `bins` is among `indices`. For samples that may lie outside
+    /// the bins, see [`HistogramOps`](super::HistogramOps).
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
     /// # let dev = Reference::new();
-    /// let samples = dev.upload(&[0.1f32, 0.9, 0.3, 0.95])?;
-    /// let quarters = samples.map(func!(|x: f32| (x * 4.0) as u32));
-    /// assert_eq!(dev.histogram(quarters, 4)?.to_vec()?, [1, 1, 0, 2]);
+    /// assert_eq!(dev.histogram(&dev.upload(&[0u8, 3, 1, 3])?, 4)?.to_vec()?, [1, 1, 0, 2]);
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
-    #[doc(alias = "HistogramEven", alias = "HistogramRange", alias = "bincount")]
+    #[doc(alias = "bincount")]
     fn histogram(
         &self,
         indices: impl Source<Item: Index>,

@@ -1,10 +1,10 @@
 use super::collected;
-use crate::func::less_of;
 use crate::func::macros::func;
+use crate::func::{Body, less_of};
 use crate::limits::check_counts;
 use crate::sink::{Writer, write_all};
 use crate::source::{Reader, checked};
-use crate::{Backend, DeviceVec, Index, Item, Order, Result, Sink, Source};
+use crate::{Backend, DeviceVec, Func, Index, Item, Order, Result, Sink, Source};
 
 /// Binary searches for many keys at once. The `_into` forms return how many keys there are.
 ///
@@ -112,9 +112,19 @@ pub unsafe fn search<K: Item, I: Index>(
     upper: bool,
     output: impl Writer<I>,
 ) -> Result<()> {
+    // SAFETY: the function captures only what is checked, and the output has a place for each key.
+    unsafe { backend.run_copy(keys.map(bound_in(sorted, order, upper)), output) }
+}
+
+/// The function that finds the lower or the `upper` bound of a key.
+pub(super) fn bound_in<K: Item, I: Index>(
+    sorted: impl Reader<Output = K>,
+    order: impl Order<K>,
+    upper: bool,
+) -> Func<(K,), I, impl Body<(K,), I>> {
     let (less, steps) = (less_of(order), usize::BITS - sorted.length().leading_zeros());
     // The answer is one of `choices` from `low` on. Every key takes the same steps.
-    let bound = func!(|key: K| {
+    func!(|key: K| {
         let (mut low, mut choices) = (0usize, sorted.len() + 1);
         for _ in 0..steps {
             let half = choices / 2;
@@ -124,7 +134,5 @@ pub unsafe fn search<K: Item, I: Index>(
             choices -= half;
         }
         low as I
-    });
-    // SAFETY: the function captures only what is checked, and the output has a place for each key.
-    unsafe { backend.run_copy(keys.map(bound), output) }
+    })
 }

@@ -1,6 +1,7 @@
 use super::argsort::permutation;
 use super::segments::{Segments, same_segment};
-use super::{Vecs, check_operator, collected};
+use super::{Vecs, collected};
+use crate::accumulator::Accumulation;
 use crate::limits::{check_counts, check_same_len};
 use crate::scratch::no_values;
 use crate::sink::{Writer, write_all};
@@ -18,8 +19,8 @@ use crate::{
 ///   width, map a [`Counting`](crate::Counting).
 /// - Offsets start at zero, never fall, and end at the length of the input. Any others are an
 ///   error, before anything is written. No items and no offsets make no segments.
-/// - The laws of [sorting](super::SortOps) hold within each segment, except that a comparator that
-///   is no order may move pairs between segments. A sort takes fewer than 2^32 segments.
+/// - The laws of [sorting](super::SortOps) hold within each segment, and no comparator can move a
+///   pair to another segment. A sort takes fewer than 2^32 segments.
 ///
 /// The `_into` forms return how many items they wrote.
 pub trait SegmentedOps: Backend {
@@ -56,13 +57,19 @@ pub trait SegmentedOps: Backend {
         output: impl Sink<S::Item>,
     ) -> Result<usize> {
         let input = checked(input, self.memory())?;
-        check_operator(&operator, self.memory())?;
+        let accumulation = Accumulation::new(operator, self.memory())?;
         let segments = Segments::new(self, offsets, input.length())?;
         // SAFETY: the inputs are checked, and either call writes an item for each segment.
         unsafe {
             write_all(output, self.memory(), segments.count(), |output| match input.length() {
                 0 => self.run_copy(Constant::new(init, segments.count()), output),
-                _ => self.run_segmented_reduce(input, segments, init, operator, output),
+                _ => self.run_segmented_reduce(
+                    accumulation.reader(input),
+                    segments,
+                    accumulation.widen(init),
+                    accumulation.operator(),
+                    accumulation.writer(output),
+                ),
             })?;
         }
         Ok(segments.count())
@@ -231,14 +238,23 @@ fn scan<S: Source>(
     output: impl Sink<S::Item>,
 ) -> Result<usize> {
     let input = checked(input, backend.memory())?;
-    check_operator(&operator, backend.memory())?;
+    let accumulation = Accumulation::new(operator, backend.memory())?;
     let (segments, len) = (Segments::new(backend, offsets, input.length())?, input.length());
+    let init = init.map(|init| accumulation.widen(init));
+    let (input, operator) = (accumulation.reader(input), accumulation.operator());
     // SAFETY: the inputs are checked, there is a bit for each item, and a scan writes every item.
     unsafe {
         write_all(output, backend.memory(), len, |output| {
             let heads = segments.heads(backend)?;
             let heads = heads.reader().truncated(len);
-            backend.run_scan_by_key(heads, input, same_segment(), init, operator, output)
+            backend.run_scan_by_key(
+                heads,
+                input,
+                same_segment(),
+                init,
+                operator,
+                accumulation.writer(output),
+            )
         })?;
     }
     Ok(len)

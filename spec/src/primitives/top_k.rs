@@ -13,7 +13,10 @@ use crate::{
 /// The start of a sort, for less than the whole.
 pub trait TopKOps: Backend {
     /// The `k` keys that a stable [sort](super::SortOps) in `order` would put first, in that order,
-    /// and their positions. `Descending` gives the greatest. A `k` over the length is an error.
+    /// and their positions. A `k` over the length is an error.
+    ///
+    /// `Descending` gives the greatest, after any NaNs, as it does in a sort. To have the greatest
+    /// numbers first and NaNs last, use `ByKey(func!(|x: f32| -x))`.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};

@@ -11,7 +11,10 @@ use crate::{
     Result,
 };
 
+mod pairwise;
 mod sort;
+
+use pairwise::Total;
 
 /// Runs each primitive as one loop on the calling thread. Each value is a device of its own.
 #[derive(Clone)]
@@ -88,8 +91,9 @@ unsafe impl Backend for Reference {
         operator: impl Operator<R::Output>,
     ) -> Result<R::Output> {
         watching(|faults| unsafe {
-            let items = (0..input.length()).map(|i| input.read(i, faults));
-            items.fold(init, |total, item| operator.apply(&total, &item, faults))
+            let mut total = Total::new(|a, b| operator.apply(a, b, faults));
+            total.add(init);
+            (0..input.length()).fold(init, |_, i| total.add(input.read(i, faults)))
         })
     }
 
@@ -101,13 +105,12 @@ unsafe impl Backend for Reference {
         output: impl Writer<R::Output>,
     ) -> Result<()> {
         watching(|faults| unsafe {
-            let mut before = init;
+            let mut total = Total::new(|a, b| operator.apply(a, b, faults));
+            let mut before = init.map(|init| total.add(init));
             for i in 0..input.length() {
-                let item = input.read(i, faults);
-                let through = before.map_or(item, |total| operator.apply(&total, &item, faults));
-                let exclusive = before.filter(|_| init.is_some());
-                output.write(i, &exclusive.unwrap_or(through), faults);
-                before = Some(through);
+                let through = total.add(input.read(i, faults));
+                output.write(i, &before.unwrap_or(through), faults);
+                before = before.and(Some(through));
             }
         })
     }
@@ -125,9 +128,10 @@ unsafe impl Backend for Reference {
             let (key, value) = (|i| keys.read(i, faults), |i| values.read(i, faults));
             let (mut runs, mut start) = (0, 0);
             while start < keys.length() {
-                let (mut total, mut end) = (value(start), start + 1);
+                let mut running = Total::new(|a, b| operator.apply(a, b, faults));
+                let (mut total, mut end) = (running.add(value(start)), start + 1);
                 while end < keys.length() && equality.same(&key(end - 1), &key(end), faults) {
-                    total = operator.apply(&total, &value(end), faults);
+                    total = running.add(value(end));
                     end += 1;
                 }
                 if runs < capacity {

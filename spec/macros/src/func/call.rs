@@ -88,6 +88,42 @@ impl Operation {
         Some((Self { owner, name }, plain.is_some()))
     }
 
+    /// The operation that a binary operator, a method or an associated function gives the result of.
+    pub(super) fn of_expr(expr: &Expr) -> Option<Self> {
+        let name = match expr {
+            Expr::Binary(binary) => {
+                let (operation, assigns) = Self::of_operator(binary.op)?;
+                return (!assigns).then_some(operation);
+            }
+            Expr::MethodCall(call) => &call.method,
+            Expr::Call(call) => match bare(&call.func) {
+                Expr::Path(path) if owner_of(path).is_some() => &path.path.segments.last()?.ident,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        match &*name.to_string() {
+            "from" | "from_f32" | "to_f32" => Some(Self::CAST),
+            method => Self::of_method(method),
+        }
+    }
+
+    /// Whether its result can depend on the sign or the payload of a NaN.
+    pub(super) fn sees_bits(self) -> bool {
+        matches!(self.name, "to_bits" | "copysign" | "is_sign_negative" | "is_sign_positive")
+    }
+
+    /// Whether its result can be a NaN whose bits the hardware or the compiler chose.
+    pub(super) fn computes_floats(self) -> bool {
+        match self.owner {
+            "Number" | "Arithmetic" | "Cast" | "Widen" => true,
+            "FloatMath" => {
+                !(self.sees_bits() || self.name == "from_bits" || self.name.starts_with("is_"))
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn native(self, span: Span, operands: &[TokenStream]) -> TokenStream {
         let ident = |name| Ident::new(name, Span::mixed_site().located_at(span));
         let (owner, name) = (ident(self.owner), ident(self.name));
@@ -126,7 +162,7 @@ impl Translator {
         match Operation::of_operator(*op) {
             Some((operation, true)) => self.assign(span, left, Some(operation), right),
             Some((operation, false)) => {
-                let operands = self.exprs([&**left, right])?;
+                let operands = self.operands(operation, [&**left, right])?;
                 Ok(self.apply(span, operation, operands))
             }
             None => {
@@ -155,7 +191,7 @@ impl Translator {
             });
         }
         if call.method == "to_f32" && call.args.is_empty() {
-            let half = self.expr(&call.receiver)?;
+            let half = self.raw_expr(&call.receiver)?;
             return Ok(ascribed(
                 span,
                 &at!(span=> f32),
@@ -163,7 +199,7 @@ impl Translator {
             ));
         }
         let operation = known_method(&call.method)?;
-        let operands = self.exprs([&*call.receiver].into_iter().chain(&call.args))?;
+        let operands = self.operands(operation, [&*call.receiver].into_iter().chain(&call.args))?;
         Ok(self.apply(span, operation, operands))
     }
 
@@ -202,7 +238,7 @@ impl Translator {
             "from_bits" => (known_method(name)?, &inferred, ty),
             _ => (known_method(name)?, ty, &inferred),
         };
-        let mut operands = self.exprs(&call.args)?.into_iter();
+        let mut operands = self.operands(operation, &call.args)?.into_iter();
         let first = operands.next().map(|operand| ascribed(span, first, operand));
         let operands = first.into_iter().chain(operands).collect();
         Ok(ascribed(span, result, self.apply(span, operation, operands)))

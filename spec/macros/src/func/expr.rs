@@ -7,15 +7,11 @@ use syn::{Expr, Member, Result, UnOp};
 
 use super::call::Operation;
 use super::literal::signed_literal;
-use super::names::{Use, name_of};
+use super::names::name_of;
 use super::{Code, Translator, refuse, unzip};
 use crate::field_key;
 
 impl Translator {
-    pub(super) fn expr(&mut self, expr: &Expr) -> Result<Code> {
-        self.used_as(expr, Use::Value)
-    }
-
     pub(super) fn exprs<'a>(
         &mut self,
         exprs: impl IntoIterator<Item = &'a Expr>,
@@ -41,8 +37,8 @@ impl Translator {
                     UnOp::Not(_) => Operation::NOT,
                     _ => return refuse(unary.op, "leave out the `*`: this is already a value"),
                 };
-                let operand = self.expr(&unary.expr)?;
-                Ok(self.apply(span, operation, vec![operand]))
+                let operands = self.operands(operation, [&*unary.expr])?;
+                Ok(self.apply(span, operation, operands))
             }
             Expr::Binary(binary) => self.binary(binary),
             Expr::Cast(cast) => self.cast(cast),

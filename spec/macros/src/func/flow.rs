@@ -58,12 +58,22 @@ impl Translator {
             Some(_) => return refuse(local, "write a `match` in place of `let ... else`"),
             None => return refuse(local, "give this variable a value where it is declared"),
         };
-        let Code { native: value, tree: value_tree } = self.expr(value)?;
         let (pattern, ty) = match &local.pat {
             Pat::Type(typed) => (&*typed.pat, typed.ty.to_token_stream()),
             untyped => (untyped, at!(span=> _)),
         };
+        let may_be_raw = matches!(pattern, Pat::Ident(name) if name.subpat.is_none())
+            && self.fits_raw_variable(value)
+            && !self.exact.contains(&self.lets);
+        let position = self.lets;
+        self.lets += 1;
+        let Code { native: value, tree: value_tree } =
+            if may_be_raw { self.raw_expr(value)? } else { self.expr(value)? };
+        let number = self.names.declared;
         let Code { native: pattern, tree } = self.pattern(pattern, Binding::Owned)?;
+        if may_be_raw && self.names.declared > number {
+            self.raw.insert(number, position);
+        }
         let ties = self.ties();
         Ok(Code {
             native: at!(span=> let #pattern: #ty = #value; #ties),

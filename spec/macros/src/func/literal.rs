@@ -45,7 +45,7 @@ impl Translator {
     pub(super) fn cast(&mut self, cast: &ExprCast) -> Result<Code> {
         let (span, ty) = (cast.span(), &cast.ty);
         let Some((negative, literal)) = signed_literal(&cast.expr) else {
-            let value = self.expr(&cast.expr)?;
+            let value = self.raw_expr(&cast.expr)?;
             let code = self.apply(span, Operation::CAST, vec![value]);
             return Ok(ascribed(span, ty, code));
         };

@@ -3,6 +3,8 @@
 //! The macro infers no types. Where the tree needs one, both halves share a zero-sized witness:
 //! the native half passes a value through it, rustc infers it, and the tree reads it.
 
+use std::collections::{HashMap, HashSet};
+
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use syn::parse::{Parse, ParseStream};
@@ -21,6 +23,7 @@ mod expr;
 mod flow;
 mod literal;
 mod names;
+mod nan;
 mod pattern;
 mod place;
 
@@ -82,6 +85,12 @@ struct Translator {
     names: Names,
     witnesses: usize,
     ties: TokenStream,
+    /// How many `let` statements have been met, which is the position of the next.
+    lets: usize,
+    /// For each variable that is [raw](nan), the position of its `let`.
+    raw: HashMap<usize, usize>,
+    /// The positions of the `let` statements whose variables must not be raw.
+    exact: HashSet<usize>,
 }
 
 impl Translator {
@@ -98,9 +107,22 @@ impl Translator {
 }
 
 pub(crate) fn expand(input: &Input) -> Result<TokenStream> {
+    // An assignment can show that a variable should not have been raw. Then the work starts again.
+    let mut exact = HashSet::new();
+    loop {
+        let known = exact.len();
+        let mut translator = Translator { exact, ..Translator::default() };
+        let expansion = translate(input, &mut translator)?;
+        exact = translator.exact;
+        if exact.len() == known {
+            return Ok(expansion);
+        }
+    }
+}
+
+fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> {
     let closure = plain_closure(&input.closure)?;
     let span = Span::call_site();
-    let mut translator = Translator::default();
 
     let (mut types, mut patterns) = (Vec::new(), Vec::new());
     for param in &closure.inputs {

@@ -61,7 +61,8 @@ pub(super) enum Use {
 pub(super) struct Names {
     /// Those in scope, innermost last.
     pub(super) variables: Vec<Variable>,
-    declared: usize,
+    /// How many have been declared, which is also the number of the next.
+    pub(super) declared: usize,
     captures: Vec<(Expr, Use)>,
     /// The labels of the enclosing loops, innermost last.
     pub(super) loops: Vec<Option<Lifetime>>,

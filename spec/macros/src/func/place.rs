@@ -7,6 +7,7 @@ use syn::{Expr, ExprField, ExprIndex, ExprTuple, Result, UnOp};
 
 use super::call::Operation;
 use super::names::{Use, is_capitalised, name_of};
+use super::nan::canonical;
 use super::{Code, Translator, bare, private, refuse, unzip};
 use crate::field_key;
 
@@ -84,7 +85,15 @@ impl Translator {
         operation: Option<Operation>,
         value: &Expr,
     ) -> Result<Code> {
-        let value = self.expr(value)?;
+        let stays_raw = match (operation, self.raw_variable(target)) {
+            (Some(_), _) => true,
+            (None, Some(_)) if self.fits_raw_variable(value) => true,
+            (None, _) => {
+                self.keep_exact(target);
+                false
+            }
+        };
+        let value = if stays_raw { self.raw_expr(value)? } else { self.expr(value)? };
         match (bare(target), operation) {
             (Expr::Tuple(targets), None) => self.assign_each(span, targets, value),
             _ => self.assign_one(span, target, operation, value),
@@ -98,13 +107,15 @@ impl Translator {
         operation: Option<Operation>,
         Code { native: value, tree: value_tree }: Code,
     ) -> Result<Code> {
-        let mut indices = Vec::new();
+        let (mut indices, is_raw) = (Vec::new(), self.raw_variable(target).is_some());
         let Code { native: target, tree: target_tree } = self.target(target, &mut indices)?;
         let (result, op) = match operation {
             Some(operation) => {
                 let operands = [at!(span=> *target), at!(span=> value)];
-                let op = operation.op(span);
-                (operation.native(span, &operands), at!(span=> ::core::option::Option::Some(#op)))
+                let (op, result) = (operation.op(span), operation.native(span, &operands));
+                let is_canonical = operation.computes_floats() && !is_raw;
+                let result = if is_canonical { canonical(span, &result) } else { result };
+                (result, at!(span=> ::core::option::Option::Some((#op, #is_canonical))))
             }
             None => (at!(span=> value), at!(span=> ::core::option::Option::None)),
         };

@@ -11,6 +11,8 @@ pub(in crate::func) enum Recipe {
     Less(OrderPlan),
     Combine(OperatorPlan),
     Same(Option<FuncPlan>),
+    /// See [`greater`](crate::func::greater).
+    Greater,
 }
 
 impl Recipe {
@@ -20,6 +22,7 @@ impl Recipe {
             Self::Less(order) => order_helpers(order),
             Self::Combine(operator) => operator_helpers(operator),
             Self::Same(equality) => equality.iter().collect(),
+            Self::Greater => Vec::new(),
         }
     }
 
@@ -32,10 +35,22 @@ impl Recipe {
             Self::Combine(operator) => lowering.combine(operator, 0, a, b),
             Self::Same(Some(_)) => lowering.call_slot(0, vec![a.clone(), b.clone()]),
             Self::Same(None) => lowering.test_with(Op::IsEqual, &[a, b]),
+            Self::Greater => {
+                lowering.nans_first = true;
+                lowering.less(&OrderPlan::Ascending, 0, b, a)
+            }
         };
         lowering.emit(Statement::Return(value));
         lowering.function
     }
+}
+
+/// The function that casts a number, or each number of a tuple, to the type in its place in `to`.
+pub(in crate::func) fn lower_cast(from: Type, to: Type) -> Function {
+    let mut lowering = Lowering::new(&[from], to);
+    let value = lowering.cast_fields(Operand::whole(from, Root::Param(0)), to);
+    lowering.emit(Statement::Return(value));
+    lowering.function
 }
 
 fn order_helpers(order: &OrderPlan) -> Vec<&FuncPlan> {
@@ -57,6 +72,18 @@ fn operator_helpers(operator: &OperatorPlan) -> Vec<&FuncPlan> {
 
 /// In each method, `slot` is that of the plan's first helper.
 impl Lowering {
+    fn cast_fields(&mut self, value: Operand, to: Type) -> Operand {
+        match to {
+            _ if value.ty == to => value,
+            Type::Record(fields) => {
+                let cast = |(at, &field)| self.cast_fields(value.clone().part(at), field);
+                let parts = fields.iter().enumerate().map(cast).collect();
+                self.define(to, Expression::Aggregate(parts))
+            }
+            _ => self.apply(Op::Cast, to, vec![value]),
+        }
+    }
+
     fn combine(&mut self, plan: &OperatorPlan, slot: usize, a: &Operand, b: &Operand) -> Operand {
         let op = match plan {
             OperatorPlan::Add => Op::Sum,
@@ -83,8 +110,10 @@ impl Lowering {
     fn less(&mut self, plan: &OrderPlan, slot: usize, a: &Operand, b: &Operand) -> Operand {
         match (plan, a.ty) {
             (OrderPlan::Ascending, Type::Scalar(scalar)) if scalar.is_float() => {
-                // Only a number goes before anything, and it does unless it is at least that thing.
-                let is_number = self.test_with(Op::IsEqual, &[a, a]);
+                // A NaN that goes last is before nothing, and one that goes first is after nothing.
+                // In every other pair, `a` goes before `b` unless it is at least `b`.
+                let decisive = if self.nans_first { b } else { a };
+                let is_number = self.test_with(Op::IsEqual, &[decisive, decisive]);
                 let is_at_least = self.test_with(Op::IsAtLeast, &[a, b]);
                 let is_not = self.test_with(Op::BitNot, &[&is_at_least]);
                 self.test_with(Op::BitAnd, &[&is_number, &is_not])

@@ -17,7 +17,7 @@ use crate::plan::Value;
 mod derived;
 mod flow;
 
-pub(super) use derived::Recipe;
+pub(super) use derived::{Recipe, lower_cast};
 
 /// A function in the making.
 pub struct Lowering {
@@ -32,6 +32,8 @@ pub struct Lowering {
     origins: HashMap<Root, Operand>,
     /// The counters of the enclosing loops, innermost last.
     loops: Vec<usize>,
+    /// Whether an ascending order puts NaNs before all numbers. A sort puts them after.
+    nans_first: bool,
 }
 
 impl Lowering {
@@ -52,6 +54,7 @@ impl Lowering {
             bounds: HashMap::new(),
             origins: HashMap::new(),
             loops: Vec::new(),
+            nans_first: false,
         }
     }
 
@@ -106,6 +109,10 @@ impl Lowering {
                 let operands = self.values(operands)?;
                 self.apply(op, ty, operands)
             }
+            Node::Canonical(number) => {
+                let number = self.place(number)?;
+                self.canonical(number)
+            }
             Node::Aggregate(ty, parts, rest) => self.aggregate(ty, parts, rest)?,
             Node::Repeat(ty, element) => {
                 let element = self.value(element)?;
@@ -120,8 +127,11 @@ impl Lowering {
             Node::Assign(target, op, value) => {
                 let mut value = self.value(value)?;
                 let target = self.place(target)?;
-                if let Some(op) = op {
+                if let Some((op, is_canonical)) = op {
                     value = self.apply(op, target.ty, vec![target.clone(), value]);
+                    if is_canonical {
+                        value = self.canonical(value);
+                    }
                 }
                 self.emit(Statement::Assign(target, value));
                 Operand::UNIT
@@ -167,6 +177,15 @@ impl Lowering {
             self.origins.extend(origin.map(|origin| (result.root, origin)));
         }
         result
+    }
+
+    fn canonical(&mut self, number: Operand) -> Operand {
+        match number.ty {
+            Type::Scalar(scalar) if scalar.is_float() => {
+                self.apply(Op::Canonical, number.ty, vec![number])
+            }
+            _ => number,
+        }
     }
 
     /// Notes that a check fails unless the bits of `operand` are `allowed`.

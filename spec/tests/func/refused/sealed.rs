@@ -1,5 +1,4 @@
 //! Backends trust these traits, so a user's own element must not open the way to implementing one.
-//! Each impl here is complete but for its seal.
 
 use std::sync::Arc;
 
