@@ -29,7 +29,8 @@ pub struct Stretch {
 
 impl Input {
     /// Its first `most` numbers.
-    pub(crate) fn numbers(&self, most: usize) -> Vec<u64> {
+    #[must_use]
+    pub fn numbers(&self, most: usize) -> Vec<u64> {
         let each = |&Stretch { len, start, step, noise }| {
             let even = move |i: u64| start.wrapping_add(i.wrapping_mul(step.cast_unsigned()));
             (0..len as u64).map(move |i| even(i) ^ scramble(scramble(start) ^ i) & noise)

@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
 use upsweep_conformance::{Case, Input, Stretch, Suite};
-use upsweep_sim::Profile;
 
-use crate::device::{config, on_device};
+use crate::device::{Tiles, describe, on_device};
 use crate::reading;
 
 /// Thousands of the widest items would take the simulator minutes.
@@ -14,15 +13,9 @@ const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Area {
-    Sort,
     Scan,
     Packed,
     Others,
-}
-
-/// Sorts, in every kind of order, invalid comparators included.
-pub fn sort(data: &[u8]) {
-    reading(data, |bytes| run(Area::Sort, bytes));
 }
 
 /// Scans and reductions, by key too.
@@ -30,7 +23,7 @@ pub fn scan(data: &[u8]) {
     reading(data, |bytes| run(Area::Scan, bytes));
 }
 
-/// The primitives that no other target has.
+/// The other primitives, and the suite's sorts.
 pub fn others(data: &[u8]) {
     reading(data, |bytes| run(Area::Others, bytes));
 }
@@ -40,25 +33,41 @@ pub(crate) fn run(area: Area, bytes: &mut Unstructured) -> Result<()> {
         LazyLock::new(|| Suite::around("fuzz", |case, check| on_device(case.seed(), check)));
 
     // A family is chosen first, so that one with few cases is tried as often as one with many.
-    let cases = SUITE.cases().iter().filter(|case| area_of(case) == Some(area));
-    let cases = Vec::from_iter(cases);
-    let families = cases.chunk_by(|a, b| a.family() == b.family());
-    let family = *bytes.choose(&Vec::from_iter(families))?;
-    let (case, seed) = (*bytes.choose(family)?, bytes.arbitrary()?);
-    let tiles_are_short = config(seed).profile == Profile::TINY;
-    let most = if tiles_are_short { 6000 } else { 24_000 }.min(MOST_BYTES / item_bytes(case));
+    let (family_pick, case_pick) = bytes.arbitrary()?;
+    let cases = || SUITE.cases().iter().filter(|case| area_of(case) == Some(area));
+    let family = choose(cases(), Case::family_seed, family_pick)?.family();
+    let case = choose(cases().filter(|case| case.family() == family), Case::seed, case_pick)?;
 
-    let mut input = Input { seed, stretches: Vec::new() };
+    let input = read_input(bytes)?;
+    let most = if Tiles::of(input.seed) == Tiles::Real { 24_000 } else { 6000 };
+    if let Some(Err(failure)) = SUITE.run_on(case, &input, most.min(MOST_BYTES / item_bytes(case)))
+    {
+        panic!("{}, on {input:?}\nand {}\n{failure}", case.name(), describe(input.seed));
+    }
+    Ok(())
+}
+
+/// Chooses by rendezvous hashing on a hash of each name. An input then keeps its case when others
+/// are added or removed, unless a new one happens to win.
+fn choose<'a>(
+    cases: impl Iterator<Item = &'a Case>,
+    name_hash: fn(&Case) -> u64,
+    pick: u16,
+) -> Result<&'a Case> {
+    let score = |case: &&Case| fastrand::Rng::with_seed(name_hash(case) ^ u64::from(pick)).u64(..);
+    cases.max_by_key(score).ok_or(arbitrary::Error::EmptyChoose)
+}
+
+/// Reads a schedule, and then stretches of data until the bytes run out.
+pub(crate) fn read_input(bytes: &mut Unstructured) -> Result<Input> {
+    let mut input = Input { seed: bytes.arbitrary()?, stretches: Vec::new() };
     while !bytes.is_empty() {
         let (len, start, step, noise) = bytes.arbitrary::<(u16, u64, i8, u64)>()?;
         // The top bits scale the rest, so that short stretches are as likely as long ones.
         let len = usize::from(len & 0x1fff) >> ((len >> 13) * 3 / 2);
         input.stretches.push(Stretch { len, start, step: step.into(), noise });
     }
-    if let Some(Err(failure)) = SUITE.run_on(case, &input, most) {
-        panic!("{}, on {input:?}\nand {:?}\n{failure}", case.name(), config(seed));
-    }
-    Ok(())
+    Ok(input)
 }
 
 /// The size that a family of wide items has in its name, or else one.
@@ -74,7 +83,6 @@ fn area_of(case: &Case) -> Option<Area> {
         return None;
     }
     Some(match () {
-        () if is("sort") => Area::Sort,
         () if is("scan") || is("reduce") => Area::Scan,
         () if is("pack") => Area::Packed,
         () => Area::Others,

@@ -5,9 +5,9 @@ use std::sync::{LazyLock, OnceLock};
 
 use upsweep_conformance::{Check, Failure};
 use upsweep_gpu::cuda::CudaDriver;
-use upsweep_gpu::{Gpu, Options};
+use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Coverage, Policy, Profile, Sim};
-use upsweep_spec::driver::Driver;
+use upsweep_spec::driver::{Driver, Limits};
 
 static OBSERVER: OnceLock<fn(Coverage)> = OnceLock::new();
 
@@ -17,35 +17,81 @@ pub fn observe(observer: fn(Coverage)) {
     OBSERVER.get_or_init(|| observer);
 }
 
-/// The simulated device that `schedule` stands for: a byte each for its policy, warp and size.
-pub(crate) fn config(schedule: u64) -> Config {
-    let [policy, warp, size, ..] = schedule.to_le_bytes();
+/// The tuning of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tiles {
+    Small,
+    /// Those of a real card.
+    Real,
+    /// Small ones, and a sort runs out of levels after the first.
+    OneLevel,
+    /// Small ones, and a sort of any length keeps its positions in 64 bits.
+    WidePositions,
+}
+
+impl Tiles {
+    /// Each other choice costs compiles of its own, so the first is by far the likeliest.
+    pub(crate) fn of(schedule: u64) -> Self {
+        match schedule.to_le_bytes()[2] {
+            1 => Self::Real,
+            2..=9 => Self::OneLevel,
+            10..=17 => Self::WidePositions,
+            _ => Self::Small,
+        }
+    }
+
+    fn options(self, limits: &Limits) -> Options {
+        let (options, mut tuning) = (Options::for_limits(limits), Tuning::small_tiles(limits));
+        match self {
+            Self::Small => return options.with_small_tiles(),
+            Self::Real => return options,
+            Self::OneLevel => tuning.sort.levels = 1,
+            Self::WidePositions => tuning.sort.narrow_len = 0,
+        }
+        // SAFETY: the table is for these limits, and both changes are within their fields' ranges.
+        Options { tuning: Some(unsafe { CustomTuning::new(tuning) }), ..options }
+    }
+}
+
+/// The simulated device that `schedule` stands for: a byte each for its policy, warp and tiles.
+fn config(schedule: u64) -> Config {
+    let [policy, warp, ..] = schedule.to_le_bytes();
     Config {
         seed: schedule,
         policy: Policy::ALL[usize::from(policy) % Policy::ALL.len()],
-        // Each other choice costs a compile of every kernel, so the first is by far the likeliest.
+        // The other width costs a compile of every kernel, so it is rare.
         warp: if warp == 64 { 64 } else { 32 },
-        profile: if size == 1 { Profile::LARGE } else { Profile::TINY },
+        profile: if Tiles::of(schedule) == Tiles::Real { Profile::LARGE } else { Profile::TINY },
         coverage: OBSERVER.get().is_some(),
         ..Config::default()
     }
 }
 
-/// Runs `check` on the GPU, if the environment asks for one, or else on a new simulated device.
-pub(crate) fn on_device(schedule: u64, check: &dyn Fn(&Gpu) -> Check) -> Check {
-    static REAL: LazyLock<Option<Gpu>> = LazyLock::new(|| {
-        let name = env::var("UPSWEEP_DEVICE").ok().filter(|name| !name.is_empty())?;
-        assert_eq!(name, "cuda", "for fuzzing, UPSWEEP_DEVICE is either cuda or not set");
-        Some(Gpu::new(CudaDriver::new(0).unwrap_or_else(|error| panic!("{error}"))))
-    });
+/// What `schedule` stands for, in words.
+pub(crate) fn describe(schedule: u64) -> String {
+    format!("{:?} tiles on {:?}", Tiles::of(schedule), config(schedule))
+}
 
-    if let Some(gpu) = &*REAL {
-        return check(gpu);
+/// Runs `check` on the GPU, if the environment asks for one, or else on a new simulated device. A
+/// new one makes a run depend on its input alone, and the simulator keeps kernels loaded for it.
+pub(crate) fn on_device(schedule: u64, check: &dyn Fn(&Gpu) -> Check) -> Check {
+    static WANTS_GPU: LazyLock<bool> = LazyLock::new(|| {
+        let name = env::var("UPSWEEP_DEVICE").unwrap_or_default();
+        assert!(matches!(&*name, "" | "cuda"), "for fuzzing, UPSWEEP_DEVICE is cuda or not set");
+        name == "cuda"
+    });
+    static GPU_WITH_TILES: [OnceLock<Gpu>; 4] = [const { OnceLock::new() }; 4];
+
+    let tiles = Tiles::of(schedule);
+    if *WANTS_GPU {
+        return check(GPU_WITH_TILES[tiles as usize].get_or_init(|| {
+            let driver = CudaDriver::new(0).unwrap_or_else(|error| panic!("{error}"));
+            let options = tiles.options(&driver.limits());
+            Gpu::with_options(driver, options)
+        }));
     }
     let sim = Sim::new(config(schedule))?;
-    let options = Options { pool_bytes: 0, seed: schedule, ..Options::for_limits(&sim.limits()) };
-    let is_tiny = sim.config().profile == Profile::TINY;
-    let options = if is_tiny { options.with_small_tiles() } else { options };
+    let options = Options { pool_bytes: 0, seed: schedule, ..tiles.options(&sim.limits()) };
     let outcome = check(&Gpu::with_options(sim.clone(), options));
     let finished = sim.finish().map_err(|finding| Failure::Wrong(finding.to_string()));
     if let Some(&observer) = OBSERVER.get() {

@@ -8,35 +8,30 @@ mod device;
 mod function;
 mod mirror;
 mod packed;
+mod sort;
 mod steering;
 
 use arbitrary::Unstructured;
-pub use cases::{others, scan, sort};
+pub use cases::{others, scan};
 pub use device::observe;
 pub use function::function;
 pub use mirror::mirror;
 pub use packed::packed;
+pub use sort::{SORTS, Sort, sort};
 pub use steering::steer;
 
 /// A fuzzing target.
 pub type Target = fn(&[u8]);
 
-macro_rules! targets {
-    ($($target:ident),*) => {
-        /// Every target, by name.
-        pub const TARGETS: &[(&str, Target)] = &[$((stringify!($target), $target)),*];
-
-        #[cfg(test)]
-        mod corpus {$(
-            #[test]
-            fn $target() {
-                let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/", stringify!($target));
-                assert!(crate::replay(folder.as_ref(), crate::$target).unwrap() > 0);
-            }
-        )*}
-    };
-}
-targets!(sort, scan, others, packed, mirror, function);
+/// Every target, by name.
+pub const TARGETS: &[(&str, Target)] = &[
+    ("sort", sort),
+    ("scan", scan),
+    ("others", others),
+    ("packed", packed),
+    ("mirror", mirror),
+    ("function", function),
+];
 
 /// Runs `target` on each file in `folder`, and returns how many there are.
 pub fn replay(folder: &std::path::Path, target: Target) -> std::io::Result<usize> {
@@ -47,4 +42,19 @@ pub fn replay(folder: &std::path::Path, target: Target) -> std::io::Result<usize
 /// Calls `target` with a reader of `data`. Once the bytes run out, it reads zeros.
 fn reading(data: &[u8], target: impl FnOnce(&mut Unstructured) -> arbitrary::Result<()>) {
     target(&mut Unstructured::new(data)).expect("every choice has something to choose from");
+}
+
+#[cfg(test)]
+mod corpus {
+    macro_rules! replay {
+        ($($target:ident),*) => {$(
+            #[test]
+            fn $target() {
+                let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/", stringify!($target));
+                assert!(crate::replay(folder.as_ref(), crate::$target).unwrap() > 0);
+            }
+        )*};
+    }
+    // The sort's is replayed by tests/sort_paths.rs.
+    replay!(scan, others, packed, mirror, function);
 }

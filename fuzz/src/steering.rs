@@ -18,9 +18,11 @@ pub fn steer() {
     crate::device::assert_present();
 }
 
+/// Only whether a branch was taken is shown. How often grows with the length of the input, so
+/// libFuzzer would keep the long inputs, which are slow.
 fn count(coverage: Coverage) {
     let first = coverage.kernel() as usize % SLOTS;
-    for (slot, &count) in (first..).zip(coverage.counts()).filter(|(_, count)| **count > 0) {
-        COUNTERS[slot % SLOTS].fetch_max(count, Relaxed);
+    for (slot, _) in (first..).zip(coverage.counts()).filter(|(_, count)| **count > 0) {
+        COUNTERS[slot % SLOTS].store(1, Relaxed);
     }
 }

@@ -1,7 +1,9 @@
 //! Which parts of a kernel have run.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use std::{fmt, io};
+
+use upsweep_spec::driver::Program;
 
 use crate::Line;
 use crate::object::Object;
@@ -9,6 +11,7 @@ use crate::object::Object;
 /// How often each basic block of one compiled kernel has run.
 #[derive(Clone)]
 pub struct Coverage {
+    pub(crate) program: Arc<Program>,
     pub(crate) object: Object,
     pub(crate) counts: Vec<u8>,
 }
@@ -23,9 +26,13 @@ impl Coverage {
     /// A number that is the same for the same compiled kernel, on any device.
     #[must_use]
     pub fn kernel(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.object.hash(&mut hasher);
-        hasher.finish()
+        self.object.hash
+    }
+
+    /// What the kernel was compiled from.
+    #[must_use]
+    pub fn program(&self) -> &Program {
+        &self.program
     }
 
     /// A count for each block, up to 255, among zeros that stand for nothing.

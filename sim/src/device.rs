@@ -10,6 +10,7 @@ use upsweep_spec::{Address, Error, Memory, Result};
 
 use crate::check::Space;
 use crate::compiler::Compiler;
+use crate::idle::{self, Origin};
 use crate::module::Module;
 use crate::object::Object;
 use crate::queue::{Queue, Work};
@@ -219,6 +220,12 @@ impl State {
     }
 }
 
+impl Drop for State {
+    fn drop(&mut self) {
+        idle::keep(mem::take(&mut self.queue.modules));
+    }
+}
+
 impl fmt::Debug for Sim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Sim").field("name", &self.0.name).field("config", &self.0.config).finish()
@@ -319,10 +326,17 @@ unsafe impl Driver for Sim {
         self.admit(&mut self.lock(), event)?;
         let (mut program, editor) = (program.clone(), self.lock().editor.clone());
         editor.map_or(Ok(()), |editor| editor(&mut program))?;
-        let refuse = |log| Error::Compile { kernel: program.name.into(), log };
-        let object = Object::new(self.0.compiler.compile(&program, &self.0.config)?);
-        let module = Module::load(program.name, object, self.0.config.coverage)
-            .map_err(|why| refuse(why.to_string()))?;
+        let name = program.name;
+        let refuse = |log| Error::Compile { kernel: name.into(), log };
+        let origin = Origin::new(program, &self.0.config, &self.0.compiler);
+        let module = match idle::take(&origin) {
+            Some(module) => module,
+            None => {
+                let object = Object::new(self.0.compiler.compile(&origin.program, &self.0.config)?);
+                Module::load(origin, object, self.0.config.coverage)
+                    .map_err(|why| refuse(why.to_string()))?
+            }
+        };
         self.check_shape(&module).map_err(refuse)?;
 
         let resident_blocks = resident_blocks(&module, &self.0.config);

@@ -13,6 +13,7 @@ mod coverage;
 mod device;
 mod finding;
 mod heap;
+mod idle;
 mod mapped;
 mod module;
 mod object;

@@ -1,10 +1,12 @@
 //! A compiled kernel, loaded into the process.
 
 use std::error::Error;
+use std::sync::Arc;
 
 use libloading::Library;
 
 use crate::finding::Spot;
+use crate::idle::Origin;
 use crate::object::Object;
 use crate::run::{Link, Span};
 use crate::{Coverage, Place};
@@ -12,7 +14,7 @@ use crate::{Coverage, Place};
 /// Runs one thread, given the launch's arguments and the block's shared memory.
 pub(crate) type Entry = unsafe extern "C" fn(usize, usize);
 
-/// One device's own copy of a kernel.
+/// A copy of a kernel, which one device at a time has.
 pub(crate) struct Module {
     pub name: &'static str,
     pub threads: u32,
@@ -22,6 +24,7 @@ pub(crate) struct Module {
     pub link: *mut Link,
     /// Where its code and constants are.
     pub image: Span,
+    pub origin: Origin,
     object: Object,
     _library: Library,
     /// What the library's `sim_counts` points at.
@@ -34,10 +37,11 @@ unsafe impl Send for Module {}
 impl Module {
     /// Loads an object that [`Compiler`](crate::compiler::Compiler) made.
     pub(crate) fn load(
-        name: &'static str,
+        origin: Origin,
         object: Object,
         coverage: bool,
     ) -> Result<Self, Box<dyn Error>> {
+        let name = origin.program.name;
         // A file of its own gives the copy a `Link` of its own.
         let file = object.file()?;
         let mut image = Span::default();
@@ -62,6 +66,7 @@ impl Module {
                 entry,
                 link,
                 image,
+                origin,
                 object,
                 _library: library,
                 counts,
@@ -74,7 +79,12 @@ impl Module {
         Place { kernel: self.name, block: spot.block, thread: spot.thread, lines }
     }
 
+    pub(crate) fn clear_coverage(&mut self) {
+        self.counts.fill(0);
+    }
+
     pub(crate) fn coverage(&self) -> Coverage {
-        Coverage { object: self.object.clone(), counts: self.counts.clone() }
+        let program = Arc::clone(&self.origin.program);
+        Coverage { program, object: self.object.clone(), counts: self.counts.clone() }
     }
 }

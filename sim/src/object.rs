@@ -1,5 +1,6 @@
 //! The shared object of a kernel, and what binutils can tell of it.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 use std::process::Command;
 use std::sync::Arc;
@@ -9,18 +10,23 @@ use tempfile::NamedTempFile;
 use crate::Line;
 use crate::compiler::{PORT_NAME, SOURCE_ROOT};
 
-#[derive(Clone, Hash)]
-pub(crate) struct Object(Arc<[u8]>);
+#[derive(Clone)]
+pub(crate) struct Object {
+    bytes: Arc<[u8]>,
+    pub hash: u64,
+}
 
 impl Object {
     pub(crate) fn new(bytes: Vec<u8>) -> Self {
-        Self(bytes.into())
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&bytes);
+        Self { bytes: bytes.into(), hash: hasher.finish() }
     }
 
     /// A new file that holds it.
     pub(crate) fn file(&self) -> io::Result<NamedTempFile> {
         let mut file = tempfile::Builder::new().rand_bytes(16).tempfile()?;
-        file.write_all(&self.0)?;
+        file.write_all(&self.bytes)?;
         Ok(file)
     }
 

@@ -1,0 +1,121 @@
+//! Shows that short inputs reach every strategy of the sort, and every path within one. The trace
+//! of launches names only kernels, so this also looks at their preambles and their coverage.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use upsweep_gpu::{Gpu, Options};
+use upsweep_sim::{Config, Coverage, Line, Profile, Sim};
+use upsweep_spec::driver::Driver;
+
+/// What shows that a path was taken, in a kernel that ran.
+enum Sign {
+    /// Its preamble has this text.
+    Preamble(&'static str),
+    /// It ran the line of this file that has this text. A branch must start on that line.
+    Ran(&'static str, &'static str),
+}
+use Sign::{Preamble, Ran};
+
+/// A name, a kernel, and the signs that one build of that kernel must all show.
+type Path = (&'static str, &'static str, &'static [Sign]);
+
+const PATHS: &[Path] = &[
+    ("one tile", "sort_tile", &[]),
+    ("a tile by spread", "sort_tile", &[Ran("sort/by_spread.cuh", "next <= last")]),
+    ("a tile by digits", "sort_tile", &[Ran("sort/by_digits.cuh", "shift < bits")]),
+    ("a tile by merging", "sort_tile", &[Ran("sort/by_merging.cuh", "if (second)")]),
+    ("a repaired deal", "sort_levels", &[Ran("sort/deal.cuh", "if (left > right)")]),
+    ("one level", "sort_levels", &[Preamble("Ascending<1>"), Preamble("BINS = 256")]),
+    ("a split by range", "sort_levels", &[Ran("sort/split.cuh", "ruler.nearest_part")]),
+    ("a split by splitters", "sort_levels", &[Ran("sort/split.cuh", "opaque(judge.less(")]),
+    ("repeated splitters", "sort_levels", &[Ran("sort/split.cuh", "else bin += twin")]),
+    (
+        "several levels",
+        "sort_levels",
+        &[Preamble("LEVELS = 6"), Ran("sort/plan.cuh", "if (position >= at)")],
+    ),
+    ("levels that run out", "sort_levels", &[Ran("sort/fallback.cuh", "bool overtakes")]),
+    ("64-bit offsets", "sort_levels", &[Preamble("Offset = u64")]),
+    ("two passes", "sort_pass", &[Ran("device/sort_pass.cuh", "> counted) return start")]),
+    ("counted bytes", "sort_fill", &[]),
+    ("labels of wide keys", "sort_levels", &[Preamble("ByLabel<")]),
+    ("gathered rows", "sort_gather", &[Preamble("GATHERED>")]),
+    ("rows permuted in place", "sort_gather", &[Ran("sort/cycles.cuh", "if (origin == start)")]),
+    ("64-bit positions", "sort_gather", &[Preamble("Position = u64")]),
+    ("segments", "segmented_sort", &[]),
+];
+
+thread_local! {
+    /// All that each kernel has run in this test.
+    static KERNELS: RefCell<BTreeMap<u64, Coverage>> = RefCell::default();
+}
+
+fn record(run: Coverage) {
+    KERNELS.with_borrow_mut(|kernels| {
+        kernels.entry(run.kernel()).and_modify(|all| all.add(&run)).or_insert(run);
+    });
+}
+
+fn paths_not_taken() -> Vec<&'static str> {
+    let kernels = KERNELS.take();
+    // Finding a kernel's lines runs binutils, so it is done once, and only where it is needed.
+    let mut lines: BTreeMap<u64, Vec<(Line, bool)>> = BTreeMap::new();
+    let mut shows = |kernel: &Coverage, sign: &Sign| match *sign {
+        Preamble(text) => kernel.program().text.contains(text),
+        Ran(file, text) => {
+            let header = kernel.program().headers.iter().find(|header| header.name == file);
+            let index = header.and_then(|it| it.text.lines().position(|line| line.contains(text)));
+            let number = 1 + index.unwrap_or_else(|| panic!("{file} no longer has `{text}`"));
+            let blocks = lines.entry(kernel.kernel()).or_insert_with(|| kernel.blocks().unwrap());
+            let is_there = |line: &Line| line.file == file && line.number as usize == number;
+            blocks.iter().any(|(line, ran)| *ran && is_there(line))
+        }
+    };
+    let mut is_taken = |&(_, name, signs): &Path| {
+        let mut builds = kernels.values().filter(|kernel| kernel.program().name == name);
+        builds.any(|kernel| signs.iter().all(|sign| shows(kernel, sign)))
+    };
+    PATHS.iter().filter(|path| !is_taken(path)).map(|path| path.0).collect()
+}
+
+#[test]
+fn small_tiles_reach_every_path() {
+    let config = Config { profile: Profile::TINY, coverage: true, ..Config::default() };
+    let sim = Sim::new(config).unwrap();
+    let options = Options { seed: 1, ..Options::for_limits(&sim.limits()) };
+    let gpu = Gpu::with_options(sim.clone(), options.with_small_tiles());
+    let mut rng = Rng::with_seed(1);
+    let any = u64::MAX;
+    // Each is a sort, a length, and the bits of its numbers that are random.
+    for (name, len, bits) in [
+        ("u64 pairs", 150, 0xff00_0000_0000_0003),
+        ("u64 pairs", 150, 3),
+        ("u64 pairs", 4500, any),
+        ("by comparator", 150, any),
+        ("by comparator", 400, 31),
+        ("by invalid comparator", 400, 0xffff_ffff),
+        ("i8", 300, any),
+        ("u8 pairs", 300, any),
+        ("i16 pairs", 600, any),
+        ("wide keys", 200, any),
+        ("wide values", 5001, any),
+        ("segments", 300, 0xffff_0000_ffff_ffff),
+    ] {
+        let (_, sort) = upsweep_fuzz::SORTS.iter().find(|sort| sort.0 == name).unwrap();
+        let numbers = Vec::from_iter((0..len).map(|_| rng.u64(..) & bits));
+        sort(&gpu, &numbers).unwrap_or_else(|failure| panic!("{name}: {failure}"));
+    }
+    sim.coverage().into_iter().for_each(record);
+    assert_eq!(paths_not_taken(), [""; 0]);
+}
+
+/// This is also the replay of that corpus.
+#[test]
+fn the_corpus_reaches_every_path() {
+    upsweep_fuzz::observe(record);
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/sort");
+    upsweep_fuzz::replay(folder.as_ref(), upsweep_fuzz::sort).unwrap();
+    assert_eq!(paths_not_taken(), [""; 0]);
+}
