@@ -1,7 +1,7 @@
 //! The disk cache for kernels that upsweep compiles.
 //!
 //! The cache only ever saves time. An entry that is missing, cut or altered is built again, and a
-//! folder that cannot be written is done without.
+//! folder that cannot be written is done without. Other files in the folder are left alone.
 #![forbid(unsafe_code)]
 
 use std::fs;
@@ -13,7 +13,12 @@ use sha2::{Digest, Sha256};
 /// The bytes that a cache's entries may take before the oldest are removed.
 pub const DEFAULT_CAPACITY: u64 = 512 << 20;
 
-const EXTENSION: &str = "kernel";
+/// An entry's file is named by the hash of its key, in this many hexadecimal digits.
+const HASH_DIGITS: usize = 64;
+/// What follows the hash in the name of an entry.
+const ENTRY_SUFFIX: &str = ".kernel";
+/// What ends the name of an entry that is being written, or whose writer was killed.
+const PARTIAL_SUFFIX: &str = ".upsweep-partial";
 
 /// Compiled kernels in a folder that any number of processes may share.
 #[derive(Clone, Debug)]
@@ -45,12 +50,11 @@ impl DiskCache {
         key: impl IntoIterator<Item: AsRef<[u8]>>,
         build: impl FnOnce() -> Result<Vec<u8>, E>,
     ) -> Result<Vec<u8>, E> {
-        let Some(folder) = self.folder.as_deref().filter(|folder| make_private(folder).is_ok())
-        else {
+        let Some(folder) = self.folder.as_deref().filter(|folder| prepare(folder).is_ok()) else {
             return build();
         };
         let name = name_of(key);
-        let path = folder.join(&name).with_extension(EXTENSION);
+        let path = folder.join(format!("{name}{ENTRY_SUFFIX}"));
         if let Some(bytes) = read_entry(&path, &name) {
             return Ok(bytes);
         }
@@ -62,36 +66,54 @@ impl DiskCache {
 
     /// Removes the oldest entries until the rest fit.
     fn evict(&self, folder: &Path) -> io::Result<()> {
-        let mut entries: Vec<_> = fs::read_dir(folder)?
-            .filter_map(|entry| {
-                let path = entry.ok()?.path();
-                let about = fs::metadata(&path).ok()?;
-                (path.extension()? == EXTENSION).then_some((
-                    about.modified().ok()?,
-                    about.len(),
-                    path,
-                ))
+        let mut files: Vec<_> = fs::read_dir(folder)?
+            .filter_map(|file| {
+                let file = file.ok()?;
+                let name = file.file_name().into_string().ok()?;
+                split_name(&name)?;
+                let about = file.metadata().ok().filter(fs::Metadata::is_file)?;
+                Some((about.modified().ok()?, about.len(), name))
             })
             .collect();
-        entries.sort();
+        files.sort();
         let mut kept = 0;
-        for (_, bytes, path) in entries.into_iter().rev() {
+        for (_, bytes, name) in files.into_iter().rev() {
             kept += bytes;
-            if kept > self.capacity {
+            if kept > self.capacity && is_ours(folder, &name) {
                 // Another process may have removed it first.
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(folder.join(name));
             }
         }
         Ok(())
     }
 }
 
-/// Creates `folder` for this user alone. Entries are run as code, so a folder that others can
-/// write is refused.
-fn make_private(folder: &Path) -> io::Result<()> {
+/// The hash in a file name and what follows it, if the name is one that the cache gives.
+fn split_name(name: &str) -> Option<(&str, &str)> {
+    let (hash, rest) = name.split_at_checked(HASH_DIGITS)?;
+    let is_hash = hash.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
+    (is_hash && (rest == ENTRY_SUFFIX || rest.ends_with(PARTIAL_SUFFIX))).then_some((hash, rest))
+}
+
+/// Whether the cache wrote this file. Other programs name files by a hash too, so an entry must
+/// prove it with its checksum.
+fn is_ours(folder: &Path, name: &str) -> bool {
+    match split_name(name) {
+        Some((hash, ENTRY_SUFFIX)) => read_entry(&folder.join(name), hash).is_some(),
+        partial => partial.is_some(),
+    }
+}
+
+/// Creates `folder` if it is missing. Entries are run as code, so a folder that others can write is
+/// refused.
+fn prepare(folder: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    {
+        // Only root's folder is trusted by other users, so only root's is opened to them.
+        let mode = if rustix::process::geteuid().is_root() { 0o755 } else { 0o700 };
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, mode);
+    }
     builder.recursive(true).create(folder)?;
     #[cfg(unix)]
     {
@@ -132,8 +154,11 @@ fn read_entry(path: &Path, name: &str) -> Option<Vec<u8>> {
 
 /// Writes under another name and then renames, so that no reader sees part of an entry.
 fn write_entry(folder: &Path, path: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let suffix = format!(".{EXTENSION}");
-    let mut file = tempfile::Builder::new().suffix(&suffix).tempfile_in(folder)?;
+    let mut builder = tempfile::Builder::new();
+    let mut file = builder.prefix(name).suffix(PARTIAL_SUFFIX).tempfile_in(folder)?;
+    // The folder's own mode decides who may read the cache.
+    #[cfg(unix)]
+    file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
     file.write_all(&checksum(name, bytes))?;
     file.write_all(bytes)?;
     file.persist(path)?;

@@ -91,12 +91,12 @@ fn an_entry_that_cannot_be_written_leaves_nothing_behind() {
 
 #[cfg(unix)]
 #[test]
-fn only_a_private_folder_is_trusted() {
+fn a_folder_that_others_can_write_is_not_trusted() {
     use std::os::unix::fs::PermissionsExt;
 
     let (_parent, folder, cache) = new_cache(DEFAULT_CAPACITY);
     builds(&cache, &["a"]);
-    assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o077, 0);
+    assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o022, 0);
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o777)).unwrap();
     assert!(builds(&cache, &["a"]));
 }
@@ -118,6 +118,41 @@ fn the_oldest_entries_make_room_and_other_files_stay() {
     assert_eq!(files(&folder).len(), 4);
     assert_eq!(["e", "d", "c", "b"].map(|key| builds(&cache, &[key])), [false, false, false, true]);
     assert!(folder.join("notes.txt").exists());
+}
+
+#[test]
+fn only_what_the_cache_wrote_is_evicted() {
+    let (_parent, folder, cache) = new_cache(0);
+    builds(&cache, &["a"]);
+    let hash = "0123456789abcdef".repeat(4);
+    let names = ["my.kernel".into(), ".tmpAb12Cd.kernel".into(), format!("{hash}.kernel")];
+    let mut theirs = names.map(|name: String| folder.join(name));
+    theirs.iter().for_each(|path| fs::write(path, [7; 5000]).unwrap());
+    // This is what a writer leaves if it is killed.
+    fs::write(folder.join(format!("{hash}Ab12Cd.upsweep-partial")), [7; 10]).unwrap();
+
+    builds(&cache, &["b"]);
+    let mut left = files(&folder);
+    left.sort();
+    theirs.sort();
+    assert_eq!(left, theirs);
+}
+
+/// The folder of any user but root is private, and its entries are then out of others' reach.
+#[cfg(unix)]
+#[test]
+fn everyone_can_read_the_cache_that_root_warms() {
+    use std::os::unix::fs::MetadataExt;
+
+    let (parent, folder, cache) = new_cache(DEFAULT_CAPACITY);
+    builds(&cache, &["a"]);
+    let mode = |path: &Path| fs::metadata(path).unwrap().mode() & 0o777;
+    assert_eq!(mode(&files(&folder)[0]), 0o644);
+
+    let usual = parent.path().join("a folder with the umask's mode");
+    fs::create_dir(&usual).unwrap();
+    let is_root = fs::metadata(&usual).unwrap().uid() == 0;
+    assert_eq!(mode(&folder), mode(&usual) & if is_root { 0o755 } else { 0o700 });
 }
 
 /// Runs copies of itself, each of which finds the folder as a user's program would.
