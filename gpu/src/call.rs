@@ -83,14 +83,14 @@ impl<'a> Call<'a> {
     /// Waits until the kernels so far can neither fault nor answer any more.
     pub(crate) fn wait(&mut self) -> Result<()> {
         let Some(mailbox) = &mut self.mailbox else { return Ok(()) };
-        match std::mem::take(&mut self.awaited) {
-            Awaited::Nothing => Ok(()),
+        let waited = match std::mem::take(&mut self.awaited) {
+            Awaited::Nothing => return Ok(()),
             Awaited::Answer => self.gpu.driver().wait_until(&|| mailbox.is_answered()),
-            Awaited::Kernels => {
-                let (waited, fault) = (self.gpu.0.memory.wait(), mailbox.take_fault());
-                waited.and(fault.map_or(Ok(()), |fault| Err(fault.into())))
-            }
-        }
+            Awaited::Kernels => self.gpu.0.memory.wait(),
+        };
+        mailbox.in_flight = waited.is_err();
+        waited?;
+        mailbox.take_fault().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// Ends a call that returns nothing to the host. It waits only if a kernel can fault.

@@ -29,7 +29,7 @@ pub(crate) struct State {
     pub(crate) boards: Mutex<Vec<Board>>,
     /// The same object as `pooled`, as vectors hold it.
     pub(crate) memory: Arc<dyn Memory>,
-    pooled: Arc<PooledMemory>,
+    pub(crate) pooled: Arc<PooledMemory>,
     seed: AtomicU64,
 }
 

@@ -107,7 +107,8 @@ impl<'c, 'a> Launch<'c, 'a> {
         }
         let gpu = self.call.gpu;
         gpu.0.kernels.get_or_build(&self.preamble, || {
-            gpu.driver().compile(&templates::program(self.preamble.name(), self.preamble.print()))
+            let program = templates::program(self.preamble.name(), self.preamble.print());
+            gpu.0.pooled.with_room(|driver| driver.compile(&program))
         })
     }
 
@@ -136,7 +137,9 @@ impl<'c, 'a> Launch<'c, 'a> {
             let addresses = self.call.fault_addresses()?;
             self.arguments[..FAULTS_BYTES].copy_from_slice(bytemuck::bytes_of(&addresses));
         }
-        // SAFETY: the kernel is this driver's, and the caller vouches for the arguments.
-        unsafe { self.call.gpu.driver().launch(&kernel, blocks.cast_unsigned(), &self.arguments) }
+        self.call.gpu.0.pooled.with_room(|driver| {
+            // SAFETY: the kernel is this driver's, and the caller vouches for the arguments.
+            unsafe { driver.launch(&kernel, blocks.cast_unsigned(), &self.arguments) }
+        })
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Mailbox {
     raised: Buffer,
     /// Whether a fault has left `raised` to be zeroed.
     dirty: bool,
+    /// Whether the last wait for its kernels failed, so that they may still write to it.
+    pub(crate) in_flight: bool,
     answer_words: usize,
 }
 
@@ -32,17 +34,27 @@ impl Mailbox {
     pub(crate) fn take(gpu: &Gpu) -> Result<Self> {
         let spare = lock(&gpu.0.mailboxes).pop();
         match spare {
+            Some(mut mailbox) if mailbox.in_flight => {
+                if let Err(error) = gpu.0.memory.wait() {
+                    mailbox.put_back(gpu);
+                    return Err(error);
+                }
+                // Any fault belongs to the earlier call, which has failed already.
+                mailbox.take_fault();
+                Ok(Self { in_flight: false, dirty: true, ..mailbox })
+            }
             Some(mailbox) => Ok(mailbox),
             None => Ok(Self {
                 raised: Buffer::new(&gpu.0.memory, size_of::<u32>())?,
                 mapped: gpu.driver().allocate_mapped(size_of::<Words>())?,
                 dirty: true,
+                in_flight: false,
                 answer_words: 0,
             }),
         }
     }
 
-    /// Keeps it for a later call. No kernel may still be able to write to it.
+    /// Keeps it for a later call. Unless it is `in_flight`, no kernel may still write to it.
     pub(crate) fn put_back(self, gpu: &Gpu) {
         lock(&gpu.0.mailboxes).push(self);
     }

@@ -1,15 +1,28 @@
 //! The memory that a `Gpu` gives to vectors: the driver's, behind the pool.
 
-use std::ptr::NonNull;
-
 use upsweep_spec::driver::Driver;
-use upsweep_spec::{Address, Memory, Result};
+use upsweep_spec::{Address, Error, Memory, Result};
 
 use crate::shared::pool::Pool;
 
 pub(crate) struct PooledMemory {
     pub(crate) driver: Box<dyn Driver>,
     pub(crate) pool: Pool,
+}
+
+impl PooledMemory {
+    /// Makes a driver call, and makes it again with the pool emptied if memory ran out. The driver
+    /// allocates for itself too: to load a kernel, and for the local memory of a launch.
+    pub(crate) fn with_room<T>(&self, call: impl Fn(&dyn Driver) -> Result<T>) -> Result<T> {
+        match call(&*self.driver) {
+            Err(Error::OutOfMemory { .. }) => {
+                self.pool.trim(&*self.driver, 0);
+                self.driver.wait()?;
+                call(&*self.driver)
+            }
+            outcome => outcome,
+        }
+    }
 }
 
 impl Drop for PooledMemory {
@@ -35,30 +48,22 @@ unsafe impl Memory for PooledMemory {
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<()> {
-        unsafe { self.driver.upload(to, from, bytes) }
+        self.with_room(|driver| unsafe { driver.upload(to, from, bytes) })
     }
 
     unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
-        unsafe { self.driver.download(to, from, bytes) }
+        self.with_room(|driver| unsafe { driver.download(to, from, bytes) })
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
-        unsafe { self.driver.copy(to, from, bytes) }
+        self.with_room(|driver| unsafe { driver.copy(to, from, bytes) })
     }
 
     unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
-        unsafe { self.driver.zero(to, bytes) }
+        self.with_room(|driver| unsafe { driver.zero(to, bytes) })
     }
 
     fn wait(&self) -> Result<()> {
         self.driver.wait()
-    }
-
-    unsafe fn pin(&self, start: NonNull<u8>, bytes: usize) -> bool {
-        unsafe { self.driver.pin(start, bytes) }
-    }
-
-    unsafe fn unpin(&self, start: NonNull<u8>, bytes: usize) {
-        unsafe { self.driver.unpin(start, bytes) }
     }
 }

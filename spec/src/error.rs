@@ -86,8 +86,9 @@ pub enum Error {
     #[error("a length of {len} is over the limit of {limit}")]
     TooLong { len: usize, limit: usize },
 
-    /// An allocation failed.
-    #[error("out of memory on {device}: could not allocate {bytes} bytes")]
+    /// An allocation failed. `bytes` is zero if the driver wanted the memory for itself, as it does
+    /// to load or launch a kernel, since it does not say how much.
+    #[error("out of memory on {device}: {}", shortage(*bytes))]
     OutOfMemory { device: String, bytes: usize },
 
     /// The CUDA driver is missing, too old, or has no such device.
@@ -115,6 +116,10 @@ pub enum Error {
     #[error("a function gave different answers for the same item")]
     Inconsistent,
 
+    /// A stream that the call would use is being captured into a CUDA graph.
+    #[error("a stream is being captured into a CUDA graph, and upsweep's calls cannot be recorded")]
+    StreamCapture,
+
     /// The backend does not offer this call.
     #[error("this backend does not support {what}")]
     Unsupported { what: String },
@@ -122,4 +127,11 @@ pub enum Error {
     /// The device no longer works. This may surface in a later call than the one that caused it.
     #[error("the device is lost: {reason}")]
     DeviceLost { reason: String },
+}
+
+fn shortage(bytes: usize) -> String {
+    match bytes {
+        0 => "the driver has no room for its own needs".into(),
+        _ => format!("could not allocate {bytes} bytes"),
+    }
 }

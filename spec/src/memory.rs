@@ -1,7 +1,6 @@
 //! The seam under every vector: where bytes live and how they move.
 
 use std::any::Any;
-use std::ptr::NonNull;
 use std::sync::Arc;
 
 use crate::{Error, Result};
@@ -72,25 +71,9 @@ pub unsafe trait Memory: Any + Send + Sync {
     /// The range is valid.
     unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()>;
 
-    /// Returns once all work queued so far is done. Even when it fails, none is still running.
+    /// Returns once all work queued so far is done. Even when it fails, none is still running,
+    /// unless [`Error::StreamCapture`] kept it from waiting.
     fn wait(&self) -> Result<()>;
-
-    /// Offers a host range that will be copied often. Returns whether the memory pinned it, which
-    /// changes only the speed of copies.
-    ///
-    /// # Safety
-    ///
-    /// The range is valid and not pinned already. If pinned, it stays valid until `unpin`.
-    unsafe fn pin(&self, _start: NonNull<u8>, _bytes: usize) -> bool {
-        false
-    }
-
-    /// Undoes a [`pin`](Self::pin) that returned true.
-    ///
-    /// # Safety
-    ///
-    /// The range is the one that was pinned, and no copy of it is queued.
-    unsafe fn unpin(&self, _start: NonNull<u8>, _bytes: usize) {}
 }
 
 /// Whether two handles are the same device.

@@ -273,6 +273,13 @@ impl<'a, T: Element> SliceMut<'a, T> {
     }
 }
 
+impl<'a, T> From<SliceMut<'a, T>> for Slice<'a, T> {
+    /// The same elements for the rest of the borrow, to read.
+    fn from(slice: SliceMut<'a, T>) -> Self {
+        slice.0
+    }
+}
+
 impl<T: Element> fmt::Debug for SliceMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

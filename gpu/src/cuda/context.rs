@@ -2,15 +2,16 @@
 
 use std::ffi::CStr;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::CudaStream;
-use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
+use cudarc::driver::sys::{self, CUdevice_attribute, CUresult, CUstreamCaptureMode};
+use libloading::Library;
 use upsweep_spec::{Error, Result};
 
 use super::status::check;
 
-/// Every driver call that upsweep makes is in CUDA 12.0.
+/// Every driver call that upsweep needs is in CUDA 12.0.
 const OLDEST_DRIVER: u32 = 12;
 
 /// `CU_STREAM_PER_THREAD`, which is a macro and so has no binding.
@@ -27,9 +28,10 @@ pub(super) fn one_queue(stream: &Arc<CudaStream>) -> Arc<CudaStream> {
 }
 
 pub(super) struct Context {
-    pub(super) ordinal: usize,
+    /// The device's name in messages, such as `cuda:0 (NVIDIA H100)`.
+    pub(super) name: String,
     device: sys::CUdevice,
-    handle: sys::CUcontext,
+    pub(super) handle: sys::CUcontext,
     stream: sys::CUstream,
     /// Keeps a user's stream and context alive. Without it, both are ours to release.
     pub(super) adopted: Option<Arc<CudaStream>>,
@@ -45,19 +47,22 @@ impl Context {
     pub(super) fn open(ordinal: usize) -> Result<Self> {
         driver_version()?;
         let (mut count, mut device, mut handle) = (0, 0, ptr::null_mut());
+        let step = |operation, status| check(&format!("cuda:{ordinal}"), operation, status);
         // SAFETY: the driver is loaded, and each call writes to a local.
-        unsafe {
-            check("starting CUDA", sys::cuInit(0))?;
-            check("counting devices", sys::cuDeviceGetCount(&mut count))?;
+        let name = unsafe {
+            step("starting CUDA", sys::cuInit(0))?;
+            step("counting devices", sys::cuDeviceGetCount(&mut count))?;
             if ordinal >= count as usize {
                 let reason =
                     format!("there is no cuda:{ordinal}, as the driver sees {count} GPU(s)");
                 return Err(Error::NoDriver { reason });
             }
-            check("finding the device", sys::cuDeviceGet(&mut device, ordinal as i32))?;
-            check("opening the device", sys::cuDevicePrimaryCtxRetain(&mut handle, device))?;
-        }
-        let mut context = Self { ordinal, device, handle, stream: ptr::null_mut(), adopted: None };
+            step("finding the device", sys::cuDeviceGet(&mut device, ordinal as i32))?;
+            let name = name_of(ordinal, device)?;
+            step("opening the device", sys::cuDevicePrimaryCtxRetain(&mut handle, device))?;
+            name
+        };
+        let mut context = Self { name, device, handle, stream: ptr::null_mut(), adopted: None };
         let mut stream = ptr::null_mut();
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: the call writes to a local.
@@ -66,16 +71,16 @@ impl Context {
         Ok(context)
     }
 
-    pub(super) fn adopt(stream: &Arc<CudaStream>) -> Self {
+    pub(super) fn adopt(stream: &Arc<CudaStream>) -> Result<Self> {
         let adopted = one_queue(stream);
         let context = adopted.context();
-        Self {
-            ordinal: context.ordinal(),
+        Ok(Self {
+            name: name_of(context.ordinal(), context.cu_device())?,
             device: context.cu_device(),
             handle: context.cu_ctx(),
             stream: adopted.cu_stream(),
             adopted: Some(adopted),
-        }
+        })
     }
 
     #[inline]
@@ -83,24 +88,39 @@ impl Context {
         self.stream
     }
 
-    /// Makes one driver call with this context current, and then puts the thread's own back.
+    /// Makes driver calls with this context current, and then puts the thread's own back.
+    ///
+    /// While any stream is being captured, CUDA by default forbids allocations and waits even on
+    /// other streams, and ends that capture with an error if one is tried. No graph depends on our
+    /// calls, so they are made in the relaxed mode, which allows them.
     #[inline]
     pub(super) fn status(&self, call: impl FnOnce() -> CUresult) -> CUresult {
         let mut theirs = ptr::null_mut();
-        // SAFETY: both contexts are alive: ours with `self`, and theirs because it is current.
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: both contexts are alive: ours with `self`, and theirs because it is current. The
+        // calls write only to locals.
         unsafe {
             sys::cuCtxGetCurrent(&mut theirs);
-            if theirs == self.handle {
-                return call();
+            if theirs != self.handle {
+                let entered = sys::cuCtxSetCurrent(self.handle);
+                if entered != CUresult::CUDA_SUCCESS {
+                    return entered;
+                }
             }
-            let entered = sys::cuCtxSetCurrent(self.handle);
-            if entered != CUresult::CUDA_SUCCESS {
-                return entered;
-            }
+            sys::cuThreadExchangeStreamCaptureMode(&mut mode);
             let status = call();
-            sys::cuCtxSetCurrent(theirs);
+            sys::cuThreadExchangeStreamCaptureMode(&mut mode);
+            if theirs != self.handle {
+                sys::cuCtxSetCurrent(theirs);
+            }
             status
         }
+    }
+
+    /// The outcome of `operation`, which returned `status`.
+    #[inline]
+    pub(super) fn check(&self, operation: &'static str, status: CUresult) -> Result<()> {
+        check(&self.name, operation, status)
     }
 
     /// As [`Self::status`], with a failure as the error of `operation`.
@@ -110,7 +130,7 @@ impl Context {
         operation: &'static str,
         call: impl FnOnce() -> CUresult,
     ) -> Result<()> {
-        check(operation, self.status(call))
+        self.check(operation, self.status(call))
     }
 
     #[inline]
@@ -119,26 +139,43 @@ impl Context {
         self.call("waiting for the device", || unsafe { sys::cuStreamSynchronize(self.stream) })
     }
 
+    /// Fails if `stream` is being captured, which leaves the capture as it is. The legacy stream
+    /// counts as captured while a stream that it waits for is.
+    #[inline]
+    pub(super) fn refuse_capture(&self, stream: sys::CUstream) -> Result<()> {
+        let none = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        let mut capture = none;
+        // SAFETY: the driver checks the handle, and the call writes to a local.
+        self.call("asking about a stream", || unsafe {
+            sys::cuStreamIsCapturing(stream, &mut capture)
+        })?;
+        if capture == none { Ok(()) } else { Err(Error::StreamCapture) }
+    }
+
     pub(super) fn attribute(&self, attribute: CUdevice_attribute) -> Result<u32> {
         let mut value = 0;
         // SAFETY: the call writes to a local.
-        check(ASKING, unsafe { sys::cuDeviceGetAttribute(&mut value, attribute, self.device) })?;
+        self.check(ASKING, unsafe {
+            sys::cuDeviceGetAttribute(&mut value, attribute, self.device)
+        })?;
         Ok(value.cast_unsigned())
     }
 
     pub(super) fn total_memory(&self) -> Result<usize> {
         let mut bytes = 0;
         // SAFETY: the call writes to a local.
-        check(ASKING, unsafe { sys::cuDeviceTotalMem_v2(&mut bytes, self.device) })?;
+        self.check(ASKING, unsafe { sys::cuDeviceTotalMem_v2(&mut bytes, self.device) })?;
         Ok(bytes)
     }
+}
 
-    pub(super) fn model(&self) -> Result<String> {
-        let mut name = [0u8; 256];
-        // SAFETY: the call writes fewer bytes than the array has.
-        check(ASKING, unsafe { sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.device) })?;
-        Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
-    }
+fn name_of(ordinal: usize, device: sys::CUdevice) -> Result<String> {
+    let mut model = [0u8; 256];
+    // SAFETY: the call writes fewer bytes than the array has.
+    let status = unsafe { sys::cuDeviceGetName(model.as_mut_ptr().cast(), 255, device) };
+    check(&format!("cuda:{ordinal}"), ASKING, status)?;
+    let model = CStr::from_bytes_until_nul(&model).unwrap_or_default().to_string_lossy();
+    Ok(format!("cuda:{ordinal} ({model})"))
 }
 
 const ASKING: &str = "asking about the device";
@@ -158,25 +195,35 @@ impl Drop for Context {
     }
 }
 
+/// The names of the driver's library. cudarc looks under each of them too.
+const LIBRARY_NAMES: &[&str] =
+    if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1", "libcuda.so"] };
+
+/// The driver's library, which stays loaded once it is found.
+pub(super) fn driver_library() -> Result<&'static Library> {
+    static LIBRARY: OnceLock<Library> = OnceLock::new();
+    if let Some(library) = LIBRARY.get() {
+        return Ok(library);
+    }
+    // SAFETY: loading the driver runs nothing but its own set-up.
+    let found = LIBRARY_NAMES.iter().find_map(|&name| unsafe { Library::new(name) }.ok());
+    let library = found.ok_or_else(|| {
+        let name = LIBRARY_NAMES[0];
+        let reason = format!("{name} was not found: install the NVIDIA driver, 525 or later");
+        Error::NoDriver { reason }
+    })?;
+    Ok(LIBRARY.get_or_init(|| library))
+}
+
 /// The major version of CUDA that the driver supports. cudarc panics on a missing library or
 /// symbol, so this comes before any other use of it.
 pub(super) fn driver_version() -> Result<u32> {
-    // cudarc looks under each of these names too.
-    let names: &[&str] =
-        if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1", "libcuda.so"] };
-    // SAFETY: loading the driver runs nothing but its own set-up.
-    let Some(library) =
-        names.iter().find_map(|&name| unsafe { libloading::Library::new(name) }.ok())
-    else {
-        let reason = format!("{} was not found: install the NVIDIA driver, 525 or later", names[0]);
-        return Err(Error::NoDriver { reason });
-    };
-    // The driver does not expect to be unloaded.
-    std::mem::forget(library);
+    driver_library()?;
     let mut version = 0;
     // SAFETY: the library is there, every version has this call, and it writes to a local.
-    check("asking for the driver's version", unsafe { sys::cuDriverGetVersion(&mut version) })?;
-    let (major, minor) = (version.cast_unsigned() / 1000, version % 1000 / 10);
+    let status = unsafe { sys::cuDriverGetVersion(&mut version) };
+    check("the host", "asking for the driver's version", status)?;
+    let (major, minor) = (version.cast_unsigned() / 1000, version.cast_unsigned() % 1000 / 10);
     if major < OLDEST_DRIVER {
         let reason = format!(
             "the driver is for CUDA {major}.{minor}: install the NVIDIA driver, 525 or later"

@@ -1,9 +1,8 @@
 //! The `Driver` and `Memory` traits on one CUDA stream.
 
-use std::fmt;
-use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+use std::{fmt, mem, ptr};
 
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
@@ -13,9 +12,9 @@ use upsweep_spec::{Address, Error, Memory, Result};
 use super::compiler::{Compiler, Format};
 use super::context::{Context, driver_version};
 use super::module::Module;
-use super::pinned::{self, PinnedBlock};
+use super::pinned::PinnedBlock;
+use super::queue::{self, Queue};
 use super::staging::{Direction, Staging, Transfer};
-use super::status::check;
 use crate::shared::lock;
 
 /// The port header uses nothing newer than sm_75.
@@ -35,40 +34,38 @@ const POLLING: Duration = Duration::from_micros(200);
 /// ```
 pub struct CudaDriver {
     context: Arc<Context>,
-    name: String,
+    pub(super) queue: Arc<Queue>,
     limits: Limits,
     compiler: Compiler,
     architecture: u32,
     format: Format,
-    pinned_bytes: usize,
     staging: Staging,
     /// A kernel's handle is the address of one of these, so a launch takes no lock.
     modules: Mutex<Vec<Arc<Module>>>,
     mapped: Mutex<Vec<PinnedBlock>>,
 }
 
-/// The settings of a [`CudaDriver`]. The first two let a new GPU stand in for an older one.
+/// The settings of a [`CudaDriver`]. They let a new GPU stand in for an older one.
 #[derive(Clone, Debug)]
 pub struct CudaOptions {
     /// The newest architecture to compile for: 75 stands for compute_75.
     pub architecture: u32,
     /// The most bytes of shared memory to report and to allow.
     pub shared_bytes: usize,
-    /// Host ranges are pinned only while the process has at most this many bytes of them pinned.
-    pub pinned_bytes: usize,
 }
 
 impl Default for CudaOptions {
-    /// All that the device can do, and up to 8 GiB pinned.
+    /// All that the device can do.
     fn default() -> Self {
-        Self { architecture: u32::MAX, shared_bytes: usize::MAX, pinned_bytes: 8 << 30 }
+        Self { architecture: u32::MAX, shared_bytes: usize::MAX }
     }
 }
 
 impl CudaDriver {
     /// The GPU numbered `ordinal`, in its primary context, on a new non-blocking stream.
     ///
-    /// Without one, the error is [`Error::NoDriver`] or [`Error::NoNvrtc`].
+    /// Without one, the error is [`Error::NoDriver`] or [`Error::NoNvrtc`]. A GPU that is too full
+    /// to open gives [`Error::OutOfMemory`].
     pub fn new(ordinal: usize) -> Result<Self> {
         Self::with_options(ordinal, &CudaOptions::default())
     }
@@ -76,7 +73,7 @@ impl CudaDriver {
     /// As [`new`](Self::new), with other settings.
     pub fn with_options(ordinal: usize, options: &CudaOptions) -> Result<Self> {
         let context = Context::open(ordinal).map_err(|error| match error {
-            Error::NoDriver { .. } => error,
+            Error::NoDriver { .. } | Error::OutOfMemory { .. } => error,
             _ => Error::NoDriver { reason: error.to_string() },
         })?;
         Self::in_context(context, options)
@@ -86,18 +83,18 @@ impl CudaDriver {
     ///
     /// The per-thread stream is a different one on each thread, so its work goes to the legacy
     /// stream, which is ordered with all of them.
+    ///
+    /// While the stream is being captured into a graph, a call that would queue work or wait is
+    /// [`Error::StreamCapture`]. It records nothing, and the capture stays valid.
     pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
-        Self::in_context(Context::adopt(&stream), &CudaOptions::default())
-    }
-
-    pub(super) fn adopted_stream(&self) -> Option<&Arc<CudaStream>> {
-        self.context.adopted.as_ref()
+        Self::in_context(Context::adopt(&stream)?, &CudaOptions::default())
     }
 
     fn in_context(context: Context, options: &CudaOptions) -> Result<Self> {
         use sys::CUdevice_attribute::*;
 
-        let name = format!("cuda:{} ({})", context.ordinal, context.model()?);
+        queue::retry_postponed();
+        let name = &context.name;
         let native = 10 * context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
             + context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
         if native < OLDEST_ARCHITECTURE {
@@ -129,13 +126,12 @@ impl CudaDriver {
         let context = Arc::new(context);
         Ok(Self {
             staging: Staging::new(&context),
+            queue: Arc::new(Queue::new(&context)?),
             context,
-            name,
             limits,
             compiler,
             architecture,
             format: if architecture == native { Format::Cubin } else { Format::Ptx },
-            pinned_bytes: options.pinned_bytes,
             modules: Mutex::default(),
             mapped: Mutex::default(),
         })
@@ -145,68 +141,70 @@ impl CudaDriver {
 // SAFETY: all work goes to one stream, which runs it in order, and `wait` synchronises that stream.
 unsafe impl Memory for CudaDriver {
     fn name(&self) -> &str {
-        &self.name
+        &self.context.name
     }
 
     fn allocate(&self, bytes: usize) -> Result<Address> {
+        self.queue.refuse_capture()?;
+        queue::retry_postponed();
         let mut address = 0;
         // SAFETY: the call writes to a local. Its allocations are aligned to 256 bytes.
         let allocate = || unsafe { sys::cuMemAlloc_v2(&mut address, bytes.max(1)) };
         match (bytes <= self.limits.memory).then(|| self.context.status(allocate)) {
             None | Some(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => {
-                Err(Error::OutOfMemory { device: self.name.clone(), bytes })
+                Err(Error::OutOfMemory { device: self.name().into(), bytes })
             }
-            Some(status) => check("an allocation", status).map(|()| address),
+            Some(status) => self.context.check("an allocation", status).map(|()| address),
         }
     }
 
     unsafe fn free(&self, address: Address, _: usize) {
-        // The driver does not promise to wait for queued work. A wait fails only on a lost device,
-        // which the next call reports.
-        let _ = self.wait();
-        // SAFETY: the allocation is live, and no work uses it any more.
-        self.context.status(|| unsafe { sys::cuMemFree_v2(address) });
+        // The driver does not promise to wait for queued work.
+        self.queue.drop_when_idle(Allocation { context: Arc::clone(&self.context), address });
     }
 
     unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<()> {
-        let direction = Direction::Upload;
+        let transfer =
+            Transfer { direction: Direction::Upload, host: from.cast_mut(), device: to, bytes };
         // SAFETY: the caller's promise is the same, and an upload only reads the host's range.
-        unsafe {
-            self.staging.run(Transfer { direction, host: from.cast_mut(), device: to, bytes })
-        }
+        self.queue.submit(|| unsafe { self.staging.run(transfer) })
     }
 
     unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
-        let direction = Direction::Download;
+        let transfer = Transfer { direction: Direction::Download, host: to, device: from, bytes };
         // SAFETY: the caller's promise is the same.
-        unsafe { self.staging.run(Transfer { direction, host: to, device: from, bytes }) }
+        self.queue.submit(|| unsafe { self.staging.run(transfer) })
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
         let stream = self.context.stream();
         // SAFETY: the caller gives valid ranges that do not overlap.
-        self.context
-            .call("a copy", || unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream) })
+        let copy = || unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream) };
+        self.queue.submit(|| self.context.call("a copy", copy))
     }
 
     unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
         let stream = self.context.stream();
         // SAFETY: the caller gives a valid range.
-        self.context.call("zeroing", || unsafe { sys::cuMemsetD8Async(to, 0, bytes, stream) })
+        let zero = || unsafe { sys::cuMemsetD8Async(to, 0, bytes, stream) };
+        self.queue.submit(|| self.context.call("zeroing", zero))
     }
 
     fn wait(&self) -> Result<()> {
-        self.context.wait()
+        self.queue.wait()
     }
+}
 
-    unsafe fn pin(&self, start: NonNull<u8>, bytes: usize) -> bool {
-        // SAFETY: the caller's promise is the same.
-        unsafe { pinned::pin(&self.context, start.as_ptr(), bytes, self.pinned_bytes) }
-    }
+/// Device memory that is freed on drop.
+struct Allocation {
+    context: Arc<Context>,
+    address: Address,
+}
 
-    unsafe fn unpin(&self, start: NonNull<u8>, _: usize) {
-        // SAFETY: the caller's promise is the same.
-        unsafe { pinned::unpin(&self.context, start.as_ptr()) }
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: the allocation is live, and is dropped only once no work uses it any more.
+        self.context.status(|| unsafe { sys::cuMemFree_v2(self.address) });
     }
 }
 
@@ -218,6 +216,7 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn compile(&self, program: &Program) -> Result<Kernel> {
+        self.queue.refuse_capture()?;
         let compiled = self.compiler.compile_to(program, self.architecture, self.format)?;
         let module = Arc::new(Module::load(&self.context, program.name, compiled, &self.limits)?);
         let kernel = Kernel {
@@ -232,7 +231,7 @@ unsafe impl Driver for CudaDriver {
         let module = ptr::with_exposed_provenance::<Module>(kernel.handle as usize);
         // SAFETY: `compile` made the handle from a module that lives as long as `self`, and the
         // caller vouches for the arguments.
-        unsafe { (*module).launch(blocks, arguments) }
+        self.queue.submit(|| unsafe { (*module).launch(blocks, arguments) })
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
@@ -245,6 +244,7 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn wait_until(&self, ready: &dyn Fn() -> bool) -> Result<()> {
+        self.queue.flush()?;
         let start = Instant::now();
         while !ready() {
             if start.elapsed() > POLLING {
@@ -259,12 +259,13 @@ unsafe impl Driver for CudaDriver {
 impl Drop for CudaDriver {
     fn drop(&mut self) {
         // Queued work may still be using the modules and the pinned blocks.
-        let _ = self.wait();
+        let buffers = (mem::take(&mut self.mapped), self.staging.take_buffers());
+        self.queue.drop_when_idle((mem::take(&mut self.modules), buffers));
     }
 }
 
 impl fmt::Debug for CudaDriver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("CudaDriver").field(&self.name).finish()
+        f.debug_tuple("CudaDriver").field(&self.name()).finish()
     }
 }

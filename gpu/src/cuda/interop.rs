@@ -1,29 +1,33 @@
 //! Lends cudarc's buffers to the primitives, and vectors to cudarc, with no copy.
 
 use std::any::Any;
-use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::Arc;
+use std::{fmt, mem};
 
-use cudarc::driver::{
-    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DriverError, SyncOnDrop,
-};
+use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut};
 use upsweep_spec::source::Reader;
-use upsweep_spec::{Backend, Element, Error, Memory, Result, Slice, SliceMut};
+use upsweep_spec::{Address, Backend, Element, Error, Memory, Result, Slice, SliceMut};
 
 use super::CudaDriver;
-use super::context::one_queue;
-use super::status::check;
+use super::loans::{Export, Import, Loans};
 use crate::memory::PooledMemory;
 
 /// Sharing memory with cudarc, on a device that was made by `from_stream`. On any other device,
 /// each of these is [`Error::Unsupported`].
 ///
 /// Each returns a guard. Work that was queued on the memory before the guard was made comes before
-/// the work done through it, and work queued after it is dropped comes later, on whichever stream
-/// of the context. That order is set up by the drop, so a guard must not be leaked. None of this
-/// makes the host wait.
+/// the work done through it, and work queued after its borrow has ended comes later, on whichever
+/// stream of the context. A guard that is leaked costs speed and nothing else. With a driver for
+/// CUDA 12.5 or later, none of this makes the host wait.
+///
+/// cudarc does not say which streams have used a buffer, so the device's stream is ordered with
+/// every stream of the context: at the start of a loan, at each call during it, and at the first
+/// call after an export. CUDA cannot do that while a third stream is being captured, and ends that
+/// capture with an error. A program that has called cudarc's `disable_event_tracking` has promised
+/// to order its streams itself, so there no third stream is involved. Either way, a capture of the
+/// device's stream or of an imported buffer's is [`Error::StreamCapture`], and stays valid.
 ///
 /// For memory that cudarc does not own, there are [`Slice::from_raw_parts`] and
 /// [`SliceMut::from_raw_parts`].
@@ -31,11 +35,9 @@ pub trait CudarcOps: Backend {
     /// Borrows a `CudaSlice` or a view of one, to be a source. One of another context is
     /// [`Error::WrongDevice`].
     fn import<'a, T: Element>(&'a self, buffer: &'a impl CudaBuffer<T>) -> Result<Imported<'a, T>> {
-        let fence = Fence::new(self.memory(), buffer.stream())?;
-        let (address, record) = buffer.device_ptr(fence.ours);
-        let loan = Loan::new(record, fence)?;
+        let (address, loan) = borrow(self.memory(), buffer)?;
         // SAFETY: a `CudaBuffer` is aligned and initialised. This one is of our context, and
-        // borrowed for `'a`, and its writers are ordered before our stream's next work.
+        // borrowed for `'a`. The loan orders our work after its earlier uses and before later ones.
         let slice = unsafe { Slice::from_raw_parts(self.memory(), address, buffer.len()) };
         Ok(Imported { slice, _loan: loan })
     }
@@ -45,33 +47,26 @@ pub trait CudarcOps: Backend {
         &'a self,
         buffer: &'a mut (impl CudaBuffer<T> + DevicePtrMut<T>),
     ) -> Result<ImportedMut<'a, T>> {
-        let (fence, len) = (Fence::new(self.memory(), buffer.stream())?, buffer.len());
-        let (address, record) = buffer.device_ptr_mut(fence.ours);
-        let loan = Loan::new(record, fence)?;
-        // SAFETY: as in `import`, but the borrow is exclusive and readers are ordered too.
-        let slice = unsafe { SliceMut::from_raw_parts(self.memory(), address, len) };
+        let (address, loan) = borrow(self.memory(), buffer)?;
+        // SAFETY: as in `import`, and the borrow is exclusive.
+        let slice = unsafe { SliceMut::from_raw_parts(self.memory(), address, buffer.len()) };
         Ok(ImportedMut { slice, _loan: loan })
     }
 
-    /// Lends part of a vector to cudarc, for kernels, copies and libraries to read. Uses on another
-    /// stream are ordered by cudarc's event tracking, as those of its own buffers are.
+    /// Lends part of a vector to cudarc, for kernels, copies and libraries to read, on any number
+    /// of streams.
     fn export<'a, T: Element>(&self, slice: Slice<'a, T>) -> Result<Exported<'a, T>> {
-        let stream = adopted_stream(self.memory())?;
+        loans_of(self.memory())?;
         slice.check(self.memory())?;
-        // `upgrade_device_ptr` panics where it cannot make an event, as on a lost device.
-        ordering(stream.context().new_event(None))?;
-        // SAFETY: the elements are valid for `'a`, and `Exported` never lets cudarc free them.
-        let mut buffer = unsafe { stream.upgrade_device_ptr(slice.address(), slice.len()) };
-        // This marks all our work so far as a write, for other streams to wait for.
-        drop(buffer.device_ptr_mut(stream));
-        let exported = Exported { buffer: Some(buffer), elements: PhantomData };
-        ordering(stream.context().check_err()).map(|()| exported)
+        let (loans, len) = (loans_of(slice.memory())?, slice.len());
+        // SAFETY: the elements are valid for `'a`, and the guard holds the loan no longer.
+        let loan = unsafe { loans.export(slice.address(), len * size_of::<T>())? };
+        Ok(Exported { loan, len, elements: PhantomData })
     }
 
     /// As [`export`](Self::export), for them to write too.
     fn export_mut<'a, T: Element>(&self, slice: SliceMut<'a, T>) -> Result<ExportedMut<'a, T>> {
-        let buffer = self.export(slice.slice(..))?.buffer.take();
-        Ok(ExportedMut(Exported { buffer, elements: PhantomData }))
+        self.export(slice.into()).map(ExportedMut)
     }
 }
 
@@ -93,66 +88,33 @@ unsafe impl<T> CudaBuffer<T> for CudaView<'_, T> {}
 // SAFETY: it borrows a `CudaSlice` exclusively.
 unsafe impl<T> CudaBuffer<T> for CudaViewMut<'_, T> {}
 
-fn adopted_stream(memory: &Arc<dyn Memory>) -> Result<&Arc<CudaStream>> {
+fn loans_of(memory: &Arc<dyn Memory>) -> Result<&Loans> {
     let pooled = (&**memory as &dyn Any).downcast_ref::<PooledMemory>();
     let driver = pooled.and_then(|pooled| (&*pooled.driver as &dyn Any).downcast_ref());
-    driver.and_then(CudaDriver::adopted_stream).ok_or_else(|| Error::Unsupported {
+    driver.and_then(|driver: &CudaDriver| driver.queue.loans()).ok_or_else(|| Error::Unsupported {
         what: "sharing memory with cudarc: make the device with from_stream".into(),
     })
 }
 
-fn ordering<T>(outcome: Result<T, DriverError>) -> Result<()> {
-    outcome.map_or_else(|error| check("ordering work with cudarc", error.0), |_| Ok(()))
-}
-
-/// Joins our stream and a buffer's own, at both ends of a loan. cudarc's events are not enough:
-/// they miss an allocation, and each `CudaContext` value knows only the streams that it made.
-struct Fence<'a> {
-    ours: &'a CudaStream,
-    /// The buffer's stream, unless it is ours.
-    theirs: Option<Arc<CudaStream>>,
-}
-
-impl<'a> Fence<'a> {
-    fn new(memory: &'a Arc<dyn Memory>, theirs: &Arc<CudaStream>) -> Result<Self> {
-        let ours = adopted_stream(memory)?;
-        if theirs.context() != ours.context() {
-            let found = format!("a context of cuda:{}", theirs.context().ordinal());
-            return Err(Error::WrongDevice { expected: memory.name().into(), found });
-        }
-        let theirs = Some(one_queue(theirs)).filter(|theirs| theirs != ours);
-        ordering(theirs.as_ref().map_or(Ok(()), |theirs| ours.join(theirs)))?;
-        Ok(Self { ours, theirs })
-    }
-}
-
-impl Drop for Fence<'_> {
-    fn drop(&mut self) {
-        if let Some(theirs) = &self.theirs {
-            theirs.context().record_err(theirs.join(self.ours));
-        }
-    }
-}
-
-/// What orders later uses of a buffer after ours, when it is dropped.
-struct Loan<'a> {
-    _record: SyncOnDrop<'a>,
-    _fence: Fence<'a>,
-}
-
-impl<'a> Loan<'a> {
-    fn new(record: SyncOnDrop<'a>, fence: Fence<'a>) -> Result<Self> {
-        // cudarc skips its wait if it holds an earlier error, and only notes a wait that fails.
-        ordering(fence.ours.context().check_err())?;
-        Ok(Self { _record: record, _fence: fence })
-    }
+/// Starts the import of `buffer`, and finds its address.
+fn borrow<'a, T>(
+    memory: &'a Arc<dyn Memory>,
+    buffer: &impl CudaBuffer<T>,
+) -> Result<(Address, Import<'a>)> {
+    let loans = loans_of(memory)?;
+    let loan = loans.import(buffer.stream())?;
+    let (address, record) = buffer.device_ptr(loans.stream());
+    // Dropping this would put our read in the place of an earlier one, which cudarc would then no
+    // longer wait for. It owns nothing.
+    mem::forget(record);
+    Ok((address, loan))
 }
 
 /// A buffer of cudarc's, borrowed for reading by [`CudarcOps::import`].
 #[must_use]
 pub struct Imported<'a, T> {
     slice: Slice<'a, T>,
-    _loan: Loan<'a>,
+    _loan: Import<'a>,
 }
 
 impl<T: Element> Imported<'_, T> {
@@ -167,7 +129,7 @@ impl<T: Element> Imported<'_, T> {
 #[must_use]
 pub struct ImportedMut<'a, T> {
     slice: SliceMut<'a, T>,
-    _loan: Loan<'a>,
+    _loan: Import<'a>,
 }
 
 impl<T: Element> ImportedMut<'_, T> {
@@ -185,11 +147,10 @@ impl<T: Element> ImportedMut<'_, T> {
 }
 
 /// Part of a vector, lent for reading by [`CudarcOps::export`].
-#[derive(Debug)]
 #[must_use]
 pub struct Exported<'a, T> {
-    /// Does not own its memory. It is there until the drop.
-    buffer: Option<CudaSlice<T>>,
+    loan: Export<'a>,
+    len: usize,
     elements: PhantomData<&'a [T]>,
 }
 
@@ -197,14 +158,8 @@ impl<T> Exported<'_, T> {
     /// The elements, as cudarc takes them.
     #[must_use]
     pub fn view(&self) -> CudaView<'_, T> {
-        self.buffer.as_ref().expect("it is not dropped").as_view()
-    }
-}
-
-impl<T> Drop for Exported<'_, T> {
-    fn drop(&mut self) {
-        // This also has our stream wait for the uses that cudarc recorded on others.
-        self.buffer.take().map(CudaSlice::leak);
+        // SAFETY: the bytes are those of `len` elements.
+        unsafe { self.loan.bytes().transmute(self.len) }.expect("the elements fit their bytes")
     }
 }
 
@@ -217,7 +172,15 @@ impl<T> ExportedMut<'_, T> {
     /// The elements, as cudarc takes them to write.
     #[must_use]
     pub fn view_mut(&mut self) -> CudaViewMut<'_, T> {
-        self.0.buffer.as_mut().expect("it is not dropped").as_view_mut()
+        let Exported { loan, len, .. } = &mut self.0;
+        // SAFETY: the bytes are those of `len` elements.
+        unsafe { loan.bytes_mut().transmute_mut(*len) }.expect("the elements fit their bytes")
+    }
+}
+
+impl<T> fmt::Debug for Exported<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Exported").field("len", &self.len).finish_non_exhaustive()
     }
 }
 

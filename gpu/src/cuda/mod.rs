@@ -6,10 +6,14 @@
 mod compiler;
 mod context;
 mod driver;
+mod event;
 mod interop;
+mod loans;
 mod module;
 mod nvrtc;
+mod nvrtc_files;
 mod pinned;
+mod queue;
 mod staging;
 mod status;
 

@@ -4,15 +4,19 @@
 //! they find whether or not the driver can load its output, and panic if there is none.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, ptr};
 
 use libloading::Library;
 use upsweep_spec::{Error, Result};
 
+use super::nvrtc_files::System;
+
 /// The major versions that can compile the kernels, best first.
 const MAJORS: [u32; 2] = [13, 12];
 
+/// `NVRTC_ERROR_OUT_OF_MEMORY`.
+const OUT_OF_MEMORY: c_int = 1;
 /// `NVRTC_ERROR_BUILTIN_OPERATION_FAILURE`.
 const NO_BUILTINS: c_int = 7;
 
@@ -53,24 +57,11 @@ impl Nvrtc {
     /// The newest NVRTC whose major version is at most `newest`, since a driver loads no code from
     /// a later one. It is sought where the system looks for libraries, and then in a toolkit.
     pub(super) fn find(newest: u32) -> Result<Self> {
-        let majors = || MAJORS.into_iter().filter(|&major| major <= newest);
-        let roots =
-            ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-        let toolkits = roots.chain(["/usr/local/cuda".into()]).filter(|root| root.is_absolute());
-        let folders = toolkits.flat_map(|root| ["lib64", "lib", "bin"].map(|lib| root.join(lib)));
-        let found = [PathBuf::new()]
-            .into_iter()
-            .chain(folders)
-            .find_map(|folder| majors().find_map(|major| Self::load(&folder, major).ok()));
-        found.ok_or_else(|| {
-            let names = majors().map(file_name).collect::<Vec<_>>().join(" or ");
-            let package = if newest >= 13 { "nvidia-cuda-nvrtc" } else { "nvidia-cuda-nvrtc-cu12" };
-            let reason = format!(
-                "{names} was not found: install the CUDA toolkit, or `pip install {package}` and \
-                 put its lib folder on LD_LIBRARY_PATH"
-            );
-            Error::NoNvrtc { reason }
-        })
+        let majors = Vec::from_iter(MAJORS.into_iter().filter(|&major| major <= newest));
+        let folders = System::THIS.folders(|variable| env::var_os(variable));
+        let load_from = |folder| majors.iter().find_map(|&major| Self::load(folder, major).ok());
+        let found = folders.iter().find_map(|folder| load_from(folder));
+        found.ok_or_else(|| Error::NoNvrtc { reason: System::THIS.advice(&majors) })
     }
 
     fn load(folder: &Path, major: u32) -> Result<Self, libloading::Error> {
@@ -78,7 +69,7 @@ impl Nvrtc {
         // SAFETY: loading runs only NVRTC's own set-up. Each type is the one in nvrtc.h, but for
         // signs, and the library is never unloaded once its functions are handed out.
         unsafe {
-            let library = Library::new(folder.join(file_name(major)))?;
+            let library = Library::new(folder.join(System::THIS.library(major)))?;
             let (mut version, mut count) = ((0, 0), 0);
             library.get::<unsafe extern "C" fn(*mut u32, *mut u32) -> c_int>("nvrtcVersion")?(
                 &mut version.0,
@@ -102,7 +93,7 @@ impl Nvrtc {
             };
             // NVRTC loads this by its bare name, which outside the system's search path works only
             // if it is loaded already.
-            let builtins = format!("libnvrtc-builtins.so.{}.{}", version.0, version.1);
+            let builtins = System::THIS.builtins(version);
             std::mem::forget((library, Library::new(folder.join(builtins)).ok()));
             Ok(nvrtc)
         }
@@ -147,15 +138,12 @@ impl Nvrtc {
         let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
         match status {
             0 => Ok((cubin, ptx)),
+            OUT_OF_MEMORY => Err(Error::OutOfMemory { device: "the host".into(), bytes: 0 }),
             NO_BUILTINS => Err(Error::NoNvrtc { reason: log.trim_end().into() }),
             _ if log.is_empty() => Err(failed(format!("NVRTC gave error {status}"))),
             _ => Err(failed(log.into_owned())),
         }
     }
-}
-
-fn file_name(major: u32) -> String {
-    if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") }
 }
 
 /// An output of `program`, or nothing if it has none.

@@ -9,11 +9,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::{ptr, thread};
 
-use cudarc::driver::sys;
+use cudarc::driver::sys::{self, CUresult};
 use upsweep_spec::{Address, Result};
 
 use super::context::Context;
-use super::pinned::{PinnedBlock, pinned_part};
+use super::event::Event;
+use super::pinned::{PinnedBlock, is_pinned};
 use crate::shared::lock;
 
 const CHUNK_BYTES: usize = 2 << 20;
@@ -21,6 +22,8 @@ const CHUNK_BYTES: usize = 2 << 20;
 const BYTES_PER_THREAD: usize = 2 * CHUNK_BYTES;
 /// This bounds the pinned buffers at 32 MiB.
 const MOST_THREADS: usize = 8;
+/// A download of this many bytes would not stay in the CPU's caches anyway.
+const UNCACHED_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Direction {
@@ -51,19 +54,24 @@ impl Transfer {
     }
 
     /// Hands it to the driver as it is.
-    fn queue(&self, context: &Context) -> Result<()> {
+    fn queue(&self, context: &Context) -> CUresult {
         let Self { direction, host, device, bytes } = *self;
         let stream = context.stream();
-        match direction {
-            _ if bytes == 0 => Ok(()),
-            // SAFETY: the maker vouches for the ranges.
-            Direction::Upload => context.call("an upload", || unsafe {
-                sys::cuMemcpyHtoDAsync_v2(device, host.cast(), bytes, stream)
-            }),
-            // SAFETY: as above.
-            Direction::Download => context.call("a download", || unsafe {
-                sys::cuMemcpyDtoHAsync_v2(host.cast(), device, bytes, stream)
-            }),
+        // SAFETY: the maker vouches for the ranges.
+        context.status(|| unsafe {
+            match direction {
+                Direction::Upload => sys::cuMemcpyHtoDAsync_v2(device, host.cast(), bytes, stream),
+                Direction::Download => {
+                    sys::cuMemcpyDtoHAsync_v2(host.cast(), device, bytes, stream)
+                }
+            }
+        })
+    }
+
+    fn operation(&self) -> &'static str {
+        match self.direction {
+            Direction::Upload => "an upload",
+            Direction::Download => "a download",
         }
     }
 }
@@ -81,6 +89,11 @@ impl Staging {
         Self { context: Arc::clone(context), threads, pairs: Mutex::default() }
     }
 
+    /// Gives up the buffers, which queued copies may still be using.
+    pub(super) fn take_buffers(&mut self) -> impl Send + use<> {
+        std::mem::take(&mut self.pairs)
+    }
+
     /// Queues `transfer`, or does it.
     ///
     /// # Safety
@@ -88,31 +101,34 @@ impl Staging {
     /// As for `Memory::upload` or `Memory::download`.
     pub(super) unsafe fn run(&self, transfer: Transfer) -> Result<()> {
         let Transfer { direction, host, bytes, .. } = transfer;
-        let pinned = pinned_part(host, bytes);
-        tracing::trace!(?direction, bytes, pinned = pinned.len(), "transfer");
-        // A pageable copy may wait for the stream, so the long one goes last.
-        let queued = self
-            .pageable(transfer.part(0..pinned.start))
-            .and_then(|()| self.pageable(transfer.part(pinned.end..bytes)))
-            .and_then(|()| transfer.part(pinned).queue(&self.context));
+        tracing::trace!(?direction, bytes, "transfer");
+        if bytes == 0 {
+            return Ok(());
+        }
+        let threads = self.threads.min(bytes / BYTES_PER_THREAD);
+        if threads < 2 || is_pinned(&self.context, host) {
+            // The driver refuses a range of which the user has pinned only a part. Staging does not
+            // mind, since the driver never sees that range.
+            let status = transfer.queue(&self.context);
+            if status != CUresult::CUDA_ERROR_INVALID_VALUE {
+                return self.context.check(transfer.operation(), status);
+            }
+        }
         // The caller of a failed call does not wait, so no part of it may be left running.
-        queued.inspect_err(|_| drop(self.context.wait()))
+        self.stage(transfer, threads.max(1)).inspect_err(|_| drop(self.context.wait()))
     }
 
-    fn pageable(&self, transfer: Transfer) -> Result<()> {
-        let threads = self.threads.min(transfer.bytes / BYTES_PER_THREAD);
-        if threads < 2 {
-            return transfer.queue(&self.context);
-        }
+    /// Passes `transfer` through the pinned buffers, on up to `threads` threads.
+    fn stage(&self, transfer: Transfer, threads: usize) -> Result<()> {
         let mut pairs = lock(&self.pairs);
         while pairs.len() < threads
             && let (Ok(a), Ok(b)) = (Slot::new(&self.context), Slot::new(&self.context))
         {
             pairs.push([a, b]);
         }
-        // Buffers only add speed, so it makes do with those that it could get.
+        // It makes do with the buffers that it could get.
         let Some((own, others)) = pairs.split_first_mut() else {
-            return transfer.queue(&self.context);
+            return self.context.check(transfer.operation(), transfer.queue(&self.context));
         };
 
         let taken = AtomicUsize::new(0);
@@ -124,7 +140,7 @@ impl Staging {
             });
             match transfer.direction {
                 Direction::Upload => upload(pair, chunks),
-                Direction::Download => download(pair, chunks),
+                Direction::Download => download(pair, chunks, transfer.bytes >= UNCACHED_BYTES),
             }
         };
         thread::scope(|scope| {
@@ -147,11 +163,12 @@ fn upload(pair: &[Slot; 2], chunks: impl Iterator<Item = Transfer>) -> Result<()
     Ok(())
 }
 
-fn download(pair: &[Slot; 2], chunks: impl Iterator<Item = Transfer>) -> Result<()> {
+fn download(pair: &[Slot; 2], chunks: impl Iterator<Item = Transfer>, long: bool) -> Result<()> {
+    let copy = if long { copy_non_temporal } else { ptr::copy_nonoverlapping };
     let drain = |(slot, chunk): (&Slot, Transfer)| {
         slot.wait()?;
         // SAFETY: the device has filled the slot with this chunk, which no other thread has.
-        unsafe { ptr::copy_nonoverlapping(slot.block.start(), chunk.host, chunk.bytes) };
+        unsafe { copy(slot.block.start(), chunk.host, chunk.bytes) };
         Ok(())
     };
     let mut filling = None;
@@ -162,43 +179,55 @@ fn download(pair: &[Slot; 2], chunks: impl Iterator<Item = Transfer>) -> Result<
     filling.map_or(Ok(()), drain)
 }
 
+/// As [`ptr::copy_nonoverlapping`], with stores that pass the caches by. An ordinary store reads its
+/// cache line first. `memcpy` avoids that for long copies, but a chunk looks short to it.
+///
+/// # Safety
+///
+/// Both ranges are valid, and they do not overlap.
+unsafe fn copy_non_temporal(from: *const u8, to: *mut u8, bytes: usize) {
+    const LINE: usize = 64;
+    let start = to.align_offset(LINE).min(bytes);
+    let lines = if cfg!(target_arch = "x86_64") { (bytes - start) / LINE } else { 0 };
+    let end = start + lines * LINE;
+    // SAFETY: the three parts make up the ranges, and the streaming stores are aligned. The fence
+    // comes before any other use of what they wrote.
+    unsafe {
+        ptr::copy_nonoverlapping(from, to, start);
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{__m128i, _mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+            for at in (start..end).step_by(size_of::<__m128i>()) {
+                _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
+            }
+            _mm_sfence();
+        }
+        ptr::copy_nonoverlapping(from.add(end), to.add(end), bytes - end);
+    }
+}
+
 /// A buffer for one chunk, and the event that follows the device's last use of it.
 struct Slot {
     context: Arc<Context>,
     block: PinnedBlock,
-    used: sys::CUevent,
+    used: Event,
 }
-
-// SAFETY: any thread may use the driver's handles.
-unsafe impl Send for Slot {}
 
 impl Slot {
     fn new(context: &Arc<Context>) -> Result<Self> {
         let block = PinnedBlock::new(context, CHUNK_BYTES)?;
-        let mut used = ptr::null_mut();
-        let flags = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
-        // SAFETY: the call writes to a local.
-        context.call("creating an event", || unsafe { sys::cuEventCreate(&mut used, flags) })?;
-        Ok(Self { context: Arc::clone(context), block, used })
+        Ok(Self { context: Arc::clone(context), block, used: Event::new(context)? })
     }
 
     /// Queues `chunk` with this buffer in the place of its host range.
     fn queue(&self, chunk: Transfer) -> Result<()> {
-        Transfer { host: self.block.start(), ..chunk }.queue(&self.context)?;
-        let stream = self.context.stream();
-        // SAFETY: the event and the stream are alive, and of this context.
-        self.context.call("recording an event", || unsafe { sys::cuEventRecord(self.used, stream) })
+        let status = Transfer { host: self.block.start(), ..chunk }.queue(&self.context);
+        self.context.check(chunk.operation(), status)?;
+        self.used.record(self.context.stream())
     }
 
     fn wait(&self) -> Result<()> {
-        // SAFETY: the event is alive. One that was never recorded counts as done.
-        self.context.call("waiting for a copy", || unsafe { sys::cuEventSynchronize(self.used) })
-    }
-}
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        // SAFETY: the event is alive, and this is its last use.
-        self.context.status(|| unsafe { sys::cuEventDestroy_v2(self.used) });
+        // An event that another thread's capture caught cannot be waited for, but the stream can.
+        self.used.wait().or_else(|_| self.context.wait())
     }
 }

@@ -1,6 +1,7 @@
 //! What the driver's status codes mean for a caller.
 
 use std::ffi::CStr;
+use std::ops::RangeInclusive;
 use std::ptr;
 
 use cudarc::driver::sys::{self, CUresult};
@@ -28,14 +29,23 @@ const FINAL: [u32; 17] = [
     911, // EXTERNAL_DEVICE
 ];
 
-/// The outcome of `operation`, which returned `status`.
+/// The codes from `STREAM_CAPTURE_UNSUPPORTED` to `STREAM_CAPTURE_WRONG_THREAD`.
+const CAPTURE: RangeInclusive<u32> = 900..=908;
+
+/// The outcome of `operation` on `device`, which returned `status`.
 #[inline]
-pub(super) fn check(operation: &'static str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(failure(operation, status)) }
+pub(super) fn check(device: &str, operation: &'static str, status: CUresult) -> Result<()> {
+    if status == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(failure(device, operation, status)) }
 }
 
 #[cold]
-fn failure(operation: &'static str, status: CUresult) -> Error {
+fn failure(device: &str, operation: &'static str, status: CUresult) -> Error {
+    if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+        return Error::OutOfMemory { device: device.into(), bytes: 0 };
+    }
+    if CAPTURE.contains(&(status as u32)) {
+        return Error::StreamCapture;
+    }
     let mut text = ptr::null();
     // SAFETY: the driver is loaded, since it gave the status. It answers null or a static string.
     let text = unsafe {

@@ -1,18 +1,20 @@
 //! A device on a user's stream. Copies stand for the user's kernels, and are long enough that one
 //! which is not waited for shows.
 
+use std::ffi::c_void;
 use std::sync::Arc;
-use std::thread;
+use std::time::Duration;
+use std::{ptr, thread};
 
 use upsweep_gpu::Gpu;
-use upsweep_gpu::cuda::cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr};
+use upsweep_gpu::cuda::cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, sys};
 use upsweep_gpu::cuda::{CudaDriver, CudarcOps};
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Reference, Slice, SliceMut};
 
 const LEN: usize = 1 << 22;
 
-fn adopt(stream: &Arc<CudaStream>) -> Gpu {
+pub(crate) fn adopt(stream: &Arc<CudaStream>) -> Gpu {
     Gpu::new(CudaDriver::from_stream(Arc::clone(stream)).unwrap())
 }
 
@@ -35,9 +37,14 @@ fn filled(stream: &Arc<CudaStream>, value: u32) -> CudaSlice<u32> {
     buffer
 }
 
-/// Queues some work, so that what is queued next starts late.
-fn delay(stream: &Arc<CudaStream>, spare: &mut CudaSlice<u32>) {
-    (0..20).for_each(|_| stream.memset_zeros(spare).unwrap());
+/// Queues a pause, so that what is queued next starts late.
+pub(crate) fn delay(stream: &CudaStream) {
+    extern "C" fn pause(_: *mut c_void) {
+        thread::sleep(Duration::from_millis(30));
+    }
+    // SAFETY: the stream is alive, and the function calls nothing in CUDA.
+    let status = unsafe { sys::cuLaunchHostFunc(stream.cu_stream(), Some(pause), ptr::null_mut()) };
+    status.result().unwrap();
 }
 
 fn last(stream: &Arc<CudaStream>, buffer: &CudaSlice<u32>) -> u32 {
@@ -62,9 +69,9 @@ fn queue_copy(gpu: &Gpu, from: Slice<u32>, to: SliceMut<u32>) {
 pub(crate) fn their_buffers_are_used_in_order() {
     let context = CudaContext::new(0).unwrap();
     let test = |gpu: &Gpu, theirs: &Arc<CudaStream>| {
-        let [ones, mut buffer, mut spare] = [1, 0, 0].map(|value| filled(theirs, value));
+        let [ones, mut buffer] = [1, 0].map(|value| filled(theirs, value));
         let twos = gpu.upload(&vec![2u32; LEN]).unwrap();
-        delay(theirs, &mut spare);
+        delay(theirs);
         theirs.memcpy_dtod(&ones, &mut buffer).unwrap();
         let read = || gpu.import(&buffer.slice(1..)).unwrap().slice(..).get(LEN - 2);
         assert_eq!(read(), Ok(1));
@@ -82,13 +89,13 @@ pub(crate) fn their_buffers_are_used_in_order() {
 
 pub(crate) fn our_vectors_are_used_in_order() {
     for_each_pair(&CudaContext::new(0).unwrap(), |gpu, theirs| {
-        let [ones, mut buffer, mut spare] = [1, 0, 0].map(|value| filled(theirs, value));
+        let [ones, mut buffer] = [1, 0].map(|value| filled(theirs, value));
         let (twos, mut vector) = (gpu.upload(&vec![2u32; LEN]).unwrap(), gpu.zeros(LEN).unwrap());
         queue_copy(gpu, twos.slice(..), vector.slice_mut(..));
         theirs.memcpy_dtod(&gpu.export(vector.slice(..)).unwrap().view(), &mut buffer).unwrap();
         assert_eq!(last(theirs, &buffer), 2);
 
-        delay(theirs, &mut spare);
+        delay(theirs);
         let mut tail = gpu.export_mut(vector.slice_mut(1..)).unwrap();
         theirs.memcpy_dtod(&ones.slice(1..), &mut tail.view_mut()).unwrap();
         drop(tail);
@@ -99,8 +106,8 @@ pub(crate) fn our_vectors_are_used_in_order() {
 pub(crate) fn a_raw_pointer_is_used_in_order() {
     for stream in each_kind(&CudaContext::new(0).unwrap()) {
         let gpu = adopt(&stream);
-        let [ones, mut buffer, mut spare] = [1, 0, 0].map(|value| filled(&stream, value));
-        delay(&stream, &mut spare);
+        let [ones, mut buffer] = [1, 0].map(|value| filled(&stream, value));
+        delay(&stream);
         stream.memcpy_dtod(&ones, &mut buffer).unwrap();
         let (address, _in_use) = buffer.device_ptr(&stream);
         // SAFETY: `buffer` outlives the slice, and only work queued earlier writes it.

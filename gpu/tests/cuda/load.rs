@@ -279,7 +279,7 @@ pub(crate) fn float_sums_repeat_their_bits(rig: Rig) {
     });
 }
 
-/// It leaves a fifth of the free memory alone, for tests that run beside it.
+/// It leaves a fifth of the free memory alone, for whatever else runs on the card.
 pub(crate) fn running_out_of_memory_loses_nothing(rig: Rig) {
     let gpu = rig.open(usize::MAX);
     let fifth = rig.free_bytes() / 5 / size_of::<u64>();

@@ -4,15 +4,19 @@
 //! for NVIDIA's library, and those named `sim` put the same load, scaled down, on the simulator.
 //! One that cannot run here shows as ignored. The `gpu` tests need nothing but this executable.
 
+mod capture;
 mod compiler;
 mod fake;
 mod interop;
 mod kernels;
 mod load;
+mod loans;
 mod memory;
 mod templates;
 mod trace;
 
+use std::env;
+use std::fs::File;
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
@@ -31,6 +35,14 @@ macro_rules! tests {
     };
 }
 
+/// Waits until no other test is using the device, in any process. A capture, a full card and a wait
+/// for the whole context each affect all who share it.
+fn take_turn() -> File {
+    let executable = File::open(env::current_exe().unwrap()).unwrap();
+    executable.lock().unwrap();
+    executable
+}
+
 fn main() {
     if load::run_as_child() {
         return;
@@ -44,9 +56,10 @@ fn main() {
     let more_cards = tests![templates: sm_80, sm_89, sm_90, sm_120];
     let memory = tests![memory:
         transfers_of_every_size_arrive_whole,
-        parts_of_a_pinned_range_arrive_whole,
+        parts_of_a_mirror_arrive_whole,
         threads_share_the_staging_buffers,
-        pinning_is_bounded,
+        cudarc_can_copy_to_a_mirror,
+        memory_that_the_user_pinned_arrives_whole,
         running_out_of_memory_is_not_final,
         the_callers_context_stays_current,
     ];
@@ -70,7 +83,31 @@ fn main() {
         float_sums_repeat_their_bits,
         running_out_of_memory_loses_nothing,
     ];
-    let faking = tests![fake: everything_is_given_back, a_fault_in_a_kernel_loses_the_device];
+    let filling = tests![memory: the_pool_makes_room_for_local_memory];
+    let lending = tests![loans:
+        leaked_imports_keep_their_order,
+        leaked_exports_keep_their_order,
+        every_reader_of_an_export_is_waited_for,
+        every_reader_of_an_import_is_waited_for,
+        without_event_tracking_a_buffers_own_stream_is_in_order,
+    ];
+    let capturing = tests![capture:
+        calls_under_a_capture_are_refused,
+        drops_leave_a_capture_valid,
+        a_capture_of_another_stream_stays_valid,
+        sharing_beside_a_third_streams_capture_is_an_error,
+        a_capture_of_a_buffers_stream_is_refused,
+    ];
+    let interrupted = tests![capture: a_refused_wait_leaves_no_fault_for_the_next_call];
+    let faking = tests![fake:
+        everything_is_given_back,
+        what_is_dropped_under_a_capture_is_given_back_later,
+        work_that_another_thread_captures_is_an_error,
+        sharing_makes_the_host_wait_only_on_an_old_driver,
+        the_pool_makes_room_to_load_and_to_launch_a_kernel,
+        work_is_flushed_before_it_is_polled_for,
+        a_fault_in_a_kernel_loses_the_device,
+    ];
 
     let nvrtc = Compiler::new().is_ok();
     let gpu = CudaDriver::new(0).is_ok();
@@ -83,6 +120,7 @@ fn main() {
                 if group == "fake" {
                     fake::install();
                 }
+                let _turn = matches!(group, "gpu" | "fake").then(take_turn);
                 test();
                 Ok(())
             });
@@ -93,11 +131,14 @@ fn main() {
     add("templates", nvrtc && sim && Path::new(templates::FOLDER).is_dir(), &[&one_card]);
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&more_cards]);
-    add("gpu", gpu, &[&memory, &loading, &tracing, &sharing, &running, &embedded]);
-    add("fake", fake, &[&memory, &loading, &tracing, &sharing, &faking]);
+    let on_both = [&memory[..], &loading, &tracing, &sharing, &lending, &capturing].concat();
+    add("gpu", gpu, &[&on_both, &running, &embedded, &filling]);
+    add("fake", fake, &[&on_both, &faking]);
+    add("sim", sim, &[&interrupted]);
     for (rig, able) in [(Rig::Gpu, gpu), (Rig::Sim, sim)] {
         for (name, test) in loads {
             let trial = Trial::test(format!("{}::{name}", rig.name()), move || {
+                let _turn = (rig == Rig::Gpu).then(take_turn);
                 test(rig);
                 Ok(())
             });

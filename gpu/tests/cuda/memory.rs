@@ -1,12 +1,13 @@
-use std::ptr::{self, NonNull};
-use std::thread;
+use std::{iter, ptr, thread};
 
-use upsweep_gpu::cuda::cudarc::driver::sys;
-use upsweep_gpu::cuda::{CudaDriver, CudaOptions};
+use upsweep_gpu::cuda::CudaDriver;
+use upsweep_gpu::cuda::cudarc::driver::{CudaContext, sys};
 use upsweep_gpu::{Gpu, Options};
 use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Error, Memory};
+use upsweep_spec::{Buffer, Error, Memory};
+
+use crate::interop::delay;
 
 const MIB: usize = 1 << 20;
 
@@ -27,7 +28,7 @@ pub(crate) fn pattern(seed: u64, len: usize) -> Vec<u8> {
 
 pub(crate) fn transfers_of_every_size_arrive_whole() {
     let gpu = unpooled(CudaDriver::new(0).unwrap());
-    for len in [0, 1, 4097, 8 * MIB - 1, 8 * MIB, 8 * MIB + 1, 37 * MIB + 3] {
+    for len in [0, 1, 4097, 8 * MIB - 1, 8 * MIB, 8 * MIB + 1, 37 * MIB + 3, 64 * MIB + 7] {
         let bytes = pattern(len as u64, len);
         let copy = gpu.upload(&bytes).unwrap().try_clone().unwrap();
         assert!(copy.to_vec().unwrap() == bytes, "{len} bytes");
@@ -35,7 +36,7 @@ pub(crate) fn transfers_of_every_size_arrive_whole() {
     assert_eq!(gpu.zeros::<u8>(3).unwrap().to_vec().unwrap(), [0; 3]);
 }
 
-pub(crate) fn parts_of_a_pinned_range_arrive_whole() {
+pub(crate) fn parts_of_a_mirror_arrive_whole() {
     let gpu = unpooled(CudaDriver::new(0).unwrap());
     let len = 9 * MIB + 5;
     let mut mirrored = HostDeviceVec::from(vec![0u8; len]);
@@ -62,20 +63,67 @@ pub(crate) fn threads_share_the_staging_buffers() {
     });
 }
 
-pub(crate) fn pinning_is_bounded() {
-    let mut bytes = vec![1u8; 2 * MIB];
-    let start = NonNull::new(bytes.as_mut_ptr()).unwrap();
-    let options = CudaOptions { pinned_bytes: MIB, ..CudaOptions::default() };
-    let (tight, roomy) =
-        (CudaDriver::with_options(0, &options).unwrap(), CudaDriver::new(0).unwrap());
-    // SAFETY: the range is the vector, which is unpinned before it is freed.
-    unsafe {
-        assert!(!tight.pin(start, bytes.len()));
-        for _ in 0..2 {
-            assert!(roomy.pin(start, bytes.len()));
-            roomy.unpin(start, bytes.len());
-        }
+/// cudarc does not wait for a copy to a plain slice, which is right only for pageable memory.
+pub(crate) fn cudarc_can_copy_to_a_mirror() {
+    let stream = CudaContext::new(0).unwrap().new_stream().unwrap();
+    let gpu = unpooled(CudaDriver::new(0).unwrap());
+    let mut mirrored = HostDeviceVec::from(vec![0u8; 16 * MIB]);
+    mirrored.set_device(&gpu).unwrap();
+    for _ in 0..3 {
+        mirrored.host_mut().unwrap();
+        mirrored.device().unwrap();
     }
+    let bytes = pattern(0, MIB);
+    let buffer = stream.clone_htod(&bytes).unwrap();
+    for start in [MIB, 0, 15 * MIB] {
+        let part = mirrored.host_slice_mut(start..start + MIB).unwrap();
+        delay(&stream);
+        stream.memcpy_dtoh(&buffer, part).unwrap();
+        assert!(*part == bytes, "stale bytes at {start}");
+    }
+}
+
+pub(crate) fn memory_that_the_user_pinned_arrives_whole() {
+    let _context = CudaContext::new(0).unwrap();
+    let gpu = unpooled(CudaDriver::new(0).unwrap());
+    let mut host = vec![0u8; 12 * MIB];
+    let first = host.as_ptr().align_offset(MIB) + MIB;
+    let end = first + 9 * MIB;
+    let pinned = host[first..].as_mut_ptr().cast();
+    // SAFETY: the range is within the vector, and is unregistered before that is freed.
+    unsafe { sys::cuMemHostRegister_v2(pinned, end - first, 0) }.result().unwrap();
+
+    let within = [first..end, first + 1..first + 99];
+    let across = [first - 9..first + 9, end - 9..end + 9, first..end + 9, 0..12 * MIB];
+    for (seed, range) in (0..).zip(within.into_iter().chain(across)) {
+        let (bytes, part) = (pattern(seed, range.len()), &mut host[range]);
+        part.copy_from_slice(&bytes);
+        let vector = gpu.upload(part).unwrap();
+        part.fill(0);
+        vector.slice(..).copy_to_slice(part).unwrap();
+        assert!(*part == bytes, "range {seed}");
+    }
+    // SAFETY: this is the pointer that was registered.
+    unsafe { sys::cuMemHostUnregister(pinned) }.result().unwrap();
+}
+
+/// The driver sets local memory aside for every thread that the card can hold, at the first launch
+/// that needs it.
+pub(crate) fn the_pool_makes_room_for_local_memory() {
+    let gpu = Gpu::new(CudaDriver::new(0).unwrap());
+    let mut items = gpu.upload(&[5u32, 4095]).unwrap();
+    let with_16_kib = func!(|x: u32| {
+        let mut table = [0u32; 4096];
+        for i in 0..4096u32 {
+            table[((i + x) & 4095) as usize] = i * 3;
+        }
+        table[((x * 2) & 4095) as usize]
+    });
+    let mut blocks = Vec::from_iter(iter::from_fn(|| Buffer::new(gpu.memory(), 128 * MIB).ok()));
+    blocks.truncate(blocks.len() * 4 / 5);
+    assert!(gpu.memory_use().pooled > 0);
+    gpu.transform_in_place(&mut items, with_16_kib).unwrap();
+    assert_eq!(items.to_vec().unwrap(), [15, 12_285]);
 }
 
 pub(crate) fn running_out_of_memory_is_not_final() {

@@ -83,9 +83,8 @@ impl<T: Element> HostDeviceVec<T> {
             None => {
                 let host = self.host.get_mut();
                 // SAFETY: the first `kept` elements are there, and `incoming` is all the rest.
-                let edited = unsafe {
-                    host.rewrite(len, |_, start| incoming.write_to_host(start.add(kept)))
-                };
+                let edited =
+                    unsafe { host.rewrite(len, |start| incoming.write_to_host(start.add(kept))) };
                 // Making room may have moved the elements, even if the write then failed.
                 self.host_address = host.address();
                 edited?;

@@ -68,7 +68,7 @@ use crate::{
 /// - A failed transfer or allocation leaves state and contents as they were.
 /// - On a backend that runs on the host the states are the same, but no bytes move.
 ///
-/// The host's copy is pinned once it has 1 MiB or more and is transferred a second time.
+/// The host's copy is ordinary pageable memory, and moves as fast as any other slice.
 #[doc(alias = "HostDeviceVector")]
 pub struct HostDeviceVec<T> {
     len: usize,
@@ -232,9 +232,7 @@ impl<T: Element> HostDeviceVec<T> {
 
     fn move_to(&mut self, memory: Option<&Arc<dyn Memory>>) -> Result<()> {
         self.host_mut()?;
-        let host = self.host.get_mut();
-        host.unpin();
-        self.host_address = host.address();
+        self.host_address = self.host.get_mut().address();
         *self.device.get_mut() = None;
         self.memory = memory.cloned();
         Ok(())
