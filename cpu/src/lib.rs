@@ -3,8 +3,8 @@
 //! Sources, sinks and functions run as native code, in loops over one chunk of the input. Only
 //! those loops are generic: rayon is reached through `&dyn Fn`, which keeps users' builds short.
 //!
-//! No write relies on a function or a source giving the same answer twice, since the bits of a
-//! computed NaN may differ between two inlined copies of it.
+//! A function gives the same answer each time that it is asked. Even so, no memory access relies on
+//! that, as the checks cost nothing.
 
 use std::sync::{Arc, LazyLock};
 
@@ -52,11 +52,9 @@ static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory:
 /// copy and up to 48 bytes each. Each thread also takes room for the bucket that it is sorting: up
 /// to 1 MiB of pairs, and 8 bytes for each.
 ///
-/// A `scatter_reduce` of items with floats takes scratch for a total at each place, or at each place
-/// that gets an item if the places far outnumber the items.
-///
-/// A sort's key function must give a key the same answer each time, which one that looks at the bits
-/// of a computed NaN may not. The sort then keeps its pairs in some order, and may fail.
+/// A `scatter_reduce` of items with floats takes scratch for a total at each place, or only at the
+/// places that get an item if those are few among them. Where many items go to few places, it takes
+/// up to one total for every 16 items.
 ///
 /// ```
 /// use upsweep_cpu::Cpu;

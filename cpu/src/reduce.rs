@@ -11,7 +11,7 @@ use crate::chunks::Chunks;
 use crate::tree::{SERIAL, Tree, has_floats};
 
 /// The most chunks whose totals are held at once, however long a lazy input is.
-const WAVE: usize = 4096;
+const WAVE: usize = 1024;
 
 /// How many items with floats make a leaf of the tree, which is a serial sum of groups of eight.
 const LEAF: usize = 8 * SERIAL;

@@ -60,8 +60,8 @@ pub(crate) fn sweep<S: Copy + Send + Sync>(
 /// A [`sweep`] in which `count` of the state is the place of the next result. `emit` gets the state
 /// before its chunk, and the count at which the next chunk's places start, and must keep out of those.
 ///
-/// A function may answer differently when asked twice, as the bits of a computed NaN may. If a
-/// chunk then has more or fewer results than it counted, one thread emits the whole input afresh.
+/// Should a chunk ever have more or fewer results than it counted, one thread emits the whole input
+/// afresh, so that no place is left uninitialised.
 pub(crate) fn compact<S: Copy + Send + Sync>(
     chunks: Chunks,
     start: S,

@@ -1,5 +1,5 @@
-//! A function may answer differently when asked twice: the bits of a computed NaN can differ between
-//! two inlined copies of it. No call may then go out of bounds, lose a pair or leave a gap.
+//! Memory safety does not rest on a function answering the same twice. `func!` cannot make one that
+//! does not, so these are built by hand. No call may go out of bounds, lose a pair or leave a gap.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

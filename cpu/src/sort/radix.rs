@@ -74,7 +74,7 @@ fn finish<S: Storage, R: Rank>(
     if is_sorted { Ok(()) } else { Err(contradiction()) }
 }
 
-/// The bits of a computed NaN can make a key function do this.
+/// A rank changed between two passes, which no `func!` can cause.
 #[cold]
 fn contradiction() -> Error {
     Error::Inconsistent
