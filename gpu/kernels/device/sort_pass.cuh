@@ -58,8 +58,8 @@ KERNEL(sort_pass, Args, Shared, THREADS, BLOCKS) {
     Slots slots(lesser(TILE, u32(args.len) - tile * TILE));
     fetch_in_order(memory.pairs(), from.from(tile * TILE), slots);
     if (tile == 0) {
+        // The barrier that must pass before the next scan is the first one in `count_bins`.
         start = memory.scan.sum(digit < DIGITS ? args.counts[pass * DIGITS + digit] : 0).before;
-        sync_block();
     }
     wait_for_copies();
 
