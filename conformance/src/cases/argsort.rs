@@ -20,6 +20,15 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         })
         .ordinary(lens(&[0, 257]))
         .medium(lens(MANY));
+    registry
+        .family("argsort/key=starts_with_nothing", Clause::Argsort, |dev, cx| {
+            let keys = cx.items();
+            let (nothing, held) = (Constant::new((), cx.len), dev.upload(&keys)?);
+            let rank =
+                |output: &mut DeviceVec<u32>| dev.argsort_into((nothing, &held), Ascending, output);
+            cx.fills(&Words::ranked(&keys), &rank)
+        })
+        .ordinary(lens(&[33, 1001]));
     registry.family("argsort/narrow_positions", Clause::Errors, narrow_positions).ordinary(once());
 }
 

@@ -23,7 +23,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry.family("function/faults", Clause::Errors, faults).ordinary(once());
 }
 
-fn agrees<B: Backend, T: Element, R: Element>(
+pub(super) fn agrees<B: Backend, T: Element, R: Element>(
     dev: &B,
     cx: &Context,
     function: Func<(T,), R, impl Body<(T,), R>>,

@@ -3,6 +3,7 @@
 //! A backend that compiles kernels pays for each mix of primitive, types and functions, and little
 //! for each input. So there are few families, each with many inputs, and they share functions.
 
+mod adaptors;
 mod algebra;
 mod argsort;
 mod copy;
@@ -15,6 +16,7 @@ mod function;
 mod histogram;
 mod large;
 mod merge;
+mod methods;
 mod min_index;
 mod mirror;
 mod pack;
@@ -93,6 +95,8 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     segmented::register(registry);
     float_sums::register(registry);
     function::register(registry);
+    methods::register(registry);
+    adaptors::register(registry);
     discard::register(registry);
     dropped::register(registry);
     disorder::register(registry);

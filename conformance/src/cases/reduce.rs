@@ -20,6 +20,16 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
     registry.family("reduce/item=holds_nothing", Clause::Results, empty_fields).ordinary(once());
+    registry.family("reduce/back_to_back", Clause::Results, back_to_back).ordinary(lens(SOME));
+}
+
+/// No transfer comes between the calls, so each may start while the last one is still running.
+fn back_to_back<B: Backend>(dev: &B, cx: &Context) -> Check {
+    for value in 1..=4 {
+        let total = dev.reduce(Constant::new(value, cx.len), 0u64, Add)?;
+        equal("the total", total, value * cx.len as u64)?;
+    }
+    Ok(())
 }
 
 /// C++ gives `()` a byte and Rust does not, in a start, a total and a capture alike.

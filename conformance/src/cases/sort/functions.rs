@@ -40,6 +40,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             .medium(lens(&[1001, 300_007]).shapes(TIED));
     };
     family("sort/by_key/key=u64", by_low_bytes, &[1501]);
+    family("sort_pairs/by_key/result=u32x9", by_long_result, &[1501]);
     family("sort/by_less/key=tuple", by_mixed_fields, &[1501]);
     family("sort_pairs/by_less/key=u32x16", wide_by_less, &[601]);
     family("sort_pairs/by_key/key=u32x16", wide_by_key, &[]);
@@ -49,6 +50,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("sort_pairs/invalid_comparator", Clause::SortInvalid, invalid)
         .ordinary(lens(&[13, 3001]).numbers("kind", KINDS))
         .medium(lens(&[40_009, 1_000_003]).numbers("kind", KINDS));
+    registry
+        .family("sort_pairs/cyclic_comparator", Clause::SortInvalid, cyclic)
+        .ordinary(lens(&[9001]))
+        .medium(lens(&[40_009]));
 }
 
 fn vetting<B: Backend>(registry: &mut Registry<B>) {
@@ -90,6 +95,12 @@ fn vetting<B: Backend>(registry: &mut Registry<B>) {
 fn by_low_bytes<B: Backend>(dev: &B, cx: &Context) -> Check {
     let order = ByKey(func!(|key: u64| (key as i8, (key >> 8) as u8 & 3)));
     keys::<B, u64>(dev, cx, order, |_, key| ((key ^ 0x80) & 0xff) << 8 | key >> 8 & 3)
+}
+
+/// A key function whose result is too long to compare in one piece, and has many ties.
+fn by_long_result<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let order = ByKey(func!(|key: u32| [key >> 30, 0, 0, 0, 0, 0, 0, 0, key >> 24]));
+    pairs::<B, u32, u32>(dev, cx, order, |_, key| key >> 24)
 }
 
 /// A comparator for one field, and the floats' own order for the next.
@@ -156,5 +167,14 @@ fn invalid<B: Backend>(dev: &B, cx: &Context) -> Check {
     let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
     let mut stored = rows.store(cx)?;
     ended(sort_pairs::<B, u32, u32>(dev, &mut stored, nonsense(cx)))?;
+    rows.are_shuffled_in(&stored)
+}
+
+/// A comparison by subtraction, which wraps. No two keys contradict each other, but three can.
+fn cyclic<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
+    let mut stored = rows.store(cx)?;
+    let order = ByLess(func!(|a: u32, b: u32| (b - a) as i32 > 0));
+    ended(sort_pairs::<B, u32, u32>(dev, &mut stored, order))?;
     rows.are_shuffled_in(&stored)
 }

@@ -128,7 +128,7 @@ fn other_scalars<B: Backend>(registry: &mut Registry<B>) {
         |dev, cx| keys::<B, bf16>(dev, cx, Ascending, UP),
         &[],
     );
-    family("sort/ascending/key=i8", order, |dev, cx| keys::<B, i8>(dev, cx, Ascending, UP), &[]);
+    family("sort/ascending/key=i8", order, |dev, cx| keys::<B, i8>(dev, cx, Ascending, UP), SOME);
     family("sort/ascending/key=u16", order, |dev, cx| keys::<B, u16>(dev, cx, Ascending, UP), &[]);
     family("sort/ascending/key=i64", order, |dev, cx| keys::<B, i64>(dev, cx, Ascending, UP), &[]);
     family("sort/ascending/key=f64", floats, |dev, cx| keys::<B, f64>(dev, cx, Ascending, UP), &[]);

@@ -2,7 +2,7 @@
 
 use super::expected::{UP, sorts};
 use super::functions::{BY_TENS, greater_tens};
-use super::{TIED, pairs, sort_pairs};
+use super::{TIED, pairs, sort_pairs, split};
 use crate::cases::prelude::*;
 use crate::registry::Body;
 
@@ -24,7 +24,17 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("sort_pairs/wide_keys/key=u8x37/value=u8x101", Clause::WideItems, |dev, cx| {
             pairs::<B, [u8; 37], [u8; 101]>(dev, cx, Ascending, UP)
         })
+        .ordinary(lens(&[201]).shapes(&[Shape::Prefixes]))
         .medium(lens(&[301, 100_003]).shapes(TIED).offsets(&[0, 1]));
+    registry
+        .family("sort/wide_keys/key=tuple", Clause::WideItems, |dev, cx| {
+            sorts(cx, &[<[i32; 9]>::TYPE, u64::TYPE], &[], UP, &|columns| {
+                let [first, second] = split(columns);
+                dev.sort((first.slice_mut::<[i32; 9]>(), second.slice_mut::<u64>()), Ascending)
+            })
+        })
+        .ordinary(lens(&[601]).shapes(&[Shape::Ties, Shape::Prefixes]))
+        .medium(lens(&[100_003]).shapes(TIED));
 }
 
 fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [Body<B>; 3]) {

@@ -1,0 +1,102 @@
+//! The methods and comparisons that a function can use. Each function works out many of them at
+//! once, so that it costs one kernel.
+
+use upsweep_spec::half::{bf16, f16};
+
+use super::function::agrees;
+use super::prelude::*;
+
+/// Checks a function against a closure of the same text, where Rust and `func!` mean the same.
+macro_rules! as_in_rust {
+    ($dev:ident, $cx:ident, $($closure:tt)*) => {
+        agrees($dev, $cx, func!($($closure)*), &$($closure)*)
+    };
+}
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    let mut family = |name, clause, body| {
+        let shapes = &[Shape::Uniform, Shape::Special, Shape::Normal, Shape::Ties];
+        registry.family(name, clause, body).ordinary(lens(&[1001]).shapes(shapes));
+    };
+    family("function/methods/item=i16", Clause::Integers, shorts);
+    family("function/methods/item=i64", Clause::Integers, longs);
+    family("function/methods/division", Clause::Integers, divisions);
+    family("function/methods/item=f64", Clause::Floats, doubles);
+    family("function/methods/halves", Clause::Floats, halves);
+    family("function/comparisons", Clause::Floats, comparisons);
+}
+
+macro_rules! integers {
+    ($($name:ident $ty:ident)*) => {$(
+        fn $name<B: Backend>(dev: &B, cx: &Context) -> Check {
+            as_in_rust!(dev, cx, |[a, b]: [$ty; 2]| [
+                a.signum(),
+                a.clamp(-9, 1000),
+                a.rotate_left(b as u32),
+                a.rotate_right(b as u32),
+                a.count_ones() as $ty,
+                a.count_zeros() as $ty,
+                a.leading_zeros() as $ty,
+                a.trailing_zeros() as $ty,
+                a.unsigned_abs().is_power_of_two() as $ty,
+                a.swap_bytes(),
+                a.reverse_bits(),
+                a.abs_diff(b) as $ty,
+                a.saturating_add(b),
+                a.saturating_sub(b),
+                a.saturating_mul(b),
+                (a % 8).pow(b as u32 % 5),
+            ])
+        }
+    )*};
+}
+integers!(shorts i16 longs i64);
+
+/// The operands are widened, so that no quotient overflows.
+fn divisions<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[a, b]: [i32; 2]| {
+        let by = (b % 100) as i64 | 1;
+        [
+            (a as i64).div_euclid(by),
+            (a as i64).rem_euclid(by),
+            (a as u64).div_ceil(by.unsigned_abs()) as i64,
+            (a as u32).is_multiple_of(b as u32 % 4) as i64,
+        ]
+    })
+}
+
+fn doubles<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[a, b]: [f64; 2]| [
+        -a,
+        a.abs(),
+        a.copysign(b),
+        a.signum(),
+        a.clamp(-1.0, 2.0),
+        a.div_euclid(b),
+        a.rem_euclid(b),
+        a.recip(),
+        a.fract(),
+        // Powers of two are exact, so the order of the multiplications does not show.
+        2.0f64.powi(a.to_bits() as i32 % 30),
+        f64::from_bits(a.to_bits() >> 2),
+        a.is_nan() as u8 as f64,
+        a.is_finite() as u8 as f64,
+        a.is_infinite() as u8 as f64,
+        a.is_sign_positive() as u8 as f64,
+    ])
+}
+
+fn halves<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |bits: u16| [
+        f16::from_bits(bits).to_f32(),
+        bf16::from_bits(bits).to_f32(),
+    ])
+}
+
+/// Arrays and tuples go by their first parts that are not equal, and a NaN there decides against.
+fn comparisons<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[a, b]: [[f32; 2]; 2]| {
+        let (c, d) = ((a[0] > 0.0, b, a[1]), (b[0] > 0.0, [a[0]; 2], b[1]));
+        [a == b, a < b, a <= b, a > b, a >= b, c != d, c < d, c <= d, c > d, c >= d]
+    })
+}
