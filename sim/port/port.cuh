@@ -12,7 +12,12 @@
 #define UNROLL
 #define NO_UNROLL
 // Inlined even when nothing else is, so that a hook's caller is a line of the kernel.
+#ifdef __clang__
+// With no lines of its own, its code takes the place of the call, and counts in its coverage.
+#define PORT inline __attribute__((always_inline, nodebug))
+#else
 #define PORT inline __attribute__((always_inline))
+#endif
 
 #define KERNEL(name, Args, Shared, threads, blocks)                                     \
     SIM_EXPORT const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};     \

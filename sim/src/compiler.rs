@@ -35,6 +35,8 @@ const CLANG_CHECKS: &str = "-fno-sanitize-thread-func-entry-exit \
 const GCC_CHECKS: &str = "-fsanitize=bounds-strict -fno-sanitize-recover=all \
     --param=tsan-instrument-func-entry-exit=0";
 const COVERAGE: &str = "-fsanitize-coverage=trace-pc";
+/// By default clang leaves out the blocks whose counts follow from those of others.
+const CLANG_COVERAGE: &str = "-fsanitize-coverage=trace-pc,no-prune";
 
 type File<'a> = (&'a str, &'a [u8]);
 
@@ -120,7 +122,12 @@ impl Compiler {
             (true, true) => format!("{CHECKS} {CLANG_CHECKS}"),
             (true, false) => format!("{CHECKS} {GCC_CHECKS}"),
         };
-        let (coverage, warp) = (if config.coverage { COVERAGE } else { "" }, config.warp);
+        let coverage = match (config.coverage, self.is_clang()) {
+            (false, _) => "",
+            (true, true) => CLANG_COVERAGE,
+            (true, false) => COVERAGE,
+        };
+        let warp = config.warp;
         let options = format!("{FOR_KERNEL} {checks} {coverage} -DSIM_WARP={warp} -x c++ {main}");
         self.build(name, &files, &options, Some(LINK))
     }

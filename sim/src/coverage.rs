@@ -1,5 +1,6 @@
 //! Which parts of a kernel have run.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -14,6 +15,17 @@ pub struct Coverage {
     pub(crate) program: Arc<Program>,
     pub(crate) object: Object,
     pub(crate) counts: Vec<u8>,
+}
+
+/// A place in the text of a program.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The name that the file is included by. The program's own text is the file `NAME.cu`.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted in bytes, from 1.
+    pub column: u32,
 }
 
 impl fmt::Debug for Coverage {
@@ -57,5 +69,18 @@ impl Coverage {
             Some((line, self.counts[start / 4] > 0))
         };
         Ok(self.object.lines(&starts)?.into_iter().zip(&starts).filter_map(block).collect())
+    }
+
+    /// Every place in the source whose code has run, such as an operator, a call or a `return`. It
+    /// needs `objdump`, and is exact only with `clang++`, as `g++` gives some statements no place.
+    pub fn positions_run(&self) -> io::Result<BTreeSet<Position>> {
+        let starts = self.object.calls_of("__sanitizer_cov_trace_pc")?;
+        let table = self.object.line_table().map_err(io::Error::other)?;
+        // Each block starts with its counting call, so code is in the block of the last such call.
+        let has_run = |end: usize| {
+            let earlier = &starts[..starts.partition_point(|&start| start <= end)];
+            earlier.last().is_some_and(|start| self.counts[start / 4] > 0)
+        };
+        Ok(table.into_iter().filter(|(code, _)| has_run(code.end)).map(|row| row.1).collect())
     }
 }

@@ -22,7 +22,7 @@ mod run;
 mod trace;
 
 pub use config::{Config, Policy, Profile};
-pub use coverage::Coverage;
+pub use coverage::{Coverage, Position};
 pub use device::Sim;
 pub use finding::{Finding, Kind, Line, Place};
 pub use trace::{Event, Operation};

@@ -1,14 +1,21 @@
-//! The shared object of a kernel, and what binutils can tell of it.
+//! The shared object of a kernel, and what its debug information and binutils can tell of it.
 
+use std::error::Error;
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::process::Command;
 use std::sync::Arc;
 
+use gimli::ColumnType;
+use object::{Object as _, ObjectSection};
 use tempfile::NamedTempFile;
 
-use crate::Line;
 use crate::compiler::{PORT_NAME, SOURCE_ROOT};
+use crate::{Line, Position};
+
+/// The offsets of some code, and the place in the source that it comes from.
+type Row = (Range<usize>, Position);
 
 #[derive(Clone)]
 pub(crate) struct Object {
@@ -57,6 +64,39 @@ impl Object {
         let calls = lines.array_windows().filter(|[call, _]| call.ends_with(&target));
         let offset = |line: &str| usize::from_str_radix(line.split(':').next()?.trim(), 16).ok();
         Ok(calls.filter_map(|[_, next]| offset(next)).collect())
+    }
+
+    /// The rows of its DWARF line table that have a line and a column.
+    pub(crate) fn line_table(&self) -> Result<Vec<Row>, Box<dyn Error + Send + Sync>> {
+        let elf = object::File::parse(&*self.bytes)?;
+        let dwarf = gimli::Dwarf::load(|id| {
+            let bytes = elf.section_by_name(id.name()).map_or(Ok(&[][..]), |it| it.data())?;
+            Ok::<_, object::Error>(gimli::EndianSlice::new(bytes, gimli::NativeEndian))
+        })?;
+        let (mut table, mut units) = (Vec::new(), dwarf.units());
+        while let Some(unit) = units.next()? {
+            let unit = dwarf.unit(unit)?;
+            let Some(mut rows) = unit.line_program.clone().map(|it| it.rows()) else { continue };
+            let text = |value| dwarf.attr_string(&unit, value).map(|it| it.to_string_lossy());
+            // A row lasts until the next one starts.
+            let mut open = None;
+            while let Some((header, row)) = rows.next_row()? {
+                let offset = row.address() as usize;
+                table.extend(open.take().map(|(start, position)| (start..offset, position)));
+                let (Some(file), Some(line), ColumnType::Column(column), false) =
+                    (row.file(header), row.line(), row.column(), row.end_sequence())
+                else {
+                    continue;
+                };
+                let folder = file.directory(header).map(text).transpose()?.unwrap_or_default();
+                let path = format!("{folder}/{}", text(file.path_name())?);
+                let file =
+                    path.trim_start_matches(SOURCE_ROOT).trim_start_matches(['/', '.']).into();
+                let (line, column) = (line.get() as u32, column.get() as u32);
+                open = Some((offset, Position { file, line, column }));
+            }
+        }
+        Ok(table)
     }
 
     fn ask(&self, command: &mut Command) -> io::Result<String> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 use upsweep_conformance::{Suite, Tier};
-use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
+use upsweep_conformance_cli::{Cuda, Simulation, Tiles, cpu, reference};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::{Policy, Profile};
 
@@ -33,6 +33,10 @@ pub(crate) struct Arguments {
     #[arg(long, short, value_delimiter = ',', default_value = "ordinary")]
     #[arg(value_parser = one_of(&Tier::ALL, |tier| tier.name().into()))]
     pub(crate) tier: Vec<Tier>,
+    /// In the place of tiers, a few inputs of each family that cross several tiles of a real card
+    /// and are still short enough to simulate
+    #[arg(long, conflicts_with = "tier")]
+    pub(crate) across_tiles: bool,
     /// How many cases run at once [default: one for each core]. Large ones always run alone
     #[arg(long, short)]
     jobs: Option<NonZeroUsize>,
@@ -110,7 +114,6 @@ impl Arguments {
         let options = CudaOptions {
             architecture: self.architecture.unwrap_or(all.architecture),
             shared_bytes: self.shared_bytes.unwrap_or(all.shared_bytes),
-            ..all
         };
         let cuda = Cuda::new(self.gpu, !self.no_pool, options);
         let best = || if cuda.open().is_ok() { Backend::Cuda } else { Backend::Cpu };
@@ -139,7 +142,7 @@ impl Arguments {
                 Size::Small => Profile::SMALL,
                 Size::Large => Profile::LARGE,
             },
-            small_tiles: matches!(self.profile, Size::Tiny),
+            tiles: if matches!(self.profile, Size::Tiny) { Tiles::Small } else { Tiles::Real },
             seed: self.seed,
         }
     }

@@ -1,16 +1,17 @@
 //! The conformance suite on each backend that upsweep ships. The command and the workspace's tests
 //! both start here, so that the suite is compiled for each backend only once.
 
-#![forbid(unsafe_code)]
+mod selection;
 
 use std::sync::{Arc, OnceLock};
 
+pub use selection::{across_real_tiles, simulated_suites};
 use upsweep_conformance::{Case, Check, Failure, Suite};
 use upsweep_cpu::Cpu;
 use upsweep_gpu::cuda::{CudaDriver, CudaOptions};
-use upsweep_gpu::{Gpu, Options};
+use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Policy, Profile, Sim};
-use upsweep_spec::driver::{Driver, Program};
+use upsweep_spec::driver::Driver;
 use upsweep_spec::{Error, Reference, Result};
 
 /// The suite on the reference backend.
@@ -70,10 +71,21 @@ pub struct Simulation {
     pub policies: Vec<Policy>,
     /// The size of the device.
     pub profile: Profile,
-    /// Whether to run [`Options::with_small_tiles`], and not with the tiles that suit the device.
-    pub small_tiles: bool,
+    /// The tuning.
+    pub tiles: Tiles,
     /// The scheduler's seed. If there is none, the name of a case picks one.
     pub seed: Option<u64>,
+}
+
+/// The tunings that the suite is simulated with.
+#[derive(Clone, Copy, Debug)]
+pub enum Tiles {
+    /// The tiles that ship for a device of that size.
+    Real,
+    /// Those of [`Options::with_small_tiles`].
+    Small,
+    /// The same, but a sort may divide its input only once, so that its fallback has to finish.
+    SmallWithOneLevel,
 }
 
 impl Default for Simulation {
@@ -82,7 +94,7 @@ impl Default for Simulation {
             warps: Vec::new(),
             policies: Vec::new(),
             profile: Profile::TINY,
-            small_tiles: true,
+            tiles: Tiles::Small,
             seed: None,
         }
     }
@@ -92,25 +104,29 @@ impl Simulation {
     /// Both widths of a warp.
     pub const WARPS: [u32; 2] = [32, 64];
 
+    /// A card that runs the tiles which ship for it.
+    #[must_use]
+    pub fn card(profile: Profile, warp: u32) -> Self {
+        Self { warps: vec![warp], profile, tiles: Tiles::Real, ..Self::default() }
+    }
+
     /// The suite on these devices, with all checks on. A finding or a leak fails its case.
     #[must_use]
     pub fn suite(self) -> Suite {
-        self.suite_with(|_| {})
+        self.suite_around("sim", |config, run| run(&Sim::new(config)?))
     }
 
-    /// The same suite, with each program changed by `edit` before it is compiled.
+    /// The same suite, where `around` makes each device from its settings and hands it to the
+    /// function that runs the case.
     #[must_use]
-    pub fn suite_with(self, edit: impl Fn(&mut Program) + Send + Sync + 'static) -> Suite {
-        let edit = Arc::new(edit);
-        Suite::around("sim", move |case, check| {
-            self.configs(case).into_iter().try_for_each(|config| {
-                let (sim, edit) = (Sim::new(config)?, Arc::clone(&edit));
-                sim.before_compile(move |program| {
-                    edit(program);
-                    Ok(())
-                });
-                simulate(&sim, self.small_tiles, check)
-            })
+    pub fn suite_around(
+        self,
+        name: &str,
+        around: impl Fn(Config, &dyn Fn(&Sim) -> Check) -> Check + Send + Sync + 'static,
+    ) -> Suite {
+        Suite::around(name, move |case, check| {
+            let run = |sim: &Sim| simulate(sim, self.tiles, check);
+            self.configs(case).into_iter().try_for_each(|config| around(config, &run))
         })
     }
 
@@ -129,11 +145,20 @@ impl Simulation {
     }
 }
 
-fn simulate(sim: &Sim, small_tiles: bool, check: &dyn Fn(&Gpu) -> Check) -> Check {
-    let Config { warp, policy, seed, .. } = *sim.config();
+fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(&Gpu) -> Check) -> Check {
+    let Config { warp, policy, seed, profile, .. } = *sim.config();
     // With a seed, sorts sample the same keys on every run.
     let options = Options { seed, ..unpooled(sim) };
-    let options = if small_tiles { options.with_small_tiles() } else { options };
+    let options = match tiles {
+        Tiles::Real => options,
+        Tiles::Small => options.with_small_tiles(),
+        Tiles::SmallWithOneLevel => {
+            let mut tuning = Tuning::small_tiles(&sim.limits());
+            tuning.sort.levels = 1;
+            // SAFETY: the table is made for this device, and one level is in the field's range.
+            Options { tuning: Some(unsafe { CustomTuning::new(tuning) }), ..options }
+        }
+    };
     let outcome = check(&Gpu::with_options(sim.clone(), options));
     let problem = match (sim.finish(), outcome) {
         (Err(finding), _) => finding.to_string(),
@@ -141,8 +166,13 @@ fn simulate(sim: &Sim, small_tiles: bool, check: &dyn Fn(&Gpu) -> Check) -> Chec
         (_, Err(failure)) => failure.to_string(),
         (Ok(()), Ok(())) => return Ok(()),
     };
+    let profile = match profile {
+        Profile::SMALL => " --profile small",
+        Profile::LARGE => " --profile large",
+        _ => "",
+    };
     Err(Failure::Wrong(format!(
-        "{problem}\non the simulator with --warp {warp} --policy {policy:?} --seed {seed}"
+        "{problem}\non the simulator with --warp {warp} --policy {policy:?} --seed {seed}{profile}"
     )))
 }
 

@@ -15,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use arguments::Arguments;
 use clap::Parser;
 use upsweep_conformance::{Case, Suite};
+use upsweep_conformance_cli::across_real_tiles;
 
 fn main() -> ExitCode {
     match run(&Arguments::parse()) {
@@ -59,7 +60,11 @@ fn run(arguments: &Arguments) -> Result<bool> {
 }
 
 fn chosen(suite: &Suite, arguments: &Arguments) -> Result<Vec<Case>> {
-    let in_tiers = |case: &&Case| arguments.tier.iter().any(|tier| tier.includes(case.tier()));
+    let across_tiles = arguments.across_tiles.then(|| across_real_tiles(suite.cases()));
+    let in_tiers = |case: &&Case| match &across_tiles {
+        Some(chosen) => chosen.iter().any(|other| other.name() == case.name()),
+        None => arguments.tier.iter().any(|tier| tier.includes(case.tier())),
+    };
     let mut cases = Vec::new();
     if arguments.filters.is_empty() {
         cases.extend(suite.cases().iter().filter(in_tiers));

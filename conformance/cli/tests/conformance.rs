@@ -4,8 +4,9 @@
 use std::process::ExitCode;
 
 use upsweep_conformance::{Case, Clause, Tier};
-use upsweep_conformance_cli::{Cuda, Simulation, cpu, reference};
+use upsweep_conformance_cli::{Cuda, cpu, reference, simulated_suites};
 use upsweep_gpu::cuda::CudaOptions;
+use upsweep_sim::Sim;
 
 /// An ordinary input fits in one chunk, so the CPU also gets the shortest ones that do not.
 fn crosses_chunks(case: &Case) -> bool {
@@ -19,10 +20,10 @@ fn crosses_chunks(case: &Case) -> bool {
 }
 
 fn main() -> ExitCode {
-    upsweep_conformance::test([
-        reference(),
-        cpu().listing(crosses_chunks),
-        Simulation::default().suite(),
-        Cuda::new(0, true, CudaOptions::default()).suite(),
-    ])
+    let mut suites = vec![reference(), cpu().listing(crosses_chunks)];
+    for (suite, names) in simulated_suites(|config, run| run(&Sim::new(config)?)) {
+        suites.push(suite.listing(move |case| names.contains(case.name())));
+    }
+    suites.push(Cuda::new(0, true, CudaOptions::default()).suite());
+    upsweep_conformance::test(suites)
 }

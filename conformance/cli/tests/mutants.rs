@@ -1,99 +1,176 @@
 //! Damages the shipped kernels, one edit at a time, and has the suite on the simulator catch each.
 //!
-//! The tests named `every` try each barrier, wait, release and acquire in turn. They are ignored
-//! by default, since each compiles kernels of its own.
+//! The tests named `every` take out each barrier, wait, release and acquire in turn. They are
+//! ignored by default, since each compiles kernels of its own, and `.ci/run` runs them.
 
-use std::fs;
-use std::path::Path;
+mod kernel_text;
+
+use std::ops::Range;
 use std::process::ExitCode;
 
+use kernel_text::{File, find};
 use libtest_mimic::{Arguments, Failed, Trial};
 use upsweep_conformance::{Tier, Verdict};
 use upsweep_conformance_cli::Simulation;
+use upsweep_conformance_cli::Tiles::{self, Real, Small, SmallWithOneLevel};
+use upsweep_sim::{Profile, Sim};
 
-const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../gpu/kernels");
-
-/// A name, some text, and what takes its place.
+/// A name, some tokens in any spacing, and the text that takes their place.
 type Edit = (&'static str, &'static str, &'static str);
 
-const BARRIER: Edit = ("barrier", "sync_block();", "{}");
-const WARP_BARRIER: Edit = ("warp_barrier", "sync_warp();", "{}");
-const WAIT: Edit = ("wait", "wait_for_copies();", "{}");
+const BARRIER: Edit = ("barrier", "sync_block()", "void()");
+const WARP_BARRIER: Edit = ("warp_barrier", "sync_warp()", "void()");
+const WAIT: Edit = ("wait", "wait_for_copies()", "void()");
 const RELEASE: Edit = ("release", "atomic_add_acq_rel(", "atomic_add<u32>(");
 const ACQUIRE: Edit = ("acquire", "load_acquire(", "load_relaxed(");
 
-const SCAN: &str = "inclusive_scan/op=add/item=u32";
-const SORT: &str = "sort_pairs/stable/key=u64";
+/// The edits that are made wherever they fit.
+const EVERYWHERE: &[Edit] = &[BARRIER, WAIT, RELEASE, ACQUIRE];
 
-/// A file, an edit to the first match in it, and the cases that must notice.
-const EDITS: &[(&str, Edit, &str)] = &[
-    ("block/scan.cuh", BARRIER, SCAN),
-    ("block/tile.cuh", BARRIER, SCAN),
-    ("block/tile.cuh", WAIT, SCAN),
-    ("block/tile.cuh", ("guard", "i < span.count ?", "true ?"), SCAN),
-    ("block/look_back.cuh", BARRIER, SCAN),
+/// The edits that `cargo test` makes, each to the first match in its file.
+const CHOSEN: &[(&str, Edit)] = &[
+    // The host goes on at the first store, and clears the word for its next call before the second.
+    ("answer.cuh", ("late_store", "store_for_host(", "for (int n = 2; n--;) store_for_host(")),
+    ("block/scan.cuh", BARRIER),
+    ("block/tile.cuh", BARRIER),
+    ("block/tile.cuh", WAIT),
+    ("block/tile.cuh", ("guard", "i < span.count ?", "true ?")),
+    ("block/look_back.cuh", BARRIER),
     // The look-back's words vouch for themselves, so this check is its release and its acquire.
-    ("block/look_back.cuh", ("epoch", "if (stale == 0) break;", "break;"), SCAN),
-    ("block/look_back.cuh", ("ticket", "atomic_add(board.next_tile, 1u)", "block_index()"), SCAN),
-    ("device/pack.cuh", ("guard", "if (i < bytes)", ""), "pack/bulk"),
-    ("device/scatter.cuh", ("guard", "args.places)) land", "~0ull)) land"), "scatter"),
-    ("block/sieve.cuh", ("guard", "capacity - lesser(capacity, first)", "count"), "sink_too_small"),
-    ("sort/phase.cuh", RELEASE, SORT),
-    ("sort/phase.cuh", ACQUIRE, SORT),
-    ("sort/deal.cuh", BARRIER, SORT),
-    ("sort/by_spread.cuh", BARRIER, SORT),
+    ("block/look_back.cuh", ("epoch", "if (stale == 0) break;", "break;")),
+    ("block/look_back.cuh", ("ticket", "atomic_add(board.next_tile, 1u)", "block_index()")),
+    ("device/pack.cuh", ("guard", "if (i < bytes)", "")),
+    ("device/scatter.cuh", ("guard", "args.places)) land", "~0ull)) land")),
+    ("block/sieve.cuh", ("guard", "capacity - lesser(capacity, first)", "count")),
+    ("sort/phase.cuh", RELEASE),
+    ("sort/phase.cuh", ACQUIRE),
+    ("sort/deal.cuh", BARRIER),
+    ("sort/by_spread.cuh", BARRIER),
     // Without it, the sort would count on the order in which atomics are served.
-    ("sort/deal.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)"), SORT),
-    ("sort/by_merging.cuh", BARRIER, "sort_pairs/by_less/key=u32"),
+    ("sort/deal.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)")),
+    ("sort/by_merging.cuh", BARRIER),
+];
+
+const SCAN: (Tiles, &str) = (Small, "inclusive_scan/op=add/item=u32");
+const SELECT: (Tiles, &str) = (Small, "select/item=u32");
+const SORT: (Tiles, &str) = (Small, "sort_pairs/stable/key=u64");
+const SORT_BY_LESS: (Tiles, &str) = (Small, "sort_pairs/by_less/key=u32");
+const SORT_BYTES: (Tiles, &str) = (Small, "sort/ascending/key=i8");
+
+/// The ordinary cases that use the files whose names start in some way, likeliest to notice an edit
+/// first. The first row that fits a file counts.
+const USERS: &[(&str, &[(Tiles, &str)])] = &[
+    ("answer", &[(Small, "reduce/back_to_back")]),
+    ("block/sieve", &[(Small, "sink_too_small")]),
+    ("block/turns", &[SELECT, (Small, "reduce_by_key/runs")]),
+    ("block/", &[SCAN, SELECT, SORT]),
+    ("device/merge", &[(Small, "merge_pairs/key=u32"), (Small, "merge*")]),
+    ("device/pack", &[(Small, "pack/bulk")]),
+    ("device/reduce_by_key", &[(Small, "run_lengths/key=u16"), (Small, "reduce_by_key/runs")]),
+    ("device/scan_by_key", &[(Small, "scan_by_key")]),
+    ("device/scan", &[SCAN]),
+    ("device/scatter_reduce", &[(Small, "scatter_reduce")]),
+    ("device/scatter", &[(Small, "scatter")]),
+    ("device/segmented_sort", &[(Small, "segmented_sort_pairs/key=u32")]),
+    ("device/sort_count", &[SORT_BYTES]),
+    ("device/sort_fill", &[SORT_BYTES]),
+    ("device/sort_label", &[(Small, "sort_pairs/wide_keys/bytes=256")]),
+    ("device/sort_pass", &[(Small, "sort_pairs/descending/key=f16")]),
+    ("device/sort_tile", &[(Small, "sort_pairs/stable/key=u64/len=33")]),
+    ("device/sort_", &[SORT]),
+    ("sort/by_merging", &[SORT_BY_LESS]),
+    // A small tile is one warp's work there, so no warp reads what another stores.
+    ("sort/by_spread", &[(Real, "sort_pairs/stable/key=u64/len=4097"), SORT]),
+    ("sort/fallback", &[(SmallWithOneLevel, "sort_pairs/stable/key=u64/len=12289")]),
+    ("sort/", &[SORT, SORT_BY_LESS]),
 ];
 
 fn main() -> ExitCode {
+    let files = kernel_text::files();
     let mut trials = Vec::new();
-    for &(file, edit, filter) in EDITS {
-        trials.push(trial(format!("{file}/{}", edit.0), file.into(), edit, 0, filter));
+    for &(name, edit) in CHOSEN {
+        let test = format!("{name}/{}", edit.0);
+        let file = files.iter().find(|file| file.name == name);
+        let first = file.and_then(|file| Some((file, find(&file.text, edit.1).first()?.clone())));
+        trials.push(match first {
+            Some((file, place)) => trial(test, file, place, edit),
+            None => unmatched(test, edit),
+        });
     }
-    for folder in ["block", "device", "sort", "warp"] {
-        for entry in fs::read_dir(Path::new(KERNELS).join(folder)).unwrap() {
-            let file = format!("{folder}/{}", entry.unwrap().file_name().display());
-            let filter = if file.contains("sort") { "sort*" } else { "*" };
-            for edit in [BARRIER, WARP_BARRIER, WAIT, RELEASE, ACQUIRE] {
-                for nth in 0..matches(&file, edit) {
-                    let name = format!("every/{file}/{}={nth}", edit.0);
-                    trials
-                        .push(trial(name, file.clone(), edit, nth, filter).with_ignored_flag(true));
-                }
+    for &edit in EVERYWHERE {
+        if files.iter().all(|file| find(&file.text, edit.1).is_empty()) {
+            trials.push(unmatched(format!("every/{}", edit.0), edit));
+        }
+    }
+    for file in &files {
+        // No kernel has a warp's barrier, but one that gains it must need it too.
+        for &edit in EVERYWHERE.iter().chain([&WARP_BARRIER]) {
+            for (nth, place) in find(&file.text, edit.1).into_iter().enumerate() {
+                let test = format!("every/{}/{}={nth}", file.name, edit.0);
+                trials.push(trial(test, file, place, edit).with_ignored_flag(true));
             }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn matches(file: &str, (_, text, _): Edit) -> usize {
-    fs::read_to_string(Path::new(KERNELS).join(file)).map_or(0, |all| all.matches(text).count())
+fn unmatched(test: String, (_, pattern, _): Edit) -> Trial {
+    Trial::test(test, move || Err(format!("`{pattern}` matches nothing").into()))
 }
 
-fn trial(name: String, file: String, edit: Edit, nth: usize, filter: &'static str) -> Trial {
-    let (_, from, to) = edit;
-    Trial::test(name, move || {
-        if matches(&file, edit) <= nth {
-            return Err(format!("{file} no longer has `{from}`").into());
-        }
-        let suite = Simulation::default().suite_with(move |program| {
-            for header in program.headers.iter_mut().filter(|header| header.name == file) {
-                let (start, _) = header.text.match_indices(from).nth(nth).unwrap();
-                header.text.to_mut().replace_range(start..start + from.len(), to);
-            }
-        });
-        // A failure that is expected is not shrunk.
-        let suite = suite.known_failures([filter]);
-        let cases = suite.select(filter).into_iter();
-        for case in cases.filter(|case| Tier::Ordinary.includes(case.tier())) {
-            match suite.run(case) {
-                Verdict::KnownFailure(why) if why.contains("did not compile") => Err(why)?,
-                Verdict::KnownFailure(_) => return Ok(()),
-                _ => {}
+fn trial(test: String, file: &File, place: Range<usize>, (_, _, replacement): Edit) -> Trial {
+    let line = file.text[..place.start].split('\n').count();
+    let (name, mut edited) = (file.name.clone(), file.text.clone());
+    edited.replace_range(place, replacement);
+    Trial::test(test, move || {
+        let users = USERS.iter().find(|(start, _)| name.starts_with(start));
+        for &(tiles, filter) in users.ok_or(format!("USERS has no row for {name}"))?.1 {
+            if is_noticed(&name, &edited, tiles, filter)? {
+                return Ok(());
             }
         }
-        Err(Failed::from("no case noticed"))
+        Err(format!("no case noticed the edit at {name}:{line}").into())
     })
+}
+
+/// Whether a case that `filter` matches fails when the file has this text, and only then.
+fn is_noticed(name: &str, text: &str, tiles: Tiles, filter: &str) -> Result<bool, Failed> {
+    let simulation = match tiles {
+        Real => Simulation::card(Profile::SMALL, 32),
+        _ => Simulation { tiles, ..Simulation::default() },
+    };
+    let (name, text) = (name.to_owned(), text.to_owned());
+    let damaged = simulation.clone().suite_around("sim", move |config, run| {
+        let (sim, name, text) = (Sim::new(config)?, name.clone(), text.clone());
+        sim.before_compile(move |program| {
+            for header in program.headers.iter_mut().filter(|header| header.name == name) {
+                header.text = text.clone().into();
+            }
+            Ok(())
+        });
+        run(&sim)
+    });
+    // A failure that is expected is not shrunk.
+    let damaged = damaged.known_failures([filter]);
+    let mut cases = damaged.select(filter);
+    cases.retain(|case| Tier::Ordinary.includes(case.tier()));
+    if cases.is_empty() {
+        return Err(format!("{filter} matches no ordinary case").into());
+    }
+    // Most edits show only where there are several tiles, so the short inputs go late. The random
+    // ones go last, as their failures are always shrunk.
+    cases.sort_by_key(|case| (!case.takes_input(), case.items() < 1000));
+    for case in cases {
+        match damaged.run(case) {
+            Verdict::KnownFailure(why) if why.contains("did not compile") => Err(why)?,
+            Verdict::KnownFailure(_) => {
+                return match simulation.suite().run(case) {
+                    Verdict::Pass => Ok(true),
+                    _ => Err(format!("{} fails without the edit too", case.name()).into()),
+                };
+            }
+            _ => {}
+        }
+    }
+    Ok(false)
 }

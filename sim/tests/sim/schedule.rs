@@ -1,5 +1,6 @@
 //! Each policy does what it says, and a seed replays.
 
+use std::collections::BTreeSet;
 use std::thread;
 
 use upsweep_sim::{Config, Coverage, Policy, Sim};
@@ -102,6 +103,12 @@ fn coverage_tells_which_branch_ran(compiler: &str) {
     };
     let (mut first, second) = (covered(true), covered(false));
     assert_eq!([missed(&first), missed(&second)], [[6], [4]], "{compiler}");
+    let lines_run = |coverage: &Coverage| {
+        let positions = coverage.positions_run().unwrap().into_iter();
+        let lines = positions.filter(|it| it.file == "test.cu").map(|it| it.line);
+        BTreeSet::from_iter(lines.filter(|line| [4, 6].contains(line)))
+    };
+    assert_eq!([lines_run(&first), lines_run(&second)], [[4].into(), [6].into()]);
     assert_eq!(first.kernel(), second.kernel());
     first.add(&second);
     assert_eq!(missed(&first), [0; 0]);

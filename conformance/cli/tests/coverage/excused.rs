@@ -1,0 +1,7 @@
+//! The statements that no case can run, each under its reason.
+
+/// A file, and text that ends with the statement. Its spacing does not matter.
+pub(crate) const EXCUSED: &[(&str, &str)] = &[
+    // This function only gives `decltype` a value to look at, and is never called.
+    ("source.cuh", "return *static_cast<const T*>(nullptr);"),
+];
