@@ -5,12 +5,12 @@
 //! cargo run --release --example top_p
 //! ```
 //!
-//! A program of your own needs the `half` feature for `f16`.
+//! A program of your own needs upsweep's `half` feature for `f16`.
 
 mod timing;
 
 use anyhow::{Result, ensure};
-use upsweep::half::f16;
+use half::f16;
 use upsweep::prelude::*;
 
 const P: f64 = 0.9;

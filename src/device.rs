@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::{Mutex, PoisonError};
 use std::{env, fmt};
 
-#[cfg(feature = "cuda")]
+#[cfg(feature = "gpu")]
 use upsweep_gpu::Gpu;
 #[cfg(feature = "cuda")]
 use upsweep_gpu::cuda::{CudaDriver, cudarc::driver::CudaStream};
@@ -29,7 +29,7 @@ pub struct Device {
 pub(crate) enum Kind {
     #[cfg(feature = "cpu")]
     Cpu(upsweep_cpu::Cpu),
-    #[cfg(feature = "cuda")]
+    #[cfg(feature = "gpu")]
     Gpu(Gpu),
 }
 
@@ -101,7 +101,7 @@ impl Device {
     }
 
     /// The GPU, if it is one, for looking at its memory use and trimming its pool.
-    #[cfg(feature = "cuda")]
+    #[cfg(feature = "gpu")]
     #[must_use]
     pub fn gpu(&self) -> Option<&Gpu> {
         match &self.kind {
@@ -111,7 +111,7 @@ impl Device {
         }
     }
 
-    #[cfg(any(feature = "cpu", feature = "cuda"))]
+    #[cfg(any(feature = "cpu", feature = "gpu"))]
     fn asked_for(kind: Kind) -> Self {
         Self { kind, reason: "the program asked for it".into() }
     }
@@ -136,7 +136,7 @@ impl Device {
     }
 }
 
-#[cfg(feature = "cuda")]
+#[cfg(feature = "gpu")]
 impl From<Gpu> for Device {
     fn from(gpu: Gpu) -> Self {
         Self::asked_for(Kind::Gpu(gpu))

@@ -53,6 +53,7 @@
 //! | Feature | On by default | Gives |
 //! |---|---|---|
 //! | `cuda` | yes | `Device::cuda` and `Device::from_stream` |
+//! | `gpu` | with `cuda` | `gpu::Gpu` over any driver, such as the simulator, and `Device::from` it |
 //! | `cpu` | yes | `Device::cpu` |
 //! | `half` | no | `f16` and `bf16` as elements |
 
@@ -68,14 +69,27 @@ struct Guide;
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-#[cfg(all(doctest, feature = "cuda"))]
+#[cfg(all(doctest, feature = "gpu"))]
 #[doc = include_str!("../docs/simulator.md")]
 struct Simulator;
 
 pub use device::Device;
-#[cfg(feature = "cuda")]
+#[cfg(feature = "gpu")]
 pub use upsweep_gpu as gpu;
-pub use upsweep_spec::*;
+#[cfg(feature = "half")]
+pub use upsweep_spec::half;
+pub use upsweep_spec::{
+    Add, Ascending, Backend, BitAnd, BitOr, BitXor, Bits, ByKey, ByLess, Constant, Counting,
+    Descending, DeviceVec, Discard, Element, Equal, Equality, Error, Float, Func, HostDeviceVec,
+    Index, Integer, Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState,
+    Mul, Number, Operator, Order, PackedVec, Reference, Result, Reversed, Sink, Slice, SliceMut,
+    Source, Target, func, primitives, sink, source,
+};
+// These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
+#[doc(no_inline)]
+pub use upsweep_spec::port;
+#[doc(hidden)]
+pub use upsweep_spec::{Address, Memory, Scalar, Type, driver};
 
 /// Everything that a program needs to pick a device and call the primitives.
 pub mod prelude {
@@ -83,5 +97,6 @@ pub mod prelude {
     pub use upsweep_gpu::cuda::CudarcOps;
     pub use upsweep_spec::prelude::*;
 
+    #[doc(no_inline)]
     pub use crate::Device;
 }

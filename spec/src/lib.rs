@@ -2,8 +2,18 @@
 //! [`Reference`] backend that does it in the most obvious way.
 //!
 //! The laws that all primitives share are in [`primitives`], and each primitive states its own.
-//! [`Clause`] gives them names.
-//! A port implements [`Backend`], or implements [`driver::Driver`] and gets the GPU kernels.
+//! [`Clause`] gives them names. All that a port needs is in [`port`].
+//!
+//! The source is in layers, and each imports only from those above it in this table.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `item` | Elements, numbers and their arithmetic |
+//! | `memory` | `Memory` and `Driver`, and the vectors |
+//! | `function` | `func!`, its IR, and plans |
+//! | `argument` | Sources, sinks, targets, operators and orders |
+//! | `backend` | `Backend`, the composed algorithms, and the reference |
+//! | `primitives` | The calls that programs make, with their laws and the checks of their arguments |
 
 // Lets the macros' output name this crate from inside it.
 extern crate self as upsweep_spec;
@@ -20,83 +30,63 @@ macro_rules! for_tuples {
     };
 }
 
-mod sealed {
-    /// Keeps a trait closed. The trait requires a constant of this type, which no other crate can
-    /// name, so only this crate can write an impl.
-    ///
-    /// A private supertrait would not be enough for a generic trait. The orphan rule lets a user
-    /// implement `Sink<Theirs>` for any of our types that has the supertrait.
-    pub struct Seal;
-}
-
-mod accumulator;
+mod argument;
 mod backend;
-mod buffer;
-mod clause;
-pub mod driver;
-mod element;
 mod error;
-mod fault;
-pub mod func;
-mod host_memory;
+mod function;
 mod item;
-mod limits;
 mod memory;
-mod mirror;
-mod number;
-mod operator;
-mod order;
-pub mod packed;
-pub mod plan;
+pub mod port;
 pub mod primitives;
-mod reference;
-mod scratch;
-pub mod sink;
-mod slice;
-pub mod source;
-pub mod target;
-mod types;
-mod vec;
+mod seal;
 
-pub use backend::Backend;
-pub use buffer::Buffer;
-pub use clause::Clause;
-pub use element::{Element, bytes_of};
+pub use argument::{
+    Add, Ascending, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting, Descending, Discard,
+    Equal, Equality, Item, Max, Min, Mul, Operator, Order, Reversed, Sink, Source, Target, sink,
+    source, target,
+};
+pub use backend::{Backend, Reference};
 pub use error::{Error, Result};
-pub use fault::{Fault, Faults};
-pub use func::Func;
+pub use function::{Fault, Faults, Func, plan};
 /// The crate whose `f16` and `bf16` are elements.
 #[cfg(feature = "half")]
 pub use half;
-pub use host_memory::HostMemory;
-pub use item::Item;
-pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};
-pub use memory::{ALIGNMENT, Address, Memory, same_memory};
-pub use mirror::{HostDeviceVec, MirrorState};
-pub use number::{Bits, Float, Index, Integer, Number};
-pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
-pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
-pub use packed::PackedVec;
-pub use reference::Reference;
-pub use sink::{Discard, Sink};
-pub use slice::{Slice, SliceMut};
-pub use source::{Constant, Counting, Source};
-pub use target::Target;
-pub use types::{Scalar, Type};
+pub use item::{
+    Bits, Element, Float, Index, Integer, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Number,
+    Scalar, Type, bytes_of,
+};
+pub use memory::{
+    ALIGNMENT, Address, Buffer, DeviceVec, HasMemory, HostDeviceVec, HostMemory, Memory,
+    MirrorState, PackedVec, Slice, SliceMut, driver, same_memory,
+};
+pub use primitives::clause::Clause;
 pub use upsweep_macros::Element;
-pub use vec::DeviceVec;
+
+/// Rust closures that run on any backend.
+pub mod func {
+    pub use crate::argument::less_of;
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    pub use crate::function::ir;
+    #[doc(hidden)]
+    pub use crate::function::runtime;
+    pub use crate::function::{Body, Func, Params};
+}
+
+/// Symbols stored in as few bits as their alphabet needs.
+pub mod packed {
+    pub use crate::argument::packed::{PackedReader, PackedWriter};
+    pub use crate::memory::packed::{PackedVec, padded_bytes, symbol_bits};
+}
 
 /// Everything that a program needs to call the primitives on a backend.
 pub mod prelude {
-    pub use crate::func::macros::func;
-    pub use crate::primitives::{
-        ArgsortOps, CopyOps, HistogramOps, MergeOps, MinIndexOps, PackOps, PartitionOps,
-        ReduceByKeyOps, ReduceOps, ScanByKeyOps, ScanOps, ScatterOps, ScatterReduceOps, SearchOps,
-        SegmentedOps, SelectOps, SortOps, TopKOps, UniqueOps, VectorOps,
-    };
+    pub use crate::function::macros::func;
+    #[doc(no_inline)]
+    pub use crate::primitives::traits::*;
+    #[doc(no_inline)]
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,
-        Descending, DeviceVec, Discard, Element, HostDeviceVec, Max, Min, Mul, Number, PackedVec,
-        Sink, Source,
+        Descending, DeviceVec, Discard, Element, HostDeviceVec, Max, Min, Mul, Number, Order,
+        PackedVec, Sink, Source,
     };
 }

@@ -1,6 +1,6 @@
 //! Explores every schedule of the synchronisation that `HostDeviceVec` ships.
 
-#[path = "../src/mirror/side.rs"]
+#[path = "../src/memory/mirror/side.rs"]
 mod side;
 
 use std::sync::atomic::Ordering::Relaxed;

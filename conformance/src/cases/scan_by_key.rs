@@ -23,6 +23,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family::<B, ScanByKey, Ends>(registry, real_device);
     family::<B, ScanByKey, WholeSum>(registry, real_device);
     registry
+        .family("scan_by_key/equality=rising", Clause::RunEquality, own_equality)
+        .ordinary(lens(SOME))
+        .medium(lens(MANY));
+    registry
         .family("scan_by_key/op=tuple", Clause::Results, tuples)
         .ordinary(lens(SOME).numbers("mean_run", &[40]))
         .medium(lens(MANY).numbers("mean_run", &[40]));
@@ -76,4 +80,16 @@ fn tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
         dev.inclusive_scan_by_key(keys, (Constant::new(1u64, cx.len), &bytes), (Add, Max))?;
     same("the counts", &found.0.to_vec()?, &counts)?;
     same("the greatest", &found.1.to_vec()?, &greatest)
+}
+
+/// A run goes on while the keys rise, so the earlier key must come first.
+fn own_equality<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let keys = cx.below(100);
+    let (held, ones) = (dev.upload(&keys)?, Constant::new(1u32, cx.len));
+    let rises = func!(|earlier: u32, later: u32| earlier < later);
+    let ranks = || keys.chunk_by(|a, b| a < b).flat_map(|run| 0..run.len() as u32);
+    let inclusive = dev.inclusive_scan_by_key_with(&held, ones, Add, rises)?.to_vec()?;
+    same("the inclusive totals", &inclusive, &Vec::from_iter(ranks().map(|rank| rank + 1)))?;
+    let exclusive = dev.exclusive_scan_by_key_with(&held, ones, 0, Add, rises)?.to_vec()?;
+    same("the exclusive totals", &exclusive, &Vec::from_iter(ranks()))
 }

@@ -12,6 +12,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     grid(&mut registry.family("run_lengths/key=u16", Clause::Runs, lengths));
     grid(&mut registry.family("unique_by_key/value=u64", Clause::Runs, pairs::<B, u64>));
     registry
+        .family("unique/equality=next_number", Clause::RunEquality, own_equality)
+        .ordinary(lens(SOME))
+        .medium(lens(MANY));
+    registry
         .family("unique_by_key/value=u32x100", Clause::WideItems, pairs::<B, [u32; 100]>)
         .ordinary(lens(&[301]).numbers("mean_run", &[3]))
         .medium(lens(&[20_011]).numbers("mean_run", &[3]));
@@ -69,4 +73,16 @@ fn pairs<B: Backend, V: Element>(dev: &B, cx: &Context) -> Check {
     let found = dev.unique_by_key(cx.hold(&keys)?.slice(), cx.hold(&values)?.slice())?;
     same("the keys", &found.0.to_vec()?, &expected.0)?;
     same("the values", &found.1.to_vec()?, &expected.1)
+}
+
+/// A run goes on while each key is one more than the last, which is no equivalence.
+fn own_equality<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (keys, step) = (cx.below(3), 1);
+    let (held, follows) = (dev.upload(&keys)?, func!(|a: u32, b: u32| a + step == b));
+    let is_head = |&i: &usize| i == 0 || keys[i - 1] + 1 != keys[i];
+    let heads = Vec::from_iter((0..cx.len).filter(is_head));
+    let firsts = Vec::from_iter(heads.iter().map(|&i| keys[i]));
+    same("the keys", &dev.unique_with(&held, follows)?.to_vec()?, &firsts)?;
+    let (_, found) = dev.unique_by_key_with(&held, Counting::new(0, cx.len), follows)?;
+    same("the values", &found.to_vec()?, &heads)
 }

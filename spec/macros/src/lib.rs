@@ -6,6 +6,7 @@
 use proc_macro::TokenStream;
 use syn::{Member, ext::IdentExt, parse_macro_input};
 
+mod backend;
 mod element;
 mod func;
 
@@ -27,6 +28,14 @@ pub fn expand_func(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Element, attributes(element))]
 pub fn derive_element(input: TokenStream) -> TokenStream {
     element::derive(parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Goes on the `Backend` trait. It hides the `run_` methods from users' docs, and defines
+/// `forward_backend!` from their signatures.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn backend_trait(_: TokenStream, backend: TokenStream) -> TokenStream {
+    backend::expand(parse_macro_input!(backend)).into()
 }
 
 /// The number by which both macros name a field to the type checker: its position, or the FNV-1a

@@ -1,14 +1,12 @@
 use super::collected;
-use super::sort::sort_slots;
-use crate::limits::check_positions;
-use crate::plan::SinkPlan;
-use crate::scratch::Scratch;
-use crate::sink::{ColumnWriter, Writer, write_all};
-use crate::source::{Reader, checked};
-use crate::target::Slots;
-use crate::{
-    Backend, Counting, DeviceVec, Index, Item, Order, Result, Sink, Slice, SliceMut, Source, Target,
-};
+use crate::argument::sink::write_all;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Order, Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::Index;
+use crate::item::limits::check_positions;
+use crate::memory::DeviceVec;
 
 /// The order that a sort would put keys in, with the keys left as they are.
 pub trait ArgsortOps: Backend {
@@ -37,47 +35,15 @@ pub trait ArgsortOps: Backend {
     ) -> Result<usize> {
         let keys = checked(keys, self.memory())?;
         order.check(self.memory())?;
-        // SAFETY: the keys are checked.
+        check_positions::<I>(keys.length())?;
+        // SAFETY: the arguments are checked, and there is a position for each key.
         unsafe {
-            permutation(self, keys, output, |keys, positions| {
-                sort_slots(self, keys.slots(), positions, order)
-            })
+            write_all(output, self.memory(), keys.length(), |output| {
+                self.run_argsort(keys, order, output)
+            })?;
         }
+        Ok(keys.length())
     }
 }
 
 impl<B: Backend> ArgsortOps for B {}
-
-/// Has `sort` move a copy of `keys` and their positions, and writes the positions to `output`.
-///
-/// # Safety
-///
-/// `keys` has passed its check for the backend's memory.
-pub(super) unsafe fn permutation<K: Item, I: Index>(
-    backend: &impl Backend,
-    keys: impl Reader<Output = K>,
-    output: impl Sink<I>,
-    sort: impl FnOnce(&mut Scratch<K>, Slots<Slice<'_, I>, ColumnWriter<I>>) -> Result<()>,
-) -> Result<usize> {
-    let (memory, len) = (backend.memory(), keys.length());
-    check_positions::<I>(len)?;
-    // SAFETY: the keys are checked, and each position is written before it is read.
-    unsafe {
-        write_all(output, memory, len, |output| {
-            // Positions are sorted where they end up, if that is a plain vector.
-            let mut spare = DeviceVec::<I>::new_in(memory);
-            let address = match output.plan() {
-                SinkPlan::Column(column) => column.address,
-                _ => (&mut spare).open(len).map(drop).map(|()| spare.address())?,
-            };
-            let positions = SliceMut::<I>::from_raw_parts(memory, address, len).slots();
-            backend.run_copy(Counting::new(I::zeroed(), len), positions.writer)?;
-            sort(&mut Scratch::of(backend, keys)?, positions)?;
-            match output.plan() {
-                SinkPlan::Column(_) => Ok(()),
-                _ => backend.run_copy(positions.reader, output),
-            }
-        })?;
-    }
-    Ok(len)
-}

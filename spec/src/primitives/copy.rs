@@ -1,8 +1,11 @@
 use super::{Vecs, collected};
-use crate::func::Body;
-use crate::source::{Reader, checked};
-use crate::target::Overwrite;
-use crate::{Backend, Constant, Func, Index, Item, Result, Sink, Source};
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::Overwrite;
+use crate::argument::{Constant, Item, Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::function::{Body, Func};
+use crate::item::Index;
 
 /// Primitives that make item `i` of their result from item `i` of their input.
 pub trait CopyOps: Backend {
@@ -36,8 +39,8 @@ pub trait CopyOps: Backend {
         collected::<S::Item, _>(self.memory(), |output| self.copy(input, output))
     }
 
-    /// The item of `input` at each of `indices`. An index out of range is an error. To gather into
-    /// a sink, or inside another primitive, use [`Source::gather`].
+    /// The item of `input` at each of `indices`. An index out of range is an error. To gather inside
+    /// another primitive, use [`Source::gather`].
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
@@ -49,6 +52,25 @@ pub trait CopyOps: Backend {
     #[doc(alias = "take")]
     fn gather<S: Source>(&self, input: S, indices: impl Source<Item: Index>) -> Result<Vecs<S>> {
         self.collect(input.gather(indices))
+    }
+
+    /// [`gather`](Self::gather) into a sink. Returns how many items there are.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut picked = dev.upload(b"....")?;
+    /// dev.gather_into(&dev.upload(b"abcd")?, &dev.upload(&[3u32, 0])?, picked.slice_mut(1..))?;
+    /// assert_eq!(picked.to_vec()?, b".da.");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn gather_into<S: Source>(
+        &self,
+        input: S,
+        indices: impl Source<Item: Index>,
+        output: impl Sink<S::Item>,
+    ) -> Result<usize> {
+        self.copy(input.gather(indices), output)
     }
 
     /// The function of each item of `input`. For two inputs, pass a tuple of sources.
@@ -88,7 +110,7 @@ pub trait CopyOps: Backend {
     /// assert_eq!(numbers.to_vec()?, [10, 20]);
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
-    fn transform_in_place<T: crate::Target>(
+    fn transform_in_place<T: crate::argument::Target>(
         &self,
         target: T,
         function: Func<(T::Item,), T::Item, impl Body<(T::Item,), T::Item>>,

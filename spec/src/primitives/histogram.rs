@@ -1,16 +1,16 @@
 use std::ops::{Bound, RangeBounds};
 
-use super::search::bound_in;
-use super::{CopyOps, ReduceOps, ScatterReduceOps, VectorOps};
-use crate::func::Body;
-use crate::func::macros::func;
-use crate::func::math::Cast;
-use crate::source::{Reader, checked};
-use crate::target::checked_slots;
-use crate::{
-    Ascending, Backend, Counting, DeviceVec, Error, Func, Index, Min, Number, Result, Source,
-    Target, Type,
-};
+use super::{CopyOps, ReduceOps, VectorOps};
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::checked_slots;
+use crate::argument::{Counting, Min, Source, Target};
+use crate::backend::{Backend, EvenBins};
+use crate::error::{Error, Result};
+use crate::function::macros::func;
+use crate::item::limits::{check_counts, check_same_len};
+use crate::item::math::Cast;
+use crate::item::{Index, Number};
+use crate::memory::DeviceVec;
 
 /// The most bins of a histogram of samples. One more number, which stands for outliers, fits a `u32`.
 const MAX_BINS: usize = u32::MAX as usize;
@@ -41,7 +41,9 @@ pub trait HistogramOps: Backend {
         range: impl RangeBounds<T>,
         bins: usize,
     ) -> Result<DeviceVec<usize>> {
-        count_even(self, samples, range, bins)
+        let mut counts = self.zeros(check_bins(bins)? as usize)?;
+        self.histogram_even_into(samples, range, &mut counts)?;
+        Ok(counts)
     }
 
     /// [`histogram_even`](Self::histogram_even) over `counts`.
@@ -51,7 +53,12 @@ pub trait HistogramOps: Backend {
         range: impl RangeBounds<T>,
         counts: impl Target<Item = C>,
     ) -> Result<()> {
-        overwrite(self, counts, |bins| count_even(self, samples, range, bins))
+        let samples = checked(samples, self.memory())?;
+        let counts = checked_slots(counts, self.memory())?;
+        let bins = even_bins(range, counts.reader.length())?;
+        check_counts::<C>(samples.length())?;
+        // SAFETY: the arguments are checked, and there is a place for each bin.
+        unsafe { self.run_histogram_even(samples, bins, counts.writer) }
     }
 
     /// The counts of the bins `edges[i]..edges[i + 1]`. It is an error if the edges fall, or if one
@@ -70,7 +77,9 @@ pub trait HistogramOps: Backend {
         samples: impl Source<Item = T>,
         edges: impl Source<Item = T>,
     ) -> Result<DeviceVec<usize>> {
-        count_between(self, samples, edges)
+        let mut counts = self.zeros(check_bins(edges.len().saturating_sub(1))? as usize)?;
+        self.histogram_range_into(samples, edges, &mut counts)?;
+        Ok(counts)
     }
 
     /// [`histogram_range`](Self::histogram_range) over `counts`.
@@ -80,10 +89,13 @@ pub trait HistogramOps: Backend {
         edges: impl Source<Item = T>,
         counts: impl Target<Item = C>,
     ) -> Result<()> {
-        overwrite(self, counts, |bins| {
-            crate::limits::check_same_len(edges.len().saturating_sub(1), bins)?;
-            count_between(self, samples, edges)
-        })
+        let samples = checked(samples, self.memory())?;
+        let counts = checked_slots(counts, self.memory())?;
+        let edges = checked_edges(self, edges)?;
+        check_same_len(edges.length() - 1, counts.reader.length())?;
+        check_counts::<C>(samples.length())?;
+        // SAFETY: the arguments are checked, and there is a place for each bin.
+        unsafe { self.run_histogram_range(samples, edges, counts.writer) }
     }
 }
 
@@ -100,36 +112,8 @@ fn check_bins(bins: usize) -> Result<u32> {
     }
 }
 
-/// Counts numbers of bins, among which `bins` itself stands for an outlier.
-fn count<C: Index>(
-    backend: &impl Backend,
-    numbers: impl Source<Item = u32>,
-    bins: u32,
-) -> Result<DeviceVec<C>> {
-    let mut counts = backend.zeros(bins as usize + 1)?;
-    backend.histogram_into(numbers, &mut counts)?;
-    counts.truncate(bins as usize);
-    Ok(counts)
-}
-
-/// Overwrites `target` with what `counts` gives for that many bins.
-fn overwrite<C: Index>(
-    backend: &impl Backend,
-    target: impl Target<Item = C>,
-    counts: impl FnOnce(usize) -> Result<DeviceVec<C>>,
-) -> Result<()> {
-    let target = checked_slots(target, backend.memory())?;
-    let counts = counts(target.reader.length())?;
-    // SAFETY: the target is checked, and there is a count for each of its places, at least one.
-    unsafe { backend.run_copy(counts.slice(..), target.writer) }
-}
-
-fn count_even<T: Number, C: Index>(
-    backend: &impl Backend,
-    samples: impl Source<Item = T>,
-    range: impl RangeBounds<T>,
-    bins: usize,
-) -> Result<DeviceVec<C>> {
+/// Refuses a range that cannot be divided into this many bins.
+fn even_bins<T: Number>(range: impl RangeBounds<T>, bins: usize) -> Result<EvenBins<T>> {
     let bins = check_bins(bins)?;
     let (low, high, closed) = match (range.start_bound(), range.end_bound()) {
         (Bound::Included(&low), Bound::Excluded(&high)) => (low, high, false),
@@ -141,63 +125,14 @@ fn count_even<T: Number, C: Index>(
     if !has_numbers || !from.is_finite() || !to.is_finite() {
         return refuse(format!("the range from {from} to {to} is empty or not finite"));
     }
-    if const { matches!(T::TYPE, Type::Scalar(scalar) if scalar.is_float()) } {
-        count(backend, samples.map(float_bin(from, to, closed, bins)), bins)
-    } else {
-        count(backend, samples.map(integer_bin(low, high, closed, bins)), bins)
-    }
+    Ok(EvenBins { low, high, closed, count: bins })
 }
 
-/// The bin of a float, or `bins` for an outlier.
-fn float_bin<T: Number>(
-    low: f64,
-    high: f64,
-    closed: bool,
-    bins: u32,
-) -> Func<(T,), u32, impl Body<(T,), u32>> {
-    // A range so wide that the product below would overflow is scaled down by a power of two.
-    let unit = if ((high - low) * f64::from(bins)).is_finite() { 1.0 } else { 2f64.powi(-64) };
-    let (start, width) = (low * unit, high * unit - low * unit);
-    func!(|sample: T| {
-        let x = sample as f64;
-        // Dividing last puts a sample that is exactly on an edge in the bin that starts there.
-        let bin = (((x * unit - start) * bins as f64 / width) as u32).min(bins - 1);
-        let top = if closed && x == high { bins - 1 } else { bins };
-        if x >= low && x < high { bin } else { top }
-    })
-}
-
-/// The bin of an integer, or `bins` for an outlier.
-///
-/// The bin is `offset * bins / width`, whose product can need 96 bits. So it is estimated a little
-/// low in `f64`, and raised by one if the sample has reached the next bin's edge.
-fn integer_bin<T: Number>(
-    low: T,
-    high: T,
-    closed: bool,
-    bins: u32,
-) -> Func<(T,), u32, impl Body<(T,), u32>> {
-    let [low, high]: [u64; 2] = [low, high].map(Cast::cast);
-    let width = u128::from(high.wrapping_sub(low)) + u128::from(closed);
-    let (last, bins) = ((width - 1) as u64, u64::from(bins));
-    // Bin `b` starts at the offset `b * step + b * rest / bins`, rounded up.
-    let (step, rest) = ((width / u128::from(bins)) as u64, (width % u128::from(bins)) as u64);
-    let scale = bins as f64 / width as f64 * (1.0 - 8.0 * f64::EPSILON);
-    func!(|sample: T| {
-        let offset = sample as u64 - low;
-        let next = (offset as f64 * scale) as u64 + 1;
-        let past = offset - next * step;
-        let is_reached =
-            next < bins && offset >= next * step && (past >= rest || past * bins >= next * rest);
-        (if offset <= last { next - 1 + is_reached as u64 } else { bins }) as u32
-    })
-}
-
-fn count_between<T: Number, C: Index>(
+/// Refuses edges that make no bins, or that fall.
+fn checked_edges<T: Number, S: Source<Item = T>>(
     backend: &impl Backend,
-    samples: impl Source<Item = T>,
-    edges: impl Source<Item = T>,
-) -> Result<DeviceVec<C>> {
+    edges: S,
+) -> Result<S::Reader> {
     let edges = checked(edges, backend.memory())?;
     let bins = check_bins(edges.length().saturating_sub(1))?;
     let neighbours =
@@ -209,8 +144,5 @@ fn count_between<T: Number, C: Index>(
         let [start, end]: [f64; 2] = [ends[0], ends[1]].map(Cast::cast);
         return refuse(format!("edges must not fall, but bin {bin} is from {start} to {end}"));
     }
-    // No edge is at or below a low outlier, so its bin wraps round. A NaN sorts after every edge.
-    let edges_passed = bound_in::<T, u64>(edges, Ascending, true);
-    let bin = func!(|sample: T| (edges_passed(sample) - 1).min(bins as u64) as u32);
-    count(backend, samples.map(bin), bins)
+    Ok(edges)
 }

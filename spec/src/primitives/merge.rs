@@ -1,11 +1,10 @@
-use super::sort::sort_slots;
 use super::{Vecs, collected};
-use crate::func::macros::func;
-use crate::limits::check_same_len;
-use crate::scratch::Scratch;
-use crate::sink::{Writer, write_all};
-use crate::source::{Reader, checked};
-use crate::{Backend, Constant, Counting, Discard, Item, Order, Result, Sink, Source};
+use crate::argument::sink::write_all;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Constant, Discard, Order, Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::limits::check_same_len;
 
 /// Joining two sorted inputs into one. The `_into` forms return how many items there are.
 ///
@@ -97,32 +96,3 @@ pub trait MergeOps: Backend {
 }
 
 impl<B: Backend> MergeOps for B {}
-
-/// Sorts the two inputs, laid end to end.
-///
-/// # Safety
-///
-/// As for [`Backend::run_merge`].
-pub unsafe fn merge<K: Item, V: Item>(
-    backend: &impl Backend,
-    keys: (impl Reader<Output = K>, impl Reader<Output = K>),
-    values: (impl Reader<Output = V>, impl Reader<Output = V>),
-    order: impl Order<K>,
-    output: (impl Writer<K>, impl Writer<V>),
-) -> Result<()> {
-    // SAFETY: the inputs are checked, and the outputs have a place for each of their items.
-    unsafe {
-        let mut keys = Scratch::of(backend, end_to_end(keys))?;
-        let mut values = Scratch::of(backend, end_to_end(values))?;
-        sort_slots(backend, keys.slots(), values.slots(), order)?;
-        backend.run_copy(keys.reader(), output.0)?;
-        backend.run_copy(values.reader(), output.1)
-    }
-}
-
-fn end_to_end<T: Item>(
-    (first, second): (impl Reader<Output = T>, impl Reader<Output = T>),
-) -> impl Reader<Output = T> {
-    let item = func!(|i: usize| if i < first.len() { first[i] } else { second[i - first.len()] });
-    Counting::new(0usize, first.length() + second.length()).map(item)
-}

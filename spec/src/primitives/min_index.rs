@@ -1,7 +1,7 @@
-use crate::func::macros::func;
-use crate::func::{greater, less_of};
-use crate::source::{Reader, checked};
-use crate::{Ascending, Backend, ByLess, Counting, Order, Result, Source};
+use crate::argument::source::checked;
+use crate::argument::{Ascending, ByLess, Order, Source, greater};
+use crate::backend::Backend;
+use crate::error::Result;
 
 /// Finding where an extreme key is. Of keys that tie, the first wins, and no keys give `None`.
 ///
@@ -61,19 +61,3 @@ pub trait MinIndexOps: Backend {
 }
 
 impl<B: Backend> MinIndexOps for B {}
-
-/// Reduces positions, and looks their keys up, so that keys can be wider than an accumulator.
-///
-/// # Safety
-///
-/// As for [`Backend::run_min_index`].
-pub unsafe fn min_index<K: Reader>(
-    backend: &impl Backend,
-    keys: K,
-    order: impl Order<K::Output>,
-) -> Result<usize> {
-    let less = less_of(order);
-    let earlier = func!(|a: usize, b: usize| if less(keys[b], keys[a]) { b } else { a });
-    // SAFETY: the function captures only what is checked.
-    unsafe { backend.run_reduce(Counting::new(0, keys.length()), 0, earlier) }
-}

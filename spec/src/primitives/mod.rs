@@ -26,13 +26,16 @@
 //!   nothing is clamped or masked. Where several items are bad, the error names one of them.
 //! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
 //!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
-//!   `top_k` waits too, and so may any call that a backend leaves to its [`composed`] form.
+//!   `top_k` waits too, and so may any call that a backend leaves to its
+//!   [composed](crate::port::composed) form.
 
 mod argsort;
+pub(crate) mod clause;
 mod copy;
 mod histogram;
 mod merge;
 mod min_index;
+mod offsets;
 mod pack;
 mod partition;
 mod reduce;
@@ -43,54 +46,49 @@ mod scatter;
 mod scatter_reduce;
 mod search;
 mod segmented;
-mod segments;
 mod select;
 mod sort;
 mod top_k;
 mod unique;
 mod vector;
 
-pub use argsort::ArgsortOps;
-pub use copy::CopyOps;
-pub use histogram::HistogramOps;
-pub use merge::MergeOps;
-pub use min_index::MinIndexOps;
-pub use pack::PackOps;
-pub use partition::PartitionOps;
-pub use reduce::ReduceOps;
-pub use reduce_by_key::ReduceByKeyOps;
-pub use scan::ScanOps;
-pub use scan_by_key::ScanByKeyOps;
-pub use scatter::ScatterOps;
-pub use scatter_reduce::ScatterReduceOps;
-pub use search::SearchOps;
-pub use segmented::SegmentedOps;
-pub use select::SelectOps;
-pub use sort::SortOps;
-pub use top_k::TopKOps;
-pub use unique::UniqueOps;
-pub use vector::VectorOps;
-
-/// The provided methods of [`Backend`](crate::Backend), written from its core. A backend that
-/// overrides one can fall back on these. Each assumes what the method of its name does.
-pub mod composed {
-    pub use super::merge::merge;
-    pub use super::min_index::min_index;
-    pub use super::partition::partition;
-    pub use super::scan_by_key::scan_by_key;
-    pub use super::scatter_reduce::scatter_reduce;
-    pub use super::search::search;
-    pub use super::segments::{Segments, segmented_reduce, segmented_sort};
-    pub use super::top_k::positions;
-    pub use super::unique::unique;
+/// The traits, as the prelude takes them.
+pub(crate) mod traits {
+    pub use super::argsort::ArgsortOps;
+    pub use super::copy::CopyOps;
+    pub use super::histogram::HistogramOps;
+    pub use super::merge::MergeOps;
+    pub use super::min_index::MinIndexOps;
+    pub use super::pack::PackOps;
+    pub use super::partition::PartitionOps;
+    pub use super::reduce::ReduceOps;
+    pub use super::reduce_by_key::ReduceByKeyOps;
+    pub use super::scan::ScanOps;
+    pub use super::scan_by_key::ScanByKeyOps;
+    pub use super::scatter::ScatterOps;
+    pub use super::scatter_reduce::ScatterReduceOps;
+    pub use super::search::SearchOps;
+    pub use super::segmented::SegmentedOps;
+    pub use super::select::SelectOps;
+    pub use super::sort::SortOps;
+    pub use super::top_k::TopKOps;
+    pub use super::unique::UniqueOps;
+    pub use super::vector::VectorOps;
 }
+pub use traits::*;
+
+/// Ports find these in [`port::composed`](crate::port::composed).
+#[doc(hidden)]
+pub use crate::backend::composed;
 
 use std::sync::Arc;
 
-use crate::{Item, Memory, Result};
+use crate::argument::Item;
+use crate::error::Result;
+use crate::memory::Memory;
 
 /// What a primitive returns the items of source `S` in: a vector, or a tuple of vectors.
-pub type Vecs<S> = <<S as crate::Source>::Item as Item>::Vecs;
+pub type Vecs<S> = <<S as crate::argument::Source>::Item as Item>::Vecs;
 
 /// New vectors, which `write` fills.
 fn collected<T: Item, Unused>(

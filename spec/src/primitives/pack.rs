@@ -1,5 +1,8 @@
-use crate::source::checked;
-use crate::{Backend, PackedVec, Result, Sink, Source};
+use super::CopyOps;
+use crate::argument::Source;
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::memory::PackedVec;
 
 /// Making a [`PackedVec`]. To unpack one, use it as a source.
 pub trait PackOps: Backend {
@@ -14,11 +17,15 @@ pub trait PackOps: Backend {
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
     fn pack(&self, symbols: impl Source<Item = u32>, alphabet: u64) -> Result<PackedVec> {
-        let symbols = checked(symbols, self.memory())?;
         let mut packed = self.packed_zeros(0, alphabet)?;
-        // SAFETY: the symbols were checked just above.
-        unsafe { (&mut packed).receive(self, symbols)? };
+        self.pack_into(symbols, &mut packed)?;
         Ok(packed)
+    }
+
+    /// [`pack`](Self::pack) into a vector, which keeps its alphabet and is resized to fit. Returns
+    /// how many symbols there are.
+    fn pack_into(&self, symbols: impl Source<Item = u32>, output: &mut PackedVec) -> Result<usize> {
+        self.copy(symbols, output)
     }
 
     /// A packed vector of `len` zeros.

@@ -1,9 +1,10 @@
 use super::{Vecs, collected};
-use crate::func::Body;
-use crate::func::macros::func;
-use crate::sink::{Room, Writer, until_it_fits};
-use crate::source::{Reader, checked};
-use crate::{Backend, Func, Result, Sink, Source};
+use crate::argument::sink::{Room, until_it_fits};
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::function::{Body, Func};
 
 /// Dividing items between two outputs.
 pub trait PartitionOps: Backend {
@@ -58,25 +59,3 @@ pub trait PartitionOps: Backend {
 }
 
 impl<B: Backend> PartitionOps for B {}
-
-/// Selects twice.
-///
-/// # Safety
-///
-/// As for [`Backend::run_partition`].
-pub unsafe fn partition<R: Reader>(
-    backend: &impl Backend,
-    input: R,
-    keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-    output: (impl Writer<R::Output>, impl Writer<R::Output>),
-    capacities: [usize; 2],
-) -> Result<usize> {
-    // One function serves both sides, so that they share their code.
-    let side = |wanted: bool| func!(|item: R::Output| keep(item) == wanted);
-    // SAFETY: the caller's promises cover each selection.
-    unsafe {
-        let rest = backend.run_select(input, side(false), output.1, capacities[1])?;
-        let kept = backend.run_select(input, side(true), output.0, capacities[0])?;
-        if kept + rest == input.length() { Ok(kept) } else { Err(crate::Error::Inconsistent) }
-    }
-}

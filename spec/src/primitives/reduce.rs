@@ -1,6 +1,7 @@
-use crate::accumulator::Accumulation;
-use crate::source::checked;
-use crate::{Backend, Operator, Result, Source};
+use crate::argument::source::checked;
+use crate::argument::{Accumulation, Operator, Source};
+use crate::backend::Backend;
+use crate::error::Result;
 
 /// Combining all items into one.
 pub trait ReduceOps: Backend {

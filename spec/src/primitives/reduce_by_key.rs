@@ -1,9 +1,10 @@
 use super::{Vecs, collected};
-use crate::accumulator::Accumulation;
-use crate::limits::check_same_len;
-use crate::sink::write_counted;
-use crate::source::{Reader, checked};
-use crate::{Backend, Equal, Equality, Operator, Result, Sink, Source};
+use crate::argument::sink::write_counted;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Accumulation, Equal, Equality, Operator, Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::limits::check_same_len;
 
 /// Combining the values of each run of keys.
 ///

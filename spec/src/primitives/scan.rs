@@ -1,9 +1,10 @@
 use super::{Vecs, collected};
-use crate::accumulator::Accumulation;
-use crate::sink::write_all;
-use crate::source::{Reader, checked};
-use crate::target::checked_slots;
-use crate::{Backend, Operator, Result, Sink, Source, Target};
+use crate::argument::sink::write_all;
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::checked_slots;
+use crate::argument::{Accumulation, Operator, Sink, Source, Target};
+use crate::backend::Backend;
+use crate::error::Result;
 
 /// Running totals. The `_into` forms return how many items there are.
 ///

@@ -1,14 +1,14 @@
 use super::{Vecs, collected};
-use crate::accumulator::Accumulation;
-use crate::func::macros::func;
-use crate::func::{combine_of, same_of};
-use crate::limits::check_same_len;
-use crate::sink::{Writer, write_all};
-use crate::source::{Reader, checked};
-use crate::{Backend, Counting, Discard, Equal, Equality, Item, Operator, Result, Sink, Source};
+use crate::argument::sink::write_all;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Accumulation, Equal, Equality, Operator, Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::limits::check_same_len;
 
 /// Running totals that start afresh with each run of keys. Runs are those of
-/// [`ReduceByKeyOps`](super::ReduceByKeyOps). The `_into` forms return how many items there are.
+/// [`ReduceByKeyOps`](super::ReduceByKeyOps). The `_into` forms return how many items there are. In
+/// the `_with` forms, a run goes on for as long as `equality` holds between each key and the next.
 pub trait ScanByKeyOps: Backend {
     /// Item `i` of the result combines the values of its run, up to and with value `i`.
     ///
@@ -27,7 +27,7 @@ pub trait ScanByKeyOps: Backend {
         operator: impl Operator<V::Item>,
     ) -> Result<Vecs<V>> {
         collected::<V::Item, _>(self.memory(), |output| {
-            scan(self, keys, values, None, operator, output)
+            scan(self, keys, values, None, operator, Equal, output)
         })
     }
 
@@ -39,7 +39,42 @@ pub trait ScanByKeyOps: Backend {
         operator: impl Operator<V::Item>,
         output: impl Sink<V::Item>,
     ) -> Result<usize> {
-        scan(self, keys, values, None, operator, output)
+        scan(self, keys, values, None, operator, Equal, output)
+    }
+
+    /// [`inclusive_scan_by_key`](Self::inclusive_scan_by_key) with an equality of your own.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let (times, ones) = (dev.upload(&[0u32, 3, 20, 21])?, Constant::new(1u32, 4));
+    /// let is_soon_after = func!(|earlier: u32, later: u32| later - earlier < 5);
+    /// let visits = dev.inclusive_scan_by_key_with(&times, ones, Add, is_soon_after)?;
+    /// assert_eq!(visits.to_vec()?, [1, 2, 1, 2]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn inclusive_scan_by_key_with<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        operator: impl Operator<V::Item>,
+        equality: impl Equality<K::Item>,
+    ) -> Result<Vecs<V>> {
+        collected::<V::Item, _>(self.memory(), |output| {
+            scan(self, keys, values, None, operator, equality, output)
+        })
+    }
+
+    /// [`inclusive_scan_by_key_with`](Self::inclusive_scan_by_key_with) into a sink.
+    fn inclusive_scan_by_key_with_into<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        operator: impl Operator<V::Item>,
+        equality: impl Equality<K::Item>,
+        output: impl Sink<V::Item>,
+    ) -> Result<usize> {
+        scan(self, keys, values, None, operator, equality, output)
     }
 
     /// Item `i` of the result combines `init` and the values of its run that go before value `i`.
@@ -60,7 +95,7 @@ pub trait ScanByKeyOps: Backend {
         operator: impl Operator<V::Item>,
     ) -> Result<Vecs<V>> {
         collected::<V::Item, _>(self.memory(), |output| {
-            scan(self, keys, values, Some(init), operator, output)
+            scan(self, keys, values, Some(init), operator, Equal, output)
         })
     }
 
@@ -73,24 +108,53 @@ pub trait ScanByKeyOps: Backend {
         operator: impl Operator<V::Item>,
         output: impl Sink<V::Item>,
     ) -> Result<usize> {
-        scan(self, keys, values, Some(init), operator, output)
+        scan(self, keys, values, Some(init), operator, Equal, output)
+    }
+
+    /// [`exclusive_scan_by_key`](Self::exclusive_scan_by_key) with an equality of your own.
+    fn exclusive_scan_by_key_with<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        init: V::Item,
+        operator: impl Operator<V::Item>,
+        equality: impl Equality<K::Item>,
+    ) -> Result<Vecs<V>> {
+        collected::<V::Item, _>(self.memory(), |output| {
+            scan(self, keys, values, Some(init), operator, equality, output)
+        })
+    }
+
+    /// [`exclusive_scan_by_key_with`](Self::exclusive_scan_by_key_with) into a sink.
+    fn exclusive_scan_by_key_with_into<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        init: V::Item,
+        operator: impl Operator<V::Item>,
+        equality: impl Equality<K::Item>,
+        output: impl Sink<V::Item>,
+    ) -> Result<usize> {
+        scan(self, keys, values, Some(init), operator, equality, output)
     }
 }
 
 impl<B: Backend> ScanByKeyOps for B {}
 
-fn scan<V: Source>(
+fn scan<K: Source, V: Source>(
     backend: &impl Backend,
-    keys: impl Source,
+    keys: K,
     values: V,
     init: Option<V::Item>,
     operator: impl Operator<V::Item>,
+    equality: impl Equality<K::Item>,
     output: impl Sink<V::Item>,
 ) -> Result<usize> {
     let memory = backend.memory();
     let (keys, values) = (checked(keys, memory)?, checked(values, memory)?);
     check_same_len(keys.length(), values.length())?;
     let accumulation = Accumulation::new(operator, memory)?;
+    equality.check(memory)?;
     let init = init.map(|init| accumulation.widen(init));
     let (values, operator) = (accumulation.reader(values), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
@@ -99,7 +163,7 @@ fn scan<V: Source>(
             backend.run_scan_by_key(
                 keys,
                 values,
-                Equal,
+                equality,
                 init,
                 operator,
                 accumulation.writer(output),
@@ -107,41 +171,4 @@ fn scan<V: Source>(
         })?;
     }
     Ok(keys.length())
-}
-
-/// Scans each value with a flag that says whether it starts a run. To be exclusive, the values of
-/// a run move one place on, behind `init`.
-///
-/// # Safety
-///
-/// As for [`Backend::run_scan_by_key`].
-pub unsafe fn scan_by_key<K: Reader, V: Reader>(
-    backend: &impl Backend,
-    keys: K,
-    values: V,
-    equality: impl Equality<K::Output>,
-    init: Option<V::Output>,
-    operator: impl Operator<V::Output>,
-    output: impl Writer<V::Output>,
-) -> Result<()> {
-    let (same, combine) = (same_of(equality), combine_of(operator));
-    let (exclusive, init) = (init.is_some(), init.unwrap_or_else(Item::zeroed));
-    let flagged = Counting::new(0usize, keys.length()).map(func!(|i: usize| {
-        let (starts, value) = (i == 0 || !same(keys[i - 1], keys[i]), values[i]);
-        (
-            starts,
-            if !exclusive {
-                value
-            } else if starts {
-                init
-            } else {
-                values[i - 1]
-            },
-        )
-    }));
-    let join = func!(|a: (bool, V::Output), b: (bool, V::Output)| {
-        if b.0 { b } else { (a.0, combine(a.1, b.1)) }
-    });
-    // SAFETY: the functions capture only what is checked, and the output has a place for each item.
-    unsafe { backend.run_scan(flagged, None, join, (Discard::new(), output)) }
 }

@@ -1,7 +1,10 @@
-use crate::limits::check_same_len;
-use crate::source::{Reader, checked};
-use crate::target::Overwrite;
-use crate::{Backend, Index, Result, Source};
+use crate::argument::Source;
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::Overwrite;
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::Index;
+use crate::item::limits::check_same_len;
 
 /// Writing items to the places that indices name.
 pub trait ScatterOps: Backend {

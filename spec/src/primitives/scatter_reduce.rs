@@ -1,16 +1,12 @@
-use super::sort::sort_slots;
-use super::{CopyOps, ReduceByKeyOps, VectorOps};
-use crate::accumulator::Accumulation;
-use crate::func::combine_of;
-use crate::func::macros::func;
-use crate::limits::{check_counts, check_same_len};
-use crate::scratch::Scratch;
-use crate::sink::Writer;
-use crate::source::{Reader, checked};
-use crate::target::{Slots, checked_slots};
-use crate::{
-    Add, Ascending, Backend, Constant, DeviceVec, Index, Item, Operator, Result, Source, Target,
-};
+use super::VectorOps;
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::{Slots, checked_slots};
+use crate::argument::{Accumulation, Add, Constant, Operator, Source, Target};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::Index;
+use crate::item::limits::{check_counts, check_same_len};
+use crate::memory::DeviceVec;
 
 /// Combining items into the places that indices name. An index out of range is an error.
 pub trait ScatterReduceOps: Backend {
@@ -87,7 +83,7 @@ pub trait ScatterReduceOps: Backend {
         // SAFETY: both were checked above, and neither call has an empty input.
         unsafe {
             if bins > 0 {
-                self.run_copy(Constant::new(C::zeroed(), bins), counts.writer)?;
+                self.run_copy(Constant::new(C::from_u64(0), bins), counts.writer)?;
             }
             if len > 0 {
                 self.run_scatter_reduce(Constant::new(C::from_u64(1), len), indices, Add, counts)?;
@@ -98,45 +94,3 @@ pub trait ScatterReduceOps: Backend {
 }
 
 impl<B: Backend> ScatterReduceOps for B {}
-
-/// Sorts the items by index and reduces each run, so that each place is written once.
-///
-/// # Safety
-///
-/// As for [`Backend::run_scatter_reduce`].
-pub unsafe fn scatter_reduce<T: Item, I: Index>(
-    backend: &impl Backend,
-    input: impl Reader<Output = T>,
-    indices: impl Reader<Output = I>,
-    operator: impl Operator<T>,
-    target: Slots<impl Reader<Output = T>, impl Writer<T>>,
-) -> Result<()> {
-    // SAFETY: the caller has checked the inputs.
-    let (mut indices, mut items) =
-        unsafe { (Scratch::of(backend, indices)?, Scratch::of(backend, input)?) };
-    sort_slots(backend, indices.slots(), items.slots(), Ascending)?;
-    let mut places = DeviceVec::<I>::new_in(backend.memory());
-    let totals = Scratch::<T>::filled(backend, |totals| {
-        backend.reduce_by_key_into(indices.reader(), items.reader(), operator, &mut places, totals)
-    })?;
-    drop((indices, items));
-
-    let combine = combine_of(operator);
-    let held_and_sent = (target.reader.gather(&places), totals.reader());
-    let results = Scratch::<T>::filled(backend, |results| {
-        backend.transform_into(
-            held_and_sent,
-            func!(|pair: (T, T)| combine(pair.0, pair.1)),
-            results,
-        )
-    })?;
-    // SAFETY: the scratch is the backend's and is not empty, and the target is checked.
-    unsafe {
-        backend.run_scatter(
-            results.reader(),
-            places.slice(..),
-            target.writer,
-            target.reader.length(),
-        )
-    }
-}

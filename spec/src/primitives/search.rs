@@ -1,10 +1,12 @@
 use super::collected;
-use crate::func::macros::func;
-use crate::func::{Body, less_of};
-use crate::limits::check_counts;
-use crate::sink::{Writer, write_all};
-use crate::source::{Reader, checked};
-use crate::{Backend, DeviceVec, Func, Index, Item, Order, Result, Sink, Source};
+use crate::argument::sink::write_all;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Order, Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::Index;
+use crate::item::limits::check_counts;
+use crate::memory::DeviceVec;
 
 /// Binary searches for many keys at once. The `_into` forms return how many keys there are.
 ///
@@ -97,42 +99,4 @@ fn bounds<S: Source, I: Index>(
         })?;
     }
     Ok(keys.length())
-}
-
-/// Maps each key through a binary search.
-///
-/// # Safety
-///
-/// As for [`Backend::run_search`].
-pub unsafe fn search<K: Item, I: Index>(
-    backend: &impl Backend,
-    sorted: impl Reader<Output = K>,
-    keys: impl Reader<Output = K>,
-    order: impl Order<K>,
-    upper: bool,
-    output: impl Writer<I>,
-) -> Result<()> {
-    // SAFETY: the function captures only what is checked, and the output has a place for each key.
-    unsafe { backend.run_copy(keys.map(bound_in(sorted, order, upper)), output) }
-}
-
-/// The function that finds the lower or the `upper` bound of a key.
-pub(super) fn bound_in<K: Item, I: Index>(
-    sorted: impl Reader<Output = K>,
-    order: impl Order<K>,
-    upper: bool,
-) -> Func<(K,), I, impl Body<(K,), I>> {
-    let (less, steps) = (less_of(order), usize::BITS - sorted.length().leading_zeros());
-    // The answer is one of `choices` from `low` on. Every key takes the same steps.
-    func!(|key: K| {
-        let (mut low, mut choices) = (0usize, sorted.len() + 1);
-        for _ in 0..steps {
-            let half = choices / 2;
-            let item = sorted[low + half - 1];
-            let is_before = if upper { !less(key, item) } else { less(item, key) };
-            low += half * is_before as usize;
-            choices -= half;
-        }
-        low as I
-    })
 }

@@ -1,15 +1,14 @@
-use super::argsort::permutation;
-use super::segments::{Segments, same_segment};
+use super::offsets::checked_segments;
 use super::{Vecs, collected};
-use crate::accumulator::Accumulation;
-use crate::limits::{check_counts, check_same_len};
-use crate::scratch::no_values;
-use crate::sink::{Writer, write_all};
-use crate::source::{Reader, checked};
-use crate::target::{Slots, checked_slots};
-use crate::{
-    Backend, Constant, DeviceVec, Index, Item, Operator, Order, Result, Sink, Source, Target,
-};
+use crate::argument::sink::{Writer, write_all};
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::{Slots, checked_slots};
+use crate::argument::{Accumulation, Constant, Item, Operator, Order, Sink, Source, Target};
+use crate::backend::{Backend, Segments, no_values};
+use crate::error::Result;
+use crate::item::Index;
+use crate::item::limits::{check_counts, check_positions, check_same_len};
+use crate::memory::DeviceVec;
 
 /// Sorts, reductions and scans of many segments of one input, each as if it stood alone.
 ///
@@ -58,7 +57,7 @@ pub trait SegmentedOps: Backend {
     ) -> Result<usize> {
         let input = checked(input, self.memory())?;
         let accumulation = Accumulation::new(operator, self.memory())?;
-        let segments = Segments::new(self, offsets, input.length())?;
+        let segments = checked_segments(self, offsets, input.length())?;
         // SAFETY: the inputs are checked, and either call writes an item for each segment.
         unsafe {
             write_all(output, self.memory(), segments.count(), |output| match input.length() {
@@ -218,12 +217,14 @@ pub trait SegmentedOps: Backend {
     ) -> Result<usize> {
         let keys = checked(keys, self.memory())?;
         let segments = to_sort(self, offsets, keys.length(), order)?;
-        // SAFETY: the keys are checked.
+        check_positions::<I>(keys.length())?;
+        // SAFETY: the arguments are checked, and there is a position for each key.
         unsafe {
-            permutation(self, keys, output, |keys, positions| {
-                sort(self, keys.slots(), positions, segments, order)
-            })
+            write_all(output, self.memory(), keys.length(), |output| {
+                self.run_segmented_argsort(keys, segments, order, output)
+            })?;
         }
+        Ok(keys.length())
     }
 }
 
@@ -239,22 +240,13 @@ fn scan<S: Source>(
 ) -> Result<usize> {
     let input = checked(input, backend.memory())?;
     let accumulation = Accumulation::new(operator, backend.memory())?;
-    let (segments, len) = (Segments::new(backend, offsets, input.length())?, input.length());
+    let (segments, len) = (checked_segments(backend, offsets, input.length())?, input.length());
     let init = init.map(|init| accumulation.widen(init));
     let (input, operator) = (accumulation.reader(input), accumulation.operator());
-    // SAFETY: the inputs are checked, there is a bit for each item, and a scan writes every item.
+    // SAFETY: the inputs are checked, and a scan writes every item.
     unsafe {
         write_all(output, backend.memory(), len, |output| {
-            let heads = segments.heads(backend)?;
-            let heads = heads.reader().truncated(len);
-            backend.run_scan_by_key(
-                heads,
-                input,
-                same_segment(),
-                init,
-                operator,
-                accumulation.writer(output),
-            )
+            backend.run_segmented_scan(input, segments, init, operator, accumulation.writer(output))
         })?;
     }
     Ok(len)
@@ -269,7 +261,7 @@ fn to_sort<O: Source<Item: Index>, K: Item>(
 ) -> Result<Segments<O::Reader>> {
     order.check(backend.memory())?;
     check_counts::<u32>(offsets.len().saturating_sub(1))?;
-    Segments::new(backend, offsets, len)
+    checked_segments(backend, offsets, len)
 }
 
 /// Sorts slots that have been checked, in what [`to_sort`] gave for them.

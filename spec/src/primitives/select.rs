@@ -1,8 +1,10 @@
 use super::{Vecs, collected};
-use crate::func::Body;
-use crate::sink::write_counted;
-use crate::source::{Reader, checked};
-use crate::{Backend, Func, Result, Sink, Source};
+use crate::argument::sink::write_counted;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Sink, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::function::{Body, Func};
 
 /// Keeping some items and dropping the rest.
 pub trait SelectOps: Backend {

@@ -1,9 +1,10 @@
-use crate::limits::check_same_len;
-use crate::scratch::no_values;
-use crate::sink::Writer;
-use crate::source::Reader;
-use crate::target::{Slots, checked_slots};
-use crate::{Backend, Item, Order, Result, Target};
+use crate::argument::sink::Writer;
+use crate::argument::source::Reader;
+use crate::argument::target::{Slots, checked_slots};
+use crate::argument::{Item, Order, Target};
+use crate::backend::{Backend, no_values};
+use crate::error::Result;
+use crate::item::limits::check_same_len;
 
 /// Sorting in place.
 ///
@@ -59,7 +60,7 @@ pub trait SortOps: Backend {
 impl<B: Backend> SortOps for B {}
 
 /// Sorts slots that have been checked.
-pub(super) fn sort_slots<B: Backend, K: Item, V: Item>(
+fn sort_slots<B: Backend, K: Item, V: Item>(
     backend: &B,
     keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
     values: Slots<impl Reader<Output = V>, impl Writer<V>>,

@@ -1,17 +1,18 @@
 use super::{ReduceByKeyOps, Vecs, collected};
-use crate::func::macros::func;
-use crate::func::same_of;
-use crate::limits::check_counts;
-use crate::sink::{Writer, write_counted};
-use crate::source::{Reader, checked};
-use crate::{
-    Add, Backend, BitOr, Constant, DeviceVec, Discard, Equal, Equality, Index, Result, Sink, Source,
-};
+use crate::argument::sink::write_counted;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Add, Constant, Equal, Equality, Sink, Source, same_of};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::function::macros::func;
+use crate::item::Index;
+use crate::item::limits::check_counts;
+use crate::memory::DeviceVec;
 
 /// One item for each run of keys. The `_into` forms return how many runs there are.
 ///
-/// Runs are those of [`ReduceByKeyOps`], so sort first to drop every repeat. For an equality of
-/// your own, use [`reduce_by_key_with`](ReduceByKeyOps::reduce_by_key_with).
+/// Runs are those of [`ReduceByKeyOps`], so sort first to drop every repeat. In the `_with` forms, a
+/// run goes on for as long as `equality` holds between each key and the next.
 pub trait UniqueOps: Backend {
     /// The first key of each run.
     ///
@@ -28,7 +29,39 @@ pub trait UniqueOps: Backend {
 
     /// [`unique`](Self::unique) into a sink.
     fn unique_into<K: Source>(&self, keys: K, output: impl Sink<K::Item>) -> Result<usize> {
-        firsts(self, keys, Equal, output)
+        self.unique_with_into(keys, Equal, output)
+    }
+
+    /// [`unique`](Self::unique) with an equality of your own.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let same_letter = func!(|a: u8, b: u8| a | 32 == b | 32);
+    /// assert_eq!(dev.unique_with(&dev.upload(b"aABba")?, same_letter)?.to_vec()?, b"aBa");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn unique_with<K: Source>(&self, keys: K, equality: impl Equality<K::Item>) -> Result<Vecs<K>> {
+        collected::<K::Item, _>(self.memory(), |output| {
+            self.unique_with_into(keys, equality, output)
+        })
+    }
+
+    /// [`unique_with`](Self::unique_with) into a sink.
+    fn unique_with_into<K: Source>(
+        &self,
+        keys: K,
+        equality: impl Equality<K::Item>,
+        output: impl Sink<K::Item>,
+    ) -> Result<usize> {
+        let keys = checked(keys, self.memory())?;
+        equality.check(self.memory())?;
+        // SAFETY: both are checked, and the backend writes every item that fits.
+        unsafe {
+            write_counted(output, self.memory(), keys.length(), |output, capacity| {
+                self.run_unique(keys, equality, output, capacity)
+            })
+        }
     }
 
     /// The first key of each run, and the value beside it.
@@ -59,9 +92,33 @@ pub trait UniqueOps: Backend {
         key_output: impl Sink<K::Item>,
         value_output: impl Sink<V::Item>,
     ) -> Result<usize> {
-        let same = same_of::<K::Item>(Equal);
+        self.unique_by_key_with_into(keys, values, Equal, key_output, value_output)
+    }
+
+    /// [`unique_by_key`](Self::unique_by_key) with an equality of your own.
+    fn unique_by_key_with<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Item>,
+    ) -> Result<(Vecs<K>, Vecs<V>)> {
+        collected::<(K::Item, V::Item), _>(self.memory(), |(key_output, value_output)| {
+            self.unique_by_key_with_into(keys, values, equality, key_output, value_output)
+        })
+    }
+
+    /// [`unique_by_key_with`](Self::unique_by_key_with) into sinks.
+    fn unique_by_key_with_into<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Item>,
+        key_output: impl Sink<K::Item>,
+        value_output: impl Sink<V::Item>,
+    ) -> Result<usize> {
+        let same = same_of::<K::Item>(equality);
         let same_key = func!(|a: (K::Item, V::Item), b: (K::Item, V::Item)| same(a.0, b.0));
-        firsts(self, (keys, values), same_key, (key_output, value_output))
+        self.unique_with_into((keys, values), same_key, (key_output, value_output))
     }
 
     /// The first key of each run, and how many keys the run has.
@@ -94,36 +151,3 @@ pub trait UniqueOps: Backend {
 }
 
 impl<B: Backend> UniqueOps for B {}
-
-/// `equality` captures nothing.
-fn firsts<S: Source>(
-    backend: &impl Backend,
-    input: S,
-    equality: impl Equality<S::Item>,
-    output: impl Sink<S::Item>,
-) -> Result<usize> {
-    let input = checked(input, backend.memory())?;
-    // SAFETY: the input is checked, and the backend writes every item that fits.
-    unsafe {
-        write_counted(output, backend.memory(), input.length(), |output, capacity| {
-            backend.run_unique(input, equality, output, capacity)
-        })
-    }
-}
-
-/// Reduces runs of values that mean nothing, and keeps the keys.
-///
-/// # Safety
-///
-/// As for [`Backend::run_unique`].
-pub unsafe fn unique<R: Reader>(
-    backend: &impl Backend,
-    input: R,
-    equality: impl Equality<R::Output>,
-    output: impl Writer<R::Output>,
-    capacity: usize,
-) -> Result<usize> {
-    let (nothing, output) = (Constant::new(0u32, input.length()), (output, Discard::new()));
-    // SAFETY: the caller's promises cover the reduction.
-    unsafe { backend.run_reduce_by_key(input, nothing, equality, BitOr, output, capacity) }
-}

@@ -1,4 +1,7 @@
-use crate::{Backend, DeviceVec, Element, Result};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::item::Element;
+use crate::memory::DeviceVec;
 
 /// Making vectors on a device, and waiting for it.
 pub trait VectorOps: Backend {

@@ -1,0 +1,68 @@
+//! The vectors that hold items of any type: one for an element, and a tuple of them for a tuple.
+
+use super::sink::{ColumnWriter, Writer};
+use super::source::{Reader, Zip};
+use super::target::Slots;
+use super::{Constant, Discard, Item};
+use crate::error::Result;
+use crate::item::Element;
+use crate::memory::{DeviceVec, Slice};
+
+/// The [`Item::Vecs`] of a `T`: a vector, or a tuple of these.
+pub trait Columns<T: Item> {
+    type Reader<'a>: Reader<Output = T>
+    where
+        Self: 'a;
+    type Writer: Writer<T>;
+
+    /// The places of vectors that each have `len` items.
+    fn slots(&self, len: usize) -> Slots<Self::Reader<'_>, Self::Writer>;
+
+    /// Copies one item to the host.
+    fn item(&self, index: usize) -> Result<T>;
+}
+
+impl<T: Element> Columns<T> for DeviceVec<T> {
+    type Reader<'a> = Slice<'a, T>;
+    type Writer = ColumnWriter<T>;
+
+    fn slots(&self, _: usize) -> Slots<Slice<'_, T>, ColumnWriter<T>> {
+        Slots { reader: self.slice(..), writer: ColumnWriter::at(self.address()) }
+    }
+
+    fn item(&self, index: usize) -> Result<T> {
+        self.get(index)
+    }
+}
+
+impl Columns<()> for () {
+    type Reader<'a> = Constant<()>;
+    type Writer = Discard;
+
+    fn slots(&self, len: usize) -> Slots<Constant<()>, Discard> {
+        Slots { reader: Constant::new((), len), writer: Discard::new() }
+    }
+
+    fn item(&self, _: usize) -> Result<()> {
+        Ok(())
+    }
+}
+
+macro_rules! tuple_columns {
+    ($($T:ident $C:ident $i:tt),*) => {
+        impl<$($T: Item, $C: Columns<$T>),*> Columns<($($T,)*)> for ($($C,)*) {
+            type Reader<'a> = Zip<($($C::Reader<'a>,)*)> where Self: 'a;
+            type Writer = ($($C::Writer,)*);
+
+            fn slots(&self, len: usize) -> Slots<Self::Reader<'_>, Self::Writer> {
+                let fields = ($(self.$i.slots(len),)*);
+                Slots { reader: Zip(($(fields.$i.reader,)*)), writer: ($(fields.$i.writer,)*) }
+            }
+
+            fn item(&self, index: usize) -> Result<($($T,)*)> {
+                Ok(($(self.$i.item(index)?,)*))
+            }
+        }
+    };
+}
+for_tuples!(tuple_columns);

@@ -1,0 +1,28 @@
+//! Layer 4: what a primitive is given. Sources are its inputs, sinks and targets its outputs, and
+//! operators and orders say how to combine and compare.
+//!
+//! Each has two faces: native code for a backend on the host, and a plan for any other.
+
+mod accumulator;
+mod columns;
+mod derived;
+mod greater;
+mod item;
+mod operator;
+mod order;
+pub(crate) mod packed;
+pub mod sink;
+pub mod source;
+pub mod target;
+
+pub(crate) use accumulator::Accumulation;
+pub(crate) use columns::Columns;
+pub use derived::less_of;
+pub(crate) use derived::{cast_plan, combine_of, same_of};
+pub(crate) use greater::greater;
+pub use item::Item;
+pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
+pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
+pub use sink::{Discard, Sink};
+pub use source::{Constant, Counting, Source};
+pub use target::Target;

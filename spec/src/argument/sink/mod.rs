@@ -1,0 +1,209 @@
+//! Outputs. A sink takes item `i` of a result inside the primitive that makes it.
+
+use std::sync::Arc;
+
+use crate::argument::Item;
+use crate::argument::source::Reader;
+use crate::error::{Error, Result};
+use crate::function::plan::{SinkPlan, Symbols};
+use crate::function::{Body, Faults, Func};
+use crate::memory::{HasMemory, Memory};
+use crate::seal::Seal;
+
+mod column;
+mod discard;
+mod map;
+mod unzip;
+
+pub use column::ColumnWriter;
+pub use discard::Discard;
+pub use map::Mapped;
+
+/// An output of a primitive: `&mut DeviceVec` or `&mut PackedVec`, which is resized to fit; a
+/// [`SliceMut`](crate::SliceMut), whose start takes the result and whose rest is left alone;
+/// [`Discard`]; a tuple of sinks, one for each field; or [`after`](Self::after) of any of them.
+pub trait Sink<T: Item>: Sized {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
+    /// The form in which backends write it.
+    type Writer: Writer<T>;
+
+    /// At most how many bytes it allocates for each item.
+    #[doc(hidden)]
+    const GROWTH: usize;
+
+    /// A sink that passes the function of each item to this one.
+    #[doc(alias = "transform_output_iterator")]
+    fn after<A: Item, B: Body<(A,), T>>(
+        self,
+        function: Func<(A,), T, B>,
+    ) -> Mapped<Func<(A,), T, B>, Self> {
+        Mapped { function, sink: self }
+    }
+
+    /// Refuses a sink that is malformed or in another memory. Returns the most items it can take.
+    #[doc(hidden)]
+    fn room(&self, memory: &Arc<dyn Memory>) -> Result<usize>;
+
+    /// Makes places for `len` items, at most `room`. A vector is empty until `close`.
+    #[doc(hidden)]
+    fn open(&mut self, len: usize) -> Result<Self::Writer>;
+
+    /// Takes the first `len` items as the result.
+    ///
+    /// # Safety
+    ///
+    /// They have been written through the writer of the last `open`.
+    #[doc(hidden)]
+    unsafe fn close(&mut self, _len: usize) {}
+
+    /// Takes all the items of `input`.
+    ///
+    /// # Safety
+    ///
+    /// `input` has passed its check for the backend's memory.
+    #[doc(hidden)]
+    unsafe fn receive<B: Copier>(self, backend: &B, input: impl Reader<Output = T>) -> Result<()> {
+        // SAFETY: the input is checked, and a copy writes every item.
+        unsafe {
+            write_all(self, backend.vector_memory(), input.length(), |out| {
+                backend.copy_items(input, out)
+            })
+        }
+    }
+}
+
+/// A sink as backends see it: native code for the host, and a description for other devices.
+pub trait Writer<T: Item>: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
+    /// Takes an item on the host.
+    ///
+    /// # Safety
+    ///
+    /// The sink is in a host memory, `index` is below the length that the backend was given, and
+    /// no other thread is using that index.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    unsafe fn write(&self, index: usize, item: &T, faults: &Faults);
+
+    /// Describes the sink.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn plan(&self) -> SinkPlan;
+}
+
+/// The two calls of a [`Backend`](crate::Backend) by which a sink takes a whole source. Each is the
+/// `run_` method of its name, and assumes the same.
+#[doc(hidden)]
+#[allow(clippy::missing_safety_doc, reason = "the backend's methods state it")]
+pub trait Copier: HasMemory {
+    const SEAL: Seal;
+
+    unsafe fn copy_items<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()>;
+    unsafe fn pack_items(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()>;
+}
+
+/// Has `run` write exactly `len` items to `sink`. It is not called for none.
+///
+/// # Safety
+///
+/// When `run` succeeds, it has written them all.
+#[inline]
+pub(crate) unsafe fn write_all<T: Item, K: Sink<T>>(
+    mut sink: K,
+    memory: &Arc<dyn Memory>,
+    len: usize,
+    run: impl FnOnce(K::Writer) -> Result<()>,
+) -> Result<()> {
+    let capacity = sink.room(memory)?;
+    if capacity < len {
+        return Err(Error::SinkTooSmall { capacity, needed: len });
+    }
+    let writer = sink.open(len)?;
+    if len > 0 {
+        run(writer)?;
+    }
+    // SAFETY: `run` wrote them.
+    unsafe { sink.close(len) };
+    Ok(())
+}
+
+/// Has `run` write a result of up to `most` items to `sink`, and returns their count. `run` gets
+/// a writer and its capacity. It is not called if `most` is zero.
+///
+/// A lazy input can be far longer than memory, so the worst case is allocated only up to a
+/// budget. A result that outgrows it is computed again, at its exact length.
+///
+/// # Safety
+///
+/// `run` has written as many of the items that it counts as fit.
+pub(crate) unsafe fn write_counted<T: Item, K: Sink<T>>(
+    mut sink: K,
+    memory: &Arc<dyn Memory>,
+    most: usize,
+    run: impl Fn(K::Writer, usize) -> Result<usize>,
+) -> Result<usize> {
+    let room = Room::of(&sink, memory)?;
+    let [count] = until_it_fits([room], most, &mut |[capacity]| match sink.open(capacity)? {
+        _ if most == 0 => Ok([0]),
+        writer => Ok([run(writer, capacity)?]),
+    })?;
+    // SAFETY: the last attempt had room for all `count` items.
+    unsafe { sink.close(count) };
+    Ok(count)
+}
+
+/// How many items a sink can take, and the bytes that it allocates for each.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    items: usize,
+    growth: usize,
+}
+
+impl Room {
+    pub(crate) fn of<T: Item, K: Sink<T>>(sink: &K, memory: &Arc<dyn Memory>) -> Result<Self> {
+        Ok(Self { items: sink.room(memory)?, growth: K::GROWTH })
+    }
+}
+
+/// Calls `attempt` with a capacity for each sink, until the counts that it returns fit them.
+pub(crate) fn until_it_fits<const N: usize>(
+    rooms: [Room; N],
+    most: usize,
+    attempt: &mut dyn FnMut([usize; N]) -> Result<[usize; N]>,
+) -> Result<[usize; N]> {
+    const BUDGET_BYTES: usize = 4 << 30;
+
+    let budget = |room: Room| BUDGET_BYTES.checked_div(room.growth).unwrap_or(most);
+    let guesses = rooms.map(|room| most.min(room.items).min(budget(room)));
+    let (counts, capacities) = match attempt(guesses) {
+        Err(Error::OutOfMemory { .. }) if rooms.iter().any(|room| room.growth > 0) => {
+            (attempt([0; N])?, [0; N])
+        }
+        outcome => (outcome?, guesses),
+    };
+    if let Some((room, needed)) = rooms.iter().zip(counts).find(|(room, n)| *n > room.items) {
+        return Err(Error::SinkTooSmall { capacity: room.items, needed });
+    }
+    let outgrown = counts.iter().zip(capacities).any(|(&count, capacity)| count > capacity);
+    if outgrown && attempt(counts)? != counts {
+        return Err(Error::Inconsistent);
+    }
+    Ok(counts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_attempt_must_find_what_the_first_counted() {
+        // The budget has room for four items of this size.
+        let room = Room { items: usize::MAX, growth: 1 << 30 };
+        let second_finds = |count| {
+            until_it_fits([room], 9, &mut |[capacity]| Ok([if capacity == 4 { 7 } else { count }]))
+        };
+        assert_eq!([second_finds(7), second_finds(6)], [Ok([7]), Err(Error::Inconsistent)]);
+    }
+}

@@ -1,0 +1,162 @@
+//! Lazy inputs. A source is a length and a way to find item `i`, so a chain of them runs inside
+//! the primitive that reads it, with no pass and no buffer of its own.
+
+use std::ops::RangeBounds;
+use std::sync::Arc;
+
+use crate::argument::Item;
+use crate::error::Result;
+use crate::function::plan::SourcePlan;
+use crate::function::{Body, Faults, Func};
+use crate::item::Index;
+use crate::item::limits::check_items;
+use crate::memory::Memory;
+use crate::seal::Seal;
+
+mod column;
+mod constant;
+mod counting;
+mod gather;
+mod map;
+mod rev;
+mod table;
+mod window;
+mod zip;
+
+pub use constant::Constant;
+pub use counting::Counting;
+pub use gather::Gather;
+pub use map::Map;
+pub use rev::Rev;
+pub use window::Window;
+pub use zip::Zip;
+
+/// An input of a primitive: `&DeviceVec`, a [`Slice`](crate::Slice), [`Constant`], [`Counting`], `&PackedVec`,
+/// a tuple of sources of one length, or what the methods here make of any of them.
+///
+/// Building a source never fails. What is wrong with it is an error from the call that reads it.
+///
+/// ```
+/// # use upsweep_spec::{prelude::*, Reference};
+/// # let dev = Reference::new();
+/// let letters = dev.upload(b"abcd")?;
+/// let picks = dev.upload(&[3u32, 0, 0])?;
+/// assert_eq!(dev.collect(letters.rev().gather(&picks).slice(..2))?.to_vec()?, b"ad");
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a source",
+    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
+)]
+pub trait Source: Copy {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
+    /// The type of its items.
+    type Item: Item;
+
+    /// The form in which backends read it.
+    type Reader: Reader<Output = Self::Item>;
+
+    /// Turns it into the form in which backends read it.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn reader(self) -> Self::Reader;
+
+    /// How many items it has.
+    fn len(self) -> usize {
+        self.reader().length()
+    }
+
+    /// Whether it has none.
+    #[allow(clippy::wrong_self_convention, reason = "sources are Copy")]
+    fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The function of each item.
+    #[doc(alias = "transform_iterator")]
+    #[allow(clippy::type_complexity, reason = "a concrete Func lets parameter types be inferred")]
+    fn map<R: Item, B: Body<(Self::Item,), R>>(
+        self,
+        function: Func<(Self::Item,), R, B>,
+    ) -> Map<Self::Reader, Func<(Self::Item,), R, B>> {
+        Map { source: self.reader(), function }
+    }
+
+    /// Its items paired with those of a source of the same length.
+    #[doc(alias = "zip_iterator")]
+    fn zip<S: Source>(self, other: S) -> Zip<(Self::Reader, S::Reader)> {
+        (self, other).reader()
+    }
+
+    /// Its items, last first.
+    #[doc(alias = "reverse_iterator")]
+    fn rev(self) -> Rev<Self::Reader> {
+        Rev(self.reader())
+    }
+
+    /// Its item at each of `indices`. An index out of range is an error.
+    #[doc(alias = "permutation_iterator")]
+    fn gather<I: Source<Item: Index>>(self, indices: I) -> Gather<Self::Reader, I::Reader> {
+        Gather { source: self.reader(), indices: indices.reader() }
+    }
+
+    /// A range of its items. A range that does not fit is an error.
+    fn slice(self, range: impl RangeBounds<usize>) -> Window<Self::Reader> {
+        Window::new(self.reader(), range)
+    }
+}
+
+/// A source as backends see it: native code for the host, and a description for other devices.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a source",
+    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
+)]
+pub trait Reader: Copy + Send + Sync {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
+    /// The type of its items.
+    type Output: Item;
+
+    /// How many items it has.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn length(&self) -> usize;
+
+    /// Refuses a source that is malformed, or that reads from another memory.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()>;
+
+    /// Finds an item on the host.
+    ///
+    /// # Safety
+    ///
+    /// `check` has passed for a host memory, and `index` is below the length.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    unsafe fn read(&self, index: usize, faults: &Faults) -> Self::Output;
+
+    /// Describes the source.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn plan(&self) -> SourcePlan;
+}
+
+impl<R: Reader> Source for R {
+    const SEAL: Seal = Seal;
+
+    type Item = R::Output;
+    type Reader = Self;
+
+    #[inline]
+    fn reader(self) -> Self {
+        self
+    }
+}
+
+/// The reader of `source`, once it is known to be fit for a call on `memory`.
+#[inline]
+pub(crate) fn checked<S: Source>(source: S, memory: &Arc<dyn Memory>) -> Result<S::Reader> {
+    let reader = source.reader();
+    reader.check(memory)?;
+    check_items::<S::Item>(reader.length())?;
+    Ok(reader)
+}

@@ -1,0 +1,103 @@
+//! A source that a function has captured, and can index.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::{Reader, Source, checked};
+use crate::argument::Item;
+use crate::error::Result;
+use crate::function::capture::{Captured, Lookup};
+use crate::function::ir::CaptureType;
+use crate::function::lower::Lowering;
+use crate::function::native::{Host, Indexed};
+use crate::function::plan::Capture;
+use crate::memory::Memory;
+use crate::seal::Seal;
+
+/// A captured source.
+#[derive(Clone, Copy)]
+pub struct Table<R>(R);
+
+impl<R: Reader> Captured for Table<R> {
+    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
+        checked(self.0, memory).map(drop)
+    }
+
+    fn declare(&self, lowering: &mut Lowering) {
+        lowering.capture(CaptureType::Source(R::Output::ITEM_TYPE));
+    }
+
+    fn plan(&self, captures: &mut Vec<Capture>) {
+        captures.push(Capture::Source(self.0.plan(), self.0.length() as u64));
+    }
+}
+
+/// The kinds of [`Lookup`] that capture a source.
+pub enum AsSource {}
+pub enum AsVector {}
+pub enum AsUniqueVector {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Source> Lookup<'_, AsSource> for S {
+    type Kept = Table<S::Reader>;
+    fn capture(&self) -> Self::Kept {
+        Table(self.reader())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, V: 'a> Lookup<'a, AsVector> for V
+where
+    &'a V: Source,
+{
+    type Kept = Table<<&'a V as Source>::Reader>;
+    fn capture(&'a self) -> Self::Kept {
+        Table(self.reader())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, V: 'a> Lookup<'a, AsUniqueVector> for &mut V
+where
+    &'a V: Source,
+{
+    type Kept = Table<<&'a V as Source>::Reader>;
+    fn capture(&'a self) -> Self::Kept {
+        Table(Source::reader(&**self))
+    }
+}
+
+/// An item of a source, which has no place of its own.
+pub struct Fetched<T>(T);
+
+impl<T> Deref for Fetched<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<R: Reader> Indexed for Table<R> {
+    const SEAL: Seal = Seal;
+
+    type Place<'a>
+        = Fetched<R::Output>
+    where
+        R: 'a;
+
+    #[inline(always)]
+    fn length(&self) -> usize {
+        self.0.length()
+    }
+
+    #[inline(always)]
+    fn at(&self, index: usize, host: Host) -> Fetched<R::Output> {
+        if !host.in_range(index, self.0.length()) {
+            return Fetched(Item::zeroed());
+        }
+        // SAFETY: `host` vouches for the check, and the index is in range.
+        Fetched(unsafe { self.0.read(index, host.0) })
+    }
+}

@@ -1,0 +1,127 @@
+//! Storage that a call changes in place.
+
+use std::sync::Arc;
+
+use crate::argument::Item;
+use crate::argument::sink::{ColumnWriter, Writer};
+use crate::argument::source::{Reader, Zip, checked};
+use crate::error::Result;
+use crate::function::plan::{Column, SourcePlan};
+use crate::item::Element;
+use crate::memory::{DeviceVec, Memory, Slice, SliceMut};
+use crate::seal::Seal;
+
+/// What a sort or an in-place scan works on: `&mut DeviceVec`, a [`SliceMut`], or a tuple of
+/// targets of one length.
+pub trait Target: Sized {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
+    /// The type of its items.
+    type Item: Item;
+    /// The form in which backends read it.
+    type Reader: Reader<Output = Self::Item>;
+    /// The form in which backends write it.
+    type Writer: Writer<Self::Item>;
+
+    /// Turns it into the form in which backends use it.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn slots(self) -> Slots<Self::Reader, Self::Writer>;
+}
+
+/// A target as backends see it: a reader and a writer of the same places.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots<R, W> {
+    /// Reads the items.
+    pub reader: R,
+    /// Overwrites the items.
+    pub writer: W,
+}
+
+impl<R: Reader, W> Slots<R, W> {
+    /// The vectors that hold the items, one for each element among their fields, in order.
+    pub fn columns(&self) -> Vec<Column> {
+        fn flatten(plan: SourcePlan) -> Vec<Column> {
+            match plan {
+                SourcePlan::Column(column) => vec![column],
+                SourcePlan::Zip(fields) => fields.into_iter().flat_map(flatten).collect(),
+                _ => Vec::new(),
+            }
+        }
+        flatten(self.reader.plan())
+    }
+}
+
+/// The slots of `target`, once they are known to be fit for a call on `memory`.
+pub(crate) fn checked_slots<T: Target>(
+    target: T,
+    memory: &Arc<dyn Memory>,
+) -> Result<Slots<T::Reader, T::Writer>> {
+    let slots = target.slots();
+    checked(slots.reader, memory).map(|_| slots)
+}
+
+impl<'a, T: Element> Target for SliceMut<'a, T> {
+    const SEAL: Seal = Seal;
+
+    type Item = T;
+    type Reader = Slice<'a, T>;
+    type Writer = ColumnWriter<T>;
+
+    fn slots(self) -> Slots<Self::Reader, Self::Writer> {
+        Slots { reader: self.0, writer: ColumnWriter::at(self.address()) }
+    }
+}
+
+impl<'a, T: Element> Target for &'a mut DeviceVec<T> {
+    const SEAL: Seal = Seal;
+
+    type Item = T;
+    type Reader = Slice<'a, T>;
+    type Writer = ColumnWriter<T>;
+
+    fn slots(self) -> Slots<Self::Reader, Self::Writer> {
+        self.slice_mut(..).slots()
+    }
+}
+
+macro_rules! tuple_target {
+    ($($T:ident $_other:ident $i:tt),*) => {
+        impl<$($T: Target),*> Target for ($($T,)*) {
+            const SEAL: Seal = Seal;
+
+            type Item = ($($T::Item,)*);
+            type Reader = Zip<($($T::Reader,)*)>;
+            type Writer = ($($T::Writer,)*);
+
+            fn slots(self) -> Slots<Self::Reader, Self::Writer> {
+                let fields = ($(self.$i.slots(),)*);
+                Slots { reader: Zip(($(fields.$i.reader,)*)), writer: ($(fields.$i.writer,)*) }
+            }
+        }
+    };
+}
+for_tuples!(tuple_target);
+
+/// What a fill or a scatter overwrites: any [`Target`], or `&mut PackedVec`. It keeps its length.
+pub trait Overwrite<T: Item> {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
+    /// The form in which backends write it.
+    type Writer: Writer<T>;
+
+    /// Its writer and its length, once it is known to be fit for a call on `memory`.
+    #[doc(hidden)]
+    fn places(self, memory: &Arc<dyn Memory>) -> Result<(Self::Writer, usize)>;
+}
+
+impl<T: Target> Overwrite<T::Item> for T {
+    const SEAL: Seal = Seal;
+
+    type Writer = T::Writer;
+
+    fn places(self, memory: &Arc<dyn Memory>) -> Result<(T::Writer, usize)> {
+        checked_slots(self, memory).map(|slots| (slots.writer, slots.reader.length()))
+    }
+}

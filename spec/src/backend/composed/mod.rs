@@ -1,0 +1,33 @@
+//! The provided methods of [`Backend`](crate::Backend), written from its core.
+//!
+//! A backend that overrides one can fall back on these. Each assumes what the method of its name
+//! does.
+
+mod argsort;
+mod histogram;
+mod merge;
+mod min_index;
+mod pack;
+mod partition;
+mod positions;
+mod scan_by_key;
+mod scatter_reduce;
+mod search;
+mod segmented;
+mod top_k;
+mod unique;
+
+pub use super::Segments;
+pub use argsort::{argsort, segmented_argsort};
+pub use histogram::{histogram_even, histogram_range};
+pub use merge::merge;
+pub use min_index::min_index;
+pub use pack::pack;
+pub use partition::partition;
+pub use positions::positions;
+pub use scan_by_key::scan_by_key;
+pub use scatter_reduce::scatter_reduce;
+pub use search::search;
+pub use segmented::{segmented_reduce, segmented_scan, segmented_sort};
+pub use top_k::top_k;
+pub use unique::unique;

@@ -1,0 +1,478 @@
+//! The backend that the others are judged against: sequential, and as plain as it can be.
+//!
+//! It has its own few lines for every primitive, so it shares no algorithm with the composed ones.
+
+mod bins;
+mod call;
+mod pairwise;
+mod stable_sort;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bins::{counts, even_bin};
+use call::call;
+
+use super::{Backend, EvenBins, Segments};
+use crate::argument::sink::{ColumnWriter, Writer};
+use crate::argument::source::Reader;
+use crate::argument::target::Slots;
+use crate::argument::{Equality, Item, Operator, Order};
+use crate::error::Result;
+use crate::function::plan::Symbols;
+use crate::function::{Body, Fault, Func};
+use crate::item::{Index, Number};
+use crate::memory::packed::padded_bytes;
+use crate::memory::{HostMemory, Memory, host_vec};
+
+/// Runs each primitive as one loop on the calling thread. Each value is a device of its own.
+#[derive(Clone)]
+pub struct Reference {
+    memory: Arc<dyn Memory>,
+}
+
+impl Reference {
+    /// A new device.
+    #[must_use]
+    pub fn new() -> Self {
+        Self { memory: Arc::new(HostMemory::new("reference")) }
+    }
+}
+
+impl Default for Reference {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Reference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Reference")
+    }
+}
+
+/// A position or a count, in the type that the caller asked for.
+fn number<I: Index>(value: usize) -> I {
+    I::from_u64(value as u64)
+}
+
+// SAFETY: each method writes its whole result and nothing else. Their unsafe blocks are sound
+// because the memory is the host's, the arguments are checked, and the outputs have room.
+#[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+#[deny(clippy::missing_trait_methods, reason = "the reference judges the composed algorithms too")]
+#[doc(hidden)]
+unsafe impl Backend for Reference {
+    fn memory(&self) -> &Arc<dyn Memory> {
+        &self.memory
+    }
+
+    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+        unsafe { call(|call| call.write(output, call.items(input))) }
+    }
+
+    unsafe fn run_scatter<R: Reader>(
+        &self,
+        input: R,
+        indices: impl Reader<Output: Index>,
+        output: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                for (item, index) in call.items(input).zip(call.items(indices)) {
+                    call.put(output, call.place(index, len)?, item);
+                }
+                Ok(())
+            })
+        }
+    }
+
+    unsafe fn run_reduce<R: Reader>(
+        &self,
+        input: R,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+    ) -> Result<R::Output> {
+        unsafe { call(|call| Ok(call.reduce(input, 0..input.length(), Some(init), operator))) }
+    }
+
+    unsafe fn run_scan<R: Reader>(
+        &self,
+        input: R,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| call.write(output, call.scan(input, 0..input.length(), init, operator)))
+        }
+    }
+
+    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        operator: impl Operator<V::Output>,
+        output: (impl Writer<K::Output>, impl Writer<V::Output>),
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let result = |run: Range<usize>| {
+                    (call.item(keys, run.start), call.reduce(values, run, None, operator))
+                };
+                Ok(call.write_some(output, capacity, call.runs(keys, equality).map(result)))
+            })
+        }
+    }
+
+    unsafe fn run_select<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let is_kept = |item: &R::Output| keep.body().call((item,), call.faults());
+                Ok(call.write_some(output, capacity, call.items(input).filter(is_kept)))
+            })
+        }
+    }
+
+    unsafe fn run_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let old = (call.to_vec(keys.reader)?, call.to_vec(values.reader)?);
+                let sorted = call.sorted(&old.0, 0..old.0.len(), order);
+                call.write(
+                    (keys.writer, values.writer),
+                    sorted.iter().map(|&i| (old.0[i], old.1[i])),
+                )
+            })
+        }
+    }
+
+    unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let (bits, mut bytes) =
+                    (output.bits as usize, host_vec(padded_bytes(input.length(), output.bits))?);
+                bytes.resize(padded_bytes(input.length(), output.bits), 0u8);
+                for (index, symbol) in call.items(input).enumerate() {
+                    if u64::from(symbol) >= output.alphabet {
+                        call.faults().raise(Fault::Symbol {
+                            symbol: symbol.into(),
+                            alphabet: output.alphabet,
+                        });
+                    }
+                    for (at, shift) in (index * bits..).zip((0..bits).rev()) {
+                        bytes[at / 8] |= ((symbol >> shift & 1) as u8) << (7 - at % 8);
+                    }
+                }
+                call.write(ColumnWriter::at(output.address), bytes)
+            })
+        }
+    }
+
+    unsafe fn run_partition<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: (impl Writer<R::Output>, impl Writer<R::Output>),
+        capacities: [usize; 2],
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let is_kept = |item: &R::Output| keep.body().call((item,), call.faults());
+                call.write_some(
+                    output.1,
+                    capacities[1],
+                    call.items(input).filter(|item| !is_kept(item)),
+                );
+                Ok(call.write_some(output.0, capacities[0], call.items(input).filter(is_kept)))
+            })
+        }
+    }
+
+    unsafe fn run_positions<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output, usize), bool, impl Body<(R::Output, usize), bool>>,
+        output: impl Writer<usize>,
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let is_kept =
+                    |i: &usize| keep.body().call((&call.item(input, *i), i), call.faults());
+                Ok(call.write_some(output, capacity, (0..input.length()).filter(is_kept)))
+            })
+        }
+    }
+
+    unsafe fn run_unique<R: Reader>(
+        &self,
+        input: R,
+        equality: impl Equality<R::Output>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let firsts = call.runs(input, equality).map(|run| call.item(input, run.start));
+                Ok(call.write_some(output, capacity, firsts))
+            })
+        }
+    }
+
+    unsafe fn run_scan_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        init: Option<V::Output>,
+        operator: impl Operator<V::Output>,
+        output: impl Writer<V::Output>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let scan = |run| call.scan(values, run, init, operator);
+                call.write(output, call.runs(keys, equality).flat_map(scan))
+            })
+        }
+    }
+
+    unsafe fn run_min_index<K: Reader>(
+        &self,
+        keys: K,
+        order: impl Order<K::Output>,
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let mut least = (0, call.item(keys, 0));
+                for (position, key) in call.items(keys).enumerate() {
+                    if call.less(order, &key, &least.1) {
+                        least = (position, key);
+                    }
+                }
+                Ok(least.0)
+            })
+        }
+    }
+
+    unsafe fn run_search<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        upper: bool,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let bound = |key: K| {
+                    let is_before = |item: K| {
+                        if upper {
+                            !call.less(order, &key, &item)
+                        } else {
+                            call.less(order, &item, &key)
+                        }
+                    };
+                    let mut range = 0..sorted.length();
+                    while !range.is_empty() {
+                        let middle = range.start.midpoint(range.end);
+                        range = if is_before(call.item(sorted, middle)) {
+                            middle + 1..range.end
+                        } else {
+                            range.start..middle
+                        };
+                    }
+                    number(range.start)
+                };
+                call.write(output, call.items(keys).map(bound))
+            })
+        }
+    }
+
+    unsafe fn run_merge<K: Item, V: Item>(
+        &self,
+        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
+        values: (impl Reader<Output = V>, impl Reader<Output = V>),
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<V>),
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let mut first = call.items(keys.0).zip(call.items(values.0)).peekable();
+                let mut second = call.items(keys.1).zip(call.items(values.1)).peekable();
+                let next = || match (first.peek(), second.peek()) {
+                    (Some(a), Some(b)) if call.less(order, &b.0, &a.0) => second.next(),
+                    _ => first.next().or_else(|| second.next()),
+                };
+                call.write(output, std::iter::from_fn(next))
+            })
+        }
+    }
+
+    unsafe fn run_scatter_reduce<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let mut sent = BTreeMap::<usize, Vec<T>>::new();
+                for (item, index) in call.items(input).zip(call.items(indices)) {
+                    let place = call.place(index, target.reader.length())?;
+                    sent.entry(place)
+                        .or_insert_with(|| vec![call.item(target.reader, place)])
+                        .push(item);
+                }
+                for (place, items) in sent {
+                    let total =
+                        call.totals(items, operator).last().expect("the place held an item");
+                    call.put(target.writer, place, total);
+                }
+                Ok(())
+            })
+        }
+    }
+
+    unsafe fn run_segmented_reduce<R: Reader>(
+        &self,
+        input: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let total = |segment| call.reduce(input, segment, Some(init), operator);
+                call.write(output, call.segments(segments).map(total))
+            })
+        }
+    }
+
+    unsafe fn run_segmented_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let old = (call.to_vec(keys.reader)?, call.to_vec(values.reader)?);
+                let sorted =
+                    call.segments(segments).flat_map(|range| call.sorted(&old.0, range, order));
+                call.write((keys.writer, values.writer), sorted.map(|i| (old.0[i], old.1[i])))
+            })
+        }
+    }
+
+    unsafe fn run_segmented_scan<R: Reader>(
+        &self,
+        input: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let scan = |segment| call.scan(input, segment, init, operator);
+                call.write(output, call.segments(segments).flat_map(scan))
+            })
+        }
+    }
+
+    unsafe fn run_argsort<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let sorted = call.sorted(&call.to_vec(keys)?, 0..keys.length(), order);
+                call.write(output, sorted.into_iter().map(number))
+            })
+        }
+    }
+
+    unsafe fn run_segmented_argsort<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let keys = call.to_vec(keys)?;
+                let sorted =
+                    call.segments(segments).flat_map(|range| call.sorted(&keys, range, order));
+                call.write(output, sorted.map(number))
+            })
+        }
+    }
+
+    unsafe fn run_top_k<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        k: usize,
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<I>),
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let sorted = call.sorted(&call.to_vec(keys)?, 0..keys.length(), order);
+                call.write(output, sorted[..k].iter().map(|&i| (call.item(keys, i), number(i))))
+            })
+        }
+    }
+
+    unsafe fn run_histogram_even<T: Number, C: Index>(
+        &self,
+        samples: impl Reader<Output = T>,
+        bins: EvenBins<T>,
+        output: impl Writer<C>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let numbers = call.items(samples).filter_map(|sample| even_bin(sample, bins));
+                call.write(output, counts(numbers, bins.count as usize)?.into_iter().map(number))
+            })
+        }
+    }
+
+    unsafe fn run_histogram_range<T: Number, C: Index>(
+        &self,
+        samples: impl Reader<Output = T>,
+        edges: impl Reader<Output = T>,
+        output: impl Writer<C>,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let edges = call.to_vec(edges)?;
+                let bin = |sample| {
+                    edges.windows(2).position(|ends| ends[0] <= sample && sample < ends[1])
+                };
+                let numbers = call.items(samples).filter_map(bin);
+                call.write(output, counts(numbers, edges.len() - 1)?.into_iter().map(number))
+            })
+        }
+    }
+}

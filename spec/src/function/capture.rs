@@ -1,0 +1,131 @@
+//! What a function keeps of the things outside it: items, sources and other functions.
+
+#![allow(missing_docs, reason = "only the macro's output calls these methods")]
+
+use std::sync::Arc;
+
+use super::ir::CaptureType;
+use super::lower::Lowering;
+use super::{Body, Func, Params};
+use crate::error::Result;
+use crate::function::plan::{Capture, Value};
+use crate::item::limits::check_items;
+use crate::item::{Element, Layout};
+use crate::memory::Memory;
+
+/// One thing that a function keeps.
+pub trait Captured: Copy + Send + Sync {
+    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()>;
+    fn declare(&self, lowering: &mut Lowering);
+    fn plan(&self, captures: &mut Vec<Capture>);
+}
+
+/// All that a function keeps, as nested pairs that end in `()`.
+pub trait Captures: Copy + Send + Sync {
+    fn check(&self, _memory: &Arc<dyn Memory>) -> Result<()> {
+        Ok(())
+    }
+    fn declare(&self, _lowering: &mut Lowering) {}
+    fn plan(&self, _captures: &mut Vec<Capture>) {}
+}
+
+impl Captures for () {}
+
+impl<First: Captured, Rest: Captures> Captures for (First, Rest) {
+    #[inline]
+    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
+        self.0.check(memory)?;
+        self.1.check(memory)
+    }
+
+    fn declare(&self, lowering: &mut Lowering) {
+        self.0.declare(lowering);
+        self.1.declare(lowering);
+    }
+
+    fn plan(&self, captures: &mut Vec<Capture>) {
+        self.0.plan(captures);
+        self.1.plan(captures);
+    }
+}
+
+impl<T: Layout> Captured for T {
+    #[inline]
+    fn check(&self, _: &Arc<dyn Memory>) -> Result<()> {
+        check_items::<T>(0)
+    }
+
+    fn declare(&self, lowering: &mut Lowering) {
+        lowering.capture(CaptureType::Value(T::LAYOUT));
+    }
+
+    fn plan(&self, captures: &mut Vec<Capture>) {
+        captures.push(Capture::Value(Value::of(self)));
+    }
+}
+
+impl<P: Params, R: Layout, B: Body<P, R>> Captured for Func<P, R, B> {
+    fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
+        self.body.check(memory)
+    }
+
+    fn declare(&self, lowering: &mut Lowering) {
+        lowering.capture_helper(self.body.plan().function);
+    }
+
+    fn plan(&self, captures: &mut Vec<Capture>) {
+        captures.extend(self.body.plan().captures);
+    }
+}
+
+/// Captures a name that the function uses as a value.
+#[inline]
+pub fn value<T: Layout>(item: &T) -> T {
+    *item
+}
+
+/// Something outside a function that it can index. `Kind` keeps the blanket impls apart.
+#[diagnostic::on_unimplemented(
+    message = "a function cannot index `{Self}`",
+    note = "it can index an array, a `DeviceVec`, a `PackedVec` or any source; upload host data first"
+)]
+pub trait Lookup<'a, Kind> {
+    type Kept;
+    fn capture(&'a self) -> Self::Kept;
+}
+
+pub enum AsArray {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> Lookup<'_, AsArray> for [T; N] {
+    type Kept = Self;
+    fn capture(&self) -> Self {
+        *self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> Lookup<'_, AsArray> for &[T; N] {
+    type Kept = [T; N];
+    fn capture(&self) -> [T; N] {
+        **self
+    }
+}
+
+/// Something outside a function that it can call.
+#[diagnostic::on_unimplemented(
+    message = "a function cannot call `{Self}`, which exists only on the host",
+    note = "write it as `let name = func!(|x: u32| ...);` and call that"
+)]
+pub trait Helper {
+    type Kept;
+    fn capture(&self) -> Self::Kept;
+}
+
+#[diagnostic::do_not_recommend]
+impl<P, R, B: Copy> Helper for Func<P, R, B> {
+    type Kept = Self;
+    fn capture(&self) -> Self {
+        *self
+    }
+}

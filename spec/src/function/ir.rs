@@ -1,0 +1,172 @@
+//! The typed description of a function's body, for backends that print code.
+//!
+//! A body is a list of statements with one operation in each, so the order of evaluation is the
+//! order of the list. It holds no name of the user's. [`Function`] implements `Display`.
+
+use super::hazard::Hazards;
+pub use super::op::Op;
+use crate::item::Type;
+
+/// The code of a function, without the values that it captured.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Function {
+    /// Differs between any two functions of this process that differ in code or types.
+    pub id: u64,
+    /// The types of its parameters.
+    pub params: Vec<Type>,
+    /// What it captures, in the order of [`FuncPlan::captures`](crate::plan::FuncPlan::captures).
+    pub captures: Vec<CaptureType>,
+    /// The type of each of its local variables.
+    pub locals: Vec<Type>,
+    /// The type that it returns.
+    pub result: Type,
+    /// Every path through this ends in a [`Statement::Return`].
+    pub body: Vec<Statement>,
+    pub(super) hazards: Hazards,
+}
+
+/// The kind and type of a [`Capture`](crate::plan::Capture).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CaptureType {
+    /// An item of this type.
+    Value(Type),
+    /// A source of items of this type.
+    Source(Type),
+}
+
+/// One step of a function. A local is in scope to the end of the list that declares it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Statement {
+    /// Declares this local, with this value.
+    Let(usize, Expression),
+    /// Declares this local, which is assigned before it is read.
+    Declare(usize),
+    /// Overwrites the first operand, a local or a part of one, with the second.
+    Assign(Operand, Operand),
+    /// Runs the first list if the operand is true, and the second if not.
+    If(Operand, Vec<Statement>, Vec<Statement>),
+    /// Runs a loop.
+    For(Loop),
+    /// Leaves the loop that has this counter.
+    Break(usize),
+    /// Starts the next round of the loop that has this counter.
+    Continue(usize),
+    /// Ends the function with this result.
+    Return(Operand),
+}
+
+/// A loop over a range of integers, whose ends do not change while it runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Loop {
+    /// The local that takes each value in turn. The loop declares it and the body only reads it.
+    pub counter: usize,
+    /// The least value.
+    pub start: Operand,
+    /// One more than the greatest value, or the greatest if `inclusive`.
+    pub end: Operand,
+    /// Whether `end` is in the range.
+    pub inclusive: bool,
+    /// Whether the greatest value comes first.
+    pub reversed: bool,
+    /// What runs for each value.
+    pub body: Vec<Statement>,
+}
+
+/// How to compute a local, whose type is the expression's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expression {
+    /// The operand as it is now.
+    Copy(Operand),
+    /// An array or a record that is known at compile time, as bytes in the layout of its type.
+    Constant(Vec<u8>),
+    /// The operation on these operands.
+    Apply(Op, Vec<Operand>),
+    /// An array or a record of these parts.
+    Aggregate(Vec<Operand>),
+    /// An array with this in every place.
+    Repeat(Operand),
+    /// This integer. If it is zero, a fault, and 1 in its place.
+    Divisor(Operand),
+    /// This index. If it is not below this length, a fault, and 0 in its place.
+    Position(Operand, usize),
+    /// The length of the source that is this capture.
+    Len(usize),
+    /// An item of the source that is this capture. Out of range, a fault, and zero in its place.
+    /// Its local is never assigned to.
+    Read(usize, Operand),
+    /// The result of another function.
+    Call {
+        /// The function to call.
+        function: &'static Function,
+        /// Its captures are the caller's, from this one on.
+        first_capture: usize,
+        /// One for each of its parameters.
+        arguments: Vec<Operand>,
+    },
+}
+
+/// A value, or a part of one, that takes no work to find.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Operand {
+    /// The type at the end of the path.
+    pub ty: Type,
+    /// Where the path starts.
+    pub root: Root,
+    /// The way from the root to the part.
+    pub path: Vec<Step>,
+}
+
+/// A whole value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    /// The empty tuple.
+    Unit,
+    /// The scalar with these bits, which zeros extend.
+    Literal(u64),
+    /// This parameter.
+    Param(usize),
+    /// This capture, which is a value.
+    Capture(usize),
+    /// This local.
+    Local(usize),
+}
+
+/// The way into a record or an array.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// This field.
+    Field(usize),
+    /// The element at this `u64`, which is in range.
+    Element(Operand),
+}
+
+impl Operand {
+    pub(super) const UNIT: Self = Self::whole(Type::Record(&[]), Root::Unit);
+
+    pub(super) const fn whole(ty: Type, root: Root) -> Self {
+        Self { ty, root, path: Vec::new() }
+    }
+
+    /// The integer or `bool` of type `ty` that equals `value`.
+    pub(super) fn integer(ty: Type, value: i128) -> Self {
+        Self::whole(ty, Root::Literal(value as u64 & u64::MAX >> (64 - 8 * ty.size())))
+    }
+
+    /// The field or element at a position that is known to be in range.
+    pub(super) fn part(self, position: usize) -> Self {
+        match self.ty {
+            Type::Record(fields) => self.step(Step::Field(position), fields[position]),
+            _ => self.element(Self::integer(super::USIZE, position as i128)),
+        }
+    }
+
+    pub(super) fn element(self, index: Self) -> Self {
+        let Type::Array(&element, _) = self.ty else { unreachable!("rustc checked the types") };
+        self.step(Step::Element(index), element)
+    }
+
+    fn step(mut self, step: Step, ty: Type) -> Self {
+        self.path.push(step);
+        Self { ty, ..self }
+    }
+}

@@ -1,0 +1,178 @@
+//! Plain descriptions of sources, sinks, operators and orders, for backends that print kernels.
+//!
+//! A plan holds addresses but borrows nothing. It is good for the call that it was made in.
+
+use crate::function::ir::Function;
+use crate::item::{Layout, Type};
+use crate::memory::Address;
+pub use crate::memory::packed::Symbols;
+
+/// An item's bytes, in the layout of its type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Value {
+    /// The type of the item.
+    pub ty: Type,
+    /// `ty.size()` bytes, with any padding zero.
+    pub bytes: Vec<u8>,
+}
+
+impl Value {
+    /// Describes `item`.
+    pub fn of<T: Layout>(item: &T) -> Self {
+        let mut bytes = vec![0; const { T::LAYOUT.size() }];
+        item.lay_out(&mut bytes);
+        Self { ty: T::LAYOUT, bytes }
+    }
+}
+
+/// Elements that lie side by side, aligned only as their type needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Column {
+    /// The type of an element.
+    pub ty: Type,
+    /// Where the first one is.
+    pub address: Address,
+}
+
+/// A function and what it captured.
+#[derive(Clone, Debug)]
+pub struct FuncPlan {
+    /// The code, which is built once and kept.
+    pub function: &'static Function,
+    /// The captures, in the order that the code numbers them.
+    pub captures: Vec<Capture>,
+    /// Whether a call can raise a fault, given these captures.
+    pub can_fault: bool,
+}
+
+/// Something from outside that a function uses.
+#[derive(Clone, Debug)]
+pub enum Capture {
+    /// A copy of an item.
+    Value(Value),
+    /// A source that the function indexes, and its length.
+    Source(SourcePlan, u64),
+}
+
+/// How to find item `i` of a source.
+#[derive(Clone, Debug)]
+pub enum SourcePlan {
+    /// Element `i` of the column.
+    Column(Column),
+    /// This value, whatever `i` is.
+    Constant(Value),
+    /// This integer plus `i`, wrapping.
+    Counting(Value),
+    /// Symbol `i`, as a `u32`.
+    Packed(Symbols),
+    /// The function of item `i`.
+    Map(Box<SourcePlan>, FuncPlan),
+    /// The tuple of item `i` of each.
+    Zip(Vec<SourcePlan>),
+    /// Item `len - 1 - i` of a source of this length.
+    Rev(Box<SourcePlan>, u64),
+    /// Item `start + i`, for this start.
+    Window(Box<SourcePlan>, u64),
+    /// Item `indices[i]` of `source`. An index of `len` or more is a fault.
+    #[allow(missing_docs)]
+    Gather { source: Box<SourcePlan>, len: u64, indices: Box<SourcePlan> },
+}
+
+impl SourcePlan {
+    /// Whether reading an item can raise a fault.
+    #[must_use]
+    pub fn can_fault(&self) -> bool {
+        match self {
+            Self::Column(_) | Self::Constant(_) | Self::Counting(_) | Self::Packed(_) => false,
+            Self::Map(source, function) => function.can_fault || source.can_fault(),
+            Self::Zip(sources) => sources.iter().any(Self::can_fault),
+            Self::Rev(source, _) | Self::Window(source, _) => source.can_fault(),
+            Self::Gather { .. } => true,
+        }
+    }
+}
+
+/// What to do with item `i` of a result.
+#[derive(Clone, Debug)]
+pub enum SinkPlan {
+    /// Store it as element `i` of the column.
+    Column(Column),
+    /// Drop it.
+    Discard,
+    /// Overwrite symbol `i` and no other. A symbol outside the alphabet is a fault.
+    Packed(Symbols),
+    /// Pass on the function of it.
+    Map(FuncPlan, Box<SinkPlan>),
+    /// Pass each field to a sink of its own.
+    Unzip(Vec<SinkPlan>),
+}
+
+impl SinkPlan {
+    /// Whether writing an item can raise a fault.
+    #[must_use]
+    pub fn can_fault(&self) -> bool {
+        match self {
+            Self::Column(_) | Self::Discard => false,
+            Self::Packed(symbols) => symbols.alphabet <= u64::from(u32::MAX),
+            Self::Map(function, sink) => function.can_fault || sink.can_fault(),
+            Self::Unzip(sinks) => sinks.iter().any(Self::can_fault),
+        }
+    }
+}
+
+/// An operator on two items of one type.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the plain variants are the operators of the same name")]
+pub enum OperatorPlan {
+    Add,
+    Mul,
+    Min,
+    Max,
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// The user's function.
+    Func(FuncPlan),
+    /// One operator for each field of a tuple.
+    Fields(Vec<OperatorPlan>),
+}
+
+impl OperatorPlan {
+    /// Whether combining two items can raise a fault.
+    #[must_use]
+    pub fn can_fault(&self) -> bool {
+        match self {
+            Self::Func(function) => function.can_fault,
+            Self::Fields(operators) => operators.iter().any(Self::can_fault),
+            _ => false,
+        }
+    }
+}
+
+/// An order on keys.
+#[derive(Clone, Debug)]
+pub enum OrderPlan {
+    /// The order of [`Element::compare`](crate::Element::compare).
+    Ascending,
+    /// Ascending in this function of the key.
+    ByKey(FuncPlan),
+    /// This function says whether its first parameter goes before its second.
+    ByLess(FuncPlan),
+    /// The opposite order, with the same ties.
+    Reversed(Box<OrderPlan>),
+    /// One order for each field of a tuple, where later fields break ties.
+    Fields(Vec<OrderPlan>),
+}
+
+impl OrderPlan {
+    /// Whether comparing two keys can raise a fault.
+    #[must_use]
+    pub fn can_fault(&self) -> bool {
+        match self {
+            Self::Ascending => false,
+            Self::ByKey(function) | Self::ByLess(function) => function.can_fault,
+            Self::Reversed(order) => order.can_fault(),
+            Self::Fields(orders) => orders.iter().any(Self::can_fault),
+        }
+    }
+}

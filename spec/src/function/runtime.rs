@@ -1,0 +1,39 @@
+//! Everything that the output of `func!` and `derive(Element)` names.
+//!
+//! It is public only so that the macros can reach it. They keep a native half and its tree in
+//! step, so whatever could part the two is sealed or `unsafe`.
+
+pub use upsweep_macros::expand_func;
+
+pub use super::capture::{Helper, Lookup, value};
+pub use super::closure::{FromMacro, func};
+pub use super::generated::generated;
+pub use super::ir::Op;
+pub use super::native::{Compare, Indexed, Logic, at_mut};
+pub use super::syntax::{Arm, HasField, Loop, Node, Pattern, Witness};
+pub use crate::item::Number;
+use crate::item::Type;
+pub use crate::item::math::{Arithmetic, Cast, FloatMath, IntegerMath, Widen};
+
+/// A constant in a pattern, as a number that holds any integer.
+pub fn ordinal<T: Logic + Cast>(constant: T) -> i128 {
+    let bits: u64 = Cast::cast(constant);
+    let is_negative = Cast::cast::<f64>(constant) < 0.0;
+    if is_negative { bits.cast_signed().into() } else { bits.into() }
+}
+
+/// Whether the scalars of `fields` fill a `T`.
+#[must_use]
+pub const fn is_gapless<T>(fields: &'static [Type]) -> bool {
+    size_of::<T>() == Type::Record(fields).key_bytes()
+}
+
+/// Whether a `T` with `fields` at `offsets` is laid out as C would do it.
+#[must_use]
+pub const fn has_c_layout<T>(fields: &'static [Type], offsets: &[usize]) -> bool {
+    let mut index = 0;
+    while index < fields.len() && offsets[index] == Type::offset(fields, index) {
+        index += 1;
+    }
+    index == fields.len() && align_of::<T>() == Type::Record(fields).alignment()
+}

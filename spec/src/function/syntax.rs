@@ -1,0 +1,149 @@
+//! A closure as `func!` writes it down: plain data in the shape of the user's code, with the types
+//! that rustc inferred.
+
+#![allow(missing_docs, reason = "only the macro's output names these, and they mirror Rust")]
+
+use std::marker::PhantomData;
+
+use super::ir::Op;
+use crate::function::plan::Value;
+use crate::item::{Layout, Type};
+
+/// An expression. Variables and captures go by the numbers that the macro gave them.
+pub enum Node<'a> {
+    Constant(Value),
+    Variable(usize),
+    Capture(usize),
+    Field(&'a Node<'a>, usize),
+    Index(&'a Node<'a>, &'a Node<'a>),
+    Len(&'a Node<'a>),
+    Apply(Op, Type, &'a [Node<'a>]),
+    /// The result of arithmetic, whose bits are about to matter.
+    Canonical(&'a Node<'a>),
+    And(&'a Node<'a>, &'a Node<'a>),
+    Or(&'a Node<'a>, &'a Node<'a>),
+    /// Parts by position, in the order of evaluation, and where any others come from.
+    Aggregate(Type, &'a [(usize, Node<'a>)], Option<&'a Node<'a>>),
+    Repeat(Type, &'a Node<'a>),
+    /// A call of a captured function.
+    Call(&'a Node<'a>, &'a [Node<'a>]),
+    Let(Pattern<'a>, &'a Node<'a>),
+    /// The operation, if there is one, is followed by [`Op::Canonical`] where the flag says so.
+    Assign(&'a Node<'a>, Option<(Op, bool)>, &'a Node<'a>),
+    /// Its value is that of its last node, or the empty tuple.
+    Block(&'a [Node<'a>]),
+    If(&'a Node<'a>, &'a Node<'a>, &'a Node<'a>),
+    Match(&'a Node<'a>, &'a [Arm<'a>]),
+    For(&'a Loop<'a>),
+    /// The number counts enclosing loops from the innermost, which is 0.
+    Break(usize),
+    Continue(usize),
+    Return(&'a Node<'a>),
+}
+
+pub struct Arm<'a> {
+    pub pattern: Pattern<'a>,
+    pub guard: Option<Node<'a>>,
+    pub body: Node<'a>,
+}
+
+pub struct Loop<'a> {
+    pub pattern: Pattern<'a>,
+    pub start: Node<'a>,
+    pub end: Node<'a>,
+    pub inclusive: bool,
+    pub reversed: bool,
+    pub body: Node<'a>,
+}
+
+pub enum Pattern<'a> {
+    /// A variable, and whether it is `mut`.
+    Bind(usize, bool),
+    /// Both ends are included.
+    Between(i128, i128),
+    /// A pattern for some of the fields or elements, by position.
+    Parts(&'a [(usize, Pattern<'a>)]),
+    All(&'a [Pattern<'a>]),
+    Any(&'a [Pattern<'a>]),
+}
+
+/// Carries a type from a function's native half, where rustc infers it, to its tree.
+pub struct Witness<T>(PhantomData<fn(T) -> T>);
+
+impl<T> Clone for Witness<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Witness<T> {}
+
+impl<T> Witness<T> {
+    #[inline(always)]
+    #[allow(clippy::new_without_default, reason = "nothing would call it")]
+    pub const fn new() -> Self {
+        Self(PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn tag(self, value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    pub fn tag_ref(self, value: &T) -> &T {
+        value
+    }
+
+    #[inline(always)]
+    pub fn tag_mut(self, value: &mut T) -> &mut T {
+        value
+    }
+
+    pub fn ty(self) -> Type
+    where
+        T: Layout,
+    {
+        T::LAYOUT
+    }
+
+    pub fn constant(self, value: &T) -> Node<'static>
+    where
+        T: Layout,
+    {
+        Node::Constant(Value::of(value))
+    }
+
+    pub fn field<const KEY: u64>(self) -> usize
+    where
+        T: HasField<KEY>,
+    {
+        T::POSITION
+    }
+}
+
+/// A tuple or a derived struct that has the field for which the macros compute `KEY`.
+///
+/// # Safety
+///
+/// `POSITION` is the place of that field among those of the item's [`Type`].
+#[diagnostic::on_unimplemented(
+    message = "a function cannot use this field of `{Self}`",
+    note = "only tuples and structs with `#[derive(Element)]` have fields in a function"
+)]
+pub unsafe trait HasField<const KEY: u64> {
+    const POSITION: usize;
+}
+
+macro_rules! tuple_fields {
+    ($($T:ident $_other:ident $i:tt),*) => { tuple_fields!([$($T),*] $($i)*); };
+    ([$($T:ident),*]) => {};
+    ([$($T:ident),*] $i:tt $($rest:tt)*) => {
+        // SAFETY: the key of a tuple's field is its position.
+        unsafe impl<$($T),*> HasField<$i> for ($($T,)*) {
+            const POSITION: usize = $i;
+        }
+        tuple_fields!([$($T),*] $($rest)*);
+    };
+}
+for_tuples!(tuple_fields);

@@ -1,0 +1,148 @@
+//! The types that a vector can hold.
+
+use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+
+use crate::item::{Scalar, Type};
+
+/// A type that a [`DeviceVec`](crate::DeviceVec) can hold: integers to 64 bits, floats, `bool`,
+/// arrays of elements, and structs with `#[derive(Element)]`. The `half` feature adds `f16` and
+/// `bf16`.
+///
+/// # Safety
+///
+/// `TYPE` must give the type's true layout, which has no padding, and any values of its scalars
+/// must make a valid `Self`. The methods must treat those scalars one by one, in order.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an element",
+    note = "elements are numbers, bools, arrays of elements, and structs with `#[derive(Element)]`"
+)]
+pub unsafe trait Element: Copy + Send + Sync + 'static {
+    /// The structure of the type.
+    const TYPE: Type;
+
+    /// The order of [`Ascending`](crate::Ascending): field by field, and floats by value, with
+    /// the two zeros tied and all NaNs tied above infinity.
+    fn compare(&self, other: &Self) -> Ordering;
+
+    /// Equality field by field, with IEEE rules for floats: the zeros are equal and NaN is not.
+    fn equals(&self, other: &Self) -> bool;
+
+    /// Fills `key`, of `size_of::<Self>()` bytes, so that keys order as [`compare`](Self::compare)
+    /// orders their elements.
+    fn write_key(&self, key: &mut [u8]);
+}
+
+macro_rules! integers {
+    ($($ty:ty => $scalar:ident),*) => {$(
+        // SAFETY: the type is this one scalar.
+        unsafe impl Element for $ty {
+            const TYPE: Type = Type::Scalar(Scalar::$scalar);
+
+            #[inline]
+            fn compare(&self, other: &Self) -> Ordering {
+                self.cmp(other)
+            }
+
+            #[inline]
+            fn equals(&self, other: &Self) -> bool {
+                self == other
+            }
+
+            #[inline]
+            fn write_key(&self, key: &mut [u8]) {
+                key.copy_from_slice(&(self ^ Self::MIN).to_be_bytes());
+            }
+        }
+    )*};
+}
+integers!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, usize => U64);
+integers!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, isize => I64);
+const _: () = assert!(usize::BITS == 64, "upsweep needs a 64-bit target");
+
+macro_rules! floats {
+    ($($ty:ty => $scalar:ident, $bits:ty);*) => {$(
+        // SAFETY: the type is this one scalar.
+        unsafe impl Element for $ty {
+            const TYPE: Type = Type::Scalar(Scalar::$scalar);
+
+            #[inline]
+            fn compare(&self, other: &Self) -> Ordering {
+                self.partial_cmp(other).unwrap_or_else(|| self.is_nan().cmp(&other.is_nan()))
+            }
+
+            #[inline]
+            fn equals(&self, other: &Self) -> bool {
+                self == other
+            }
+
+            #[inline]
+            fn write_key(&self, key: &mut [u8]) {
+                const ZERO: $bits = 1 << (<$bits>::BITS - 1);
+                let bits = self.to_bits();
+                // That is `ZERO` minus or plus the magnitude, with no branch on the sign.
+                let rank = select_unpredictable(bits >= ZERO, bits.wrapping_neg(), bits | ZERO);
+                let is_nan = bits << 1 > Self::INFINITY.to_bits() << 1;
+                let rank = if is_nan { <$bits>::MAX } else { rank };
+                key.copy_from_slice(&rank.to_be_bytes());
+            }
+        }
+    )*};
+}
+floats!(f32 => F32, u32; f64 => F64, u64);
+#[cfg(feature = "half")]
+floats!(half::f16 => F16, u16; half::bf16 => Bf16, u16);
+
+// SAFETY: the type is this one scalar.
+unsafe impl Element for bool {
+    const TYPE: Type = Type::Scalar(Scalar::Bool);
+
+    #[inline]
+    fn compare(&self, other: &Self) -> Ordering {
+        self.cmp(other)
+    }
+
+    #[inline]
+    fn equals(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    #[inline]
+    fn write_key(&self, key: &mut [u8]) {
+        key[0] = u8::from(*self);
+    }
+}
+
+// SAFETY: an array is its elements, with no gaps between them.
+unsafe impl<T: Element, const N: usize> Element for [T; N] {
+    const TYPE: Type = {
+        assert!(N > 0, "an element cannot be an empty array");
+        Type::Array(&T::TYPE, N)
+    };
+
+    #[inline]
+    fn compare(&self, other: &Self) -> Ordering {
+        let mut orders = self.iter().zip(other).map(|(a, b)| a.compare(b));
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+
+    #[inline]
+    fn equals(&self, other: &Self) -> bool {
+        self.iter().zip(other).all(|(a, b)| a.equals(b))
+    }
+
+    #[inline]
+    fn write_key(&self, key: &mut [u8]) {
+        for (element, key) in self.iter().zip(key.chunks_exact_mut(size_of::<T>())) {
+            element.write_key(key);
+        }
+    }
+}
+
+/// The bytes of `elements`.
+pub fn bytes_of<T: Element>(elements: &[T]) -> &[u8] {
+    // A generic struct's padding is refused only where its type is evaluated.
+    let _ = const { T::TYPE };
+    // SAFETY: an element has no padding, so all of its bytes are initialised.
+    unsafe { std::slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) }
+}

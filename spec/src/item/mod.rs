@@ -1,0 +1,16 @@
+//! Layer 1: the types that primitives work on, and their arithmetic.
+
+mod element;
+#[cfg(feature = "half")]
+mod halves;
+mod layout;
+pub(crate) mod limits;
+pub(crate) mod math;
+mod number;
+mod types;
+
+pub use element::{Element, bytes_of};
+pub use layout::Layout;
+pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};
+pub use number::{Bits, Float, Index, Integer, Number};
+pub use types::{Scalar, Type};

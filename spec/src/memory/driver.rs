@@ -1,0 +1,117 @@
+//! The lower seam: a device that compiles C++ and runs warps gets every kernel.
+
+use std::borrow::Cow;
+use std::ptr::NonNull;
+
+use crate::error::Result;
+use crate::memory::{Address, Memory};
+
+/// The most bytes of arguments that a launch can carry.
+pub const MAX_ARGUMENT_BYTES: usize = 4096;
+
+/// A [`Memory`] that can also compile and launch kernels.
+///
+/// A driver comes with a port header, through which kernels reach the hardware. They include it
+/// as `"port.cuh"`, and include nothing else but the headers of their [`Program`].
+///
+/// # Laws
+///
+/// - A launch joins the queue of the memory, and sees everything queued before it.
+/// - Blocks start in any order, and as few as one may run at a time. A block that has started
+///   keeps making progress.
+/// - Floating-point operations are IEEE: none is fused, reordered or flushed to zero.
+///
+/// # Safety
+///
+/// The kernels' host logic trusts an implementation to keep these laws and to report its
+/// [`Limits`] truly.
+pub unsafe trait Driver: Memory {
+    /// What the device can hold and run.
+    fn limits(&self) -> Limits;
+
+    /// Compiles and loads a program. The kernel lives as long as the driver.
+    ///
+    /// A kernel that needs more threads or shared memory than the limits allow is an error.
+    fn compile(&self, program: &Program) -> Result<Kernel>;
+
+    /// Queues `blocks` blocks of a kernel, at least one and under 2^31. `arguments` are the bytes
+    /// of its `Args` struct, and any other length is an error.
+    ///
+    /// # Safety
+    ///
+    /// `kernel` came from this driver, and with these arguments it stays within live allocations.
+    unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()>;
+
+    /// Reserves zeroed host bytes that kernels can write, aligned to 16, for as long as the driver
+    /// lives. The host sees their writes by the end of the next [`wait`](Memory::wait). The driver
+    /// may use the bytes at any time, so the host treats them as `AtomicU64`s.
+    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped>;
+
+    /// As [`wait`](Memory::wait), but it may return as soon as `ready()` is true. A device whose
+    /// `store_for_host` reaches mapped memory while a kernel runs can save time by polling.
+    fn wait_until(&self, ready: &dyn Fn() -> bool) -> Result<()> {
+        let _ = ready;
+        self.wait()
+    }
+}
+
+/// The resources of a device, which bound the shapes of tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Lanes in a warp: 32 or 64.
+    pub warp: u32,
+    /// The most threads in a block.
+    pub threads_per_block: u32,
+    /// The most bytes of shared memory that a block can have.
+    pub shared_per_block: usize,
+    /// The bytes of shared memory that the blocks on one processor divide among them.
+    pub shared_per_processor: usize,
+    /// How many processors run blocks side by side.
+    pub processors: u32,
+    /// The bytes of device memory.
+    pub memory: usize,
+}
+
+/// C++17 source that defines one kernel, with the port's `KERNEL` macro.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    /// The name that the source gives to `KERNEL`.
+    pub name: &'static str,
+    /// The source itself.
+    pub text: String,
+    /// The files that it may include, beside the port header.
+    pub headers: Vec<Header>,
+}
+
+/// A file that a [`Program`] may include.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// The name to include it by: a relative path, the same from every file.
+    pub name: &'static str,
+    /// Its contents.
+    pub text: Cow<'static, str>,
+}
+
+/// A loaded kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// Whatever the driver needs to find it again.
+    pub handle: u64,
+    /// How many of its blocks the whole device can run at once, at least one. This is a hint for
+    /// sizing grids, and no promise that they all will.
+    pub resident_blocks: u32,
+}
+
+/// Host bytes that kernels can write.
+#[derive(Clone, Copy, Debug)]
+pub struct Mapped {
+    /// Where the host finds them.
+    pub host: NonNull<u8>,
+    /// Where kernels find them.
+    pub address: Address,
+}
+
+// SAFETY: it is only a pair of addresses, and following either takes `unsafe`.
+unsafe impl Send for Mapped {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Mapped {}
