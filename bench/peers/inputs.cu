@@ -7,8 +7,20 @@ const char* finish(cudaError_t status);
 enum class Kind : u32 { Unsigned, Signed, Float };
 
 enum class Distribution : u32 {
-    Uniform, Sorted, Reversed, Equal, Few, Zipf, Narrow, Normal, Timestamps, Prefix, Words, Steps,
-    Runs, Offsets,
+    Uniform,
+    Sorted,
+    Reversed,
+    Equal,
+    Few,
+    Zipf,
+    Narrow,
+    Normal,
+    Timestamps,
+    Prefix,
+    Words,
+    Steps,
+    Runs,
+    Offsets,
 };
 
 struct Recipe {
@@ -46,8 +58,11 @@ SHARED u64 zipf(u64 random, u64 most) { return u64(exp2(unit(random) * log2(f64(
 SHARED u64 float_bits(f64 value, u32 bytes) {
     f32 narrow = f32(value);
     u64 bits = 0;
-    if (bytes == 4) memcpy(&bits, &narrow, 4);
-    else memcpy(&bits, &value, 8);
+    if (bytes == 4) {
+        memcpy(&bits, &narrow, 4);
+    } else {
+        memcpy(&bits, &value, 8);
+    }
     return bits;
 }
 
@@ -81,25 +96,34 @@ SHARED u64 scalar(const Recipe& recipe, u64 item, u32 field) {
     u64 own_draw = noise(recipe.seed + 200, item * recipe.fields + field);
 
     switch (recipe.distribution) {
-        case Distribution::Uniform: return of_item(item);
-        case Distribution::Sorted: return at_rank(item);
-        case Distribution::Reversed: return at_rank(recipe.len - 1 - item);
-        case Distribution::Equal: return of_item(0);
-        case Distribution::Few: return of_item(draw % 16);
-        case Distribution::Zipf: return of_item(zipf(draw, recipe.len));
-        case Distribution::Narrow: return whole(recipe, own_draw % 1000);
+        case Distribution::Uniform:
+            return of_item(item);
+        case Distribution::Sorted:
+            return at_rank(item);
+        case Distribution::Reversed:
+            return at_rank(recipe.len - 1 - item);
+        case Distribution::Equal:
+            return of_item(0);
+        case Distribution::Few:
+            return of_item(draw % 16);
+        case Distribution::Zipf:
+            return of_item(zipf(draw, recipe.len));
+        case Distribution::Narrow:
+            return whole(recipe, own_draw % 1000);
         case Distribution::Normal: {
             f64 radius = sqrt(-2 * log(unit(own_draw)));
             return float_bits(radius * cos(6.283185307179586 * unit(draw)), recipe.scalar_bytes);
         }
         case Distribution::Timestamps:
             return recipe.scalar_bytes == 8
-                ? whole(recipe, 1'700'000'000'000'000'000 + draw % 86'400'000'000'000)
-                : whole(recipe, 1'700'000'000 + draw % 31'536'000);
+                       ? whole(recipe, 1'700'000'000'000'000'000 + draw % 86'400'000'000'000)
+                       : whole(recipe, 1'700'000'000 + draw % 31'536'000);
         case Distribution::Prefix:
             return of_item((recipe.fields - field) * recipe.scalar_bytes <= 8 ? item : 0);
-        case Distribution::Words: return letter(zipf(draw, 1 << 20), field);
-        case Distribution::Steps: return whole(recipe, i64(own_draw % 3) - 1);
+        case Distribution::Words:
+            return letter(zipf(draw, 1 << 20), field);
+        case Distribution::Steps:
+            return whole(recipe, i64(own_draw % 3) - 1);
         case Distribution::Runs: {
             // One run ends at a random place in each stretch of `run_length` items.
             u32 stretch = u32(item) / recipe.run_length, place = u32(item) % recipe.run_length;
@@ -130,10 +154,15 @@ EXPORT const char* peers_generate(void* to, const Recipe* recipe) {
         return finish(cudaSuccess);
     };
     switch (recipe->scalar_bytes) {
-        case 1: return launch(static_cast<u8*>(to));
-        case 2: return launch(static_cast<u16*>(to));
-        case 4: return launch(static_cast<u32*>(to));
-        case 8: return launch(static_cast<u64*>(to));
-        default: return "no scalar has that size";
+        case 1:
+            return launch(static_cast<u8*>(to));
+        case 2:
+            return launch(static_cast<u16*>(to));
+        case 4:
+            return launch(static_cast<u32*>(to));
+        case 8:
+            return launch(static_cast<u64*>(to));
+        default:
+            return "no scalar has that size";
     }
 }

@@ -32,8 +32,8 @@ __global__ void find_difference(const T* a, const T* b, u64 len) {
 
 template <class T>
 void launch_find_difference(const void* a, const void* b, u64 bytes) {
-    find_difference<<<2048, BLOCK, 0, stream>>>(
-        static_cast<const T*>(a), static_cast<const T*>(b), bytes / sizeof(T));
+    find_difference<<<2048, BLOCK, 0, stream>>>(static_cast<const T*>(a), static_cast<const T*>(b),
+                                                bytes / sizeof(T));
 }
 
 }  // namespace
@@ -90,11 +90,11 @@ EXPORT const char* peers_unpin(void* host) { return finish(cudaHostUnregister(ho
 // Sets `*offset` to the start of the first word that differs, or to `bytes`. One thread at a time.
 EXPORT const char* peers_compare(const void* a, const void* b, size_t bytes, u64* offset) {
     *offset = bytes;
-    cudaError_t status = cudaMemcpyToSymbolAsync(
-        first_found, offset, sizeof(u64), 0, cudaMemcpyHostToDevice, stream);
+    cudaError_t status = cudaMemcpyToSymbolAsync(first_found, offset, sizeof(u64), 0,
+                                                 cudaMemcpyHostToDevice, stream);
     if (status != cudaSuccess) return finish(status);
     bool words = (uintptr_t(a) | uintptr_t(b) | bytes) % sizeof(u32) == 0;
     (words ? launch_find_difference<u32> : launch_find_difference<u8>)(a, b, bytes);
-    return finish(cudaMemcpyFromSymbolAsync(
-        offset, first_found, sizeof(u64), 0, cudaMemcpyDeviceToHost, stream));
+    return finish(cudaMemcpyFromSymbolAsync(offset, first_found, sizeof(u64), 0,
+                                            cudaMemcpyDeviceToHost, stream));
 }

@@ -35,8 +35,8 @@ cudaError_t pack(Call& call) {
     u32* words = call.out<u32>(0);
     cudaError_t status =
         cudaMemsetAsync(words, 0, (u64(call.len) * call.bits + 31) / 32 * 4, stream);
-    pack_symbols<<<blocks_for(call.len), BLOCK, 0, stream>>>(
-        call.in<u32>(0), words, call.len, call.bits);
+    pack_symbols<<<blocks_for(call.len), BLOCK, 0, stream>>>(call.in<u32>(0), words, call.len,
+                                                             call.bits);
     return status;
 }
 

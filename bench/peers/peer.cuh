@@ -36,9 +36,13 @@ struct Call {
     u32 bits;
 
     template <class T>
-    T* in(int column) const { return static_cast<T*>(inputs[column]); }
+    T* in(int column) const {
+        return static_cast<T*>(inputs[column]);
+    }
     template <class T>
-    T* out(int column) const { return static_cast<T*>(outputs[column]); }
+    T* out(int column) const {
+        return static_cast<T*>(outputs[column]);
+    }
     u64* count() const { return static_cast<u64*>(device_answer); }
 };
 

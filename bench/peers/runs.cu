@@ -12,8 +12,8 @@ namespace {
 template <class Key, class Value>
 cudaError_t reduce_runs(Call& call, void* scratch, size_t& bytes, const Key* keys) {
     return cub::DeviceReduce::ReduceByKey(scratch, bytes, keys, call.out<Key>(0),
-        call.in<const Value>(1), call.out<Value>(1), call.count(), Combine<Value>{}, call.len,
-        stream);
+                                          call.in<const Value>(1), call.out<Value>(1), call.count(),
+                                          Combine<Value>{}, call.len, stream);
 }
 
 template <class Key, class Value>
@@ -33,15 +33,16 @@ cudaError_t unpack_then_reduce_by_key(Call& call) {
 template <class Key>
 cudaError_t sum_ones(Call& call) {
     return cub::DeviceReduce::ReduceByKey(call.scratch, call.scratch_bytes, call.in<const Key>(0),
-        cuda::make_discard_iterator(), cuda::make_constant_iterator(u32(1)), call.out<u32>(0),
-        call.count(), Combine<u32>{}, call.len, stream);
+                                          cuda::make_discard_iterator(),
+                                          cuda::make_constant_iterator(u32(1)), call.out<u32>(0),
+                                          call.count(), Combine<u32>{}, call.len, stream);
 }
 
 template <class Key>
 cudaError_t encode(Call& call) {
     return cub::DeviceRunLengthEncode::Encode(call.scratch, call.scratch_bytes,
-        call.in<const Key>(0), cuda::make_discard_iterator(), call.out<u32>(0), call.count(),
-        call.len, stream);
+                                              call.in<const Key>(0), cuda::make_discard_iterator(),
+                                              call.out<u32>(0), call.count(), call.len, stream);
 }
 
 template <class Key>

@@ -17,11 +17,12 @@ cudaError_t merge_sort(Call& call) {
     call.outputs[0] = call.inputs[0];
     call.outputs[1] = call.inputs[1];
     if constexpr (std::is_same_v<Value, NoValues>) {
-        return cub::DeviceMergeSort::StableSortKeys(
-            call.scratch, call.scratch_bytes, call.in<Key>(0), call.len, Less{}, stream);
+        return cub::DeviceMergeSort::StableSortKeys(call.scratch, call.scratch_bytes,
+                                                    call.in<Key>(0), call.len, Less{}, stream);
     } else {
         return cub::DeviceMergeSort::StableSortPairs(call.scratch, call.scratch_bytes,
-            call.in<Key>(0), call.in<Value>(1), call.len, Less{}, stream);
+                                                     call.in<Key>(0), call.in<Value>(1), call.len,
+                                                     Less{}, stream);
     }
 }
 
@@ -38,14 +39,15 @@ cudaError_t radix_sort(Call& call) {
     cub::DoubleBuffer<Value> values(call.in<Value>(1), scratch.take<Value>(PAIRS ? call.len : 0));
     cudaError_t status = scratch.give_rest([&](void* rest, size_t& bytes) {
         auto sort = [&](auto... tail) {
-            if constexpr (PAIRS && UP)
+            if constexpr (PAIRS && UP) {
                 return Sort::SortPairs(rest, bytes, keys, values, tail...);
-            else if constexpr (PAIRS)
+            } else if constexpr (PAIRS) {
                 return Sort::SortPairsDescending(rest, bytes, keys, values, tail...);
-            else if constexpr (UP)
+            } else if constexpr (UP) {
                 return Sort::SortKeys(rest, bytes, keys, tail...);
-            else
+            } else {
                 return Sort::SortKeysDescending(rest, bytes, keys, tail...);
+            }
         };
         return sort(call.len, Decomposer{}..., 0, BITS, stream);
     });

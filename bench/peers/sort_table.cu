@@ -14,8 +14,8 @@ cudaError_t zipped_merge_sort(Call& call) {
     call.outputs[0] = call.inputs[0];
     call.outputs[1] = call.inputs[1];
     auto keys = thrust::make_zip_iterator(call.in<u32>(0), call.in<u32>(1));
-    return cub::DeviceMergeSort::StableSortKeys(
-        call.scratch, call.scratch_bytes, keys, call.len, Ascending{}, stream);
+    return cub::DeviceMergeSort::StableSortKeys(call.scratch, call.scratch_bytes, keys, call.len,
+                                                Ascending{}, stream);
 }
 
 __global__ void join(const u32* high, const u32* low, u64* joined, u32 len) {

@@ -13,25 +13,27 @@ template <class T>
 cudaError_t transform(Call& call) {
     // CUB's bulk copies lose the end of each tile if items are aligned to 16 bytes but their start
     // is not aligned to 128. Such a start needs a type with less alignment.
-    if constexpr (std::is_same_v<T, Pair>)
+    if constexpr (std::is_same_v<T, Pair>) {
         if (u64(call.in<T>(0)) % 128 != 0) return transform<LoosePair>(call);
+    }
     if (!call.scratch) return cudaSuccess;
     // Only a function marked so may be fed by CUB's bulk copies.
     auto function = cuda::proclaim_copyable_arguments(AddFive<T>{});
     return cub::DeviceTransform::Transform(call.in<const T>(0), call.out<T>(0), call.len, function,
-        cuda::stream_ref{stream});
+                                           cuda::stream_ref{stream});
 }
 
 template <class T>
 cudaError_t reduce(Call& call) {
     return cub::DeviceReduce::Reduce(call.scratch, call.scratch_bytes, call.in<const T>(0),
-        static_cast<T*>(call.device_answer), call.len, Combine<T>{}, T{}, stream);
+                                     static_cast<T*>(call.device_answer), call.len, Combine<T>{},
+                                     T{}, stream);
 }
 
 template <class T>
 cudaError_t scan(Call& call) {
     return cub::DeviceScan::InclusiveScan(call.scratch, call.scratch_bytes, call.in<const T>(0),
-        call.out<T>(0), Combine<T>{}, call.len, stream);
+                                          call.out<T>(0), Combine<T>{}, call.len, stream);
 }
 
 // A memory resource that lends a call's scratch, for the forms of CUB that take no other.
@@ -56,17 +58,19 @@ cudaError_t deterministic_scan(Call& call) {
         call.scratch_bytes = (1 << 20) + size_t(call.len) * sizeof(T) / 64;
         return cudaSuccess;
     }
-    cuda::std::execution::env env{cuda::stream_ref{stream},
+    cuda::std::execution::env env{
+        cuda::stream_ref{stream},
         cuda::std::execution::prop{cuda::mr::get_memory_resource, Lender{&call}},
         cuda::execution::require(cuda::execution::determinism::run_to_run)};
-    return cub::DeviceScan::InclusiveScan(
-        call.in<const T>(0), call.out<T>(0), Combine<T>{}, call.len, env);
+    return cub::DeviceScan::InclusiveScan(call.in<const T>(0), call.out<T>(0), Combine<T>{},
+                                          call.len, env);
 }
 
 template <class T>
 cudaError_t select(Call& call) {
     return cub::DeviceSelect::If(call.scratch, call.scratch_bytes, call.in<const T>(0),
-        call.out<T>(0), call.count(), call.len, KeepHalf<T>{}, cuda::stream_ref{stream});
+                                 call.out<T>(0), call.count(), call.len, KeepHalf<T>{},
+                                 cuda::stream_ref{stream});
 }
 
 #define ENROL_ITEM(T, name)                        \

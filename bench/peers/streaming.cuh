@@ -28,16 +28,23 @@ using Combine = std::conditional_t<std::is_same_v<T, Pair>, CombinePairs, cuda::
 template <class T>
 struct AddFive {
     __host__ __device__ T operator()(T x) const {
-        if constexpr (std::is_class_v<T>) return {x.sum + 5, x.parity};
-        else return T(x + 5);
+        if constexpr (std::is_class_v<T>) {
+            return {x.sum + 5, x.parity};
+        } else {
+            return T(x + 5);
+        }
     }
 };
 
 template <class T>
 struct KeepHalf {
     __host__ __device__ bool operator()(T x) const {
-        if constexpr (std::is_same_v<T, Pair>) return (x.sum & 1) == 0;
-        else if constexpr (std::is_floating_point_v<T>) return x < 0;
-        else return (x & 1) == 0;
+        if constexpr (std::is_same_v<T, Pair>) {
+            return (x.sum & 1) == 0;
+        } else if constexpr (std::is_floating_point_v<T>) {
+            return x < 0;
+        } else {
+            return (x & 1) == 0;
+        }
     }
 };

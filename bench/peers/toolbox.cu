@@ -44,14 +44,14 @@ cudaError_t sort_positions(Call& call, Sort sort) {
 
 cudaError_t argsort(Call& call) {
     return sort_positions(call, [&](void* rest, size_t& bytes, u32* keys, const u32* positions) {
-        return cub::DeviceRadixSort::SortPairs(
-            rest, bytes, in(call, 0), keys, positions, out(call, 0), call.len, 0, 32, stream);
+        return cub::DeviceRadixSort::SortPairs(rest, bytes, in(call, 0), keys, positions,
+                                               out(call, 0), call.len, 0, 32, stream);
     });
 }
 
 cudaError_t partition(Call& call) {
     return cub::DevicePartition::If(call.scratch, call.scratch_bytes, in(call, 0), out(call, 0),
-        call.count(), call.len, KeepHalf<u32>{}, on_stream());
+                                    call.count(), call.len, KeepHalf<u32>{}, on_stream());
 }
 
 cudaError_t gather(Call& call) {
@@ -61,27 +61,31 @@ cudaError_t gather(Call& call) {
 
 cudaError_t unique(Call& call) {
     return cub::DeviceSelect::Unique(call.scratch, call.scratch_bytes, in(call, 0), out(call, 0),
-        call.count(), call.len, on_stream());
+                                     call.count(), call.len, on_stream());
 }
 
 cudaError_t unique_by_key(Call& call) {
-    return cub::DeviceSelect::UniqueByKey(call.scratch, call.scratch_bytes, in(call, 0), in(call, 1),
-        out(call, 0), out(call, 1), call.count(), call.len, cuda::std::equal_to<>{}, stream);
+    return cub::DeviceSelect::UniqueByKey(call.scratch, call.scratch_bytes, in(call, 0),
+                                          in(call, 1), out(call, 0), out(call, 1), call.count(),
+                                          call.len, cuda::std::equal_to<>{}, stream);
 }
 
 cudaError_t run_lengths(Call& call) {
     return cub::DeviceRunLengthEncode::Encode(call.scratch, call.scratch_bytes, in(call, 0),
-        out(call, 0), out(call, 1), call.count(), call.len, stream);
+                                              out(call, 0), out(call, 1), call.count(), call.len,
+                                              stream);
 }
 
 cudaError_t inclusive_scan_by_key(Call& call) {
     return cub::DeviceScan::InclusiveSumByKey(call.scratch, call.scratch_bytes, in(call, 0),
-        in(call, 1), out(call, 0), call.len, cuda::std::equal_to<>{}, stream);
+                                              in(call, 1), out(call, 0), call.len,
+                                              cuda::std::equal_to<>{}, stream);
 }
 
 cudaError_t exclusive_scan_by_key(Call& call) {
     return cub::DeviceScan::ExclusiveSumByKey(call.scratch, call.scratch_bytes, in(call, 0),
-        in(call, 1), out(call, 0), call.len, cuda::std::equal_to<>{}, stream);
+                                              in(call, 1), out(call, 0), call.len,
+                                              cuda::std::equal_to<>{}, stream);
 }
 
 template <class T, bool LEAST>
@@ -92,31 +96,35 @@ cudaError_t extreme(Call& call) {
     i64* position = static_cast<i64*>(call.device_answer);
     return scratch.give_rest([&](void* rest, size_t& bytes) {
         using Reduce = cub::DeviceReduce;
-        if constexpr (LEAST) return Reduce::ArgMin(rest, bytes, keys, found, position, call.len, on_stream());
-        else return Reduce::ArgMax(rest, bytes, keys, found, position, call.len, on_stream());
+        if constexpr (LEAST) {
+            return Reduce::ArgMin(rest, bytes, keys, found, position, call.len, on_stream());
+        } else {
+            return Reduce::ArgMax(rest, bytes, keys, found, position, call.len, on_stream());
+        }
     });
 }
 
 template <u32 TABLE>
 cudaError_t lower_bound(Call& call) {
     return cub::DeviceFind::LowerBound(call.scratch, call.scratch_bytes, in(call, 0), TABLE,
-        in(call, 1), call.len, out(call, 0), Less{}, on_stream());
+                                       in(call, 1), call.len, out(call, 0), Less{}, on_stream());
 }
 
 template <u32 TABLE>
 cudaError_t upper_bound(Call& call) {
     return cub::DeviceFind::UpperBound(call.scratch, call.scratch_bytes, in(call, 0), TABLE,
-        in(call, 1), call.len, out(call, 0), Less{}, on_stream());
+                                       in(call, 1), call.len, out(call, 0), Less{}, on_stream());
 }
 
 cudaError_t merge(Call& call) {
     return cub::DeviceMerge::MergeKeys(call.scratch, call.scratch_bytes, in(call, 0), call.len / 2,
-        in(call, 1), call.len / 2, out(call, 0), Less{}, stream);
+                                       in(call, 1), call.len / 2, out(call, 0), Less{}, stream);
 }
 
 cudaError_t merge_pairs(Call& call) {
     return cub::DeviceMerge::MergePairs(call.scratch, call.scratch_bytes, in(call, 0), in(call, 2),
-        call.len / 2, in(call, 1), in(call, 3), call.len / 2, out(call, 0), out(call, 1), Less{}, stream);
+                                        call.len / 2, in(call, 1), in(call, 3), call.len / 2,
+                                        out(call, 0), out(call, 1), Less{}, stream);
 }
 
 // With no values, it counts.
@@ -130,30 +138,33 @@ cudaError_t atomics(Call& call) {
     if (!call.scratch) return cudaSuccess;
     call.host_answer[0] = 1 << call.bits;
     cudaError_t status = cudaMemsetAsync(out(call, 0), 0, sizeof(u32) << call.bits, stream);
-    add_at<<<blocks_for(call.len), BLOCK, 0, stream>>>(
-        out(call, 0), in(call, 0), VALUES ? in(call, 1) : nullptr, call.len);
+    add_at<<<blocks_for(call.len), BLOCK, 0, stream>>>(out(call, 0), in(call, 0),
+                                                       VALUES ? in(call, 1) : nullptr, call.len);
     return status;
 }
 
 template <class T>
 cudaError_t histogram(Call& call) {
     int bins = call.host_answer[0] = 1 << call.bits;
-    return cub::DeviceHistogram::HistogramEven(call.scratch, call.scratch_bytes, call.in<const T>(0),
-        out(call, 0), bins + 1, 0, bins, int(call.len), on_stream());
+    return cub::DeviceHistogram::HistogramEven(call.scratch, call.scratch_bytes,
+                                               call.in<const T>(0), out(call, 0), bins + 1, 0, bins,
+                                               int(call.len), on_stream());
 }
 
 template <u32 K>
 cudaError_t top_k(Call& call) {
     namespace execution = cuda::execution;
     cuda::std::execution::env env{on_stream(),
-        execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted)};
+                                  execution::require(execution::determinism::not_guaranteed,
+                                                     execution::output_ordering::unsorted)};
     Scratch scratch(call);
     u32 *keys = scratch.take<u32>(K), *positions = scratch.take<u32>(K);
     call.host_answer[0] = K;
     return scratch.give_rest([&](void* rest, size_t& bytes) {
         size_t sort_bytes = bytes;
         cudaError_t found = cub::DeviceTopK::MaxPairs(rest, bytes, in(call, 0), keys,
-            cuda::make_counting_iterator(u32(0)), positions, call.len, K, env);
+                                                      cuda::make_counting_iterator(u32(0)),
+                                                      positions, call.len, K, env);
         cudaError_t sorted = cub::DeviceRadixSort::SortPairsDescending(
             rest, sort_bytes, keys, out(call, 0), positions, call.in<u32>(1), K, 0, 32, stream);
         bytes = bytes > sort_bytes ? bytes : sort_bytes;
@@ -164,14 +175,16 @@ cudaError_t top_k(Call& call) {
 template <u32 MEAN>
 cudaError_t segmented_reduce(Call& call) {
     call.host_answer[0] = call.len / MEAN;
-    return cub::DeviceSegmentedReduce::Sum(call.scratch, call.scratch_bytes, in(call, 0), out(call, 0),
-        call.len / MEAN, in(call, 1), in(call, 1) + 1, stream);
+    return cub::DeviceSegmentedReduce::Sum(call.scratch, call.scratch_bytes, in(call, 0),
+                                           out(call, 0), call.len / MEAN, in(call, 1),
+                                           in(call, 1) + 1, stream);
 }
 
 template <u32 MEAN>
 cudaError_t segmented_scan(Call& call) {
-    return cub::DeviceSegmentedScan::InclusiveSegmentedSum(call.scratch, call.scratch_bytes,
-        in(call, 0), out(call, 0), in(call, 1), in(call, 1) + 1, call.len / MEAN, stream);
+    return cub::DeviceSegmentedScan::InclusiveSegmentedSum(
+        call.scratch, call.scratch_bytes, in(call, 0), out(call, 0), in(call, 1), in(call, 1) + 1,
+        call.len / MEAN, stream);
 }
 
 // The result stays in whichever half of the double buffer it ends in.
@@ -181,12 +194,13 @@ cudaError_t segmented_sort(Call& call) {
     cub::DoubleBuffer<u32> keys(call.in<u32>(0), scratch.take<u32>(call.len));
     const u32* offsets = in(call, 1);
     cudaError_t status = scratch.give_rest([&](void* rest, size_t& bytes) {
-        if constexpr (RADIX)
+        if constexpr (RADIX) {
             return cub::DeviceSegmentedRadixSort::SortKeys(
                 rest, bytes, keys, call.len, call.len / MEAN, offsets, offsets + 1, 0, 32, stream);
-        else
+        } else {
             return cub::DeviceSegmentedSort::StableSortKeys(
                 rest, bytes, keys, call.len, call.len / MEAN, offsets, offsets + 1, stream);
+        }
     });
     call.outputs[0] = keys.Current();
     call.outputs[1] = call.inputs[1];
@@ -197,13 +211,14 @@ template <u32 MEAN>
 cudaError_t segmented_argsort(Call& call) {
     return sort_positions(call, [&](void* rest, size_t& bytes, u32* keys, const u32* positions) {
         return cub::DeviceSegmentedSort::StableSortPairs(rest, bytes, in(call, 0), keys, positions,
-            out(call, 0), call.len, call.len / MEAN, in(call, 1), in(call, 1) + 1, stream);
+                                                         out(call, 0), call.len, call.len / MEAN,
+                                                         in(call, 1), in(call, 1) + 1, stream);
     });
 }
 
-#define ENROL_SEGMENTED(mean)                                             \
-    enrol("segmented_reduce/u32:" #mean, "cub", segmented_reduce<mean>);  \
-    enrol("segmented_scan/u32:" #mean, "cub", segmented_scan<mean>);      \
+#define ENROL_SEGMENTED(mean)                                               \
+    enrol("segmented_reduce/u32:" #mean, "cub", segmented_reduce<mean>);    \
+    enrol("segmented_scan/u32:" #mean, "cub", segmented_scan<mean>);        \
     enrol("segmented_sort/u32:" #mean, "cub", segmented_sort<mean, false>); \
     enrol("segmented_argsort/u32:" #mean, "cub", segmented_argsort<mean>)
 

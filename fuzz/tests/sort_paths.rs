@@ -30,7 +30,7 @@ const PATHS: &[Path] = &[
     ("one level", "sort_levels", &[Preamble("Ascending<1>"), Preamble("BINS = 256")]),
     ("a split by range", "sort_levels", &[Ran("sort/split.cuh", "ruler.nearest_part")]),
     ("a split by splitters", "sort_levels", &[Ran("sort/split.cuh", "opaque(judge.less(")]),
-    ("repeated splitters", "sort_levels", &[Ran("sort/split.cuh", "else bin += twin")]),
+    ("repeated splitters", "sort_levels", &[Ran("sort/split.cuh", "bin += twin != 0 &&")]),
     (
         "several levels",
         "sort_levels",

@@ -6,14 +6,16 @@
 #include "item.cuh"
 
 // A value that travels in the arguments.
-template <class T> struct alignas(8) Inline {
+template <class T>
+struct alignas(8) Inline {
     using Item = T;
     T value;
     DEVICE const T& get() const { return value; }
 };
 
 // A value too large for that, in device memory.
-template <class T> struct Staged {
+template <class T>
+struct Staged {
     using Item = T;
     const T* value;
     DEVICE const T& get() const { return *value; }
@@ -23,9 +25,11 @@ template <class T> struct Staged {
 struct alignas(8) Absent {};
 
 // A user's function: its printed code and what it captured.
-template <class Code, class... Captures> struct alignas(8) Closure {
+template <class Code, class... Captures>
+struct alignas(8) Closure {
     Record<Captures...> captures;
-    template <class... P> DEVICE auto operator()(const Faults& faults, const P&... params) const {
+    template <class... P>
+    DEVICE auto operator()(const Faults& faults, const P&... params) const {
         return Code::call(faults, captures, params...);
     }
 };

@@ -3,35 +3,74 @@
 #include "operator.cuh"
 #include "source.cuh"
 
-template <class T> DEVICE Unsigned<sizeof(T)>* as_word(T& place) { return reinterpret_cast<Unsigned<sizeof(T)>*>(&place); }
+template <class T>
+DEVICE Unsigned<sizeof(T)>* as_word(T& place) {
+    return reinterpret_cast<Unsigned<sizeof(T)>*>(&place);
+}
 
 // `combine_atomically(op, place, item)` leaves `op(place, item)` in the place.
-template <class T> DEVICE void combine_atomically(Add, T& place, T item) { atomic_add(as_word(place), Unsigned<sizeof(T)>(item)); }
-template <class T> DEVICE void combine_atomically(BitAnd, T& place, T item) { atomic_and(as_word(place), Unsigned<sizeof(T)>(item)); }
-template <class T> DEVICE void combine_atomically(BitOr, T& place, T item) { atomic_or(as_word(place), Unsigned<sizeof(T)>(item)); }
-template <class T> DEVICE void combine_atomically(Min, T& place, T item) { atomic_min(&place, item); }
-template <class T> DEVICE void combine_atomically(Max, T& place, T item) { atomic_max(&place, item); }
+template <class T>
+DEVICE void combine_atomically(Add, T& place, T item) {
+    atomic_add(as_word(place), Unsigned<sizeof(T)>(item));
+}
+template <class T>
+DEVICE void combine_atomically(BitAnd, T& place, T item) {
+    atomic_and(as_word(place), Unsigned<sizeof(T)>(item));
+}
+template <class T>
+DEVICE void combine_atomically(BitOr, T& place, T item) {
+    atomic_or(as_word(place), Unsigned<sizeof(T)>(item));
+}
+template <class T>
+DEVICE void combine_atomically(Min, T& place, T item) {
+    atomic_min(&place, item);
+}
+template <class T>
+DEVICE void combine_atomically(Max, T& place, T item) {
+    atomic_max(&place, item);
+}
 template <class... Operators, u32... I, class... T>
-DEVICE void combine_atomically(const FieldByField<Operators...>& op, Fields<Indices<I...>, T...>& place, const Fields<Indices<I...>, T...>& item) {
+DEVICE void combine_atomically(const FieldByField<Operators...>& op,
+                               Fields<Indices<I...>, T...>& place,
+                               const Fields<Indices<I...>, T...>& item) {
     (combine_atomically(field<I>(op.operators), field<I>(place), field<I>(item)), ...);
 }
 
 // The same for place `i` of a vector, or of a tuple of vectors.
-template <class Operator, class T, u32 ALIGN> DEVICE void combine_at(const Operator& op, const Column<T, ALIGN>& column, u64 i, const T& item) {
+template <class Operator, class T, u32 ALIGN>
+DEVICE void combine_at(const Operator& op, const Column<T, ALIGN>& column, u64 i, const T& item) {
     combine_atomically(op, column.items[i], item);
 }
 template <class Operator, u32... I, class... Parts, class T>
-DEVICE void combine_at(const Operator& op, const ZipOf<Indices<I...>, Parts...>& zip, u64 i, const T& item) {
+DEVICE void combine_at(const Operator& op, const ZipOf<Indices<I...>, Parts...>& zip, u64 i,
+                       const T& item) {
     (combine_at(field<I>(op.operators), field<I>(zip.parts), i, field<I>(item)), ...);
 }
 
 // `clear(op, item)` makes the item one that changes nothing.
-template <class T> constexpr T LOWEST = IS_SIGNED<T> ? T(1ull << (8 * sizeof(T) - 1)) : T(0);
-template <class T> DEVICE void clear(Add, T& item) { item = 0; }
-template <class T> DEVICE void clear(BitAnd, T& item) { item = ~T(0); }
-template <class T> DEVICE void clear(BitOr, T& item) { item = 0; }
-template <class T> DEVICE void clear(Min, T& item) { item = ~LOWEST<T>; }
-template <class T> DEVICE void clear(Max, T& item) { item = LOWEST<T>; }
-template <class... Operators, u32... I, class... T> DEVICE void clear(const FieldByField<Operators...>& op, Fields<Indices<I...>, T...>& item) {
+template <class T>
+constexpr T LOWEST = IS_SIGNED<T> ? T(1ull << (8 * sizeof(T) - 1)) : T(0);
+template <class T>
+DEVICE void clear(Add, T& item) {
+    item = 0;
+}
+template <class T>
+DEVICE void clear(BitAnd, T& item) {
+    item = ~T(0);
+}
+template <class T>
+DEVICE void clear(BitOr, T& item) {
+    item = 0;
+}
+template <class T>
+DEVICE void clear(Min, T& item) {
+    item = ~LOWEST<T>;
+}
+template <class T>
+DEVICE void clear(Max, T& item) {
+    item = LOWEST<T>;
+}
+template <class... Operators, u32... I, class... T>
+DEVICE void clear(const FieldByField<Operators...>& op, Fields<Indices<I...>, T...>& item) {
     (clear(field<I>(op.operators), field<I>(item)), ...);
 }

@@ -1,22 +1,33 @@
-// The 16-bit floats. They only store: all arithmetic is that of f32, rounded when it is stored again.
+// The 16-bit floats. They only store: all arithmetic is that of f32, rounded when it is stored
+// again.
 #pragma once
 #include "port.cuh"
 
-template <bool BRAIN> struct Half {
+template <bool BRAIN>
+struct Half {
     u16 bits;
 
     Half() = default;
     DEVICE Half(f32 value) {
         u32 wide = to_bits(value);
-        if constexpr (!BRAIN) bits = narrow_half(value);
-        else bits = u16(value != value ? 0x7fff : (wide + 0x7fff + (wide >> 16 & 1)) >> 16);
+        if constexpr (!BRAIN) {
+            bits = narrow_half(value);
+        } else {
+            bits = u16(value != value ? 0x7fff : (wide + 0x7fff + (wide >> 16 & 1)) >> 16);
+        }
     }
     DEVICE operator f32() const {
-        if constexpr (BRAIN) return from_bits(u32(bits) << 16);
-        else return widen_half(bits);
+        if constexpr (BRAIN) {
+            return from_bits(u32(bits) << 16);
+        } else {
+            return widen_half(bits);
+        }
     }
 };
 using f16 = Half<false>;
 using bf16 = Half<true>;
 
-template <bool BRAIN> DEVICE u16 to_bits(Half<BRAIN> value) { return value.bits; }
+template <bool BRAIN>
+DEVICE u16 to_bits(Half<BRAIN> value) {
+    return value.bits;
+}

@@ -3,61 +3,116 @@
 #include "half.cuh"
 #include "port.cuh"
 
-template <class A, class B> constexpr bool SAME = false;
-template <class A> constexpr bool SAME<A, A> = true;
-template <class T> constexpr bool IS_FLOAT = SAME<T, f16> || SAME<T, bf16> || SAME<T, f32> || SAME<T, f64>;
-template <class T> constexpr bool IS_SIGNED = SAME<T, i8> || SAME<T, i16> || SAME<T, i32> || SAME<T, i64>;
+template <class A, class B>
+constexpr bool SAME = false;
+template <class A>
+constexpr bool SAME<A, A> = true;
+template <class T>
+constexpr bool IS_FLOAT = SAME<T, f16> || SAME<T, bf16> || SAME<T, f32> || SAME<T, f64>;
+template <class T>
+constexpr bool IS_SIGNED = SAME<T, i8> || SAME<T, i16> || SAME<T, i32> || SAME<T, i64>;
 
-template <bool FIRST, class A, class B> struct Choice { using Type = A; };
-template <class A, class B> struct Choice<false, A, B> { using Type = B; };
-template <bool FIRST, class A, class B> using Choose = typename Choice<FIRST, A, B>::Type;
+template <bool FIRST, class A, class B>
+struct Choice {
+    using Type = A;
+};
+template <class A, class B>
+struct Choice<false, A, B> {
+    using Type = B;
+};
+template <bool FIRST, class A, class B>
+using Choose = typename Choice<FIRST, A, B>::Type;
 
 // T without a reference or a const.
-template <class T> struct Stripped { using Type = T; };
-template <class T> struct Stripped<const T> : Stripped<T> {};
-template <class T> struct Stripped<T&> : Stripped<T> {};
-template <class T> using Plain = typename Stripped<T>::Type;
+template <class T>
+struct Stripped {
+    using Type = T;
+};
+template <class T>
+struct Stripped<const T> : Stripped<T> {};
+template <class T>
+struct Stripped<T&> : Stripped<T> {};
+template <class T>
+using Plain = typename Stripped<T>::Type;
 
 // The unsigned integer of 1, 2, 4 or 8 bytes.
-template <u32 BYTES> using Unsigned = Choose<BYTES == 1, u8, Choose<BYTES == 2, u16, Choose<BYTES == 4, u32, u64>>>;
+template <u32 BYTES>
+using Unsigned = Choose<BYTES == 1, u8, Choose<BYTES == 2, u16, Choose<BYTES == 4, u32, u64>>>;
 
-template <u32... I> struct Indices {};
-template <u32 N, u32... I> struct CountTo : CountTo<N - 1, N - 1, I...> {};
-template <u32... I> struct CountTo<0, I...> { using Type = Indices<I...>; };
-template <class... T> using IndicesOf = typename CountTo<sizeof...(T)>::Type;
+template <u32... I>
+struct Indices {};
+template <u32 N, u32... I>
+struct CountTo : CountTo<N - 1, N - 1, I...> {};
+template <u32... I>
+struct CountTo<0, I...> {
+    using Type = Indices<I...>;
+};
+template <class... T>
+using IndicesOf = typename CountTo<sizeof...(T)>::Type;
 
-template <class T> DEVICE constexpr T lesser(T a, T b) { return b < a ? b : a; }
-template <class T> DEVICE constexpr T greater(T a, T b) { return a < b ? b : a; }
+template <class T>
+DEVICE constexpr T min(T a, T b) {
+    return b < a ? b : a;
+}
+template <class T>
+DEVICE constexpr T max(T a, T b) {
+    return a < b ? b : a;
+}
 
 // Rust's [T; N].
-template <class T, u32 N> struct Array { T at[N]; };
+template <class T, u32 N>
+struct Array {
+    T at[N];
+};
 
 // A Rust struct or tuple, with the layout of a C struct. Code that visits every field takes a
 // `Fields<Indices<I...>, T...>` and folds over `field<I>`.
-template <u32 I, class T> struct Field { T value; };
-template <class, class... T> struct Fields;
-template <u32... I, class... T> struct Fields<Indices<I...>, T...> : Field<I, T>... {};
-template <class... T> using Record = Fields<IndicesOf<T...>, T...>;
+template <u32 I, class T>
+struct Field {
+    T value;
+};
+template <class, class... T>
+struct Fields;
+template <u32... I, class... T>
+struct Fields<Indices<I...>, T...> : Field<I, T>... {};
+template <class... T>
+using Record = Fields<IndicesOf<T...>, T...>;
 
-template <u32 I, class T> DEVICE T& field(Field<I, T>& record) { return record.value; }
-template <u32 I, class T> DEVICE const T& field(const Field<I, T>& record) { return record.value; }
-template <class... T> DEVICE Record<T...> record(const T&... values) { return {{values}...}; }
+template <u32 I, class T>
+DEVICE T& field(Field<I, T>& record) {
+    return record.value;
+}
+template <u32 I, class T>
+DEVICE const T& field(const Field<I, T>& record) {
+    return record.value;
+}
+template <class... T>
+DEVICE Record<T...> record(const T&... values) {
+    return {{values}...};
+}
 
 // Equality field by field, with IEEE rules for floats.
-template <class T> DEVICE bool equals(const T& a, const T& b) { return a == b; }
-template <class T, u32 N> DEVICE bool equals(const Array<T, N>& a, const Array<T, N>& b);
+template <class T>
+DEVICE bool equals(const T& a, const T& b) {
+    return a == b;
+}
+template <class T, u32 N>
+DEVICE bool equals(const Array<T, N>& a, const Array<T, N>& b);
 template <u32... I, class... T>
 DEVICE bool equals(const Fields<Indices<I...>, T...>& a, const Fields<Indices<I...>, T...>& b) {
     return (true && ... && equals(field<I>(a), field<I>(b)));
 }
-template <class T, u32 N> DEVICE bool equals(const Array<T, N>& a, const Array<T, N>& b) {
-    for (u32 i = 0; i < N; i++)
+template <class T, u32 N>
+DEVICE bool equals(const Array<T, N>& a, const Array<T, N>& b) {
+    for (u32 i = 0; i < N; i++) {
         if (!equals(a.at[i], b.at[i])) return false;
+    }
     return true;
 }
 
 // The bytes of an item, as 32-bit words.
-template <class T> struct Payload {
+template <class T>
+struct Payload {
     static constexpr u32 WORDS = (sizeof(T) + 3) / 4;
     u32 words[WORDS] = {};
 

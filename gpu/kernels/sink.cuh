@@ -3,13 +3,16 @@
 #include "source.cuh"
 
 struct alignas(8) Discard {
-    template <class T> DEVICE void put(const Faults&, u64, const T&) const {}
+    template <class T>
+    DEVICE void put(const Faults&, u64, const T&) const {}
 };
 
-template <class Function, class Sink> struct Mapped {
+template <class Function, class Sink>
+struct Mapped {
     Function function;
     Sink sink;
-    template <class T> DEVICE void put(const Faults& faults, u64 i, const T& item) const {
+    template <class T>
+    DEVICE void put(const Faults& faults, u64 i, const T& item) const {
         sink.put(faults, i, function(faults, item));
     }
 };

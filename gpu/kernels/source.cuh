@@ -4,31 +4,42 @@
 #include "argument.cuh"
 
 // An item too large to hold many of in registers. The host's `WIDE_BYTES` is the same number.
-template <class T> constexpr bool IS_WIDE = sizeof(T) >= 64;
+template <class T>
+constexpr bool IS_WIDE = sizeof(T) >= 64;
 
-template <class T> DEVICE const T& declared() { return *static_cast<const T*>(nullptr); }  // Only for `decltype`.
-template <class Source> using ItemOf = Plain<decltype(declared<Source>().at(declared<Faults>(), 0))>;
+template <class T>
+DEVICE const T& declared() {
+    return *static_cast<const T*>(nullptr);
+}  // Only for `decltype`.
+template <class Source>
+using ItemOf = Plain<decltype(declared<Source>().at(declared<Faults>(), 0))>;
 
 // The first item is aligned to ALIGN.
-template <class T, u32 ALIGN = alignof(T)> struct Column {
+template <class T, u32 ALIGN = alignof(T)>
+struct Column {
     T* items;
     DEVICE const T& at(const Faults&, u64 i) const { return items[i]; }
     DEVICE void put(const Faults&, u64 i, const T& item) const { items[i] = item; }
 };
 
-template <class Value> struct Constant {
+template <class Value>
+struct Constant {
     Value value;
     DEVICE const auto& at(const Faults&, u64) const { return value.get(); }
 };
 
-template <class Value> struct Counting {
+template <class Value>
+struct Counting {
     Value start;
-    DEVICE auto at(const Faults&, u64 i) const { return typename Value::Item(u64(start.get()) + i); }
+    DEVICE auto at(const Faults&, u64 i) const {
+        return typename Value::Item(u64(start.get()) + i);
+    }
 };
 
 // Symbols of BITS bits, most significant first. One lies within two big-endian words, and padding
 // follows the last.
-template <u32 BITS> struct Packed {
+template <u32 BITS>
+struct Packed {
     u32* words;
     u64 alphabet;
 
@@ -57,36 +68,52 @@ template <u32 BITS> struct Packed {
     }
 };
 
-template <class Source, class Function> struct Map {
+template <class Source, class Function>
+struct Map {
     Source source;
     Function function;
-    DEVICE auto at(const Faults& faults, u64 i) const { return function(faults, source.at(faults, i)); }
+    DEVICE auto at(const Faults& faults, u64 i) const {
+        return function(faults, source.at(faults, i));
+    }
 };
 
-template <class, class... Parts> struct ZipOf;
-template <u32... I, class... Parts> struct ZipOf<Indices<I...>, Parts...> {
+template <class, class... Parts>
+struct ZipOf;
+template <u32... I, class... Parts>
+struct ZipOf<Indices<I...>, Parts...> {
     Record<Parts...> parts;
-    DEVICE auto at(const Faults& faults, u64 i) const { return record(field<I>(parts).at(faults, i)...); }
-    template <class T> DEVICE void put(const Faults& faults, u64 i, const T& item) const {
+    DEVICE auto at(const Faults& faults, u64 i) const {
+        return record(field<I>(parts).at(faults, i)...);
+    }
+    template <class T>
+    DEVICE void put(const Faults& faults, u64 i, const T& item) const {
         (field<I>(parts).put(faults, i, field<I>(item)), ...);
     }
 };
-template <class... Parts> using Zip = ZipOf<IndicesOf<Parts...>, Parts...>;
+template <class... Parts>
+using Zip = ZipOf<IndicesOf<Parts...>, Parts...>;
 
-template <class Source> struct Rev {
+template <class Source>
+struct Rev {
     Source source;
     u64 len;
-    DEVICE decltype(auto) at(const Faults& faults, u64 i) const { return source.at(faults, len - 1 - i); }
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
+        return source.at(faults, len - 1 - i);
+    }
 };
 
-template <class Source> struct Window {
+template <class Source>
+struct Window {
     Source source;
     u64 start;
-    DEVICE decltype(auto) at(const Faults& faults, u64 i) const { return source.at(faults, start + i); }
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
+        return source.at(faults, start + i);
+    }
 };
 
 // A source that may be asked for any index. One out of range is a fault, and gives zero.
-template <class Source> struct Checked {
+template <class Source>
+struct Checked {
     Source source;
     u64 len;
     DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
@@ -100,8 +127,11 @@ template <class Source> struct Checked {
     }
 };
 
-template <class Source, class Positions> struct Gather {
+template <class Source, class Positions>
+struct Gather {
     Source source;
     Positions positions;
-    DEVICE decltype(auto) at(const Faults& faults, u64 i) const { return source.at(faults, positions.at(faults, i)); }
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
+        return source.at(faults, positions.at(faults, i));
+    }
 };

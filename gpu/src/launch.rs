@@ -74,7 +74,7 @@ impl<'c, 'a> Launch<'c, 'a> {
     /// Adds the `Answer` through which the kernel gives the call a value of this size, once.
     pub(crate) fn answer(&mut self, bytes: usize) -> Result<&mut Self> {
         let address = self.call.answer(bytes)?;
-        Ok(self.sizes([("ANSWER_BYTES", bytes)]).word(address))
+        Ok(self.sizes([("RESULT_BYTES", bytes)]).word(address))
     }
 
     /// Says that the kernel itself can raise a fault, whatever is bound to it.

@@ -1,4 +1,4 @@
-//! Mapped memory through which kernels report a fault or give an answer: fault.cuh and answer.cuh.
+//! Mapped memory through which kernels report a fault or give an answer: fault.cuh and host_result.cuh.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

@@ -9,7 +9,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files![
-    "answer.cuh",
+    "host_result.cuh",
     "argument.cuh",
     "arithmetic.cuh",
     "atomic.cuh",
@@ -24,7 +24,7 @@ const FILES: &[(&str, &str)] = files![
     "thread/bytes.cuh",
     "thread/merge_path.cuh",
     "thread/scramble.cuh",
-    "thread/strips.cuh",
+    "thread/vector_access.cuh",
     "warp/fold.cuh",
     "warp/scan.cuh",
     "warp/search.cuh",
@@ -35,7 +35,7 @@ const FILES: &[(&str, &str)] = files![
     "block/prefetch.cuh",
     "block/scan.cuh",
     "block/sieve.cuh",
-    "block/sweep.cuh",
+    "block/grid_stride.cuh",
     "block/tile.cuh",
     "block/turns.cuh",
     "device/copy.cuh",

@@ -19,12 +19,12 @@
 #define PORT inline __attribute__((always_inline))
 #endif
 
-#define KERNEL(name, Args, Shared, threads, blocks)                                     \
-    SIM_EXPORT const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};     \
-    DEVICE void name##_body(const Args& args, Shared& shared);                          \
-    SIM_EXPORT void sim_kernel_##name(const void* args, void* shared) {                 \
-        name##_body(*static_cast<const Args*>(args), *static_cast<Shared*>(shared));    \
-    }                                                                                   \
+#define KERNEL(name, Args, Shared, threads, blocks)                                  \
+    SIM_EXPORT const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};  \
+    DEVICE void name##_body(const Args& args, Shared& shared);                       \
+    SIM_EXPORT void sim_kernel_##name(const void* args, void* shared) {              \
+        name##_body(*static_cast<const Args*>(args), *static_cast<Shared*>(shared)); \
+    }                                                                                \
     DEVICE void name##_body(const Args& args, Shared& shared)
 
 // ---- Indices
@@ -60,13 +60,13 @@ PORT u32 shuffle_up(u32 value, u32 distance) {
     return lane < distance ? value : sim_lane(lane - distance);
 }
 PORT LaneMask ballot(bool flag) { return sim_pause(SIM_EXCHANGE, flag); }
-PORT LaneMask lanes_alike(u32 value) {
+PORT LaneMask match_any(u32 value) {
     sim_pause(SIM_EXCHANGE, value);
     LaneMask alike = 0;
     for (u32 lane = 0; lane < WARP; lane++) alike |= LaneMask(sim_lane(lane) == value) << lane;
     return alike;
 }
-PORT u32 warp_total(u32 value) {
+PORT u32 warp_sum(u32 value) {
     sim_pause(SIM_EXCHANGE, value);
     u32 total = 0;
     for (u32 lane = 0; lane < WARP; lane++) total += sim_lane(lane);
@@ -105,32 +105,71 @@ DEVICE u16 narrow_half(f32 value) {
     u32 sign = to_bits(value) >> 16 & 0x8000, magnitude = to_bits(value) & 0x7fffffff;
     if (value != value) return 0x7fff;
     if (from_bits(magnitude) >= 0x1p16f) return sign | 0x7c00;
-    if (from_bits(magnitude) < 0x1p-14f) return sign | u32(__builtin_rintf(from_bits(magnitude) * 0x1p24f));
+    if (from_bits(magnitude) < 0x1p-14f) {
+        return sign | u32(__builtin_rintf(from_bits(magnitude) * 0x1p24f));
+    }
     return sign | (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
 }
 
 // ---- C's maths functions
 
-#define LIBM(name)                                                                                            \
-    template <class... More> DEVICE f32 name(f32 a, More... more) { return __builtin_##name##f(a, more...); } \
-    template <class... More> DEVICE f64 name(f64 a, More... more) { return __builtin_##name(a, more...); }
+#define LIBM(name)                              \
+    template <class... More>                    \
+    DEVICE f32 name(f32 a, More... more) {      \
+        return __builtin_##name##f(a, more...); \
+    }                                           \
+    template <class... More>                    \
+    DEVICE f64 name(f64 a, More... more) {      \
+        return __builtin_##name(a, more...);    \
+    }
 namespace libm {
-LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
-LIBM(exp) LIBM(exp2) LIBM(expm1) LIBM(log) LIBM(log2) LIBM(log10) LIBM(log1p) LIBM(pow) LIBM(cbrt) LIBM(hypot)
-LIBM(sin) LIBM(cos) LIBM(tan) LIBM(asin) LIBM(acos) LIBM(atan) LIBM(atan2) LIBM(sinh) LIBM(cosh) LIBM(tanh)
-}
+LIBM(sqrt)
+LIBM(fma)
+LIBM(fmod)
+LIBM(fabs)
+LIBM(floor)
+LIBM(ceil)
+LIBM(round)
+LIBM(rint)
+LIBM(trunc)
+LIBM(exp)
+LIBM(exp2)
+LIBM(expm1)
+LIBM(log)
+LIBM(log2)
+LIBM(log10)
+LIBM(log1p)
+LIBM(pow)
+LIBM(cbrt)
+LIBM(hypot)
+LIBM(sin)
+LIBM(cos)
+LIBM(tan)
+LIBM(asin)
+LIBM(acos)
+LIBM(atan)
+LIBM(atan2)
+LIBM(sinh)
+LIBM(cosh)
+LIBM(tanh)
+}  // namespace libm
 #undef LIBM
 
 // ---- Wide accesses
 
-template <u32 BYTES> PORT void move_aligned(void* to, const void* from) {
+template <u32 BYTES>
+PORT void move_aligned(void* to, const void* from) {
     static_assert(BYTES <= 16 && (BYTES & (BYTES - 1)) == 0, "a power of two up to 16");
     sim_move(to, from, BYTES, BYTES);
 }
 
-template <u32 BYTES> PORT void move_bytes(void* to, const void* from) { sim_move(to, from, BYTES, 1); }
+template <u32 BYTES>
+PORT void move_bytes(void* to, const void* from) {
+    sim_move(to, from, BYTES, 1);
+}
 
-template <u32 BYTES> PORT void copy_async(void* to, const void* from) {
+template <u32 BYTES>
+PORT void copy_async(void* to, const void* from) {
     static_assert(BYTES == 4 || BYTES == 8 || BYTES == 16, "4, 8 or 16 bytes");
     sim_start_copy(to, from, BYTES);
 }
@@ -141,31 +180,52 @@ PORT void prefetch(const void* start, u32 bytes) { sim_prefetch(start, bytes); }
 // ---- Atomics
 
 // An atomic that replaces `old` with `next`.
-#define SIM_UPDATE(T, place, how, next)                                      \
-    static_assert(sizeof(T) == 4 || sizeof(T) == 8, "a u32 or a u64");       \
-    T old = sim_atomic(place, sizeof(T), SIM_STORE | how);                   \
-    sim_commit(place, sizeof(T), next);                                      \
+#define SIM_UPDATE(T, place, how, next)                                \
+    static_assert(sizeof(T) == 4 || sizeof(T) == 8, "a u32 or a u64"); \
+    T old = sim_atomic(place, sizeof(T), SIM_STORE | how);             \
+    sim_commit(place, sizeof(T), next);                                \
     return old
 
-template <class T> PORT T atomic_add(T* place, T value) { SIM_UPDATE(T, place, SIM_USE, old + value); }
+template <class T>
+PORT T atomic_add(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_USE, old + value);
+}
 // Clearing bits is how part of a fresh word gets its first value, so it is no use of the old one.
-template <class T> PORT T atomic_and(T* place, T value) { SIM_UPDATE(T, place, SIM_LOAD, old & value); }
-template <class T> PORT T atomic_or(T* place, T value) { SIM_UPDATE(T, place, SIM_USE, old | value); }
-template <class T> PORT T atomic_min(T* place, T value) { SIM_UPDATE(T, place, SIM_USE, value < old ? value : old); }
-template <class T> PORT T atomic_max(T* place, T value) { SIM_UPDATE(T, place, SIM_USE, old < value ? value : old); }
-template <class T> PORT T atomic_exchange(T* place, T value) { SIM_UPDATE(T, place, SIM_LOAD, value); }
+template <class T>
+PORT T atomic_and(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_LOAD, old & value);
+}
+template <class T>
+PORT T atomic_or(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_USE, old | value);
+}
+template <class T>
+PORT T atomic_min(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_USE, value < old ? value : old);
+}
+template <class T>
+PORT T atomic_max(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_USE, old < value ? value : old);
+}
+template <class T>
+PORT T atomic_exchange(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_LOAD, value);
+}
 
 // ---- Global memory that other blocks use at the same time
 
 PORT u32 load_relaxed(const u32* place) { return sim_atomic(place, 4, SIM_GLOBAL | SIM_USE); }
 PORT u64 load_relaxed(const u64* place) { return sim_atomic(place, 8, SIM_GLOBAL | SIM_USE); }
-template <class T> PORT void store_relaxed(T* place, T value) {
+template <class T>
+PORT void store_relaxed(T* place, T value) {
     sim_atomic(place, sizeof(T), SIM_GLOBAL | SIM_STORE);
     sim_commit(place, sizeof(T), value);
 }
 PORT void store_for_host(u64* place, u64 value) { store_relaxed(place, value); }
 
-PORT u32 load_acquire(const u32* place) { return sim_atomic(place, 4, SIM_GLOBAL | SIM_USE | SIM_ACQUIRE); }
+PORT u32 load_acquire(const u32* place) {
+    return sim_atomic(place, 4, SIM_GLOBAL | SIM_USE | SIM_ACQUIRE);
+}
 PORT void store_release(u32* place, u32 value) {
     sim_atomic(place, 4, SIM_GLOBAL | SIM_STORE | SIM_RELEASE);
     sim_commit(place, 4, value);

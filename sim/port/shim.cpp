@@ -69,27 +69,40 @@ INLINE void access(const void* place, u64 bytes, u32 how) {
     if (__builtin_expect(!is_private(place, bytes, how & WRITE), 0)) check(place, bytes, how);
 }
 
-template <u32 BYTES> INLINE void move_piece(void* to, const void* from, u64 at) {
+template <u32 BYTES>
+INLINE void move_piece(void* to, const void* from, u64 at) {
     __builtin_memcpy((u8*)to + at, (const u8*)from + at, BYTES);
 }
 
 INLINE void* move(void* to, const void* from, u64 bytes, u64 alignment, Frame frame) {
     bool aligned = ((u64(to) | u64(from)) & (alignment - 1)) == 0;
     bool to_private = is_private(to, bytes, true), from_private = is_private(from, bytes, false);
-    if (!aligned || !(to_private || from_private)) link.move(link.launch, to, from, bytes, alignment, frame);
-    else if (!to_private) link.access(link.launch, to, bytes, WRITE | WHOLE, frame);
-    else if (!from_private) link.access(link.launch, from, bytes, READ | WHOLE, frame);
+    if (!aligned || !(to_private || from_private)) {
+        link.move(link.launch, to, from, bytes, alignment, frame);
+    } else if (!to_private) {
+        link.access(link.launch, to, bytes, WRITE | WHOLE, frame);
+    } else if (!from_private) {
+        link.access(link.launch, from, bytes, READ | WHOLE, frame);
+    }
 
-    if (bytes == 4) move_piece<4>(to, from, 0);
-    else if (bytes == 8) move_piece<8>(to, from, 0);
-    else if (bytes == 16) move_piece<16>(to, from, 0);
-    else link.memmove(to, from, bytes);
+    if (bytes == 4) {
+        move_piece<4>(to, from, 0);
+    } else if (bytes == 8) {
+        move_piece<8>(to, from, 0);
+    } else if (bytes == 16) {
+        move_piece<16>(to, from, 0);
+    } else {
+        link.memmove(to, from, bytes);
+    }
     KEEP_FRAME;
     return to;
 }
 
 INLINE u64 load(const void* place, u64 bytes) {
-    return bytes == 8 ? *(u64*)place : bytes == 4 ? *(u32*)place : bytes == 2 ? *(u16*)place : *(u8*)place;
+    return bytes == 8   ? *(u64*)place
+           : bytes == 4 ? *(u32*)place
+           : bytes == 2 ? *(u16*)place
+                        : *(u8*)place;
 }
 
 extern "C" {
@@ -114,15 +127,28 @@ u64 sim_atomic(const void* place, u64 bytes, u32 how) {
 
 void sim_commit(void* place, u64 bytes, u64 value) {
     link.changed |= load(place, bytes) != value;
-    if (bytes == 8) *(u64*)place = value;
-    else if (bytes == 4) *(u32*)place = value;
-    else if (bytes == 2) *(u16*)place = value;
-    else *(u8*)place = value;
+    if (bytes == 8) {
+        *(u64*)place = value;
+    } else if (bytes == 4) {
+        *(u32*)place = value;
+    } else if (bytes == 2) {
+        *(u16*)place = value;
+    } else {
+        *(u8*)place = value;
+    }
 }
 
-void sim_move(void* to, const void* from, u64 bytes, u64 alignment) { move(to, from, bytes, alignment, FRAME); }
-void sim_start_copy(void* to, const void* from, u64 bytes) { link.start_copy(link.launch, to, from, bytes, FRAME); KEEP_FRAME; }
-void sim_finish_copies() { link.finish_copies(link.launch, FRAME); KEEP_FRAME; }
+void sim_move(void* to, const void* from, u64 bytes, u64 alignment) {
+    move(to, from, bytes, alignment, FRAME);
+}
+void sim_start_copy(void* to, const void* from, u64 bytes) {
+    link.start_copy(link.launch, to, from, bytes, FRAME);
+    KEEP_FRAME;
+}
+void sim_finish_copies() {
+    link.finish_copies(link.launch, FRAME);
+    KEEP_FRAME;
+}
 
 void sim_prefetch(const void* start, u64 bytes) {
     link.access(link.launch, start, bytes, PREFETCH, FRAME);
@@ -131,7 +157,9 @@ void sim_prefetch(const void* start, u64 bytes) {
 
 // ---- What compilers call to copy and clear structs
 
-void* memcpy(void* to, const void* from, __SIZE_TYPE__ bytes) { return move(to, from, bytes, 1, FRAME); }
+void* memcpy(void* to, const void* from, __SIZE_TYPE__ bytes) {
+    return move(to, from, bytes, 1, FRAME);
+}
 
 void* memset(void* to, int byte, __SIZE_TYPE__ bytes) {
     if (!is_private(to, bytes, true)) link.access(link.launch, to, bytes, WRITE | WHOLE, FRAME);
@@ -150,7 +178,11 @@ void* __tsan_memset(void*, int, __SIZE_TYPE__) __attribute__((alias("memset")));
     void __tsan_write##N(void* place) { access(place, N, WRITE | how); }           \
     void __tsan_unaligned_read##N(void* place) { access(place, N, READ | WHOLE); } \
     void __tsan_unaligned_write##N(void* place) { access(place, N, WRITE | WHOLE); }
-HOOKS(1, 0) HOOKS(2, 0) HOOKS(4, 0) HOOKS(8, 0) HOOKS(16, WHOLE)
+HOOKS(1, 0)
+HOOKS(2, 0)
+HOOKS(4, 0)
+HOOKS(8, 0)
+HOOKS(16, WHOLE)
 
 void __tsan_read_range(void* place, u64 bytes) { access(place, bytes, READ | WHOLE); }
 void __tsan_write_range(void* place, u64 bytes) { access(place, bytes, WRITE | WHOLE); }
@@ -162,7 +194,16 @@ void __sanitizer_cov_trace_pc() {
     count += count != 255;
 }
 
-void __ubsan_handle_out_of_bounds_abort() { link.undefined(link.launch, 0, FRAME); KEEP_FRAME; }
-void __ubsan_handle_shift_out_of_bounds_abort() { link.undefined(link.launch, 1, FRAME); KEEP_FRAME; }
-void __ubsan_handle_divrem_overflow_abort() { link.undefined(link.launch, 2, FRAME); KEEP_FRAME; }
+void __ubsan_handle_out_of_bounds_abort() {
+    link.undefined(link.launch, 0, FRAME);
+    KEEP_FRAME;
+}
+void __ubsan_handle_shift_out_of_bounds_abort() {
+    link.undefined(link.launch, 1, FRAME);
+    KEEP_FRAME;
+}
+void __ubsan_handle_divrem_overflow_abort() {
+    link.undefined(link.launch, 2, FRAME);
+    KEEP_FRAME;
+}
 }

@@ -49,8 +49,8 @@ impl Config {
             warp: self.warp,
             threads_per_block: self.profile.threads_per_block,
             shared_per_block: self.profile.shared_per_block,
-            shared_per_processor: self.profile.shared_per_processor,
-            processors: self.profile.processors,
+            shared_per_multiprocessor: self.profile.shared_per_processor,
+            multiprocessors: self.profile.processors,
             memory: self.capacity,
         }
     }

@@ -30,7 +30,7 @@ const EVERYWHERE: &[Edit] = &[BARRIER, WAIT, RELEASE, ACQUIRE];
 /// The edits that `cargo test` makes, each to the first match in its file.
 const CHOSEN: &[(&str, Edit)] = &[
     // The host goes on at the first store, and clears the word for its next call before the second.
-    ("answer.cuh", ("late_store", "store_for_host(", "for (int n = 2; n--;) store_for_host(")),
+    ("host_result.cuh", ("late_store", "store_for_host(", "for (int n = 2; n--;) store_for_host(")),
     ("block/scan.cuh", BARRIER),
     ("block/tile.cuh", BARRIER),
     ("block/tile.cuh", WAIT),
@@ -38,10 +38,10 @@ const CHOSEN: &[(&str, Edit)] = &[
     ("block/look_back.cuh", BARRIER),
     // The look-back's words vouch for themselves, so this check is its release and its acquire.
     ("block/look_back.cuh", ("epoch", "if (stale == 0) break;", "break;")),
-    ("block/look_back.cuh", ("ticket", "atomic_add(board.next_tile, 1u)", "block_index()")),
+    ("block/look_back.cuh", ("ticket", "atomic_add(status.next_tile, 1u)", "block_index()")),
     ("device/pack.cuh", ("guard", "if (i < bytes)", "")),
-    ("device/scatter.cuh", ("guard", "args.places)) land", "~0ull)) land")),
-    ("block/sieve.cuh", ("guard", "capacity - lesser(capacity, first)", "count")),
+    ("device/scatter.cuh", ("guard", "positions[i], args.places)", "positions[i], ~0ull)")),
+    ("block/sieve.cuh", ("guard", "capacity - min(capacity, first)", "count")),
     ("sort/phase.cuh", RELEASE),
     ("sort/phase.cuh", ACQUIRE),
     ("sort/deal.cuh", BARRIER),
@@ -60,7 +60,7 @@ const SORT_BYTES: (Tiles, &str) = (Small, "sort/ascending/key=i8");
 /// The ordinary cases that use the files whose names start in some way, likeliest to notice an edit
 /// first. The first row that fits a file counts.
 const USERS: &[(&str, &[(Tiles, &str)])] = &[
-    ("answer", &[(Small, "reduce/back_to_back")]),
+    ("host_result", &[(Small, "reduce/back_to_back")]),
     ("block/sieve", &[(Small, "sink_too_small")]),
     ("block/turns", &[SELECT, (Small, "reduce_by_key/runs")]),
     ("block/", &[SCAN, SELECT, SORT]),

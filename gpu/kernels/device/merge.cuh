@@ -1,10 +1,10 @@
 // Merges one tile of the output: its share of each input goes to shared memory, one behind the
 // other, and each thread follows the merge for ITEMS places (Odeh et al., "Merge Path").
 //
-// On inputs that are not sorted, the pieces of the path may not join. The inputs are then laid end to
-// end instead, within the tile or as a whole, so every pair is still written exactly once.
-// Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS, ITEMS
-// and BLOCKS.
+// On inputs that are not sorted, the pieces of the path may not join. The inputs are then laid end
+// to end instead, within the tile or as a whole, so every pair is still written exactly once.
+// Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS,
+// ITEMS and BLOCKS.
 #include "thread/merge_path.cuh"
 
 using Key = ItemOf<FirstKeys>;
@@ -46,8 +46,9 @@ struct Share {
     template <class First, class Second>
     DEVICE auto load(const Faults& faults, const First& first, const Second& second) const {
         Array<ItemOf<First>, ITEMS> items;
-        UNROLL for (u32 row = 0; row < ITEMS; row++) {
-            u32 i = lesser(row * THREADS + thread_index(), count - 1);
+        UNROLL
+        for (u32 row = 0; row < ITEMS; row++) {
+            u32 i = min(row * THREADS + thread_index(), count - 1);
             items.at[row] = at(faults, first, second, i);
         }
         return items;
@@ -57,12 +58,16 @@ struct Share {
     template <class First, class Second, class Sink>
     DEVICE void copy(const Faults& faults, const First& first, const Second& second,
                      const Sink& sink) const {
-        NO_UNROLL for (u32 i = thread_index(); i < count; i += THREADS)
+        NO_UNROLL
+        for (u32 i = thread_index(); i < count; i += THREADS) {
             sink.put(faults, start + i, at(faults, first, second, i));
+        }
     }
 
-    template <class Sink, class T> DEVICE void store(const Faults& faults, const Sink& sink, const T* tile) const {
-        UNROLL for (u32 row = 0; row < ITEMS; row++) {
+    template <class Sink, class T>
+    DEVICE void store(const Faults& faults, const Sink& sink, const T* tile) const {
+        UNROLL
+        for (u32 row = 0; row < ITEMS; row++) {
             u32 i = row * THREADS + thread_index();
             if (i < count) sink.put(faults, start + i, tile[i]);
         }
@@ -74,42 +79,50 @@ KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
 
     // Load.
     u64 start = u64(block_index()) * TILE;
-    u32 count = u32(lesser<u64>(TILE, args.first_len + args.second_len - start));
+    u32 count = u32(min<u64>(TILE, args.first_len + args.second_len - start));
     u64 cut = args.cuts[block_index()];
     u64 next_cut = args.cuts[block_index() + 1];
     if (*args.disordered != 0) {
-        cut = lesser(start, args.first_len);
-        next_cut = lesser(start + count, args.first_len);
+        cut = min(start, args.first_len);
+        next_cut = min(start + count, args.first_len);
     }
     u32 middle = u32(next_cut - cut);
     Share share{start, cut, middle, count};
     auto keys = share.load(faults, args.first_keys, args.second_keys);
     Array<Value, ITEMS> values;
     if constexpr (HAS_VALUES) values = share.load(faults, args.first_values, args.second_values);
-    UNROLL for (u32 row = 0; row < ITEMS; row++) {
+    UNROLL
+    for (u32 row = 0; row < ITEMS; row++) {
         shared.keys[row * THREADS + thread_index()] = keys.at[row];
         if constexpr (HAS_VALUES) shared.values[row * THREADS + thread_index()] = values.at[row];
     }
     sync_block();
 
     // Merge. Past the end of the tile, a thread takes the last item over and over.
-    u32 done = lesser(thread_index() * ITEMS, count);
-    u32 a = merge_path(middle, count - middle, done, [&](u32 b, u32 a) { return args.less(faults, shared.keys[middle + b], shared.keys[a]); });
+    u32 done = min(thread_index() * ITEMS, count);
+    u32 a = merge_path(middle, count - middle, done, [&](u32 b, u32 a) {
+        return args.less(faults, shared.keys[middle + b], shared.keys[a]);
+    });
     u32 b = middle + done - a;
     shared.starts[thread_index()] = u16(a);
-    Key a_key = shared.keys[lesser(a, count - 1)], b_key = shared.keys[lesser(b, count - 1)];
-    UNROLL for (u32 i = 0; i < ITEMS; i++) {
+    Key a_key = shared.keys[min(a, count - 1)], b_key = shared.keys[min(b, count - 1)];
+    UNROLL
+    for (u32 i = 0; i < ITEMS; i++) {
         bool second = b < count && (a >= middle || args.less(faults, b_key, a_key));
         keys.at[i] = second ? b_key : a_key;
-        if constexpr (HAS_VALUES) values.at[i] = shared.values[lesser(second ? b : a, count - 1)];
-        Key next = shared.keys[lesser(second ? ++b : ++a, count - 1)];
-        if (second) b_key = next;
-        else a_key = next;
+        if constexpr (HAS_VALUES) values.at[i] = shared.values[min(second ? b : a, count - 1)];
+        Key next = shared.keys[min(second ? ++b : ++a, count - 1)];
+        if (second) {
+            b_key = next;
+        } else {
+            a_key = next;
+        }
     }
     sync_block();
 
     // Store.
-    UNROLL for (u32 i = 0; i < ITEMS; i++) {
+    UNROLL
+    for (u32 i = 0; i < ITEMS; i++) {
         shared.keys[thread_index() * ITEMS + i] = keys.at[i];
         if constexpr (HAS_VALUES) shared.values[thread_index() * ITEMS + i] = values.at[i];
     }

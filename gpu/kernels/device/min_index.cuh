@@ -1,9 +1,9 @@
 // Answers the position of the first key that none goes before.
-// Preamble: Source, Less, BLOCKS and those of sweep.cuh.
-#include "answer.cuh"
+// Preamble: Source, Less, BLOCKS and those of grid_stride.cuh.
+#include "host_result.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
-#include "block/sweep.cuh"
+#include "block/grid_stride.cuh"
 
 using Key = ItemOf<Source>;
 
@@ -14,11 +14,11 @@ struct Best {
 
 struct Args {
     Faults faults;
-    Board board;
+    TileStatus status;
     u64 len;
     Source source;
     Less less;
-    Answer answer;
+    HostResult result;
 };
 struct Shared {
     BlockScan<Best, THREADS> block;
@@ -34,15 +34,15 @@ KERNEL(min_index, Args, Shared, THREADS, BLOCKS) {
 
     // Every thread starts from the first key, so none is left with nothing.
     Best best = {0, args.source.at(faults, 0)};
-    sweep(faults, args.source, args.len, [&](u64 position, const Key& key) {
+    grid_stride_loop(faults, args.source, args.len, [&](u64 position, const Key& key) {
         if (args.less(faults, key, best.key)) best = {position, key};
     });
     best = shared.block.scan(best, better).total;
 
     // Blocks are numbered as they finish, and the last gathers the others.
-    u32 number = shared.look_back.take_tile(args.board);
-    shared.look_back.post(args.board, number, best, better);
+    u32 number = shared.look_back.take_tile(args.status);
+    shared.look_back.publish(args.status, number, best, better);
     if (number + 1 < block_count()) return;
-    Best others = shared.look_back.prefix(args.board, number, better);
-    if (thread_index() == 0) args.answer.give((number > 0 ? better(others, best) : best).position);
+    Best others = shared.look_back.prefix(args.status, number, better);
+    if (thread_index() == 0) args.result.write((number > 0 ? better(others, best) : best).position);
 }

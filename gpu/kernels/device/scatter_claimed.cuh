@@ -19,5 +19,7 @@ KERNEL(scatter_claimed, Args, Shared, THREADS, 1) {
     u64 i = u64(block_index()) * (THREADS / TEAM) + team.number();
     if (i >= args.len) return;
     u64 place = args.positions.at(args.faults, i);
-    if (place < args.places && args.claims[place] == i) team.move(args.faults, args.source, i, args.sink, place);
+    if (place < args.places && args.claims[place] == i) {
+        team.move(args.faults, args.source, i, args.sink, place);
+    }
 }

@@ -1,5 +1,5 @@
 // Writes the total of each chunk that lies within a long segment, a warp to a chunk.
-// Preamble: Source, Offsets, Operator, THREADS, ROWS, STRIP and CHUNK.
+// Preamble: Source, Offsets, Operator, THREADS, ROWS, ACCESS_ITEMS and CHUNK.
 #include "warp/fold.cuh"
 #include "warp/search.cuh"
 
@@ -27,6 +27,7 @@ KERNEL(segmented_chunks, Args, Shared, THREADS, 1) {
     if (end - start < 2 * CHUNK || end < first + CHUNK) return;
 
     Running<T> running = {};
-    running.add_strips<ROWS, STRIP>(faults, args.source, first, CHUNK / STRIP, combine);
+    running.add_strips<ROWS, ACCESS_ITEMS>(faults, args.source, first, CHUNK / ACCESS_ITEMS,
+                                           combine);
     if (lane_index() == 0) args.totals[chunk] = running.total;
 }

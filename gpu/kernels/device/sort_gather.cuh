@@ -12,7 +12,9 @@ struct Shared {};
 
 KERNEL(sort_gather, Args, Shared, THREADS, 1) {
     each_run(args.cycles.len, args.rows, [&](u64 first, u32 rows) {
-        each_vector(args.vectors, [&](const auto& vector) { vector.bring_home(first, rows, args.positions); });
+        each_vector(args.vectors,
+                    [&](const auto& vector) { vector.bring_home(first, rows, args.positions); });
     });
-    each_vector(args.vectors, [&](const auto& vector) { vector.walk(args.cycles, args.positions); });
+    each_vector(args.vectors,
+                [&](const auto& vector) { vector.walk(args.cycles, args.positions); });
 }

@@ -12,14 +12,19 @@
 DEVICE void leave(const Level& level) {
     Progress* progress = level.args.progress;
     sync_block();
-    bool is_last = thread_index() == 0 && atomic_add_acq_rel(&progress->ended, 1u) + 1 == block_count();
+    bool is_last =
+        thread_index() == 0 && atomic_add_acq_rel(&progress->ended, 1u) + 1 == block_count();
     if (!sync_block_any(is_last)) return;
-    NO_UNROLL for (u32 depth = thread_index(); depth <= level.depth + 1; depth += THREADS) progress[depth] = {};
+    NO_UNROLL
+    for (u32 depth = thread_index(); depth <= level.depth + 1; depth += THREADS) {
+        progress[depth] = {};
+    }
     if (level.depth > LEVELS) finish_by_merging(level);
 }
 
 KERNEL(sort_levels, Args, Shared, THREADS, BLOCKS) {
-    NO_UNROLL for (Level level{args, shared, 0, false, true};; level.depth++) {
+    NO_UNROLL
+    for (Level level{args, shared, 0, false, true};; level.depth++) {
         visit_bins(level);
         if (level.progress().tiles.tasks == 0 && level.next().strays == 0) return leave(level);
         if (level.progress().in_place) level.writes_spare = false;

@@ -26,16 +26,24 @@ struct Posts {
     u32* words;
     u32 counted;
 
-    DEVICE void post_count(u32 tile, u32 count) const { store_relaxed(words + tile * DIGITS, counted << COUNT_BITS | count); }
-    DEVICE void post_end(u32 tile, u32 end) const { store_relaxed(words + tile * DIGITS, (counted + 1) << COUNT_BITS | end); }
+    DEVICE void post_count(u32 tile, u32 count) const {
+        store_relaxed(words + tile * DIGITS, counted << COUNT_BITS | count);
+    }
+    DEVICE void post_end(u32 tile, u32 end) const {
+        store_relaxed(words + tile * DIGITS, (counted + 1) << COUNT_BITS | end);
+    }
 
     // Where the pairs of a tile after the first start.
     DEVICE u32 look_back(u32 tile) const {
         constexpr u32 BATCH = 4;
         for (u32 start = 0;; backoff()) {
             u32 posts[BATCH];
-            UNROLL for (u32 k = 0; k < BATCH; k++) posts[k] = load_relaxed(words + (tile - lesser(tile, k + 1)) * DIGITS);
-            UNROLL for (u32 k = 0; k < BATCH; k++) {
+            UNROLL
+            for (u32 k = 0; k < BATCH; k++) {
+                posts[k] = load_relaxed(words + (tile - min(tile, k + 1)) * DIGITS);
+            }
+            UNROLL
+            for (u32 k = 0; k < BATCH; k++) {
                 if (posts[k] >> COUNT_BITS < counted) break;
                 start += posts[k] % (1 << COUNT_BITS), tile--;
                 if (posts[k] >> COUNT_BITS > counted) return start;
@@ -47,7 +55,8 @@ struct Posts {
 KERNEL(sort_pass, Args, Shared, THREADS, BLOCKS) {
     TileMemory& memory = shared.tile;
     u32 pass = args.pass, digit = thread_index();
-    Pairs from = pass == 0 ? Pairs(args.pairs) : Pairs(args.spare), to = pass == 0 ? Pairs(args.spare) : Pairs(args.pairs);
+    Pairs from = pass == 0 ? Pairs(args.pairs) : Pairs(args.spare),
+          to = pass == 0 ? Pairs(args.spare) : Pairs(args.pairs);
     Posts posts = {args.zeroed + 2 + digit, 2 * pass + 1};
 
     // Load.
@@ -55,7 +64,7 @@ KERNEL(sort_pass, Args, Shared, THREADS, BLOCKS) {
     memory.clear_counts(DIGITS * STRIDE);
     sync_block();
     u32 tile = shared.number, start = 0;
-    Slots slots(lesser(TILE, u32(args.len) - tile * TILE));
+    Slots slots(min(TILE, u32(args.len) - tile * TILE));
     fetch_in_order(memory.pairs(), from.from(tile * TILE), slots);
     if (tile == 0) {
         // The barrier that must pass before the next scan is the first one in `count_bins`.
@@ -66,7 +75,10 @@ KERNEL(sort_pass, Args, Shared, THREADS, BLOCKS) {
     // Deal. Only the last tile counts padding, and none looks at its posts.
     Words words = {};
     Judge judge = {args.faults, args.order};
-    slots.each([&](u32 i) { words[i] = word_in_bin(slots, i, judge.rank(memory.keys().get(slots[i])) >> 8 * pass & 255, DIGITS, slots[i]); });
+    slots.each([&](u32 i) {
+        words[i] = word_in_bin(slots, i, judge.rank(memory.keys().get(slots[i])) >> 8 * pass & 255,
+                               DIGITS, slots[i]);
+    });
     Tally tally = count_bins(words, slots, DIGITS, memory);
     if (digit < DIGITS && tile > 0) posts.post_count(tile, tally.count);
     deal_in_order(words, slots, memory);
@@ -81,9 +93,13 @@ KERNEL(sort_pass, Args, Shared, THREADS, BLOCKS) {
     // Store.
     Pairs pairs = memory.pairs();
     store_stably(slots.len, memory, [&](auto index) {
-        UNROLL for (u32 row = 0; row < TILE; row += THREADS) {
+        UNROLL
+        for (u32 row = 0; row < TILE; row += THREADS) {
             i32 i = row + thread_index();
-            if (i < i32(slots.len)) to.set(shared.shifts[(memory.words[i] >> INDEX_BITS) / STRIDE] + i, pairs.get(index(i)));
+            if (i < i32(slots.len)) {
+                to.set(shared.shifts[(memory.words[i] >> INDEX_BITS) / STRIDE] + i,
+                       pairs.get(index(i)));
+            }
         }
     });
 }

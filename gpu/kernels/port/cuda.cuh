@@ -19,21 +19,22 @@ using f64 = double;
 // ---- Declarations
 
 #define DEVICE __device__ __forceinline__
-#define OUTLINED __device__ __noinline__  // In the place of DEVICE, for what is long and seldom called.
+// In the place of DEVICE, for what is long and seldom called.
+#define OUTLINED __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
 // Starts the program's one kernel, whose body follows and sees `args` and `shared`. The size of a
-// block is a multiple of WARP, and `blocks` of them should fit on a processor together. Shared
+// block is a multiple of WARP, and `blocks` of them should fit on a multiprocessor together. Shared
 // memory starts uninitialised. The driver reads the kernel's needs from `kernel_shape`.
-#define KERNEL(name, Args, Shared, threads, blocks)                                              \
-    extern "C" __device__ const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};   \
-    DEVICE void name##_body(const Args& args, Shared& shared);                                   \
-    extern "C" __global__ void __launch_bounds__(threads, blocks)                                \
-        name(const __grid_constant__ Args args) {                                                \
-        extern __shared__ __align__(128) u8 shared_bytes[];                                      \
-        name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));                             \
-    }                                                                                            \
+#define KERNEL(name, Args, Shared, threads, blocks)                                            \
+    extern "C" __device__ const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)}; \
+    DEVICE void name##_body(const Args& args, Shared& shared);                                 \
+    extern "C" __global__ void __launch_bounds__(threads, blocks)                              \
+        name(const __grid_constant__ Args args) {                                              \
+        extern __shared__ __align__(128) u8 shared_bytes[];                                    \
+        name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));                           \
+    }                                                                                          \
     DEVICE void name##_body(const Args& args, Shared& shared)
 
 // ---- Indices
@@ -69,22 +70,28 @@ DEVICE u32 shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0u, valu
 DEVICE LaneMask ballot(bool flag) { return __ballot_sync(~0u, flag); }
 
 // The lanes that have the same value as this one. It is quick where few values differ.
-DEVICE LaneMask lanes_alike(u32 value) { return __match_any_sync(~0u, value); }
+DEVICE LaneMask match_any(u32 value) { return __match_any_sync(~0u, value); }
 
 DEVICE u32 warp_max(u32 value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(~0u, value);
 #else
-    UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) value = max(value, __shfl_xor_sync(~0u, value, distance));
+    UNROLL
+    for (u32 distance = 1; distance < WARP; distance *= 2) {
+        value = max(value, __shfl_xor_sync(~0u, value, distance));
+    }
     return value;
 #endif
 }
 
-DEVICE u32 warp_total(u32 value) {
+DEVICE u32 warp_sum(u32 value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_add_sync(~0u, value);
 #else
-    UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) value += __shfl_xor_sync(~0u, value, distance);
+    UNROLL
+    for (u32 distance = 1; distance < WARP; distance *= 2) {
+        value += __shfl_xor_sync(~0u, value, distance);
+    }
     return value;
 #endif
 }
@@ -116,42 +123,89 @@ DEVICE u16 narrow_half(f32 value) {
     return bits;
 }
 
-// ---- C's maths functions, for f32 and f64. Those on the first line are exact or correctly rounded.
+// ---- C's maths functions, for f32 and f64. Those on the first line are exact or correctly
+// rounded.
 
-#define LIBM(name)                                                                                  \
-    template <class... More> DEVICE f32 name(f32 a, More... more) { return ::name##f(a, more...); } \
-    template <class... More> DEVICE f64 name(f64 a, More... more) { return ::name(a, more...); }
+#define LIBM(name)                         \
+    template <class... More>               \
+    DEVICE f32 name(f32 a, More... more) { \
+        return ::name##f(a, more...);      \
+    }                                      \
+    template <class... More>               \
+    DEVICE f64 name(f64 a, More... more) { \
+        return ::name(a, more...);         \
+    }
 namespace libm {
-LIBM(sqrt) LIBM(fma) LIBM(fmod) LIBM(fabs) LIBM(floor) LIBM(ceil) LIBM(round) LIBM(rint) LIBM(trunc)
-LIBM(exp) LIBM(exp2) LIBM(expm1) LIBM(log) LIBM(log2) LIBM(log10) LIBM(log1p) LIBM(pow) LIBM(cbrt) LIBM(hypot)
-LIBM(sin) LIBM(cos) LIBM(tan) LIBM(asin) LIBM(acos) LIBM(atan) LIBM(atan2) LIBM(sinh) LIBM(cosh) LIBM(tanh)
-}
+LIBM(sqrt)
+LIBM(fma)
+LIBM(fmod)
+LIBM(fabs)
+LIBM(floor)
+LIBM(ceil)
+LIBM(round)
+LIBM(rint)
+LIBM(trunc)
+LIBM(exp)
+LIBM(exp2)
+LIBM(expm1)
+LIBM(log)
+LIBM(log2)
+LIBM(log10)
+LIBM(log1p)
+LIBM(pow)
+LIBM(cbrt)
+LIBM(hypot)
+LIBM(sin)
+LIBM(cos)
+LIBM(tan)
+LIBM(asin)
+LIBM(acos)
+LIBM(atan)
+LIBM(atan2)
+LIBM(sinh)
+LIBM(cosh)
+LIBM(tanh)
+}  // namespace libm
 #undef LIBM
 
 // ---- Wide accesses
 
 // Moves BYTES bytes, a power of two up to 16, in one access on each side. Both places are aligned
 // to BYTES, and may hold any type.
-template <u32 BYTES> DEVICE void move_aligned(void* to, const void* from) {
-    if constexpr (BYTES == 16) *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
-    else if constexpr (BYTES == 8) *static_cast<uint2*>(to) = *static_cast<const uint2*>(from);
-    else if constexpr (BYTES == 4) *static_cast<u32*>(to) = *static_cast<const u32*>(from);
-    else if constexpr (BYTES == 2) *static_cast<u16*>(to) = *static_cast<const u16*>(from);
-    else *static_cast<u8*>(to) = *static_cast<const u8*>(from);
+template <u32 BYTES>
+DEVICE void move_aligned(void* to, const void* from) {
+    if constexpr (BYTES == 16) {
+        *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
+    } else if constexpr (BYTES == 8) {
+        *static_cast<uint2*>(to) = *static_cast<const uint2*>(from);
+    } else if constexpr (BYTES == 4) {
+        *static_cast<u32*>(to) = *static_cast<const u32*>(from);
+    } else if constexpr (BYTES == 2) {
+        *static_cast<u16*>(to) = *static_cast<const u16*>(from);
+    } else {
+        *static_cast<u8*>(to) = *static_cast<const u8*>(from);
+    }
 }
 
 // Copies bytes at any alignment: how a local value is seen as another type.
-template <u32 BYTES> DEVICE void move_bytes(void* to, const void* from) { memcpy(to, from, BYTES); }
+template <u32 BYTES>
+DEVICE void move_bytes(void* to, const void* from) {
+    memcpy(to, from, BYTES);
+}
 
 // Starts a move of 4, 8 or 16 aligned bytes from global to shared memory. Nothing may touch the
 // target until this thread has called `wait_for_copies`.
-template <u32 BYTES> DEVICE void copy_async(void* to, const void* from) {
+template <u32 BYTES>
+DEVICE void copy_async(void* to, const void* from) {
 #if __CUDA_ARCH__ >= 800
     u32 place = u32(__cvta_generic_to_shared(to));
-    if constexpr (BYTES == 16)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from) : "memory");
-    else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place), "l"(from), "n"(BYTES) : "memory");
+    if constexpr (BYTES == 16) {
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from)
+                     : "memory");
+    } else {
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place), "l"(from), "n"(BYTES)
+                     : "memory");
+    }
 #else
     move_aligned<BYTES>(to, from);
 #endif
@@ -163,25 +217,49 @@ DEVICE void wait_for_copies() {
 #endif
 }
 
-// A hint, given by a whole block, that a range of at least 32 bytes of global memory will be read soon.
+// A hint, given by a whole block, that a range of at least 32 bytes of global memory will be read
+// soon.
 DEVICE void prefetch(const void* start, u32 bytes) {
 #if __CUDA_ARCH__ >= 900
     u64 aligned = (u64(start) + 15) / 16 * 16;
-    if (threadIdx.x == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "r"((bytes - 15) / 16 * 16));
+    if (threadIdx.x == 0) {
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned),
+                     "r"((bytes - 15) / 16 * 16));
+    }
 #else
-    for (u32 at = threadIdx.x * 128; at < bytes; at += blockDim.x * 128) asm volatile("prefetch.global.L2 [%0];" ::"l"(u64(start) + at));
+    for (u32 at = threadIdx.x * 128; at < bytes; at += blockDim.x * 128) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(u64(start) + at));
+    }
 #endif
 }
 
 // ---- Atomics on a u32 or a u64, shared or global. Each returns the old value and orders nothing.
 // Lanes that collide are served in no promised order. Min and max take an i32 or an i64 too.
 
-template <class T> DEVICE T atomic_add(T* place, T value) { return atomicAdd(place, value); }
-template <class T> DEVICE T atomic_and(T* place, T value) { return atomicAnd(place, value); }
-template <class T> DEVICE T atomic_or(T* place, T value) { return atomicOr(place, value); }
-template <class T> DEVICE T atomic_min(T* place, T value) { return atomicMin(place, value); }
-template <class T> DEVICE T atomic_max(T* place, T value) { return atomicMax(place, value); }
-template <class T> DEVICE T atomic_exchange(T* place, T value) { return atomicExch(place, value); }
+template <class T>
+DEVICE T atomic_add(T* place, T value) {
+    return atomicAdd(place, value);
+}
+template <class T>
+DEVICE T atomic_and(T* place, T value) {
+    return atomicAnd(place, value);
+}
+template <class T>
+DEVICE T atomic_or(T* place, T value) {
+    return atomicOr(place, value);
+}
+template <class T>
+DEVICE T atomic_min(T* place, T value) {
+    return atomicMin(place, value);
+}
+template <class T>
+DEVICE T atomic_max(T* place, T value) {
+    return atomicMax(place, value);
+}
+template <class T>
+DEVICE T atomic_exchange(T* place, T value) {
+    return atomicExch(place, value);
+}
 
 // ---- Global memory that other blocks use at the same time
 
@@ -196,15 +274,17 @@ DEVICE u64 load_relaxed(const u64* place) {
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(place) : "memory");
     return value;
 }
-template <class T> DEVICE void store_relaxed(T* place, T value) {
-    if constexpr (sizeof(T) == 8)
+template <class T>
+DEVICE void store_relaxed(T* place, T value) {
+    if constexpr (sizeof(T) == 8) {
         asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(place), "l"(value) : "memory");
-    else if constexpr (sizeof(T) == 4)
+    } else if constexpr (sizeof(T) == 4) {
         asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(place), "r"(value) : "memory");
-    else if constexpr (sizeof(T) == 2)
+    } else if constexpr (sizeof(T) == 2) {
         asm volatile("st.relaxed.gpu.global.u16 [%0], %1;" ::"l"(place), "h"(value) : "memory");
-    else
+    } else {
         asm volatile("st.relaxed.gpu.global.u8 [%0], %1;" ::"l"(place), "r"(u32(value)) : "memory");
+    }
 }
 
 // The same for mapped memory, which the host may be reading.
@@ -223,6 +303,16 @@ DEVICE void store_release(u32* place, u32 value) {
 }
 DEVICE u32 atomic_add_acq_rel(u32* place, u32 value) {
     u32 old;
-    asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], %2;" : "=r"(old) : "l"(place), "r"(value) : "memory");
+    asm volatile("atom.acq_rel.gpu.global.add.u32 %0, [%1], %2;"
+                 : "=r"(old)
+                 : "l"(place), "r"(value)
+                 : "memory");
     return old;
 }
+
+// ---- Names that CUDA has taken
+
+// CUDA has global overloads of `min` and `max`, which are not constexpr and convert their operands
+// silently. Overload resolution would prefer them to the kernels' own templates in item.cuh.
+#define min upsweep_min
+#define max upsweep_max

@@ -18,24 +18,30 @@ struct Stretch {
     DEVICE bool is_own(u32 len) const { return lane_index() - 1 < WARP - 2 && first < i32(len); }
 
     DEVICE void load(u32 len, const TileMemory& memory) {
-        UNROLL for (u32 i = 0; i < STRETCH; i++) words[i] = first < 0 ? 0 : ~0u;
+        UNROLL
+        for (u32 i = 0; i < STRETCH; i++) words[i] = first < 0 ? 0 : ~0u;
         if (u32(first) >= len) return;
-        UNROLL for (u32 i = 0; i < STRETCH; i += 2) move_aligned<8>(words + i, memory.words + first + i);
+        UNROLL
+        for (u32 i = 0; i < STRETCH; i += 2) move_aligned<8>(words + i, memory.words + first + i);
     }
     DEVICE void store(TileMemory& memory) const {
-        UNROLL for (u32 i = 0; i < STRETCH; i += 2) move_aligned<8>(memory.words + first + i, words + i);
+        UNROLL
+        for (u32 i = 0; i < STRETCH; i += 2) move_aligned<8>(memory.words + first + i, words + i);
     }
 
     // Rounds of swapping neighbours: as many as a bin has words are enough to sort it.
     DEVICE void sort(u32 rounds) {
         auto order = [](u32& left, u32& right) {
-            u32 low = lesser(left, right);
-            right = greater(left, right), left = low;
+            u32 low = min(left, right);
+            right = max(left, right), left = low;
         };
-        NO_UNROLL for (u32 round = 0; round < rounds; round += 2) {
-            UNROLL for (u32 i = 0; i < STRETCH; i += 2) order(words[i], words[i + 1]);
+        NO_UNROLL
+        for (u32 round = 0; round < rounds; round += 2) {
+            UNROLL
+            for (u32 i = 0; i < STRETCH; i += 2) order(words[i], words[i + 1]);
             u32 before = shuffle_up(words[STRETCH - 1], 1), after = from_above(words[0]);
-            UNROLL for (u32 i = 1; i + 1 < STRETCH; i += 2) order(words[i], words[i + 1]);
+            UNROLL
+            for (u32 i = 1; i + 1 < STRETCH; i += 2) order(words[i], words[i + 1]);
             if (lane_index() > 0) order(before, words[0]);
             if (lane_index() < WARP - 1) order(words[STRETCH - 1], after);
         }
@@ -44,9 +50,13 @@ struct Stretch {
     // Bit `i` says that word `i` has the coarse rank of the next one.
     DEVICE u32 ties(u32 len) const {
         u32 ties = 0, after = from_above(words[0]);
-        UNROLL for (u32 i = 0; i < STRETCH; i++)
-            if ((words[i] ^ (i + 1 < STRETCH ? words[(i + 1) % STRETCH] : after)) <= INDEX_MASK) ties |= 1u << i;
-        return u32(first) >= len ? 0 : ties & u32((1ull << lesser(len - 1 - first, STRETCH)) - 1);
+        UNROLL
+        for (u32 i = 0; i < STRETCH; i++) {
+            if ((words[i] ^ (i + 1 < STRETCH ? words[(i + 1) % STRETCH] : after)) <= INDEX_MASK) {
+                ties |= 1u << i;
+            }
+        }
+        return u32(first) >= len ? 0 : ties & u32((1ull << min(len - 1 - first, STRETCH)) - 1);
     }
 
     static DEVICE u32 from_above(u32 value) { return shuffle(value, (lane_index() + 1) % WARP); }
@@ -55,13 +65,18 @@ struct Stretch {
 // Sorts each run of ties that starts in this thread's stretch, by insertion.
 DEVICE void break_ties(const Judge& judge, u32 first, u32 starts, u64 ties, TileMemory& memory) {
     auto probe = [&](u32 word) { return judge.probe(memory.keys().get(word & INDEX_MASK)); };
-    NO_UNROLL for (; starts != 0; starts &= starts - 1) {
+    NO_UNROLL
+    for (; starts != 0; starts &= starts - 1) {
         u32 at = trailing_zeros(starts), last = trailing_zeros(~(ties >> at));
         u32* run = memory.words + first + at;
-        NO_UNROLL for (u32 next = 1; next <= last; next++) {
+        NO_UNROLL
+        for (u32 next = 1; next <= last; next++) {
             u32 word = run[next], place = next;
             Probe key = probe(word);
-            NO_UNROLL for (; place > 0 && judge.less(key, probe(run[place - 1])); place--) run[place] = run[place - 1];
+            NO_UNROLL
+            for (; place > 0 && judge.less(key, probe(run[place - 1])); place--) {
+                run[place] = run[place - 1];
+            }
             run[place] = word;
         }
     }
@@ -69,7 +84,8 @@ DEVICE void break_ties(const Judge& judge, u32 first, u32 starts, u64 ties, Tile
 
 // Leaves the sorted order in the index bits of the words, or returns false if a bin is too full.
 // It needs a tile's worth of zeroed counters, and `fullest` zeroed.
-DEVICE bool sort_by_spread(const Judge& judge, const Slots& slots, const Range& range, TileMemory& memory) {
+DEVICE bool sort_by_spread(const Judge& judge, const Slots& slots, const Range& range,
+                           TileMemory& memory) {
     // Each word of padding has one of the last bins to itself.
     constexpr u32 SHIFT = INDEX_BITS + FINE_BITS;
     u32 spare = TILE - slots.padded_len(), len = slots.len;
@@ -77,7 +93,9 @@ DEVICE bool sort_by_spread(const Judge& judge, const Slots& slots, const Range& 
     Words words = {}, places = {};
     slots.each([&](u32 i) {
         u32 coarse = ruler.part(judge.rank(memory.keys().get(slots[i])));
-        words[i] = ((slots.is_padding(i) ? (slots[i] + spare) << FINE_BITS : coarse) << INDEX_BITS) + slots[i];
+        words[i] =
+            ((slots.is_padding(i) ? (slots[i] + spare) << FINE_BITS : coarse) << INDEX_BITS) +
+            slots[i];
     });
 
     u32 fullest = warp_max(count_words<SHIFT, ITEMS>(words, slots, THREADS, memory).fullest);
@@ -85,7 +103,8 @@ DEVICE bool sort_by_spread(const Judge& judge, const Slots& slots, const Range& 
     sync_block();
     fullest = memory.fullest;
     if (fullest > STRETCH) return false;
-    take_places<SHIFT>(words, slots, places, [&](u32 counter) { return atomic_add(&memory.counts[counter], 1u); });
+    take_places<SHIFT>(words, slots, places,
+                       [&](u32 counter) { return atomic_add(&memory.counts[counter], 1u); });
     place_words(words, slots, places, memory);
 
     Stretch stretch;

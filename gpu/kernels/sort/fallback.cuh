@@ -25,8 +25,8 @@ struct RunPair {
 
     DEVICE RunPair(u64 position, u32 pass, u64 len)
         : start(position >> (pass + 1) << (pass + 1)),
-          middle(lesser(start + (u64(1) << pass), len)),
-          end(lesser(middle + (u64(1) << pass), len)) {}
+          middle(min(start + (u64(1) << pass), len)),
+          end(min(middle + (u64(1) << pass), len)) {}
 };
 
 // Merges each pair of runs of `from` into `to`. Each thread writes an equal share of the output.
@@ -37,7 +37,7 @@ DEVICE bool merge_pass(const Level& level, u32 pass) {
     auto probe = [&](u64 i) { return judge.probe(field<0>(from.parts).get(i)); };
     auto less = [&](u64 i, u64 j) { return judge.less(probe(i), probe(j)); };
     u64 len = level.args.len, share = (len + THREADS - 1) / THREADS;
-    u64 place = lesser(thread_index() * share, len), last = lesser(place + share, len);
+    u64 place = min(thread_index() * share, len), last = min(place + share, len);
 
     // Find how much of the first run precedes this share. The share before it ends at the same cut.
     Offset* cuts = level.shared.tile.origins;
@@ -47,13 +47,15 @@ DEVICE bool merge_pass(const Level& level, u32 pass) {
     cuts[thread_index()] = taken;
     sync_block();
 
-    NO_UNROLL for (; place < last; runs = RunPair(place, pass, len), taken = 0) {
-        u64 stop = lesser(runs.end, last);
+    NO_UNROLL
+    for (; place < last; runs = RunPair(place, pass, len), taken = 0) {
+        u64 stop = min(runs.end, last);
         u64 a = runs.start + taken, b = runs.middle + (place - a);
         u64 a_end = stop == runs.end ? runs.middle : runs.start + cuts[thread_index() + 1];
         u64 b_end = runs.middle + (stop - a_end);
         if (a > a_end || b > b_end) return false;
-        NO_UNROLL for (; place < stop; place++) {
+        NO_UNROLL
+        for (; place < stop; place++) {
             bool overtakes = a < a_end && b < b_end && less(b, a);
             // This lets the commonest mistakes, such as `<=`, give up in the first pass.
             if (overtakes && less(a, b)) return false;
@@ -68,7 +70,8 @@ DEVICE void finish_by_merging(Level level) {
     // A pass whose runs are this long compares nothing, and only copies.
     constexpr u32 COPYING_PASS = 60;
     level.reads_spare = false;
-    NO_UNROLL for (u32 pass = 0; (u64(1) << pass) < level.args.len || level.reads_spare;) {
+    NO_UNROLL
+    for (u32 pass = 0; (u64(1) << pass) < level.args.len || level.reads_spare;) {
         level.writes_spare = !level.reads_spare;
         // A pass that fails is thrown away. Its source still has every pair, in some order.
         bool failed = sync_block_any(!merge_pass(level, pass));

@@ -9,7 +9,9 @@
 #include "sort/phase.cuh"
 #include "sort/runs.cuh"
 
-struct Extent { Offset start, len; };
+struct Extent {
+    Offset start, len;
+};
 
 struct Segment {
     Runs source;
@@ -23,14 +25,17 @@ struct ListedBin {
     u32 segment : 31;
     u32 settled : 1;  // Whether all its keys tie.
 };
-struct ListedTile { u32 segment, first_run, skip; };
+struct ListedTile {
+    u32 segment, first_run, skip;
+};
 
 // One level's counters. They are zero between launches.
 struct Progress {
     Phase bins, tiles;
     u32 strays, segments;
     u64 rows;
-    // For the first level: whether it writes its tiles back where they were; the blocks that have ended.
+    // For the first level: whether it writes its tiles back where they were; the blocks that have
+    // ended.
     u32 in_place, ended;
 };
 
@@ -98,7 +103,9 @@ struct Level {
     DEVICE const Lists& last_lists() const { return args.lists[1 - depth % 2]; }
     DEVICE Pairs from() const { return reads_spare ? Pairs(args.spare) : Pairs(args.pairs); }
     DEVICE Pairs to() const { return writes_spare ? Pairs(args.spare) : Pairs(args.pairs); }
-    static DEVICE u32 tile_at(const Args& args, u32 depth) { return depth == 0 ? args.first_tile : TILE; }
+    static DEVICE u32 tile_at(const Args& args, u32 depth) {
+        return depth == 0 ? args.first_tile : TILE;
+    }
     DEVICE u32 tile() const { return tile_at(args, depth); }
 
     // Where this thread's items of a task are. Scattered ones must have been mapped.
@@ -115,8 +122,11 @@ struct Level {
     }
 
     // Writes the tile, which `index` puts in its final order.
-    template <class Index> DEVICE void deliver(Offset start, u32 len, Index index) const {
-        if (writes_spare && thread_index() == 0) args.strays[atomic_add(&next().strays, 1u)] = {start, len};
+    template <class Index>
+    DEVICE void deliver(Offset start, u32 len, Index index) const {
+        if (writes_spare && thread_index() == 0) {
+            args.strays[atomic_add(&next().strays, 1u)] = {start, len};
+        }
         write_out(shared.tile.pairs(), len, to().from(start), index);
     }
 };

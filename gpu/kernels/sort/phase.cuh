@@ -10,8 +10,8 @@ struct Phase {
 };
 
 // Takes tasks until none is left, and then waits for those of other blocks. One thread has
-// `describe(ticket, task)` fill in the next task when `work(task, look_ahead)` calls `look_ahead()`,
-// which it must do once, best while it waits for memory.
+// `describe(ticket, task)` fill in the next task when `work(task, look_ahead)` calls
+// `look_ahead()`, which it must do once, best while it waits for memory.
 template <class Task, class Describe, class Work>
 DEVICE void work_through(Phase& phase, u32 count, Task (&drawn)[2], Describe describe, Work work) {
     if (count == 0) return;
@@ -24,7 +24,8 @@ DEVICE void work_through(Phase& phase, u32 count, Task (&drawn)[2], Describe des
     sync_block();
 
     u32 finished = 0;
-    NO_UNROLL for (; drawn[finished % 2].exists; finished++) {
+    NO_UNROLL
+    for (; drawn[finished % 2].exists; finished++) {
         u32 ticket = draw();
         work(drawn[finished % 2], [&] { read(ticket, drawn[(finished + 1) % 2]); });
         sync_block();

@@ -2,7 +2,9 @@
 #pragma once
 #include "sort/tile.cuh"
 
-struct Range { Rank low, width; };  // From `low` to `low + width`, both included.
+struct Range {
+    Rank low, width;
+};  // From `low` to `low + width`, both included.
 
 DEVICE u64 warp_max(u64 value) {
     u32 high = warp_max(u32(value >> 32));
@@ -14,12 +16,12 @@ DEVICE Range range_of(const Judge& judge, const Slots& slots, TileMemory& memory
     Rank low = ~Rank(0), high = 0;
     slots.each([&](u32 i) {
         Rank rank = judge.rank(memory.keys().get(slots[i]));
-        low = lesser(low, rank), high = greater(high, rank);
+        low = min(low, rank), high = max(high, rank);
     });
     low = ~warp_max(~low), high = warp_max(high);
     if (lane_index() == 0) memory.lows[warp_index()] = low, memory.highs[warp_index()] = high;
     sync_block();
-    u32 warp = lesser(lane_index(), WARPS - 1);
+    u32 warp = min(lane_index(), WARPS - 1);
     low = ~warp_max(~memory.lows[warp]);
     return {low, warp_max(memory.highs[warp]) - low};
 }
@@ -35,14 +37,20 @@ struct Ruler {
         return {range, lift, u32(f32(parts) * 4294960000.0f / f32(top))};
     }
     // One part for each rank.
-    static DEVICE Ruler fine(const Range& range) { return {range, leading_zeros(range.width), 1u << bit_width(range.width)}; }
+    static DEVICE Ruler fine(const Range& range) {
+        return {range, leading_zeros(range.width), 1u << bit_width(range.width)};
+    }
 
     DEVICE bool tells_all_apart() const { return EXACT && bit_width(scale) > RANK_BITS - lift; }
 
     // The part that holds a rank of the range, and the part nearest to any rank.
     DEVICE u32 part(Rank rank) const { return scaled(rank - range.low); }
-    DEVICE u32 nearest_part(Rank rank) const { return scaled(lesser(greater(rank, range.low) - range.low, range.width)); }
+    DEVICE u32 nearest_part(Rank rank) const {
+        return scaled(min(max(rank, range.low) - range.low, range.width));
+    }
 
 private:
-    DEVICE u32 scaled(Rank above) const { return u64(u32(above << lift >> (RANK_BITS - 32))) * scale >> 32; }
+    DEVICE u32 scaled(Rank above) const {
+        return u64(u32(above << lift >> (RANK_BITS - 32))) * scale >> 32;
+    }
 };

@@ -5,14 +5,17 @@
 
 DEVICE void describe_tile(const Level& level, u32 tiles, u32 ticket, Task& task) {
     ListedTile tile = {}, next = {};
-    if (level.depth > 0) tile = level.args.tiles[ticket], next = level.args.tiles[lesser(ticket + 1, tiles - 1)];
+    if (level.depth > 0) {
+        tile = level.args.tiles[ticket], next = level.args.tiles[min(ticket + 1, tiles - 1)];
+    }
     Segment segment = level.lists().segments[tile.segment];
     u32 number = ticket - segment.first_tile;
     Offset at = Offset(number) * level.tile(), rest = segment.extent.len - at;
 
     task.runs = segment.source;
-    task.cut = {tile.first_run, rest > level.tile() ? next.first_run + 1 : segment.source.count, tile.skip};
-    task.extent = {segment.extent.start + at, lesser<Offset>(rest, level.tile())};
+    task.cut = {tile.first_run, rest > level.tile() ? next.first_run + 1 : segment.source.count,
+                tile.skip};
+    task.extent = {segment.extent.start + at, min<Offset>(rest, level.tile())};
     task.settled = segment.split.method == Method::Settled;
     task.split = segment.split;
     task.row = segment.rows + Runs::entry(number, segment.split.bins + 1);
@@ -23,15 +26,18 @@ DEVICE void describe_tile(const Level& level, u32 tiles, u32 ticket, Task& task)
 DEVICE void load_splitters(const Level& level, const Task& task) {
     if (task.settled || !task.split.by_splitters()) return;
     u32 bins = task.split.bins, leaves = Splitters::leaves_for(bins);
-    NO_UNROLL for (u32 bin = thread_index(); bin < leaves; bin += THREADS) {
+    NO_UNROLL
+    for (u32 bin = thread_index(); bin < leaves; bin += THREADS) {
         u32 node = Splitters::node_of(bin, leaves);
         bool has_twin = bin + 1 < bins && level.lists().bins[task.first_bin + bin + 1].settled;
-        level.shared.splitters.tree[node] = level.args.splitters[task.first_bin + lesser(bin, bins - 2)];
+        level.shared.splitters.tree[node] =
+            level.args.splitters[task.first_bin + min(bin, bins - 2)];
         level.shared.splitters.twin_of[bin] = has_twin ? node : 0;
     }
 }
 
-template <class LookAhead> DEVICE void deal_tile(const Level& level, const Task& task, LookAhead look_ahead) {
+template <class LookAhead>
+DEVICE void deal_tile(const Level& level, const Task& task, LookAhead look_ahead) {
     Shared& shared = level.shared;
     TileMemory& memory = shared.tile;
     u32 len = task.extent.len, bins = task.split.bins;
@@ -51,25 +57,32 @@ template <class LookAhead> DEVICE void deal_tile(const Level& level, const Task&
 
     // Deal.
     Words words = {};
-    if (slots.any()) classify(level.judge(), task.split, shared.splitters, memory.keys(), slots, words);
+    if (slots.any()) {
+        classify(level.judge(), task.split, shared.splitters, memory.keys(), slots, words);
+    }
     slots.each([&](u32 i) { words[i] = word_in_bin(slots, i, words[i], bins, slots[i]); });
     u32 start = count_bins(words, slots, bins, memory).start;
     deal_in_order(words, slots, memory);
     if (thread_index() < bins) task.row[thread_index() * GROUP] = start;
     if (thread_index() == 0) task.row[bins * GROUP] = len;
     // The last tile also fills the rows that its group has left, since a group is loaded whole.
-    NO_UNROLL for (u32 row = 1; row <= task.rows_left; row++) {
-        NO_UNROLL for (u32 bin = thread_index(); bin <= bins; bin += THREADS) task.row[bin * GROUP + row] = 0;
+    NO_UNROLL
+    for (u32 row = 1; row <= task.rows_left; row++) {
+        NO_UNROLL
+        for (u32 bin = thread_index(); bin <= bins; bin += THREADS) task.row[bin * GROUP + row] = 0;
     }
 
     // Store.
-    store_stably(len, memory, [&](auto index) { write_out(memory.pairs(), len, level.to().from(task.extent.start), index); });
+    store_stably(len, memory, [&](auto index) {
+        write_out(memory.pairs(), len, level.to().from(task.extent.start), index);
+    });
 }
 
 DEVICE void deal_tiles(const Level& level) {
     Phase& phase = level.progress().tiles;
     u32 tiles = phase.tasks;
-    work_through(phase, tiles, level.shared.drawn,
+    work_through(
+        phase, tiles, level.shared.drawn,
         [&](u32 ticket, Task& task) { describe_tile(level, tiles, ticket, task); },
         [&](Task& task, auto look_ahead) { deal_tile(level, task, look_ahead); });
 }

@@ -9,30 +9,39 @@ constexpr DEVICE u32 access_bytes(u32 bytes, u32 alignment) {
 }
 
 // Both places are aligned to ALIGN, or else to the widest access that divides BYTES.
-template <u32 BYTES, u32 ALIGN = 16> DEVICE void move_wide(void* to, const void* from) {
+template <u32 BYTES, u32 ALIGN = 16>
+DEVICE void move_wide(void* to, const void* from) {
     constexpr u32 STEP = access_bytes(BYTES, ALIGN);
-    UNROLL for (u32 i = 0; i < BYTES; i += STEP)
+    UNROLL
+    for (u32 i = 0; i < BYTES; i += STEP) {
         move_aligned<STEP>(static_cast<u8*>(to) + i, static_cast<const u8*>(from) + i);
+    }
 }
 
 // Reads WORDS words from any address and touches no byte beside them. All but four of the bytes
 // lie in aligned words, and those four are at the two ends.
-template <u32 WORDS> DEVICE void load_unaligned(u8* to, const u8* from) {
+template <u32 WORDS>
+DEVICE void load_unaligned(u8* to, const u8* from) {
     u32 skip = u32(0 - u64(from)) % 4, ends = 0, words[WORDS + 1];
-    UNROLL for (u32 i = 0; i < 4; i++) ends |= u32(from[i < skip ? i : 4 * (WORDS - 1) + i]) << (8 * i);
-    UNROLL for (u32 i = 1; i < WORDS; i++) move_aligned<4>(&words[i], from + skip + 4 * (i - 1));
+    UNROLL
+    for (u32 i = 0; i < 4; i++) ends |= u32(from[i < skip ? i : 4 * (WORDS - 1) + i]) << (8 * i);
+    UNROLL
+    for (u32 i = 1; i < WORDS; i++) move_aligned<4>(&words[i], from + skip + 4 * (i - 1));
     words[0] = u32(u64(ends) << (32 - 8 * skip));
     words[WORDS] = ends >> (8 * skip);
-    UNROLL for (u32 i = 0; i < WORDS; i++) {
+    UNROLL
+    for (u32 i = 0; i < WORDS; i++) {
         u32 word = u32((u64(words[i + 1]) << 32 | words[i]) >> (32 - 8 * skip));
         move_aligned<4>(to + 4 * i, &word);
     }
 }
 
 // As `move_wide`, to a local aligned to 16, and quick even if `from` is not aligned to a word.
-template <u32 BYTES, u32 ALIGN> DEVICE void load_wide(void* to, const void* from) {
-    if constexpr (ALIGN == 1 && BYTES % 4 == 0 && BYTES >= 8)
+template <u32 BYTES, u32 ALIGN>
+DEVICE void load_wide(void* to, const void* from) {
+    if constexpr (ALIGN == 1 && BYTES % 4 == 0 && BYTES >= 8) {
         load_unaligned<BYTES / 4>(static_cast<u8*>(to), static_cast<const u8*>(from));
-    else
+    } else {
         move_wide<BYTES, ALIGN>(to, from);
+    }
 }

@@ -7,17 +7,21 @@ DEVICE u32 warp_index() { return thread_index() / WARP; }
 DEVICE LaneMask lanes_below() { return (LaneMask(1) << lane_index()) - 1; }
 
 // Applies `move` to each 32-bit word of an item.
-template <class T, class Move> DEVICE T by_words(const T& item, Move move) {
+template <class T, class Move>
+DEVICE T by_words(const T& item, Move move) {
     Payload<T> payload(item);
-    UNROLL for (u32 i = 0; i < payload.WORDS; i++) payload.words[i] = move(payload.words[i]);
+    UNROLL
+    for (u32 i = 0; i < payload.WORDS; i++) payload.words[i] = move(payload.words[i]);
     return payload.item();
 }
 
-template <class T> DEVICE T from_lane(const T& item, u32 lane) {
+template <class T>
+DEVICE T shuffle_item(const T& item, u32 lane) {
     return by_words(item, [&](u32 word) { return shuffle(word, lane); });
 }
 
 // The item of the lane `distance` below. The lowest lanes get their own.
-template <class T> DEVICE T from_below(const T& item, u32 distance) {
+template <class T>
+DEVICE T shuffle_item_up(const T& item, u32 distance) {
     return by_words(item, [&](u32 word) { return shuffle_up(word, distance); });
 }

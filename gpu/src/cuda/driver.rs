@@ -118,8 +118,10 @@ impl CudaDriver {
             warp: context.attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
             threads_per_block: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             shared_per_block: shared(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
-            shared_per_processor: shared(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
-            processors: context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            shared_per_multiprocessor: shared(
+                CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
+            )?,
+            multiprocessors: context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             memory: context.total_memory()?,
         };
         tracing::debug!(name, architecture, nvrtc = ?compiler.version(), ?limits, "open");
@@ -221,7 +223,7 @@ unsafe impl Driver for CudaDriver {
         let module = Arc::new(Module::load(&self.context, program.name, compiled, &self.limits)?);
         let kernel = Kernel {
             handle: Arc::as_ptr(&module).expose_provenance() as u64,
-            resident_blocks: module.blocks_per_processor * self.limits.processors,
+            resident_blocks: module.blocks_per_multiprocessor * self.limits.multiprocessors,
         };
         lock(&self.modules).push(module);
         Ok(kernel)

@@ -17,7 +17,7 @@ pub(super) struct Module {
     function: sys::CUfunction,
     name: &'static str,
     shape: Shape,
-    pub(super) blocks_per_processor: u32,
+    pub(super) blocks_per_multiprocessor: u32,
 }
 
 // SAFETY: any thread may use the driver's handles, and all may at once.
@@ -59,7 +59,7 @@ impl Module {
             function: ptr::null_mut(),
             name,
             shape,
-            blocks_per_processor: 0,
+            blocks_per_multiprocessor: 0,
         };
 
         // It compiled, so the name has no zero byte.
@@ -87,7 +87,7 @@ impl Module {
             return Err(too_large());
         }
         module.function = function;
-        module.blocks_per_processor = blocks.cast_unsigned();
+        module.blocks_per_multiprocessor = blocks.cast_unsigned();
         Ok(module)
     }
 

@@ -68,7 +68,7 @@ unsafe fn copy_strips(
     let items = strip * ((tiling.thread_bytes / weight).min(MOST_ITEMS) / strip).max(1);
     let mut launch = call.kernel("copy");
     launch
-        .sizes([("THREADS", tiling.threads), ("ITEMS", items), ("STRIP", strip)])
+        .sizes([("THREADS", tiling.threads), ("ITEMS", items), ("ACCESS_ITEMS", strip)])
         .source("Source", source)
         .sink("Sink", sink)
         .word(len as u64)

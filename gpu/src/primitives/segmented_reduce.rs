@@ -32,7 +32,7 @@ pub(crate) unsafe fn segmented_reduce(
             .sizes([
                 ("THREADS", threads),
                 ("ROWS", rows),
-                ("STRIP", strip),
+                ("ACCESS_ITEMS", strip),
                 ("CHUNK", tuning.chunk),
             ])
             .source("Source", &input.plan)
@@ -48,8 +48,8 @@ pub(crate) unsafe fn segmented_reduce(
         unsafe { launch.word(chunks as u64).run(chunks.div_ceil(threads / warp))? };
     }
 
-    // A warp has about a chunk of items, or fewer where that would leave processors idle.
-    let busy_warps = limits.processors as usize * 1024 / warp;
+    // A warp has about a chunk of items, or fewer where that would leave multiprocessors idle.
+    let busy_warps = limits.multiprocessors as usize * 1024 / warp;
     let per_warp =
         (tuning.chunk / input.len.div_ceil(segments)).min(segments / busy_warps).clamp(1, warp);
     let mut launch = call.kernel("segmented_reduce");

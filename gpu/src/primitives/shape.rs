@@ -131,7 +131,7 @@ pub(super) fn tiled<'c, 'a>(
         items * load.shared + (2 * items * load.stashed).div_ceil(tuning.stash_ratio)
     };
     // An odd number of strips keeps neighbouring threads in different banks of shared memory.
-    let share = (limits.shared_per_processor / 2 - 2048) / bytes(threads);
+    let share = (limits.shared_per_multiprocessor / 2 - 2048) / bytes(threads);
     let strips = (tiling.thread_bytes / load.weight).min(share).min(MOST_ITEMS) / strip;
     let items = strip * (strips.saturating_sub(1) | 1);
 
@@ -142,14 +142,14 @@ pub(super) fn tiled<'c, 'a>(
 
     let registers = (items * load.weight.max(2) + 3 * total_bytes) / 4 + tiling.spare_registers;
     let by_registers = tuning.registers / (threads * registers.next_multiple_of(8));
-    let by_shared = limits.shared_per_processor / (bytes(tile) + totals + 1024);
+    let by_shared = limits.shared_per_multiprocessor / (bytes(tile) + totals + 1024);
     let blocks = by_registers.min(by_shared).max(1);
 
     let tiles = len.div_ceil(tile);
     let board = call.board(tiles, total_bytes)?;
     let mut launch = call.kernel(name);
     launch
-        .sizes([("THREADS", threads), ("ITEMS", items), ("STRIP", strip), ("TILE", tile)])
+        .sizes([("THREADS", threads), ("ITEMS", items), ("ACCESS_ITEMS", strip), ("TILE", tile)])
         .sizes([
             ("BLOCKS", blocks),
             ("AHEAD", tuning.prefetch_bytes.checked_div(tile * load.read).unwrap_or(0)),

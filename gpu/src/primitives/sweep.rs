@@ -1,4 +1,4 @@
-//! The host's side of block/sweep.cuh.
+//! The host's side of block/grid_stride.cuh.
 
 use super::shape;
 use crate::call::Call;
@@ -10,7 +10,7 @@ pub(super) struct Sweep {
     threads: usize,
     rows: usize,
     strip: usize,
-    per_processor: usize,
+    per_multiprocessor: usize,
     /// As many blocks as run at once, or fewer if some would have no tile.
     pub(super) blocks: usize,
 }
@@ -28,19 +28,20 @@ impl Sweep {
         let (limits, threads, strip) = (call.limits(), tiling.threads, shape::strip(weight));
         let rows = ((tiling.thread_bytes / weight).min(MOST_ITEMS) / strip).max(1);
         let by_registers = tiling.blocks_by_registers(call.tuning().streaming.registers);
-        let by_shared = limits.shared_per_processor / (shared + 1024);
-        let per_processor = by_registers.min(by_shared).max(1);
-        let blocks =
-            len.div_ceil(threads * rows * strip).min(per_processor * limits.processors as usize);
-        Self { threads, rows, strip, per_processor, blocks }
+        let by_shared = limits.shared_per_multiprocessor / (shared + 1024);
+        let per_multiprocessor = by_registers.min(by_shared).max(1);
+        let blocks = len
+            .div_ceil(threads * rows * strip)
+            .min(per_multiprocessor * limits.multiprocessors as usize);
+        Self { threads, rows, strip, per_multiprocessor, blocks }
     }
 
     pub(super) fn sizes(&self) -> [(&'static str, usize); 4] {
         [
             ("THREADS", self.threads),
             ("ROWS", self.rows),
-            ("STRIP", self.strip),
-            ("BLOCKS", self.per_processor),
+            ("ACCESS_ITEMS", self.strip),
+            ("BLOCKS", self.per_multiprocessor),
         ]
     }
 }

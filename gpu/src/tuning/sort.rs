@@ -15,7 +15,7 @@ pub struct SortTuning {
     pub items: u32,
     /// The same in a pass over one digit.
     pub pass_items: u32,
-    /// How many blocks share a processor.
+    /// How many blocks share a multiprocessor.
     pub blocks: u32,
     /// The most shared memory that they take together. What they leave is the cache through which
     /// short runs are loaded, and so bounds how many are in flight.
@@ -63,7 +63,7 @@ impl SortTuning {
             lone_threads: block_threads(1024, limits),
             items: 15,
             pass_items: 19,
-            blocks: if limits.shared_per_processor >= 128 << 10 { 2 } else { 1 },
+            blocks: if limits.shared_per_multiprocessor >= 128 << 10 { 2 } else { 1 },
             shared_bytes: 196 << 10,
             bins: 512,
             levels: 61,

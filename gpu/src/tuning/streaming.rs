@@ -42,7 +42,7 @@ pub struct Streaming {
     pub prefetch_bytes: usize,
     /// The size of the look-back boards that are kept between calls.
     pub board_bytes: usize,
-    /// The registers of a processor.
+    /// The registers of a multiprocessor.
     pub registers: usize,
 }
 
@@ -60,7 +60,7 @@ impl Streaming {
         let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 16, spare_registers };
         Self {
             stash_ratio: 4,
-            board_bytes: (4 << 10) + limits.processors as usize * (1 << 10),
+            board_bytes: (4 << 10) + limits.multiprocessors as usize * (1 << 10),
             ..Self::with_tilings(limits, tiling)
         }
     }
@@ -80,8 +80,8 @@ impl Streaming {
             run_lengths: tiling(320, 240, 24),
             stash_ratio: 14,
             member_bytes: 64,
-            prefetch_bytes: limits.processors as usize * (24 << 10),
-            board_bytes: (4 << 10) + limits.processors as usize * (12 << 10),
+            prefetch_bytes: limits.multiprocessors as usize * (24 << 10),
+            board_bytes: (4 << 10) + limits.multiprocessors as usize * (12 << 10),
             registers: 64 << 10,
         }
     }

@@ -12,11 +12,11 @@ pub struct Toolbox {
     pub merge: Tiling,
     pub min_index: Tiling,
     pub scatter_reduce: Tiling,
-    /// For a `scatter_reduce` whose places need a whole processor's shared memory.
+    /// For a `scatter_reduce` whose places need a whole multiprocessor's shared memory.
     pub scatter_reduce_alone: Tiling,
     pub search: Tiling,
     pub segmented_reduce: Tiling,
-    /// The shared memory of a `scatter_reduce` block that shares its processor.
+    /// The shared memory of a `scatter_reduce` block that shares its multiprocessor.
     pub slot_bytes: usize,
     /// The fewest items for each place that make it worth gathering them in shared memory.
     pub items_per_place: usize,
@@ -70,7 +70,7 @@ impl Toolbox {
 }
 
 impl Tiling {
-    /// How many blocks share a processor that has this many registers.
+    /// How many blocks share a multiprocessor that has this many registers.
     pub(crate) fn blocks_by_registers(&self, registers: usize) -> usize {
         let each = (self.thread_bytes / 4 + self.spare_registers).next_multiple_of(8);
         // Every supported card holds 1024 threads, and a tighter bound only costs registers.

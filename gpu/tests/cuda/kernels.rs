@@ -23,7 +23,7 @@ pub(crate) fn probe(shared_bytes: usize) -> Program {
 pub(crate) fn run_probe(driver: &CudaDriver) -> (f64, f64) {
     let x = 1.0 + 1.0 / 8192f32;
     let kernel = driver.compile(&probe(driver.limits().shared_per_block)).unwrap();
-    assert_eq!(kernel.resident_blocks, driver.limits().processors);
+    assert_eq!(kernel.resident_blocks, driver.limits().multiprocessors);
     let answer = driver.allocate_mapped(8).unwrap();
     let arguments = [answer.address, f64::from(x).to_bits()];
     // SAFETY: the kernel writes the eight mapped bytes, which are read after the wait.

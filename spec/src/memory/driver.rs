@@ -64,10 +64,10 @@ pub struct Limits {
     pub threads_per_block: u32,
     /// The most bytes of shared memory that a block can have.
     pub shared_per_block: usize,
-    /// The bytes of shared memory that the blocks on one processor divide among them.
-    pub shared_per_processor: usize,
-    /// How many processors run blocks side by side.
-    pub processors: u32,
+    /// The bytes of shared memory that the blocks on one multiprocessor divide among them.
+    pub shared_per_multiprocessor: usize,
+    /// How many multiprocessors run blocks side by side.
+    pub multiprocessors: u32,
     /// The bytes of device memory.
     pub memory: usize,
 }

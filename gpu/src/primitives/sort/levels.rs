@@ -26,7 +26,7 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
     let tile = shape.tile();
 
     // A short input is cut finer, so that every block has some of it.
-    let blocks = (call.limits().processors * shape.blocks) as usize;
+    let blocks = (call.limits().multiprocessors * shape.blocks) as usize;
     let full_bucket = tile * tuning.bucket_percent / 100;
     let bucket = len.div_ceil(blocks).max(tuning.least_bucket).min(full_bucket);
     let even_share = len.div_ceil(len.div_ceil(tile).next_multiple_of(blocks));

@@ -73,12 +73,12 @@ impl Rows {
         call: &'c mut Call<'a>,
         name: &'static str,
     ) -> (Launch<'c, 'a>, usize) {
-        // A run has a fixed amount of the widest copy, or less where that leaves processors idle.
+        // A run has a fixed amount of the widest copy, or less where that leaves multiprocessors idle.
         let copied = |vector: &Vector| {
             vector.home.ty.size() / if vector.way == Way::Walked { GROUP } else { 1 }
         };
         let widest = self.vectors.iter().map(copied).fold(1, usize::max);
-        let share = self.len.div_ceil(call.limits().processors as usize);
+        let share = self.len.div_ceil(call.limits().multiprocessors as usize);
         let rows = (call.tuning().sort.row_bytes / widest).min(share).max(1);
 
         let mut launch = self.start(call, name);

@@ -38,7 +38,7 @@ pub(crate) unsafe fn segmented_sort(
     }
 
     let heads = heads()?;
-    let share = keys.len.div_ceil((limits.processors * shape.blocks) as usize);
+    let share = keys.len.div_ceil((limits.multiprocessors * shape.blocks) as usize);
     let stretch =
         share.max(tuning.sort.least_tile).min(tuning.toolbox.tiles_per_block * shape.tile());
     let mut launch = call.kernel("segmented_sort");

@@ -20,8 +20,8 @@ pub(super) struct Shape {
 impl Shape {
     /// The largest tile that fits. A block loses threads rather than give each only a few items.
     pub(super) fn of(job: &Job<'_>, tuning: &SortTuning, limits: &Limits) -> Self {
-        // The system keeps a kilobyte of a processor's shared memory for each block.
-        let shared = limits.shared_per_processor.min(tuning.shared_bytes);
+        // The system keeps a kilobyte of a multiprocessor's shared memory for each block.
+        let shared = limits.shared_per_multiprocessor.min(tuning.shared_bytes);
         let share = shared / tuning.blocks as usize - 1024;
         let budget = share.min(limits.shared_per_block);
         let needs = SharedMemory::of(job, limits.warp);

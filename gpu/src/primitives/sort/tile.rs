@@ -6,7 +6,7 @@ use super::{Job, Shape};
 use crate::call::Call;
 use crate::tuning::SortTuning;
 
-/// A tile that holds the job, if there is one. A block that is alone can have a whole processor.
+/// A tile that holds the job, if there is one. A block that is alone can have a whole multiprocessor.
 pub(super) fn fitting(call: &Call<'_>, job: &Job<'_>) -> Option<Shape> {
     let (tuning, limits) = (&job.tuning(call), call.limits());
     let threads = tuning.lone_threads.min(limits.threads_per_block);

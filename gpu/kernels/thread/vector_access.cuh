@@ -1,0 +1,221 @@
+// Strips: a few neighbouring items that one thread loads or stores with wide accesses.
+#pragma once
+#include "sink.cuh"
+#include "thread/bytes.cuh"
+
+template <class T, u32 N>
+struct alignas(16) Items {
+    T at[N];
+    DEVICE T& operator[](u32 i) { return at[i]; }
+    DEVICE const T& operator[](u32 i) const { return at[i]; }
+};
+
+template <u32 N, class Make>
+DEVICE auto make_items(Make make) {
+    Items<Plain<decltype(make(0))>, N> items;
+    UNROLL
+    for (u32 i = 0; i < N; i++) items[i] = make(i);
+    return items;
+}
+
+// Where ROWS strips of ACCESS_ITEMS items, a power of two, start. If EVEN, each start is a multiple
+// of ACCESS_ITEMS.
+template <u32 ROWS, u32 ACCESS_ITEMS, bool EVEN = true>
+struct VectorAccesses {
+    u64 start[ROWS];
+};
+
+// How a block deals out `count` items: strips go round its threads, one row after another, so
+// that accesses coalesce. Fewer than ACCESS_ITEMS items are left over, from `whole` on.
+template <u32 THREADS, u32 ROWS, u32 ACCESS_ITEMS>
+struct StripedAccesses {
+    u32 whole;
+    DEVICE explicit StripedAccesses(u32 count) : whole(count - count % ACCESS_ITEMS) {}
+
+    DEVICE u32 offset(u32 row) const { return (row * THREADS + thread_index()) * ACCESS_ITEMS; }
+    DEVICE bool has(u32 row) const { return offset(row) < whole; }
+
+    // This thread's strips, if it has row 0. That row stands in for any that it lacks, so that no
+    // load waits behind a branch.
+    DEVICE VectorAccesses<ROWS, ACCESS_ITEMS> strips(u64 first) const {
+        VectorAccesses<ROWS, ACCESS_ITEMS> strips;
+        UNROLL
+        for (u32 row = 0; row < ROWS; row++) strips.start[row] = first + offset(has(row) ? row : 0);
+        return strips;
+    }
+};
+
+// ---- `load(faults, source, strips)` gives the items of the strips, one strip after another. It
+// starts every load before it calls any function.
+
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load_singly(const Faults& faults, const Source& source,
+                        const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    return make_items<ROWS * ACCESS_ITEMS>([&](u32 i) {
+        return source.at(faults, strips.start[i / ACCESS_ITEMS] + i % ACCESS_ITEMS);
+    });
+}
+
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults& faults, const Source& source,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    return load_singly(faults, source, strips);
+}
+
+template <class T, u32 ALIGN, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults&, const Column<T, ALIGN>& column,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    constexpr u32 KNOWN = EVEN ? ALIGN : access_bytes(sizeof(T), ALIGN);
+    Items<T, ROWS * ACCESS_ITEMS> items;
+    UNROLL
+    for (u32 row = 0; row < ROWS; row++) {
+        load_wide<ACCESS_ITEMS * sizeof(T), KNOWN>(&items[row * ACCESS_ITEMS],
+                                                   column.items + strips.start[row]);
+    }
+    return items;
+}
+
+template <u32 BITS, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults&, const Packed<BITS>& packed,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    // A strip takes WORDS words once it is shifted to the top of the first, and may spill into one
+    // more.
+    constexpr u32 WORDS = (ACCESS_ITEMS * BITS + 31) / 32;
+    constexpr bool SPILLS =
+        !EVEN || (ACCESS_ITEMS * BITS % 32 != 0 && 32 % (ACCESS_ITEMS * BITS) != 0);
+    Items<u32, ROWS * ACCESS_ITEMS> symbols;
+    UNROLL
+    for (u32 row = 0; row < ROWS; row++) {
+        u64 bit = strips.start[row] * BITS;
+        u32 words[WORDS + 1] = {};
+        auto from_bit = [&](u32 word, u32 shift) {
+            return u32((u64(words[word]) << 32 | words[word + 1]) << shift >> 32);
+        };
+        UNROLL
+        for (u32 i = 0; i < WORDS + SPILLS; i++) words[i] = swap_bytes(packed.words[bit / 32 + i]);
+        UNROLL
+        for (u32 i = 0; i < WORDS; i++) words[i] = from_bit(i, bit % 32);
+        UNROLL
+        for (u32 i = 0; i < ACCESS_ITEMS; i++) {
+            symbols[row * ACCESS_ITEMS + i] = from_bit(i * BITS / 32, i * BITS % 32) >> (32 - BITS);
+        }
+    }
+    return symbols;
+}
+
+template <class Source, class Function, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults& faults, const Map<Source, Function>& map,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    if constexpr (IS_WIDE<ItemOf<Source>>) {
+        return load_singly(faults, map, strips);
+    } else {
+        auto inputs = load(faults, map.source, strips);
+        return make_items<ROWS * ACCESS_ITEMS>(
+            [&](u32 i) { return map.function(faults, inputs[i]); });
+    }
+}
+
+template <u32 N, class... T>
+DEVICE auto zip_items(const Items<T, N>&... fields) {
+    return make_items<N>([&](u32 i) { return record(fields[i]...); });
+}
+
+template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    return zip_items<ROWS * ACCESS_ITEMS>(load(faults, field<I>(zip.parts), strips)...);
+}
+
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults& faults, const Window<Source>& window,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    VectorAccesses<ROWS, ACCESS_ITEMS, false> shifted;
+    UNROLL
+    for (u32 row = 0; row < ROWS; row++) shifted.start[row] = window.start + strips.start[row];
+    return load(faults, window.source, shifted);
+}
+
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults& faults, const Rev<Source>& rev,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    VectorAccesses<ROWS, ACCESS_ITEMS, false> mirrored;
+    UNROLL
+    for (u32 row = 0; row < ROWS; row++) {
+        mirrored.start[row] = rev.len - ACCESS_ITEMS - strips.start[row];
+    }
+    auto backwards = load(faults, rev.source, mirrored);
+    return make_items<ROWS * ACCESS_ITEMS>(
+        [&](u32 i) { return backwards[i ^ (ACCESS_ITEMS - 1)]; });
+}
+
+// After a fault it goes on with item 0, which keeps the loads free of branches.
+template <class Source, class Positions, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+DEVICE auto load(const Faults& faults, const Gather<Checked<Source>, Positions>& gather,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+    auto positions = load(faults, gather.positions, strips);
+    VectorAccesses<ROWS * ACCESS_ITEMS, 1> singles;
+    UNROLL
+    for (u32 i = 0; i < ROWS * ACCESS_ITEMS; i++) {
+        singles.start[i] = faults.in_range(positions[i], gather.source.len) ? positions[i] : 0;
+    }
+    if (gather.source.len == 0) return Items<ItemOf<Source>, ROWS * ACCESS_ITEMS>{};
+    return load(faults, gather.source.source, singles);
+}
+
+// ---- `store(faults, sink, start, items)` puts a strip of N items, at a multiple of N.
+
+template <class Sink, class T, u32 N>
+DEVICE void store(const Faults& faults, const Sink& sink, u64 start, const Items<T, N>& items) {
+    UNROLL
+    for (u32 i = 0; i < N; i++) sink.put(faults, start + i, items[i]);
+}
+
+template <class T, u32 ALIGN, u32 N>
+DEVICE void store(const Faults&, const Column<T, ALIGN>& column, u64 start,
+                  const Items<T, N>& items) {
+    move_wide<N * sizeof(T), ALIGN>(column.items + start, &items);
+}
+
+template <class Function, class Sink, class T, u32 N>
+DEVICE void store(const Faults& faults, const Mapped<Function, Sink>& mapped, u64 start,
+                  const Items<T, N>& items) {
+    if constexpr (IS_WIDE<decltype(mapped.function(faults, items[0]))>) {
+        NO_UNROLL
+        for (u32 i = 0; i < N; i++) mapped.put(faults, start + i, items[i]);
+    } else {
+        store(faults, mapped.sink, start,
+              make_items<N>([&](u32 i) { return mapped.function(faults, items[i]); }));
+    }
+}
+
+template <u32 I, class T, u32 N>
+DEVICE auto field_of_items(const Items<T, N>& items) {
+    return make_items<N>([&](u32 i) { return field<I>(items[i]); });
+}
+
+template <u32... I, class... Parts, class T, u32 N>
+DEVICE void store(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip, u64 start,
+                  const Items<T, N>& items) {
+    (store(faults, field<I>(zip.parts), start, field_of_items<I>(items)), ...);
+}
+
+// How many items a sink starts after a place where a warp's stores would fill whole lines.
+template <class Sink>
+DEVICE u32 misalignment_of(const Sink&) {
+    return 0;
+}
+template <class T, u32 ALIGN>
+DEVICE u32 misalignment_of(const Column<T, ALIGN>& column) {
+    return u32(u64(column.items)) / u32(sizeof(T));
+}
+
+// Whether a strip goes to a sink in one piece. If not, single items coalesce better.
+template <class Sink>
+constexpr bool TAKES_VECTOR_STORES = true;
+template <class T, u32 ALIGN>
+constexpr bool TAKES_VECTOR_STORES<Column<T, ALIGN>> = ALIGN == 16;
+template <class Function, class Sink>
+constexpr bool TAKES_VECTOR_STORES<Mapped<Function, Sink>> = TAKES_VECTOR_STORES<Sink>;
+template <class Order, class... Parts>
+constexpr bool TAKES_VECTOR_STORES<ZipOf<Order, Parts...>> =
+    (true && ... && TAKES_VECTOR_STORES<Parts>);
