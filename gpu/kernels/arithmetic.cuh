@@ -8,12 +8,25 @@
 template <class T>
 using Wrapping = Choose<sizeof(T) == 8, u64, u32>;
 
+// Cuts the result of an operation down to a T. NVIDIA's assembler (CUDA 13.0) does not wrap a
+// 16-bit negation whose result is then widened or compared, so -32768 becomes +32768. The optimiser
+// can make a negation of a sum or a product too, so each is hidden from it, which keeps the work in
+// 32 bits.
+template <class T>
+DEVICE T wrap(Wrapping<T> result) {
+    if constexpr (sizeof(T) == 2) {
+        return T(opaque(result));
+    } else {
+        return T(result);
+    }
+}
+
 template <class T>
 DEVICE T sum(T a, T b) {
     if constexpr (IS_FLOAT<T>) {
         return a + b;
     } else {
-        return T(Wrapping<T>(a) + Wrapping<T>(b));
+        return wrap<T>(Wrapping<T>(a) + Wrapping<T>(b));
     }
 }
 template <class T>
@@ -21,7 +34,7 @@ DEVICE T product(T a, T b) {
     if constexpr (IS_FLOAT<T>) {
         return a * b;
     } else {
-        return T(Wrapping<T>(a) * Wrapping<T>(b));
+        return wrap<T>(Wrapping<T>(a) * Wrapping<T>(b));
     }
 }
 
@@ -110,7 +123,7 @@ DEVICE T difference(T a, T b) {
     if constexpr (IS_FLOAT<T>) {
         return a - b;
     } else {
-        return T(Wrapping<T>(a) - Wrapping<T>(b));
+        return wrap<T>(Wrapping<T>(a) - Wrapping<T>(b));
     }
 }
 template <class T>

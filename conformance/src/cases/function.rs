@@ -14,6 +14,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     };
     family("function/integers/item=i32", Clause::Integers, words);
     family("function/integers/item=narrow_and_wide", Clause::Integers, other_widths);
+    family("function/integers/item=i16", Clause::Integers, negations);
     family("function/floats/item=f32", Clause::Floats, singles);
     family("function/floats/item=f64", Clause::Floats, doubles);
     family("function/casts", Clause::Floats, casts);
@@ -98,6 +99,23 @@ fn other_widths<B: Backend>(dev: &B, cx: &Context) -> Check {
             a << (b & 63),
             (a as u64 % (b as u64 | 1)) as i64,
         ]
+    })
+}
+
+/// Each way to spell a negation wraps at the least `i16`, also when the result is then widened.
+fn negations<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let function = func!(|[a, b, c, d, e, f, g]: [i16; 7]| [
+        -a as i64,
+        (b * -1) as i64,
+        (!c + 1) as i64,
+        (d / -1) as i64,
+        e.abs() as i64,
+        (-f < 0) as i64,
+        (0 - g as u16) as i16 as i64,
+    ]);
+    agrees(dev, cx, function, &|[a, b, c, d, e, f, g]| {
+        let [a, b, c, d, f, g] = [a, b, c, d, f, g].map(i16::wrapping_neg);
+        [a, b, c, d, e.wrapping_abs(), (f < 0).into(), g].map(i64::from)
     })
 }
 
