@@ -1,18 +1,17 @@
-//! Safe forms of a call's arguments.
+//! Safe wrappers for the arguments of a call.
 //!
-//! Readers, writers and functions are unsafe to use because they must have passed their checks. Each
-//! constructor here takes that promise once, and what it returns checks its own indices.
+//! Readers, writers and functions are unsafe to use, because they are valid only after they have
+//! been checked against the device. Each constructor here is unsafe and requires that check. The
+//! wrapper that it returns checks its own indices, so the algorithms can be mostly safe code.
 
 use std::ops::Range;
 
-use upsweep_spec::func::Body;
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::{Equality, Faults, Item, Operator, Order};
+use upsweep_spec::port::{Body, Faults, Reader, Writer};
+use upsweep_spec::{Equality, Item, Operator, Order};
 
 use crate::chunks::Chunks;
 
-/// A reader that is safe to read.
+/// A source whose reads are bounds-checked.
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a, R> {
     reader: R,
@@ -40,7 +39,8 @@ impl<'a, R: Reader> Input<'a, R> {
         &self.reader
     }
 
-    /// Its first `len` items. A loop that stops at that length needs no other bounds check.
+    /// Returns the first `len` items. The compiler can then drop the bounds checks of a loop that
+    /// stops at `len`.
     #[inline(always)]
     pub(crate) fn up_to(self, len: usize) -> Self {
         assert!(len <= self.len);
@@ -88,8 +88,8 @@ impl<'a, R: Reader> Input<'a, R> {
     }
 }
 
-/// A stretch of a writer's places, which are filled in order. Items past its end are counted and
-/// dropped, which is what a sink that is too small needs.
+/// A cursor that fills a range of a sink's slots in order. Items past the end of the range are
+/// counted but not written, so that a call can report the size that a short sink needed.
 pub(crate) struct Output<'a, W> {
     writer: W,
     next: usize,
@@ -100,38 +100,39 @@ pub(crate) struct Output<'a, W> {
 impl<'a, W: Copy + Sync> Output<'a, W> {
     /// # Safety
     ///
-    /// The writer is in host memory and has `len` places, which no other thread uses while they are
+    /// The writer is in host memory and has `len` slots, which no other thread uses while they are
     /// written.
     #[inline]
     pub(crate) unsafe fn new(writer: W, len: usize, faults: &'a Faults) -> Self {
         Self { writer, next: 0, end: len, faults }
     }
 
-    /// The place of the next item.
+    /// The index of the slot that the next item goes to.
     #[inline(always)]
     pub(crate) fn position(&self) -> usize {
         self.next
     }
 
-    /// Those of `places` that it has.
+    /// Returns a cursor over `slots`, clipped to the end of this output.
     ///
     /// # Safety
     ///
-    /// Nothing else writes them while the part is in use.
+    /// Nothing else writes those slots while the returned cursor is in use.
     #[inline(always)]
-    pub(crate) unsafe fn part(&self, places: Range<usize>) -> Self {
-        assert!(self.next <= places.start);
-        Self { next: places.start, end: places.end.min(self.end), ..*self }
+    pub(crate) unsafe fn part(&self, slots: Range<usize>) -> Self {
+        assert!(self.next <= slots.start);
+        Self { next: slots.start, end: slots.end.min(self.end), ..*self }
     }
 
-    /// As [`Chunks::for_each`], and gives each stretch the places with its indices.
+    /// Calls `work` in parallel with ranges of `chunks`, each with a cursor over the slots that
+    /// have the same indices.
     #[inline]
-    pub(crate) fn share(self, chunks: Chunks, work: impl Fn(Range<usize>, Self) + Sync) {
-        // SAFETY: the stretches are disjoint, and `self` is given up.
+    pub(crate) fn par_for_each(self, chunks: Chunks, work: impl Fn(Range<usize>, Self) + Sync) {
+        // SAFETY: the ranges are disjoint, and `self` is consumed.
         chunks.for_each(&move |range| work(range.clone(), unsafe { self.part(range) }));
     }
 
-    /// Gives up its next `len` places.
+    /// Splits off a cursor over the next `len` slots, and moves past them.
     #[inline]
     pub(crate) fn split_off_front(&mut self, len: usize) -> Self {
         let start = self.next;
@@ -145,13 +146,14 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         W: Writer<T>,
     {
         if self.next < self.end {
-            // SAFETY: the place exists, and belongs to this stretch alone.
+            // SAFETY: the slot exists, and belongs to this range alone.
             unsafe { self.writer.write(self.next, item, self.faults) };
         }
         self.next += 1;
     }
 
-    /// Pushes each item, with one bounds check for them all. Those that find no room are not computed.
+    /// Pushes each item, with one bounds check for them all. Items past the end of the range are
+    /// not computed.
     #[inline(always)]
     pub(crate) fn extend<T: Item>(&mut self, items: impl ExactSizeIterator<Item = T>)
     where
@@ -159,10 +161,10 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
     {
         let start = self.next;
         self.next += items.len();
-        let places = start..self.next.min(self.end);
+        let slots = start..self.next.min(self.end);
         let Self { writer, faults, .. } = *self;
-        // SAFETY: the places exist, and belong to this stretch alone.
-        places.zip(items).for_each(|(place, item)| unsafe { writer.write(place, &item, faults) });
+        // SAFETY: the slots exist, and belong to this range alone.
+        slots.zip(items).for_each(|(slot, item)| unsafe { writer.write(slot, &item, faults) });
     }
 
     /// Pushes the items of each array. There must be room for them all.
@@ -179,28 +181,33 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         self.next += count * N;
         for (number, array) in (0..count).zip(arrays) {
             for (offset, item) in array.iter().enumerate() {
-                // SAFETY: the places exist, and belong to this stretch alone.
+                // SAFETY: the slots exist, and belong to this range alone.
                 unsafe { writer.write(start + number * N + offset, item, faults) };
             }
         }
     }
 }
 
-/// Combines two items, the earlier first.
-pub(crate) trait Join<T>: Fn(T, T) -> T + Copy + Send + Sync {}
+/// An associative operator. Its first operand is the earlier one in the input.
+pub(crate) trait BinaryOp<T>: Fn(T, T) -> T + Copy + Send + Sync {}
 
-impl<T, F: Fn(T, T) -> T + Copy + Send + Sync> Join<T> for F {}
+impl<T, F: Fn(T, T) -> T + Copy + Send + Sync> BinaryOp<T> for F {}
 
-/// Says whether two neighbouring keys, the earlier first, are in one run.
-pub(crate) trait Same<K>: Fn(&K, &K) -> bool + Copy + Send + Sync {}
+/// A test of whether two neighbouring keys, the earlier first, belong to one run.
+pub(crate) trait KeyEq<K>: Fn(&K, &K) -> bool + Copy + Send + Sync {}
 
-impl<K, F: Fn(&K, &K) -> bool + Copy + Send + Sync> Same<K> for F {}
+impl<K, F: Fn(&K, &K) -> bool + Copy + Send + Sync> KeyEq<K> for F {}
 
+/// Wraps an operator in a safe closure.
+///
 /// # Safety
 ///
 /// The operator has passed its check for host memory.
 #[inline]
-pub(crate) unsafe fn join<T: Item>(operator: impl Operator<T>, faults: &Faults) -> impl Join<T> {
+pub(crate) unsafe fn binary_op<T: Item>(
+    operator: impl Operator<T>,
+    faults: &Faults,
+) -> impl BinaryOp<T> {
     // SAFETY: the operator is checked.
     move |left, right| unsafe { operator.apply(&left, &right, faults) }
 }
@@ -242,15 +249,19 @@ impl<'a, O: Copy> KeyOrder<'a, O> {
     }
 }
 
+/// Wraps an equality in a safe closure.
+///
 /// # Safety
 ///
 /// The equality has passed its check for host memory.
 #[inline]
-pub(crate) unsafe fn same<K: Item>(equality: impl Equality<K>, faults: &Faults) -> impl Same<K> {
+pub(crate) unsafe fn same<K: Item>(equality: impl Equality<K>, faults: &Faults) -> impl KeyEq<K> {
     // SAFETY: the equality is checked.
     move |earlier: &K, later: &K| unsafe { equality.same(earlier, later, faults) }
 }
 
+/// Wraps a predicate in a safe closure.
+///
 /// # Safety
 ///
 /// The function has passed its check for host memory.

@@ -1,4 +1,4 @@
-//! How an input is cut up for threads.
+//! The division of an input into chunks, which are the CPU's tiles, and of chunks among threads.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
@@ -9,8 +9,9 @@ use upsweep_spec::Item;
 use crate::threads;
 use crate::tree::has_floats;
 
-/// One thread streams through this many chunks in about the time that it takes to wake another.
-const FEW: usize = 4;
+/// An input of up to this many chunks stays on the calling thread, which can stream through them in
+/// about the time that it takes to wake another thread.
+const MAX_SEQUENTIAL_CHUNKS: usize = 4;
 
 /// The indices `start..end`, in chunks of `size` and a last one that may be shorter.
 #[derive(Clone, Copy)]
@@ -21,8 +22,8 @@ pub(crate) struct Chunks {
 }
 
 impl Chunks {
-    /// Chunks of `T` that fit a core's cache. Their size depends on the type alone, and that is
-    /// what fixes the grouping of float sums.
+    /// Divides `len` items into chunks that fit a core's cache. The chunk size depends only on the
+    /// type, so float sums are grouped alike for any number of threads.
     pub(crate) const fn of<T>(len: usize) -> Self {
         const BYTES: usize = 256 << 10;
         let item = if size_of::<T>() < 4 { 4 } else { size_of::<T>().next_power_of_two() };
@@ -33,17 +34,19 @@ impl Chunks {
         Self { start: range.start, end: range.end, size }
     }
 
-    /// The chunks for running totals of `T`. A lone thread takes all as one, and so reads them only
-    /// once, unless that would change how floats are grouped.
+    /// Adapts the chunks for a chained scan over values of type `T`. If only one thread would run,
+    /// the whole input becomes one chunk, which saves the pass that computes each chunk's
+    /// aggregate. Floats keep their chunks, because their grouping must not depend on the number of
+    /// threads.
     #[inline]
-    pub(crate) fn for_sweep<T: Item>(self) -> Self {
-        if const { has_floats::<T>() } || !(self.are_few() || threads::count() == 1) {
+    pub(crate) fn for_chained_scan<T: Item>(self) -> Self {
+        if const { has_floats::<T>() } || !(self.is_small() || threads::count() == 1) {
             return self;
         }
         Self { size: self.end - self.start, ..self }
     }
 
-    /// About as many chunks, of the `count` segments that hold the indices of these.
+    /// Divides `count` segments, which together cover these indices, into about as many chunks.
     #[inline]
     pub(crate) fn of_segments(self, count: usize) -> Self {
         Self::new(0..count, count.div_ceil(self.count()).min(self.size))
@@ -59,10 +62,10 @@ impl Chunks {
         self.start..self.end
     }
 
-    /// Whether they are best left to the calling thread.
+    /// Whether the input is too small to be worth waking other threads.
     #[inline]
-    pub(crate) fn are_few(self) -> bool {
-        self.end - self.start <= FEW * self.size
+    pub(crate) fn is_small(self) -> bool {
+        self.end - self.start <= MAX_SEQUENTIAL_CHUNKS * self.size
     }
 
     #[inline]
@@ -80,30 +83,31 @@ impl Chunks {
 
     /// Calls `work` with the number of each chunk, as [`threads::in_order`] does.
     pub(crate) fn in_order(self, work: &(dyn Fn(usize) + Sync)) {
-        if self.are_few() {
+        if self.is_small() {
             (0..self.count()).for_each(work);
         } else {
             threads::in_order(self.count(), work);
         }
     }
 
-    /// Calls `work` with stretches of whole chunks that hold each index once.
+    /// Calls `work` in parallel with ranges of whole chunks. The ranges cover each index once.
     #[inline]
     pub(crate) fn for_each(self, work: &(dyn Fn(Range<usize>) + Sync)) {
-        if self.are_few() { work(self.all_indices()) } else { self.share(work) }
+        if self.is_small() { work(self.all_indices()) } else { self.for_each_parallel(work) }
     }
 
-    fn share(self, work: &(dyn Fn(Range<usize>) + Sync)) {
-        let stretches = self.stretches();
-        threads::in_order(stretches.count(), &|stretch| work(stretches.range(stretch)));
+    fn for_each_parallel(self, work: &(dyn Fn(Range<usize>) + Sync)) {
+        let coarsened = self.coarsened();
+        threads::in_order(coarsened.count(), &|task| work(coarsened.range(task)));
     }
 
-    /// Long stretches keep threads off each other's pages, which they may be the first to touch.
-    fn stretches(self) -> Self {
+    /// Joins chunks into longer ranges. A thread may be the first to touch a page of the output,
+    /// and longer ranges keep threads from faulting on the same pages.
+    fn coarsened(self) -> Self {
         Self { size: self.size * (self.count() / (8 * threads::count())).clamp(1, 32), ..self }
     }
 
-    /// As [`for_each`](Self::for_each), for `items` in chunks of `size`. `work` gets each stretch
+    /// As [`for_each`](Self::for_each), for `items` in chunks of `size`. `work` gets each range
     /// with the index of its first item.
     pub(crate) fn for_each_mut<T: Send>(
         items: &mut [T],
@@ -111,10 +115,10 @@ impl Chunks {
         work: &(dyn Fn(usize, &mut [T]) + Sync),
     ) {
         let chunks = Self::new(0..items.len(), size);
-        if chunks.are_few() {
+        if chunks.is_small() {
             return work(0, items);
         }
-        threads::for_each_mut(items, chunks.stretches().size, work);
+        threads::for_each_mut(items, chunks.coarsened().size, work);
     }
 
     /// Whether `test` holds for every chunk. The first is tried before any thread is woken.

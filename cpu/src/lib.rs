@@ -3,28 +3,23 @@
 //! Sources, sinks and functions run as native code, in loops over one chunk of the input. Only
 //! those loops are generic: rayon is reached through `&dyn Fn`, which keeps users' builds short.
 //!
-//! A function gives the same answer each time that it is asked. Even so, no memory access relies on
-//! that, as the checks cost nothing.
+//! A `func!` always returns the same result for the same arguments. Memory safety here does not
+//! rely on that, because the checks that make it unnecessary cost nothing.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use upsweep_spec::func::Body;
-use upsweep_spec::plan::Symbols;
-use upsweep_spec::primitives::composed::Segments;
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::target::Slots;
-use upsweep_spec::{
-    Backend, Equality, Faults, Func, HostMemory, Index, Item, Memory, Operator, Order, Result,
-};
+use upsweep_spec::port::{Body, Faults, Memory, Reader, Segments, Slots, Symbols, Writer};
+use upsweep_spec::{Backend, Equality, Func, Index, Item, Operator, Order, Result};
 
 use crate::checked::{Input, KeyOrder, Output};
-use crate::sort::{Home, Pairs};
+use crate::scratch::MEMORY;
+use crate::sort::{Pairs, Primary};
 
+mod chained_scan;
 mod checked;
 mod chunks;
 mod copy;
-mod marks;
+mod flag_mask;
 mod merge;
 mod pack;
 mod partition;
@@ -39,11 +34,8 @@ mod segmented_reduce;
 mod segmented_sort;
 mod select;
 mod sort;
-mod sweep;
 mod threads;
 mod tree;
-
-static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory::new("cpu")));
 
 /// Runs the primitives on the current rayon pool, and small inputs on the calling thread. All
 /// values are one device, and no result depends on the number of threads.
@@ -52,8 +44,8 @@ static MEMORY: LazyLock<Arc<dyn Memory>> = LazyLock::new(|| Arc::new(HostMemory:
 /// copy and up to 48 bytes each. Each thread also takes room for the bucket that it is sorting: up
 /// to 1 MiB of pairs, and 8 bytes for each.
 ///
-/// A `scatter_reduce` of items with floats takes scratch for a total at each place, or only at the
-/// places that get an item if those are few among them. Where many items go to few places, it takes
+/// A `scatter_reduce` of items with floats takes scratch for a total at each slot, or only at the
+/// slots that get an item if those are few among them. Where many items go to few slots, it takes
 /// up to one total for every 16 items.
 ///
 /// ```
@@ -77,8 +69,8 @@ impl Cpu {
     }
 }
 
-/// Runs `work`, and fails if it raised a fault.
-fn watching<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
+/// Runs `work` with an empty fault record, and returns any fault that it raised as an error.
+fn with_faults<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
     let faults = Faults::new();
     let result = work(&faults)?;
     faults.check().map(|()| result)
@@ -86,9 +78,9 @@ fn watching<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
 
 // SAFETY: each module writes the whole result of its primitive and nothing else.
 //
-// The blocks below all have one reason. The memory is the host's, and the trait's callers promise
-// that each argument is checked, that each writer has the places given here, and that no output
-// overlaps an input, except in calls whose modules say how they work in place.
+// Every `unsafe` block below is sound for the same reason. The memory is the host's, and the
+// trait's callers promise that each argument is checked, that each writer has the slots given here,
+// and that no output overlaps an input, except in calls whose modules say how they work in place.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Cpu {
     fn memory(&self) -> &Arc<dyn Memory> {
@@ -96,7 +88,7 @@ unsafe impl Backend for Cpu {
     }
 
     unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             copy::run(Input::new(input, faults), Output::new(output, input.length(), faults));
             Ok(())
         })
@@ -109,7 +101,7 @@ unsafe impl Backend for Cpu {
         output: impl Writer<R::Output>,
         len: usize,
     ) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             scatter::run(
                 Input::new(input, faults),
                 Input::new(indices, faults),
@@ -127,10 +119,10 @@ unsafe impl Backend for Cpu {
         init: R::Output,
         operator: impl Operator<R::Output>,
     ) -> Result<R::Output> {
-        watching(|faults| {
-            let (input, join) =
-                unsafe { (Input::new(input, faults), checked::join(operator, faults)) };
-            Ok(reduce::run(input, init, join))
+        with_faults(|faults| {
+            let (input, op) =
+                unsafe { (Input::new(input, faults), checked::binary_op(operator, faults)) };
+            Ok(reduce::run(input, init, op))
         })
     }
 
@@ -141,9 +133,14 @@ unsafe impl Backend for Cpu {
         operator: impl Operator<R::Output>,
         output: impl Writer<R::Output>,
     ) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let output = Output::new(output, input.length(), faults);
-            scan::run(Input::new(input, faults), init, checked::join(operator, faults), output);
+            scan::run(
+                Input::new(input, faults),
+                init,
+                checked::binary_op(operator, faults),
+                output,
+            );
             Ok(())
         })
     }
@@ -157,12 +154,12 @@ unsafe impl Backend for Cpu {
         output: (impl Writer<K::Output>, impl Writer<V::Output>),
         capacity: usize,
     ) -> Result<usize> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             Ok(reduce_by_key::run(
                 Input::new(keys, faults),
                 Input::new(values, faults),
                 checked::same(equality, faults),
-                checked::join(operator, faults),
+                checked::binary_op(operator, faults),
                 (Output::new(output.0, capacity, faults), Output::new(output.1, capacity, faults)),
             ))
         })
@@ -175,7 +172,7 @@ unsafe impl Backend for Cpu {
         output: impl Writer<R::Output>,
         capacity: usize,
     ) -> Result<usize> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let keep = checked::predicate(*keep.body(), faults);
             Ok(select::run(Input::new(input, faults), keep, Output::new(output, capacity, faults)))
         })
@@ -187,14 +184,14 @@ unsafe impl Backend for Cpu {
         values: Slots<impl Reader<Output = V>, impl Writer<V>>,
         order: impl Order<K>,
     ) -> Result<()> {
-        watching(|faults| unsafe {
-            let home = Home::new(Pairs { keys, values, faults }, keys.reader.length());
-            sort::run(home, KeyOrder::new(order, faults))
+        with_faults(|faults| unsafe {
+            let primary = Primary::new(Pairs { keys, values, faults }, keys.reader.length());
+            sort::run(primary, KeyOrder::new(order, faults))
         })
     }
 
     unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             pack::run(Input::new(input, faults), output, faults);
             Ok(())
         })
@@ -207,7 +204,7 @@ unsafe impl Backend for Cpu {
         output: (impl Writer<R::Output>, impl Writer<R::Output>),
         capacities: [usize; 2],
     ) -> Result<usize> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let keep = checked::predicate(*keep.body(), faults);
             let accepted = Output::new(output.0, capacities[0], faults);
             let rejected = Output::new(output.1, capacities[1], faults);
@@ -223,7 +220,7 @@ unsafe impl Backend for Cpu {
         upper: bool,
         output: impl Writer<I>,
     ) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let (sorted, keys) = (Input::new(sorted, faults), Input::new(keys, faults));
             let output = Output::new(output, keys.len(), faults);
             search::run(sorted, keys, KeyOrder::new(order, faults), upper, output);
@@ -238,7 +235,7 @@ unsafe impl Backend for Cpu {
         order: impl Order<K>,
         output: (impl Writer<K>, impl Writer<V>),
     ) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let keys = (Input::new(keys.0, faults), Input::new(keys.1, faults));
             let values = (Input::new(values.0, faults), Input::new(values.1, faults));
             let output = Output::new(output, keys.0.len() + keys.1.len(), faults);
@@ -254,10 +251,11 @@ unsafe impl Backend for Cpu {
         operator: impl Operator<T>,
         target: Slots<impl Reader<Output = T>, impl Writer<T>>,
     ) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let (input, indices) = (Input::new(input, faults), Input::new(indices, faults));
-            let (join, held) = (checked::join(operator, faults), Input::new(target.reader, faults));
-            scatter_reduce::run(input, indices, join, held, target.writer, faults)
+            let (op, held) =
+                (checked::binary_op(operator, faults), Input::new(target.reader, faults));
+            scatter_reduce::run(input, indices, op, held, target.writer, faults)
         })
     }
 
@@ -269,11 +267,17 @@ unsafe impl Backend for Cpu {
         operator: impl Operator<R::Output>,
         output: impl Writer<R::Output>,
     ) -> Result<()> {
-        watching(|faults| unsafe {
+        with_faults(|faults| unsafe {
             let (input, offsets) =
                 (Input::new(input, faults), Input::new(segments.offsets(), faults));
             let output = Output::new(output, segments.count(), faults);
-            segmented_reduce::run(input, offsets, init, checked::join(operator, faults), output);
+            segmented_reduce::run(
+                input,
+                offsets,
+                init,
+                checked::binary_op(operator, faults),
+                output,
+            );
             Ok(())
         })
     }
@@ -285,10 +289,10 @@ unsafe impl Backend for Cpu {
         segments: Segments<impl Reader<Output: Index>>,
         order: impl Order<K>,
     ) -> Result<()> {
-        watching(|faults| unsafe {
-            let home = Home::new(Pairs { keys, values, faults }, keys.reader.length());
+        with_faults(|faults| unsafe {
+            let primary = Primary::new(Pairs { keys, values, faults }, keys.reader.length());
             let offsets = Input::new(segments.offsets(), faults);
-            segmented_sort::run(home, offsets, KeyOrder::new(order, faults))
+            segmented_sort::run(primary, offsets, KeyOrder::new(order, faults))
         })
     }
 }

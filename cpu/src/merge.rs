@@ -1,25 +1,25 @@
-//! Two sorted inputs into one, by merge path: a binary search finds how many items of each input
-//! make a piece of the output, and threads merge the pieces.
+//! A parallel merge by merge path (Odeh, Green, Mwassi, Shmueli and Birk, "Merge Path - Parallel
+//! Merging Made Simple"). A binary search finds how many items of each input make up one piece of
+//! the output, and threads then merge the pieces independently.
 //!
-//! Each piece is cut from what the pieces before it have left. So they hold each item exactly once,
-//! even if the inputs are not sorted or the comparator contradicts itself.
+//! Each search covers only the items that earlier pieces left. The pieces therefore hold each item
+//! exactly once, even if the inputs are not sorted or the comparator is invalid.
 
 use std::hint::select_unpredictable as pick;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 use upsweep_spec::{Item, Order};
 
 use crate::checked::{Input, KeyOrder, Output};
 use crate::chunks::Chunks;
 
-/// The widest pair that is cheaper to fetch from both inputs than to choose by a branch.
+/// Pairs up to this size are merged without branches, by loading both candidates and selecting one.
 const NARROW_BYTES: usize = 32;
 
-/// Pieces are cut one at a time, so a long merge has no more than this many.
-const MOST_PIECES: usize = 512;
+/// The searches run one at a time under a lock, so the number of pieces is capped.
+const MAX_PIECES: usize = 512;
 
 pub(crate) fn run<K: Item, V: Item>(
     keys: (Input<impl Reader<Output = K>>, Input<impl Reader<Output = K>>),
@@ -29,13 +29,13 @@ pub(crate) fn run<K: Item, V: Item>(
 ) {
     let len = keys.0.len() + keys.1.len();
     let chunks = Chunks::of::<(K, V)>(len);
-    let size = if chunks.are_few() { len } else { chunks.size.max(len.div_ceil(MOST_PIECES)) };
+    let size = if chunks.is_small() { len } else { chunks.size.max(len.div_ceil(MAX_PIECES)) };
     let rest = Mutex::new((0..keys.0.len(), 0..keys.1.len(), output));
     let next_piece = || {
         let (first, second, output) = &mut *rest.lock().unwrap_or_else(PoisonError::into_inner);
         let count = size.min(first.len() + second.len());
-        let overtakes = |b, a| order.less(&keys.1.get(b), &keys.0.get(a));
-        let taken = taken_from_first(count, first.clone(), second.clone(), &overtakes);
+        let second_is_less = |b, a| order.less(&keys.1.get(b), &keys.0.get(a));
+        let taken = merge_path(count, first.clone(), second.clone(), &second_is_less);
         let piece = (first.start..first.start + taken, second.start..second.start + count - taken);
         (first.start, second.start) = (piece.0.end, piece.1.end);
         (piece, output.split_off_front(count))
@@ -66,9 +66,9 @@ pub(crate) fn run<K: Item, V: Item>(
                             (keys.1.get_unchecked(b), values.1.get_unchecked(b)),
                         )
                     };
-                    let overtakes = order.less(&from_second.0, &from_first.0);
-                    (a, b) = (a + usize::from(!overtakes), b + usize::from(overtakes));
-                    pick(overtakes, from_second, from_first)
+                    let second_is_less = order.less(&from_second.0, &from_first.0);
+                    (a, b) = (a + usize::from(!second_is_less), b + usize::from(second_is_less));
+                    pick(second_is_less, from_second, from_first)
                 }));
             }
         }
@@ -77,9 +77,11 @@ pub(crate) fn run<K: Item, V: Item>(
     });
 }
 
-/// How many of the first `count` items of a merge come from `first`. `less` takes an index of
-/// `second` and one of `first`. Whatever it says, both have as many items as the answer takes.
-pub(crate) fn taken_from_first(
+/// The merge path search: returns how many of the first `count` merged items come from `first`.
+///
+/// `less` takes an index of `second` and then one of `first`. Whatever it returns, the result never
+/// takes more items from an input than that input has.
+pub(crate) fn merge_path(
     count: usize,
     first: Range<usize>,
     second: Range<usize>,

@@ -1,13 +1,12 @@
-//! The items that a function accepts, and the rest.
+//! A stable partition: stream compaction that also writes the rejected items, to a second output.
 
 use std::ops::Range;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 
 use crate::checked::{Input, Output};
 use crate::chunks::Chunks;
-use crate::marks::{self, Marks, blocks};
+use crate::flag_mask::{self, FlagMask, batches};
 use crate::select::select;
 
 /// Returns how many items are accepted, whether or not the outputs have room for them.
@@ -18,17 +17,17 @@ pub(crate) fn run<R: Reader>(
 ) -> usize {
     let emit = move |range: Range<usize>, kept, end: Option<usize>| {
         let ends = end.map_or([usize::MAX; 2], |end| [end, range.end - end]);
-        // SAFETY: `compact` gives each chunk the places `kept..end`, and no two chunks the same. The
-        // places of the rejected items follow from those, so they are disjoint too.
+        // SAFETY: `compact` gives each chunk the slots `kept..end`, and no two chunks the same. The
+        // slots of the rejected items follow from those, so they are disjoint too.
         let (mut accepted, mut rejected) =
             unsafe { (outputs.0.part(kept..ends[0]), outputs.1.part(range.start - kept..ends[1])) };
-        for block in blocks(range) {
-            let marks = Marks::of(block.start, input.items(block.clone()).map(keep));
-            accepted.extend(marks.map(|i| input.get(i)));
-            rejected.extend(marks.others(block).map(|i| input.get(i)));
+        for batch in batches(range) {
+            let flags = FlagMask::of(batch.start, input.items(batch.clone()).map(keep));
+            accepted.extend(flags.map(|i| input.get(i)));
+            rejected.extend(flags.others(batch).map(|i| input.get(i)));
         }
         accepted.position()
     };
-    let count = move |range| marks::count(input.items(range).map(keep));
+    let count = move |range| flag_mask::count(input.items(range).map(keep));
     select(Chunks::of::<R::Output>(input.len()), &count, &emit)
 }

@@ -1,24 +1,27 @@
-//! The first key and the total of each run.
+//! Reduction of each run of equal keys, as a chained scan over the chunks.
+//!
+//! A head flag marks the first item of each run. The scanned state is the number of heads so far
+//! and the total of the run that is still open. Each head writes its own key and the total of the
+//! run before it, and the last run's total is written at the end.
 
 use std::mem::{MaybeUninit, replace};
 use std::ops::Range;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 
-use crate::checked::{Input, Join, Output, Same};
+use crate::chained_scan::compact;
+use crate::checked::{BinaryOp, Input, KeyEq, Output};
 use crate::chunks::Chunks;
-use crate::marks::{self, BLOCK};
+use crate::flag_mask::{self, BATCH};
 use crate::reduce::total;
-use crate::sweep::compact;
-use crate::tree::{SERIAL, Tree, has_floats};
+use crate::tree::{MAX_SERIAL, Tree, has_floats};
 
-/// What a stretch of the input comes to.
+/// The scan's state: the aggregate of a range of the input.
 #[derive(Clone, Copy)]
 struct Runs<V> {
-    /// How many runs start in it.
-    started: usize,
-    /// Its values since the last such start, combined, or all of them if there is none.
+    /// The number of heads in the range.
+    heads: usize,
+    /// The total of the values from the last head on, or of all the values if there is no head.
     open: V,
 }
 
@@ -26,51 +29,51 @@ struct Runs<V> {
 pub(crate) fn run<K: Reader, V: Reader>(
     keys: Input<K>,
     values: Input<V>,
-    same: impl Same<K::Output>,
-    join: impl Join<V::Output>,
+    same: impl KeyEq<K::Output>,
+    op: impl BinaryOp<V::Output>,
     (mut key_output, mut value_output): (
         Output<impl Writer<K::Output>>,
         Output<impl Writer<V::Output>>,
     ),
 ) -> usize {
-    let join_runs = move |left: Runs<V::Output>, right: Runs<V::Output>| Runs {
-        started: left.started + right.started,
-        open: if right.started > 0 { right.open } else { join(left.open, right.open) },
+    let combine_runs = move |left: Runs<V::Output>, right: Runs<V::Output>| Runs {
+        heads: left.heads + right.heads,
+        open: if right.heads > 0 { right.open } else { op(left.open, right.open) },
     };
-    let summarise = move |range: Range<usize>| {
-        let started = marks::count(starts(keys, range.clone(), same));
-        let mut flags = starts(keys, range.clone(), same);
-        let last = if started > 0 { flags.rposition(|starts| starts) } else { None };
-        Runs { started, open: total(values, range.start + last.unwrap_or(0)..range.end, join) }
+    let aggregate = move |range: Range<usize>| {
+        let heads = flag_mask::count(head_flags(keys, range.clone(), same));
+        let mut flags = head_flags(keys, range.clone(), same);
+        let last = if heads > 0 { flags.rposition(|is_head| is_head) } else { None };
+        Runs { heads, open: total(values, range.start + last.unwrap_or(0)..range.end, op) }
     };
 
     key_output.push(&keys.get(0));
-    let mut all = Runs { started: 1, open: values.get(0) };
+    let mut all = Runs { heads: 1, open: values.get(0) };
     if keys.len() > 1 {
         let emit = |range, before: Runs<V::Output>, end: Option<usize>| {
-            let (first, end) = (before.started, end.unwrap_or(usize::MAX));
+            let (first, end) = (before.heads, end.unwrap_or(usize::MAX));
             // SAFETY: `compact` gives each chunk the runs `first..end`, and no two chunks the same.
             // A chunk writes the keys of those runs, and the total of the run before each.
             let outputs =
                 unsafe { (key_output.part(first..end), value_output.part(first - 1..end - 1)) };
-            emit(keys, values, same, join, range, before.open, outputs)
+            emit(keys, values, same, op, range, before.open, outputs)
         };
-        // Chunks leave out item 0, so each of their items has one before it.
+        // The chunks start at item 1, so that every item has a predecessor to be compared with.
         let size = Chunks::of::<(K::Output, V::Output)>(0).size;
-        let chunks = Chunks::new(1..keys.len(), size).for_sweep::<V::Output>();
-        all = compact(chunks, all, |runs| runs.started, &summarise, &join_runs, &emit);
+        let chunks = Chunks::new(1..keys.len(), size).for_chained_scan::<V::Output>();
+        all = compact(chunks, all, |runs| runs.heads, &aggregate, &combine_runs, &emit);
     }
-    value_output.split_off_front(all.started - 1);
+    value_output.split_off_front(all.heads - 1);
     value_output.push(&all.open);
-    all.started
+    all.heads
 }
 
-/// Whether each item of `range`, which leaves out item 0, starts a run.
+/// The head flags of `range`, which must not include item 0.
 #[inline(always)]
-fn starts<K: Reader>(
+fn head_flags<K: Reader>(
     keys: Input<K>,
     range: Range<usize>,
-    same: impl Same<K::Output>,
+    same: impl KeyEq<K::Output>,
 ) -> impl ExactSizeIterator<Item = bool> + DoubleEndedIterator {
     let earlier = keys.items(range.start - 1..range.end - 1);
     earlier.zip(keys.items(range)).map(move |(earlier, later)| !same(&earlier, &later))
@@ -82,8 +85,8 @@ fn starts<K: Reader>(
 fn emit<K: Reader, V: Reader>(
     keys: Input<K>,
     values: Input<V>,
-    same: impl Same<K::Output>,
-    join: impl Join<V::Output>,
+    same: impl KeyEq<K::Output>,
+    op: impl BinaryOp<V::Output>,
     range: Range<usize>,
     mut open: V::Output,
     (mut key_output, mut value_output): (
@@ -91,70 +94,72 @@ fn emit<K: Reader, V: Reader>(
         Output<impl Writer<V::Output>>,
     ),
 ) -> Runs<V::Output> {
-    // A run is summed serially only in the block where it starts and the one where it ends. With
-    // floats, the blocks in between are the leaves of a tree.
+    // With floats, a run is summed serially only in its first and last batch. The batches in
+    // between become the leaves of a summation tree.
     let needs_tree = const { has_floats::<V::Output>() };
-    let block_len = if needs_tree { SERIAL } else { BLOCK };
+    let batch_len = if needs_tree { MAX_SERIAL } else { BATCH };
     let mut tree = Tree::default();
-    // How many runs started in the block before is a good guess for this one.
-    let mut guess = 1;
-    for block in Chunks::new(range, block_len).iter() {
+    // Each batch takes the loop that is fastest for its number of heads, which is predicted to
+    // equal that of the previous batch.
+    let mut predicted = 1;
+    for batch in Chunks::new(range, batch_len).iter() {
         let (earlier, open_before) = (key_output.position(), open);
-        let whole = block.start..block.start + block_len;
-        let is_steady = guess % block_len == 0
-            && block == whole
-            && marks::count(starts(keys, whole.clone(), same)) == guess;
-        if is_steady && guess == 0 {
+        let whole = batch.start..batch.start + batch_len;
+        let is_uniform = predicted % batch_len == 0
+            && batch == whole
+            && flag_mask::count(head_flags(keys, whole.clone(), same)) == predicted;
+        if is_uniform && predicted == 0 {
             if !needs_tree {
-                open = join(open, total(values, whole, join));
+                open = op(open, total(values, whole, op));
             }
-        } else if is_steady {
-            // Each item is a run, so they are copied.
+        } else if is_uniform {
+            // Every item is a head, so the keys and values are simply copied.
             key_output.extend(keys.items(whole.clone()));
             value_output.push(&replace(&mut open, values.get(whole.end - 1)));
             value_output.extend(values.items(whole.start..whole.end - 1));
-        } else if (2..block_len - 4).contains(&guess) {
-            // With this many runs, noting the total before every item costs less than a branch on
-            // where they end.
-            let (mut ends, mut count) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
-            let (keys, values) = (keys.up_to(block.end), values.up_to(block.end));
-            let mut last = keys.get(block.start - 1);
-            for i in block.clone() {
-                // SAFETY: `count` is at most the number of earlier items in the block.
+        } else if (2..batch_len - 4).contains(&predicted) {
+            // At this density a branch on the head flag is often mispredicted. It is cheaper to
+            // store the running total before every item, and to keep the entry only at a head.
+            let (mut ends, mut count) = ([const { MaybeUninit::uninit() }; BATCH], 0);
+            let (keys, values) = (keys.up_to(batch.end), values.up_to(batch.end));
+            let mut last = keys.get(batch.start - 1);
+            for i in batch.clone() {
+                // SAFETY: `count` is at most the number of earlier items in the batch.
                 unsafe { ends.get_unchecked_mut(count) }.write((open, i));
                 let (key, value) = (keys.get(i), values.get(i));
-                let starts = !same(&replace(&mut last, key), &key);
-                count += usize::from(starts);
-                open = if starts { value } else { join(open, value) };
+                let is_head = !same(&replace(&mut last, key), &key);
+                count += usize::from(is_head);
+                open = if is_head { value } else { op(open, value) };
             }
             // SAFETY: `count` moved past an entry only after that entry was written.
             let ends = unsafe { ends[..count].assume_init_ref() };
             for (total, i) in ends {
-                // SAFETY: the entries hold indices of the block, whose keys have just been read.
+                // SAFETY: the entries hold indices of the batch, whose keys have just been read.
                 key_output.push(&unsafe { keys.get_unchecked(*i) });
                 value_output.push(total);
             }
         } else {
-            let mut last = keys.get(block.start - 1);
-            for (key, value) in keys.items(block.clone()).zip(values.items(block.clone())) {
+            let mut last = keys.get(batch.start - 1);
+            for (key, value) in keys.items(batch.clone()).zip(values.items(batch.clone())) {
                 if same(&replace(&mut last, key), &key) {
-                    open = join(open, value);
+                    open = op(open, value);
                 } else {
                     key_output.push(&key);
                     value_output.push(&replace(&mut open, value));
                 }
             }
         }
-        guess = key_output.position() - earlier;
-        if needs_tree && guess > 0 {
+        predicted = key_output.position() - earlier;
+        if needs_tree && predicted > 0 {
             tree.clear();
         } else if needs_tree {
-            // The block is in the middle of a run, so any serial sum of it above is set aside.
+            // The batch is in the middle of a run, so the serial sum computed above is discarded in
+            // favour of the tree.
             if tree.total().is_none() {
-                tree.push(open_before, join);
+                tree.push(open_before, op);
             }
-            open = tree.push(total(values, block, join), join);
+            open = tree.push(total(values, batch, op), op);
         }
     }
-    Runs { started: key_output.position(), open }
+    Runs { heads: key_output.position(), open }
 }

@@ -1,60 +1,60 @@
-//! Running totals.
+//! Inclusive and exclusive scans, as a chained scan over the chunks.
 
 use std::mem::replace;
 use std::ops::Range;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 
-use crate::checked::{Input, Join, Output};
+use crate::chained_scan::chained_scan;
+use crate::checked::{BinaryOp, Input, Output};
 use crate::chunks::Chunks;
 use crate::reduce::total;
-use crate::sweep::sweep;
-use crate::tree::{SERIAL, Tree, has_floats};
+use crate::tree::{MAX_SERIAL, Tree, has_floats};
 
-/// Each item is read only by the thread that then writes its place, so the scan can be in place.
+/// Each item is read only by the thread that then writes its slot, so the scan can be in place.
 pub(crate) fn run<R: Reader>(
     input: Input<R>,
     init: Option<R::Output>,
-    join: impl Join<R::Output>,
+    op: impl BinaryOp<R::Output>,
     output: Output<impl Writer<R::Output>>,
 ) {
     let exclusive = init.is_some();
-    let emit = move |mut range: Range<usize>, before: Option<R::Output>, _| {
-        // SAFETY: the sweep emits each chunk once, and chunks are disjoint.
+    let emit = move |mut range: Range<usize>, prefix: Option<R::Output>, _| {
+        // SAFETY: `chained_scan` emits each chunk once, and chunks are disjoint.
         let mut output = unsafe { output.part(range.clone()) };
-        let mut total = before.unwrap_or_else(|| {
+        let mut total = prefix.unwrap_or_else(|| {
             let first = input.get(0);
             output.push(&first);
             range.start = 1;
             first
         });
         // Moves the total past an item, and returns the result for that item.
-        let advance = |total: &mut R::Output, through| {
-            let before = replace(total, through);
-            if exclusive { before } else { through }
+        let advance = |total: &mut R::Output, inclusive| {
+            let prefix = replace(total, inclusive);
+            if exclusive { prefix } else { inclusive }
         };
         if const { !has_floats::<R::Output>() } {
             output.extend(input.items(range).map(|item| {
-                let through = join(total, item);
-                advance(&mut total, through)
+                let inclusive = op(total, item);
+                advance(&mut total, inclusive)
             }));
             return total;
         }
-        // Each block is scanned on its own, and then joined to the tree of the blocks before it.
+        // For floats, each batch is scanned on its own and added to the prefix of the batches
+        // before it. That prefix comes from a summation tree, which bounds the rounding error.
         let mut tree = Tree::default();
-        tree.push(total, join);
-        for block in Chunks::new(range, SERIAL).iter() {
-            let (carry, mut own) = (total, input.get(block.start));
-            output.push(&advance(&mut total, join(carry, own)));
-            output.extend(input.items(block.start + 1..block.end).map(|item| {
-                own = join(own, item);
-                advance(&mut total, join(carry, own))
+        tree.push(total, op);
+        for batch in Chunks::new(range, MAX_SERIAL).iter() {
+            let (carry, mut local) = (total, input.get(batch.start));
+            output.push(&advance(&mut total, op(carry, local)));
+            output.extend(input.items(batch.start + 1..batch.end).map(|item| {
+                local = op(local, item);
+                advance(&mut total, op(carry, local))
             }));
-            total = tree.push(own, join);
+            total = tree.push(local, op);
         }
         total
     };
-    let chunks = Chunks::of::<R::Output>(input.len()).for_sweep::<R::Output>();
-    sweep(chunks, init, &move |range| total(input, range, join), &join, &emit);
+    let chunks = Chunks::of::<R::Output>(input.len()).for_chained_scan::<R::Output>();
+    chained_scan(chunks, init, &move |range| total(input, range, op), &op, &emit);
 }

@@ -1,26 +1,26 @@
-//! Items to the places that indices name.
+//! Scatter, partitioned by destination.
 //!
-//! Each thread owns a stretch of the output, reads all the indices, and writes the items that land
-//! in its stretch. Reading indices in order costs little beside the random writes, and a place
-//! that is named twice is never written by two threads.
+//! Each task owns one range of the output. It reads all the indices, and writes only the items that
+//! land in its range. Reading the indices sequentially costs little beside the random writes, and a
+//! slot that is named twice is never written by two threads.
 
 use std::ops::Range;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::{Fault, Faults, Index};
+use upsweep_spec::Index;
+use upsweep_spec::port::{Fault, Faults, Reader, Writer};
 
 use crate::checked::Input;
 use crate::chunks::Chunks;
-use crate::marks::{Marks, blocks};
+use crate::flag_mask::{FlagMask, batches};
 use crate::threads;
 
-/// Past this many owners, their reads of the indices outweigh the writes that they share.
-const MOST_OWNERS: usize = 16;
+/// Every task reads all the indices, so beyond this many the extra reads cost more than dividing
+/// the writes saves.
+const MAX_TASKS: usize = 16;
 
 /// # Safety
 ///
-/// `output` is in host memory and has `len` places, which nothing else is using.
+/// `output` is in host memory and has `len` slots, which nothing else is using.
 pub(crate) unsafe fn run<R: Reader>(
     input: Input<R>,
     indices: Input<impl Reader<Output: Index>>,
@@ -28,58 +28,64 @@ pub(crate) unsafe fn run<R: Reader>(
     len: usize,
     faults: &Faults,
 ) {
-    by_owner(owners(Chunks::of::<R::Output>(input.len())), input.len(), len, &move |share| {
-        deliver(input, indices, share, faults, |place, item| {
-            // SAFETY: `deliver` gives only places of this owner, which are below `len`.
-            unsafe { output.write(place, &item, faults) }
-        });
-    });
+    for_each_task(
+        task_count(Chunks::of::<R::Output>(input.len())),
+        input.len(),
+        len,
+        &move |task| {
+            for_each_item(input, indices, task, faults, |slot, item| {
+                // SAFETY: `for_each_item` gives only slots that this task owns, which are below `len`.
+                unsafe { output.write(slot, &item, faults) }
+            });
+        },
+    );
 }
 
-/// How many threads should share the places that these items go to.
-pub(crate) fn owners(items: Chunks) -> usize {
-    if items.are_few() { 1 } else { threads::count().min(MOST_OWNERS) }
+/// The number of tasks to divide the output among, when scattering `items`.
+pub(crate) fn task_count(items: Chunks) -> usize {
+    if items.is_small() { 1 } else { threads::count().min(MAX_TASKS) }
 }
 
-/// What one task delivers: those of `items` that go to `places`, which are among `len` in all.
-pub(crate) struct Share {
+/// The work of one task: those of `items` whose index is in `slots`. The whole output has `len`
+/// slots.
+pub(crate) struct Task {
     pub(crate) items: Range<usize>,
-    pub(crate) places: Range<usize>,
+    pub(crate) slots: Range<usize>,
     pub(crate) len: usize,
 }
 
-/// Calls `work` with each owner's share, which is all the items and a stretch of the `len` places.
-pub(crate) fn by_owner(owners: usize, items: usize, len: usize, work: &(dyn Fn(Share) + Sync)) {
-    threads::in_order(owners, &|owner| {
-        let places = len * owner / owners..len * (owner + 1) / owners;
-        work(Share { items: 0..items, places, len });
+/// Divides the `len` slots into `tasks` ranges, and calls `work` in parallel with a task for each.
+pub(crate) fn for_each_task(tasks: usize, items: usize, len: usize, work: &(dyn Fn(Task) + Sync)) {
+    threads::in_order(tasks, &|task| {
+        let slots = len * task / tasks..len * (task + 1) / tasks;
+        work(Task { items: 0..items, slots, len });
     });
 }
 
-/// Calls `put`, in order, with the place and the value of each item of a share. The owner of the
-/// last place raises the faults for those beyond it.
+/// Calls `put` with the slot and the value of each item of a task, in input order. The task that
+/// owns the last slot also raises the faults for indices that are out of range.
 #[inline(always)]
-pub(crate) fn deliver<R: Reader, I: Index>(
+pub(crate) fn for_each_item<R: Reader, I: Index>(
     input: Input<R>,
     indices: Input<impl Reader<Output = I>>,
-    Share { items, places: own, len }: Share,
+    Task { items, slots: owned, len }: Task,
     faults: &Faults,
     mut put: impl FnMut(usize, R::Output),
 ) {
     let (input, indices) = (input.up_to(items.end), indices.up_to(items.end));
-    // It is called only with indices of `items`.
-    let mut visit = |i, own: Range<usize>| {
+    // `visit` must be called only with indices in `items`.
+    let mut visit = |i, owned: Range<usize>| {
         // SAFETY: both inputs reach to the end of `items`.
-        let place = unsafe { indices.get_unchecked(i) }.position() as usize;
-        if own.contains(&place) {
+        let slot = unsafe { indices.get_unchecked(i) }.position() as usize;
+        if owned.contains(&slot) {
             // SAFETY: as above.
-            put(place, unsafe { input.get_unchecked(i) });
-        } else if place >= len {
-            faults.raise(Fault::Index { index: place as u64, len: len as u64 });
+            put(slot, unsafe { input.get_unchecked(i) });
+        } else if slot >= len {
+            faults.raise(Fault::Index { index: slot as u64, len: len as u64 });
         }
     };
-    if own == (0..len) {
-        // With four to a turn, the loop itself costs little.
+    if owned == (0..len) {
+        // Unrolling by four makes the loop overhead small.
         let rest = items.end - items.len() % 4;
         for first in (items.start..rest).step_by(4) {
             (0..4).for_each(|offset| visit(first + offset, 0..len));
@@ -87,10 +93,11 @@ pub(crate) fn deliver<R: Reader, I: Index>(
         return (rest..items.end).for_each(|i| visit(i, 0..len));
     }
     let owns = |index: I| {
-        let place = index.position() as usize;
-        (place >= own.start) & ((place < own.end) | (own.end == len))
+        let slot = index.position() as usize;
+        (slot >= owned.start) & ((slot < owned.end) | (owned.end == len))
     };
-    for block in blocks(items) {
-        Marks::of(block.start, indices.items(block).map(owns)).for_each(|i| visit(i, own.clone()));
+    for batch in batches(items) {
+        FlagMask::of(batch.start, indices.items(batch).map(owns))
+            .for_each(|i| visit(i, owned.clone()));
     }
 }

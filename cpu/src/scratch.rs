@@ -1,14 +1,20 @@
-//! Working memory that many threads fill at once.
+//! The backend's memory, and scratch buffers that many threads can fill at once.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
-use upsweep_spec::{Error, HostMemory, Result};
+use upsweep_spec::port::{HostMemory, Memory};
+use upsweep_spec::{Error, Result};
 
-use crate::MEMORY;
 use crate::chunks::Chunks;
 
-/// The items in a vector, or an error where `collect` would abort.
+/// The memory of every `Cpu`, and of its scratch buffers.
+pub(crate) static MEMORY: LazyLock<Arc<dyn Memory>> =
+    LazyLock::new(|| Arc::new(HostMemory::new("cpu")));
+
+/// Collects the items into a `Vec`. Returns an error where `collect` would abort for lack of
+/// memory.
 pub(crate) fn try_vec<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut vector = Vec::new();
     vector.try_reserve_exact(items.len()).map_err(|_| out_of_memory::<T>(items.len()))?;
@@ -16,29 +22,29 @@ pub(crate) fn try_vec<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<
     Ok(vector)
 }
 
-/// The error for having no room for `len` items.
+/// The error for a failed allocation of `len` items.
 #[cold]
 pub(crate) fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { device: MEMORY.name().into(), bytes: len.saturating_mul(size_of::<T>()) }
 }
 
-/// Sets each place to the next of `items`, of which there must be enough.
+/// Sets each slot to the next of `items`, of which there must be enough.
 #[inline(always)]
 pub(crate) fn initialise<T>(
-    places: &mut [MaybeUninit<T>],
+    slots: &mut [MaybeUninit<T>],
     items: impl Iterator<Item = T>,
 ) -> &mut [T] {
     let mut count = 0;
-    for (place, item) in places.iter_mut().zip(items) {
-        place.write(item);
+    for (slot, item) in slots.iter_mut().zip(items) {
+        slot.write(item);
         count += 1;
     }
-    assert!(count == places.len());
-    // SAFETY: every place has been set.
-    unsafe { places.assume_init_mut() }
+    assert!(count == slots.len());
+    // SAFETY: every slot has been set.
+    unsafe { slots.assume_init_mut() }
 }
 
-/// Owns uninitialised places for items, and never drops an item.
+/// An uninitialised heap buffer. It never drops the items that are written to it.
 pub(crate) struct Scratch<T> {
     start: *mut MaybeUninit<T>,
     len: usize,
@@ -46,30 +52,30 @@ pub(crate) struct Scratch<T> {
 }
 
 impl<T> Scratch<T> {
-    /// `len` places, or an error where a `Vec` would abort.
+    /// Allocates `len` slots. Returns an error where a `Vec` would abort for lack of memory.
     pub(crate) fn new(len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>()).max(1);
         Ok(Self { start: HostMemory::pointer(MEMORY.allocate(bytes)?), len, bytes })
     }
 
-    fn places(&mut self) -> &mut [MaybeUninit<T>] {
-        // SAFETY: the allocation has that many places, and `self` is borrowed while they are used.
+    fn slots(&mut self) -> &mut [MaybeUninit<T>] {
+        // SAFETY: the allocation has that many slots, and `self` is borrowed while they are used.
         unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
     }
 
-    /// Sets the places of each stretch to the `items` of its indices, on all threads if there are
-    /// many.
+    /// Initialises the buffer, in parallel if it is large. `items` gives the items of a range of
+    /// indices.
     pub(crate) fn fill<I>(&mut self, items: impl Fn(Range<usize>) -> I + Sync) -> &mut [T]
     where
         T: Send,
         I: Iterator<Item = T>,
     {
-        let (size, places) = (Chunks::of::<T>(self.len).size, self.places());
-        Chunks::for_each_mut(places, size, &|first, places| {
-            initialise(places, items(first..first + places.len()));
+        let (size, slots) = (Chunks::of::<T>(self.len).size, self.slots());
+        Chunks::for_each_mut(slots, size, &|first, slots| {
+            initialise(slots, items(first..first + slots.len()));
         });
-        // SAFETY: the stretches hold every place, so all are set.
-        unsafe { places.assume_init_mut() }
+        // SAFETY: the ranges hold every slot, so all are set.
+        unsafe { slots.assume_init_mut() }
     }
 }
 
@@ -80,10 +86,10 @@ impl<T> Drop for Scratch<T> {
     }
 }
 
-/// Lends `work` places for `len` items. A few are on the stack, since allocating them would take
-/// longer than sorting them.
+/// Calls `work` with an uninitialised buffer of `len` slots. A small buffer is on the stack,
+/// because allocating it would take longer than sorting its items.
 #[inline(always)]
-pub(crate) fn with_places<T>(
+pub(crate) fn with_scratch<T>(
     len: usize,
     work: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
 ) -> Result<()> {
@@ -96,40 +102,41 @@ pub(crate) fn with_places<T>(
         unsafe { std::slice::from_raw_parts_mut(stack.as_mut_ptr().cast(), len) }
     } else {
         heap = Scratch::new(len)?;
-        heap.places()
+        heap.slots()
     })
 }
 
-/// Places for items, side by side. Callers keep their threads to separate places.
-pub(crate) struct Places<T>(*mut T);
+/// A pointer to an array that threads can share. It has no length and no lifetime, so callers must
+/// stay in bounds and keep their threads to separate slots.
+pub(crate) struct RawBuffer<T>(*mut T);
 
-impl<T> Clone for Places<T> {
+impl<T> Clone for RawBuffer<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Places<T> {}
+impl<T> Copy for RawBuffer<T> {}
 
 // SAFETY: it is only an address, and each use of it is unsafe.
-unsafe impl<T: Send + Sync> Send for Places<T> {}
+unsafe impl<T: Send + Sync> Send for RawBuffer<T> {}
 // SAFETY: as above.
-unsafe impl<T: Send + Sync> Sync for Places<T> {}
+unsafe impl<T: Send + Sync> Sync for RawBuffer<T> {}
 
-impl<T> Places<T> {
-    /// They are good for as long as nothing else uses `items`.
+impl<T> RawBuffer<T> {
+    /// The result is valid for as long as nothing else uses `items`.
     #[inline]
     pub(crate) fn of(items: &mut [T]) -> Self {
         Self(items.as_mut_ptr())
     }
 
-    /// They are good for as long as nothing else uses `places`.
+    /// The result is valid for as long as nothing else uses `slots`.
     #[inline]
-    pub(crate) fn uninit(places: &mut [MaybeUninit<T>]) -> Self {
-        Self(places.as_mut_ptr().cast())
+    pub(crate) fn uninit(slots: &mut [MaybeUninit<T>]) -> Self {
+        Self(slots.as_mut_ptr().cast())
     }
 
-    /// The places from `count` on.
+    /// Returns the buffer that starts `count` slots later.
     #[inline]
     pub(crate) fn skip(self, count: usize) -> Self {
         Self(self.0.wrapping_add(count))
@@ -137,65 +144,66 @@ impl<T> Places<T> {
 
     /// # Safety
     ///
-    /// The place has been set, and is not set again while the reference lives.
+    /// The slot has been set, and is not set again while the reference lives.
     #[inline]
     pub(crate) unsafe fn get<'a>(self, index: usize) -> &'a T {
-        // SAFETY: the caller promises an initialised place that does not change.
+        // SAFETY: the caller promises an initialised slot that does not change.
         unsafe { &*self.0.add(index) }
     }
 
     /// # Safety
     ///
-    /// The place exists, and nothing else is using it.
+    /// The slot exists, and nothing else is using it.
     #[inline]
     pub(crate) unsafe fn set(self, index: usize, item: &T) {
-        // SAFETY: the caller promises a place of its own, which `item` therefore is not.
+        // SAFETY: the caller promises a slot of its own, which `item` therefore is not.
         unsafe { self.0.add(index).copy_from_nonoverlapping(item, 1) }
     }
 
     /// # Safety
     ///
-    /// The first `len` places are set, and nothing else uses them while the slice lives.
+    /// The first `len` slots are set, and nothing else uses them while the slice lives.
     #[inline]
     pub(crate) unsafe fn slice<'a>(self, len: usize) -> &'a mut [T] {
         // SAFETY: the caller promises all that a slice needs.
         unsafe { std::slice::from_raw_parts_mut(self.0, len) }
     }
 
-    /// The same places, as ones that need not be set.
+    /// Views the same slots as possibly uninitialised.
     #[inline]
-    pub(crate) fn as_uninit(self) -> Places<MaybeUninit<T>> {
-        Places(self.0.cast())
+    pub(crate) fn as_uninit(self) -> RawBuffer<MaybeUninit<T>> {
+        RawBuffer(self.0.cast())
     }
 
     /// # Safety
     ///
-    /// The places are set, and are not set again while the slice lives.
+    /// The slots are set, and are not set again while the slice lives.
     #[inline]
     pub(crate) unsafe fn view<'a>(self, range: Range<usize>) -> &'a [T] {
         // SAFETY: the caller promises all that a slice needs.
         unsafe { std::slice::from_raw_parts(self.0.add(range.start), range.len()) }
     }
 
-    /// Sets the first `len` places to the items of `from`.
+    /// Sets the first `len` slots to the items of `from`.
     ///
     /// # Safety
     ///
-    /// Those are set, these exist, and nothing else is using these.
+    /// The first `len` slots of `from` are initialised. This buffer has `len` slots, which nothing
+    /// else is using.
     #[inline]
     pub(crate) unsafe fn copy_from(self, from: Self, len: usize) {
         // SAFETY: the caller promises valid ranges that do not overlap.
         unsafe { self.0.copy_from_nonoverlapping(from.0, len) }
     }
 
-    /// Hints that a place, which need not exist, will be used soon.
+    /// Prefetches a slot into the cache. The index may be out of bounds.
     #[inline]
     pub(crate) fn prefetch(self, index: usize) {
         prefetch(self.skip(index).0);
     }
 }
 
-/// Hints that an item, which need not exist, will be used soon.
+/// Prefetches an item into the cache. The pointer may be invalid.
 #[inline]
 pub(crate) fn prefetch<T>(_item: *const T) {
     #[cfg(target_arch = "x86_64")]

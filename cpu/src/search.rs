@@ -1,16 +1,16 @@
-//! Binary searches, several at a time, so that their loads overlap.
+//! Branchless binary search. Several searches run in lockstep, so that their cache misses overlap.
 
 use std::hint::select_unpredictable as pick;
 use std::ops::Range;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 use upsweep_spec::{Index, Item, Order};
 
 use crate::checked::{Input, KeyOrder, Output};
 use crate::chunks::Chunks;
 
-/// A search takes many times as long as streaming an item does.
+/// The number of keys in a chunk. It is small because a search costs far more than streaming an
+/// item.
 const CHUNK: usize = 1 << 11;
 
 pub(crate) fn run<K: Item, I: Index>(
@@ -20,7 +20,7 @@ pub(crate) fn run<K: Item, I: Index>(
     upper: bool,
     output: Output<impl Writer<I>>,
 ) {
-    // Wide keys go one at a time, for the sake of the stack.
+    // Wide keys are searched one at a time, because eight of them could overflow the stack.
     let search = if const { size_of::<K>() <= 64 } { search::<8, K, I> } else { search::<1, K, I> };
     search(sorted, keys, order, upper, output);
 }
@@ -32,28 +32,31 @@ fn search<const LANES: usize, K: Item, I: Index>(
     upper: bool,
     output: Output<impl Writer<I>>,
 ) {
-    output.share(Chunks::new(0..keys.len(), CHUNK), move |Range { start, end }, mut output| {
-        for first in (start..end).step_by(LANES) {
-            // Spare lanes repeat the last key, and the output drops their answers.
-            let keys: [K; LANES] =
-                std::array::from_fn(|lane| keys.get((first + lane).min(end - 1)));
-            // A key's answer is one of `choices` from its `low` on.
-            let (mut lows, mut choices) = ([0; LANES], sorted.len() + 1);
-            while choices > 1 {
-                let half = choices / 2;
-                for (low, key) in lows.iter_mut().zip(&keys) {
-                    // SAFETY: whatever the order says, `low + choices` is at most one more than the
-                    // length, and `half` is at least one and below `choices`.
-                    let item = unsafe { sorted.get_unchecked(*low + half - 1) };
-                    let is_before =
-                        if upper { !order.less(key, &item) } else { order.less(&item, key) };
-                    *low = pick(is_before, *low + half, *low);
+    output.par_for_each(
+        Chunks::new(0..keys.len(), CHUNK),
+        move |Range { start, end }, mut output| {
+            for first in (start..end).step_by(LANES) {
+                // Lanes past the end repeat the last key, and the output drops their results.
+                let keys: [K; LANES] =
+                    std::array::from_fn(|lane| keys.get((first + lane).min(end - 1)));
+                // Each key's result lies in `low..low + choices`.
+                let (mut lows, mut choices) = ([0; LANES], sorted.len() + 1);
+                while choices > 1 {
+                    let half = choices / 2;
+                    for (low, key) in lows.iter_mut().zip(&keys) {
+                        // SAFETY: whatever the order says, `low + choices` is at most one more than the
+                        // length, and `half` is at least one and below `choices`.
+                        let item = unsafe { sorted.get_unchecked(*low + half - 1) };
+                        let is_before =
+                            if upper { !order.less(key, &item) } else { order.less(&item, key) };
+                        *low = pick(is_before, *low + half, *low);
+                    }
+                    choices -= half;
                 }
-                choices -= half;
+                for low in lows {
+                    output.push(&I::from_u64(low as u64));
+                }
             }
-            for low in lows {
-                output.push(&I::from_u64(low as u64));
-            }
-        }
-    });
+        },
+    );
 }

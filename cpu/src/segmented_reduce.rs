@@ -1,10 +1,10 @@
-//! The total of each segment. Threads share out the segments, and then the chunks of a long one.
+//! Segmented reduction. Threads divide the segments among them, and a segment longer than a chunk
+//! is itself reduced in parallel.
 
 use upsweep_spec::Index;
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 
-use crate::checked::{Input, Join, Output};
+use crate::checked::{BinaryOp, Input, Output};
 use crate::chunks::Chunks;
 use crate::reduce::{combine, total};
 
@@ -12,12 +12,12 @@ pub(crate) fn run<R: Reader>(
     input: Input<R>,
     offsets: Input<impl Reader<Output: Index>>,
     init: R::Output,
-    join: impl Join<R::Output>,
+    op: impl BinaryOp<R::Output>,
     output: Output<impl Writer<R::Output>>,
 ) {
     let chunks = Chunks::of::<R::Output>(input.len());
-    output.share(chunks.of_segments(offsets.len() - 1), move |segments, mut output| {
-        let total = move |range| total(input, range, join);
+    output.par_for_each(chunks.of_segments(offsets.len() - 1), move |segments, mut output| {
+        let total = move |range| total(input, range, op);
         let mut start = offsets.get(segments.start).position() as usize;
         output.extend(offsets.items(segments.start + 1..segments.end + 1).map(|end| {
             let end = (end.position() as usize).min(input.len());
@@ -25,9 +25,9 @@ pub(crate) fn run<R: Reader>(
             if items.is_empty() {
                 init
             } else if items.len() <= chunks.size {
-                join(init, total(items))
+                op(init, total(items))
             } else {
-                combine(Chunks::new(items, chunks.size), init, &total, &join)
+                combine(Chunks::new(items, chunks.size), init, &total, &op)
             }
         }));
     });

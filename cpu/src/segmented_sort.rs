@@ -1,33 +1,35 @@
-//! A sort of each segment. Threads share out the segments, and a long one's sort uses threads itself.
+//! Segmented sort. Threads divide the segments among them, and a long segment is itself sorted in
+//! parallel.
 
 use std::ops::Range;
 
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::Reader;
 use upsweep_spec::{Index, Item, Order, Result};
 
 use crate::checked::{Input, KeyOrder};
 use crate::chunks::Chunks;
-use crate::sort::{self, Home, Storage};
+use crate::sort::{self, Primary, Storage};
 use crate::threads;
 
 /// About how many items a thread takes at a time.
 const CHUNK: usize = 1 << 13;
 
 pub(crate) fn run<K: Item, V: Item>(
-    home: Home<impl Storage<Item = (K, V)>>,
+    primary: Primary<impl Storage<Item = (K, V)>>,
     offsets: Input<impl Reader<Output: Index>>,
     order: KeyOrder<impl Order<K>>,
 ) -> Result<()> {
     let offset = move |i| offsets.get(i).position() as usize;
     // SAFETY: `each_segment` gives disjoint ranges.
-    let sort = |range| sort::run(unsafe { home.part(range) }, order);
-    each_segment(home.len(), offsets.len() - 1, &offset, &sort)
+    let sort = |range| sort::run(unsafe { primary.part(range) }, order);
+    each_segment(primary.len(), offsets.len() - 1, &offset, &sort)
 }
 
-/// Calls `sort` with each of `count` segments that has two or more of the `len` items.
+/// Calls `sort` with each segment that has two or more items. There are `count` segments and `len`
+/// items.
 ///
-/// Each offset is kept to its chunk's items, so the ranges are disjoint and below `len` whatever
-/// `offset` says.
+/// Each offset is clamped to the items of its chunk, so the ranges are disjoint and end by `len`
+/// whatever `offset` returns.
 fn each_segment(
     len: usize,
     count: usize,
@@ -45,7 +47,7 @@ fn each_segment(
         Ok(())
     };
     let items = Chunks::new(0..len, CHUNK);
-    if items.are_few() {
+    if items.is_small() {
         return sort_all(0..count, 0..len);
     }
     let chunks = items.of_segments(count);

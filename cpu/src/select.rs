@@ -1,14 +1,13 @@
-//! The items that a function accepts.
+//! Stream compaction: keeps the items that a predicate accepts, in order.
 
 use std::ops::Range;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
+use upsweep_spec::port::{Reader, Writer};
 
+use crate::chained_scan::compact;
 use crate::checked::{Input, Output};
 use crate::chunks::Chunks;
-use crate::marks::{self, Marks, blocks};
-use crate::sweep::compact;
+use crate::flag_mask::{self, FlagMask, batches};
 
 /// Returns how many items are accepted, whether or not the output has room for them.
 pub(crate) fn run<R: Reader>(
@@ -17,15 +16,15 @@ pub(crate) fn run<R: Reader>(
     output: Output<impl Writer<R::Output>>,
 ) -> usize {
     let emit = move |range, kept, end: Option<usize>| {
-        // SAFETY: `compact` gives each chunk the places `kept..end`, and no two chunks the same.
+        // SAFETY: `compact` gives each chunk the slots `kept..end`, and no two chunks the same.
         let mut output = unsafe { output.part(kept..end.unwrap_or(usize::MAX)) };
-        for block in blocks(range) {
-            let marks = Marks::of(block.start, input.items(block).map(keep));
-            output.extend(marks.map(|i| input.get(i)));
+        for batch in batches(range) {
+            let flags = FlagMask::of(batch.start, input.items(batch).map(keep));
+            output.extend(flags.map(|i| input.get(i)));
         }
         output.position()
     };
-    let count = move |range| marks::count(input.items(range).map(keep));
+    let count = move |range| flag_mask::count(input.items(range).map(keep));
     select(Chunks::of::<R::Output>(input.len()), &count, &emit)
 }
 
@@ -35,5 +34,5 @@ pub(crate) fn select(
     count: &(dyn Fn(Range<usize>) -> usize + Sync),
     emit: &(dyn Fn(Range<usize>, usize, Option<usize>) -> usize + Sync),
 ) -> usize {
-    compact(chunks.for_sweep::<usize>(), 0, |kept| kept, count, &|a, b| a + b, emit)
+    compact(chunks.for_chained_scan::<usize>(), 0, |kept| kept, count, &|a, b| a + b, emit)
 }

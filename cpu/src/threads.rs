@@ -7,13 +7,14 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 use upsweep_spec::Result;
 
-/// How many threads there are. Asking starts the pool.
+/// The number of threads in the current pool. Calling this starts the global pool.
 pub(crate) fn count() -> usize {
     rayon::current_num_threads()
 }
 
 /// Calls `work` with each of `0..tasks`. The calling thread starts at once, and others join in as
-/// they wake. Tasks start in order, so one that uses no threads itself may wait for an earlier one.
+/// they wake. Tasks start in order, so a task may safely wait for an earlier one, provided that the
+/// tasks start no parallel work themselves.
 pub(crate) fn in_order(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
     if tasks <= 1 {
         return (0..tasks).for_each(work);
@@ -43,7 +44,7 @@ pub(crate) fn for_each_mut<T: Send>(
     });
 }
 
-/// The next of some parts, of which each task takes one.
+/// Takes the next item of an iterator that has one item for each task.
 pub(crate) fn take<T>(parts: &Mutex<impl Iterator<Item = T>>) -> T {
     let mut parts = parts.lock().unwrap_or_else(PoisonError::into_inner);
     parts.next().expect("there is a part for each task")

@@ -1,15 +1,17 @@
-//! Pairwise summation, for items that arrive one after another.
+//! Pairwise summation (Higham, "The Accuracy of Floating Point Summation"), for items that arrive
+//! one after another.
 //!
 //! A float rounds at each application of the operator, so a long serial sum drifts and in the end
-//! stalls. Items with floats are therefore combined serially only in short stretches, and the
-//! totals of those stretches are the leaves of a [`Tree`].
+//! stalls. Items with floats are therefore combined serially only in short ranges, and the
+//! totals of those ranges are the leaves of a [`Tree`].
 
 use std::collections::TryReserveError;
 
-use upsweep_spec::{Item, Type};
+use upsweep_spec::Item;
+use upsweep_spec::port::Type;
 
 /// The most operands of a serial sum of floats.
-pub(crate) const SERIAL: usize = 32;
+pub(crate) const MAX_SERIAL: usize = 32;
 
 /// Whether the grouping of a total of this type can show in the result.
 pub(crate) const fn has_floats<T: Item>() -> bool {
@@ -27,7 +29,8 @@ pub(crate) const fn has_floats<T: Item>() -> bool {
 /// The running total of some leaves, in order. It works as a binary counter does: there is one
 /// complete subtree for each set bit of the number of leaves, and two of equal size are joined.
 ///
-/// Each of `n` leaves passes through at most `2 * log2(n)` joins, which depend on its number alone.
+/// Each of `n` leaves passes through at most `2 * log2(n)` joins, and which ones depends only on
+/// its index.
 pub(crate) struct Tree<T> {
     leaves: usize,
     /// The earliest, which is also the largest, comes first.
@@ -49,13 +52,13 @@ impl<T> Default for Tree<T> {
 impl<T: Copy> Tree<T> {
     /// Adds a leaf after the others, and returns the total of them all.
     #[inline]
-    pub(crate) fn push(&mut self, leaf: T, join: impl Fn(T, T) -> T) -> T {
+    pub(crate) fn push(&mut self, leaf: T, op: impl Fn(T, T) -> T) -> T {
         let mut total = leaf;
         for _ in 0..self.leaves.trailing_ones() {
             let left = self.subtrees.pop().expect("each set bit has a subtree");
-            total = join(left.total, total);
+            total = op(left.total, total);
         }
-        let prefix = self.total().map_or(total, |before| join(before, total));
+        let prefix = self.total().map_or(total, |before| op(before, total));
         self.subtrees.push(Subtree { total, prefix });
         self.leaves += 1;
         prefix

@@ -5,18 +5,19 @@ use std::cell::Cell;
 
 use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
+use upsweep_spec::port::ALIGNMENT;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{ALIGNMENT, Error, MAX_ITEM_BYTES, Result};
+use upsweep_spec::{Error, MAX_ITEM_BYTES, Result};
 
-/// Refuses one buffer, when a test asks it to.
-struct Stingy;
+/// An allocator that fails one buffer allocation when a test asks it to.
+struct FailingAllocator;
 
 thread_local! {
     static BUFFERS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 // SAFETY: it is the system's allocator, but for a refusal, which any allocation may meet.
-unsafe impl GlobalAlloc for Stingy {
+unsafe impl GlobalAlloc for FailingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if let (ALIGNMENT, Some(left)) = (layout.align(), BUFFERS_LEFT.get()) {
             BUFFERS_LEFT.set(left.checked_sub(1));
@@ -35,7 +36,7 @@ unsafe impl GlobalAlloc for Stingy {
 }
 
 #[global_allocator]
-static ALLOCATOR: Stingy = Stingy;
+static ALLOCATOR: FailingAllocator = FailingAllocator;
 
 /// No test uses the global pool, so that one can tell whether it has started.
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> T {
@@ -92,7 +93,7 @@ fn small_inputs_start_no_thread() -> Result<()> {
 #[test]
 fn the_widest_items_fit_the_stacks_of_workers() {
     const LEN: u8 = 11;
-    let marks = |items: &DeviceVec<[u8; MAX_ITEM_BYTES]>| {
+    let tags = |items: &DeviceVec<[u8; MAX_ITEM_BYTES]>| {
         Cpu::new().transform(items, func!(|item: [u8; MAX_ITEM_BYTES]| item[7]))?.to_vec()
     };
     let found = on_threads(3, || {
@@ -104,7 +105,7 @@ fn the_widest_items_fit_the_stacks_of_workers() {
         cpu.sort_pairs(&mut values, &mut keys, Ascending)?;
         let (runs, _) = cpu.reduce_by_key(&values, Constant::new(1u8, items.len()), Add)?;
         let odd = cpu.select(&keys, func!(|item: [u8; MAX_ITEM_BYTES]| item[7] % 2 == 1))?;
-        Ok([marks(&keys)?, marks(&runs)?, marks(&odd)?])
+        Ok([tags(&keys)?, tags(&runs)?, tags(&odd)?])
     });
     let sorted = vec![4, 5, 3, 4, 2, 3, 1, 2, 0, 1, 0];
     assert_eq!(found, [sorted, vec![0, 1, 2, 3, 4, 5], vec![5, 3, 3, 1, 1]]);
@@ -133,9 +134,10 @@ fn a_sort_that_is_refused_any_buffer_keeps_its_keys() {
         refuse_each(&narrow, |keys| cpu.sort(keys, Ascending));
         refuse_each(&narrow, |keys| cpu.sort(keys, ByLess(func!(|a: u32, b: u32| a < b))));
         refuse_each(&wide, |keys| cpu.sort(keys, Ascending));
-        // Two buckets, of which the first is dealt again.
-        let dealt = Vec::from_iter((0..33_000).map(|i| if i % 300 < 2 { !(i % 2) } else { i % 3 }));
-        refuse_each(&dealt, |keys| cpu.sort(keys, Ascending));
+        // Two buckets, of which the first needs a second pass.
+        let two_passes =
+            Vec::from_iter((0..33_000).map(|i| if i % 300 < 2 { !(i % 2) } else { i % 3 }));
+        refuse_each(&two_passes, |keys| cpu.sort(keys, Ascending));
         Ok(())
     });
 }

@@ -5,7 +5,7 @@ use upsweep_cpu::Cpu;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Operator, Order, Reference, Result};
 
-/// More than the chunks that stay on the calling thread.
+/// A length that is too long to stay on the calling thread.
 const LONG: usize = 300_007;
 
 fn on_threads(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
@@ -127,7 +127,7 @@ fn compose() -> impl Operator<u32> {
     func!(|f: u32, g: u32| ((f >> 16) * (g >> 16)) << 16 | ((f * (g >> 16) + g) & 0xffff))
 }
 
-/// Operands of [`compose`] that never wipe out those before them.
+/// Operands of [`compose`] that are invertible, so that every operand affects the result.
 fn maps(len: usize) -> Vec<u32> {
     items(len, |_, random| random as u32 | 1 << 16)
 }
@@ -150,7 +150,7 @@ fn running_totals_cross_chunks_in_order() -> Result<()> {
     // Runs of every density follow one another, and one spans whole chunks.
     let keys = items(LONG, |i, random| match i / 10_000 {
         8..20 => 0,
-        stretch => [i, random % 2, i / 50, i / 700][stretch as usize % 4] as u32,
+        section => [i, random % 2, i / 50, i / 700][section as usize % 4] as u32,
     });
     on_threads(|| {
         assert!(results(&Cpu::new(), &keys)? == results(&Reference::new(), &keys)?);
@@ -159,13 +159,13 @@ fn running_totals_cross_chunks_in_order() -> Result<()> {
 }
 
 #[test]
-fn each_owner_of_a_scatter_writes_its_own_places() -> Result<()> {
+fn each_task_of_a_scatter_writes_its_own_slots() -> Result<()> {
     on_threads(|| {
         let (cpu, positions) = (Cpu::new(), Counting::new(0u32, LONG));
-        let mut places = cpu.zeros::<u32>(LONG)?;
-        cpu.scatter(positions, positions.rev(), &mut places)?;
-        assert!(places.to_vec()?.into_iter().eq((0..LONG as u32).rev()));
-        let outcome = cpu.scatter(positions, positions.rev(), places.slice_mut(1..));
+        let mut slots = cpu.zeros::<u32>(LONG)?;
+        cpu.scatter(positions, positions.rev(), &mut slots)?;
+        assert!(slots.to_vec()?.into_iter().eq((0..LONG as u32).rev()));
+        let outcome = cpu.scatter(positions, positions.rev(), slots.slice_mut(1..));
         let len = LONG as u64 - 1;
         assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
         Ok(())
@@ -173,24 +173,24 @@ fn each_owner_of_a_scatter_writes_its_own_places() -> Result<()> {
 }
 
 #[test]
-fn few_places_and_many_combine_their_items_in_order() -> Result<()> {
+fn few_slots_and_many_combine_their_items_in_order() -> Result<()> {
     on_threads(|| {
         for len in [1, 3000, 50_000, 290_000] {
-            let places =
+            let slots =
                 items(LONG, |i, random| if i == 9 { len - 1 } else { random as usize % len });
             let mut expected = maps(len);
             let join = |f: u32, g: u32| {
                 ((f >> 16) * (g >> 16)) << 16 | (f.wrapping_mul(g >> 16).wrapping_add(g) & 0xffff)
             };
-            for (&place, item) in places.iter().zip(maps(LONG)) {
-                expected[place] = join(expected[place], item);
+            for (&slot, item) in slots.iter().zip(maps(LONG)) {
+                expected[slot] = join(expected[slot], item);
             }
             let cpu = Cpu::new();
-            let (input, places) = (cpu.upload(&maps(LONG))?, cpu.upload(&places)?);
+            let (input, slots) = (cpu.upload(&maps(LONG))?, cpu.upload(&slots)?);
             let mut target = cpu.upload(&maps(len))?;
-            cpu.scatter_reduce(&input, &places, compose(), &mut target)?;
+            cpu.scatter_reduce(&input, &slots, compose(), &mut target)?;
             assert!(target.to_vec()? == expected, "{len}");
-            let outcome = cpu.scatter_reduce(&input, &places, compose(), target.slice_mut(1..));
+            let outcome = cpu.scatter_reduce(&input, &slots, compose(), target.slice_mut(1..));
             let len = len as u64 - 1;
             assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
         }

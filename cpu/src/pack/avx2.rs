@@ -1,15 +1,17 @@
-//! Packing and unpacking eight symbols at a time. At any width, eight fill whole bytes.
+//! Packing and unpacking with AVX2. Eight symbols are handled at a time, because eight symbols of
+//! any width fill a whole number of bytes.
 
 use std::arch::x86_64::*;
 
 use bytemuck::{bytes_of, cast, cast_slice_mut};
 
-use super::{BATCH, Batch};
+use super::batch::{BATCH, Batch};
 
 pub(super) fn is_present() -> bool {
     is_x86_feature_detected!("avx2")
 }
 
+/// Builds a register from the value of each of its eight lanes.
 #[inline(always)]
 fn lanes(lane: impl Fn(u32) -> u32) -> __m256i {
     cast([lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)])
@@ -23,7 +25,8 @@ fn load(batch: &Batch, eight: usize) -> __m256i {
 /// Packs a batch into its own first bytes.
 #[target_feature(enable = "avx2")]
 pub(super) fn pack(batch: &mut Batch, mut bits: u32) {
-    // Neighbours are joined until a word of the result draws on at most three symbols.
+    // Concatenate neighbouring symbols until they are at least 16 bits wide. Each 32-bit word of
+    // the result then takes bits from at most three of them.
     let mut len = BATCH;
     while bits < 16 {
         let shift = _mm256_set1_epi64x(bits.into());
@@ -54,7 +57,7 @@ pub(super) fn pack(batch: &mut Batch, mut bits: u32) {
         let words = _mm256_sllv_epi32(term(0), shifts[0]);
         let words = _mm256_or_si256(words, _mm256_or_si256(later(1), later(2)));
         // The store ends no later than these eight symbols do. All but its first `bits` bytes are
-        // rubbish, which the next one covers.
+        // garbage, which the next store overwrites.
         let to = &mut cast_slice_mut::<u32, u8>(batch)[eight * bits as usize..][..32];
         to.copy_from_slice(bytes_of(&_mm256_shuffle_epi8(words, swap_bytes)));
     }
@@ -67,13 +70,14 @@ pub(super) const OVERREAD: usize = 16;
 ///
 /// # Safety
 ///
-/// `bytes` starts that many symbols, and [`OVERREAD`] more bytes follow them.
+/// `bytes` points to that many packed symbols, followed by [`OVERREAD`] more readable bytes.
 #[target_feature(enable = "avx2")]
 pub(super) unsafe fn unpack(bytes: *const u8, bits: u32, symbols: &mut [u32]) {
-    // Each half of a vector loads the 16 bytes in which its four symbols lie.
+    // Each half of a register loads the 16 bytes in which its four symbols lie.
     let upper = bits / 2;
     let first_bit = |i: u32| i * bits - i / 4 * upper * 8;
-    // A symbol is in four bytes and perhaps a fifth. An index wraps where its byte is not needed.
+    // A symbol spans at most five bytes, so one shuffle fetches four and another the fifth. A
+    // shuffle index can wrap around, but only when its byte is not needed.
     let four = lanes(|i| 0x0001_0203 + first_bit(i) / 8 * 0x0101_0101);
     let fifth = lanes(|i| 0x8080_8004 + first_bit(i) / 8);
     let (skip, spill) = (lanes(|i| first_bit(i) % 8), lanes(|i| 8 - first_bit(i) % 8));

@@ -1,24 +1,18 @@
-//! Packing and unpacking in bulk, through a batch of plain symbols that stays in the nearest cache.
+//! Bulk packing and unpacking, through a batch of unpacked symbols that stays in the L1 cache.
 
 use std::ops::Range;
 
-use upsweep_spec::packed::padded_bytes;
-use upsweep_spec::plan::Symbols;
-use upsweep_spec::source::Reader;
-use upsweep_spec::{Fault, Faults, HostMemory};
+use upsweep_spec::port::{Fault, Faults, HostMemory, Reader, Symbols, padded_bytes};
 
+use self::batch::{BATCH, Batch};
 use crate::checked::Input;
 use crate::chunks::Chunks;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod batch;
 
-/// With more symbols at once, memory stands idle while they are packed.
-const BATCH: usize = 256;
-
-type Batch = [u32; BATCH];
-
-// So every chunk starts on a byte, at any width, and no byte has two writers.
+// This makes every chunk start on a byte boundary at any width, so no two threads write one byte.
 const _: () = assert!(Chunks::of::<u32>(0).size.is_multiple_of(BATCH));
 
 /// # Safety
@@ -51,7 +45,7 @@ unsafe fn pack(len: usize, output: Symbols, faults: &Faults, read: Read) {
     let Symbols { address, bits, alphabet } = output;
     let bytes = |symbols: usize| (symbols * bits as usize).div_ceil(8);
     let after = |symbols| HostMemory::pointer::<u8>(address).wrapping_add(bytes(symbols));
-    // SAFETY: that is the padding.
+    // SAFETY: these bytes are the padding, which the caller promises room for.
     unsafe { after(len).write_bytes(0, padded_bytes(len, bits) - bytes(len)) };
     Chunks::of::<u32>(len).for_each(&|range| {
         let mut batch = [0; BATCH];
@@ -59,7 +53,7 @@ unsafe fn pack(len: usize, output: Symbols, faults: &Faults, read: Read) {
             let count = BATCH.min(range.end - start);
             let (symbols, unused) = batch.split_at_mut(count);
             if u64::from(read(start, symbols)) >= alphabet {
-                refuse_strays(symbols, alphabet, faults);
+                reject_out_of_range(symbols, alphabet, faults);
             }
             unused.fill(0);
             pack_batch(&mut batch, bits);
@@ -70,7 +64,7 @@ unsafe fn pack(len: usize, output: Symbols, faults: &Faults, read: Read) {
 }
 
 /// Raises a fault for each symbol outside the alphabet, and zeroes it.
-fn refuse_strays(symbols: &mut [u32], alphabet: u64, faults: &Faults) {
+fn reject_out_of_range(symbols: &mut [u32], alphabet: u64, faults: &Faults) {
     let last = (alphabet - 1) as u32;
     if symbols.iter().fold(false, |any, &symbol| any | (symbol > last)) {
         for symbol in symbols.iter_mut().filter(|symbol| **symbol > last) {
@@ -102,12 +96,12 @@ fn pack_portably(batch: &mut Batch, bits: u32) {
     }
 }
 
-/// Hands `write` as many of the first symbols of `range` as can be unpacked in bulk, a batch at a
-/// time. Returns the first index that is left.
+/// Unpacks as many of the first symbols of `range` as the bulk path can, and passes them to `write`
+/// a batch at a time. Returns the index of the first symbol that the caller must still read.
 ///
 /// # Safety
 ///
-/// `input` is host memory that holds `len` symbols, and `range` is a stretch of its chunks.
+/// `input` is host memory that holds `len` symbols, and `range` consists of whole chunks of it.
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused))]
 pub(crate) unsafe fn unpack(
     input: Symbols,
@@ -124,7 +118,8 @@ pub(crate) unsafe fn unpack(
         for start in (range.start..end).step_by(BATCH) {
             let symbols = &mut batch[..BATCH.min(end - start)];
             let bytes = HostMemory::pointer::<u8>(input.address).wrapping_add(start / 8 * bits);
-            // SAFETY: the processor has the instructions, and `readable` leaves it room to overread.
+            // SAFETY: the processor has the instructions, and `readable` leaves it room to
+            // overread.
             unsafe { avx2::unpack(bytes, input.bits, symbols) };
             write(symbols);
         }
@@ -135,12 +130,13 @@ pub(crate) unsafe fn unpack(
 
 #[cfg(test)]
 mod tests {
+    use upsweep_spec::port::bytes_of;
     use upsweep_spec::prelude::*;
-    use upsweep_spec::{Reference, Result, bytes_of};
+    use upsweep_spec::{Reference, Result};
 
     use super::*;
 
-    /// Where there is AVX2, nothing else reaches this code.
+    /// On a processor with AVX2, no other test runs the portable path.
     #[test]
     fn portable_packing_gives_the_bytes_of_the_reference() -> Result<()> {
         let dev = Reference::new();

@@ -1,113 +1,117 @@
-//! Items combined into the places that indices name.
+//! Scatter with a reduction into each slot, by one of two strategies.
 //!
-//! Many places are shared among owners, as in a scatter. For a few, the items are cut into
-//! stretches, each with totals of its own. Either way, the items of a place keep their order, and
-//! those with floats are summed pairwise.
+//! - With many slots, the output is partitioned among tasks, as in a scatter.
+//! - With few slots, the output is privatised: each range of the input is reduced into a private
+//!   table, and the tables are then combined.
+//!
+//! Either way, the items of a slot are combined in input order, and floats are summed pairwise.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::{Faults, Index, Item, Result};
+use upsweep_spec::port::{Faults, Reader, Writer};
+use upsweep_spec::{Index, Item, Result};
 
-use crate::checked::{Input, Join};
+use crate::checked::{BinaryOp, Input};
 use crate::chunks::Chunks;
-use crate::scatter::{Share, by_owner, deliver, owners};
+use crate::scatter::{Task, for_each_item, for_each_task, task_count};
 use crate::scratch::try_vec;
 use crate::threads;
-use crate::tree::{SERIAL, has_floats};
+use crate::tree::{MAX_SERIAL, has_floats};
 
 mod pairwise;
 
-/// A total of a stretch's own pays for its setting up and merging with this many items.
+/// Privatising needs at least this many items for each entry of the private tables, to pay for
+/// clearing and combining them.
 const ITEMS_PER_TOTAL: usize = 16;
 
-/// The totals of stretches are this far apart, so that they share no cache line.
+/// Each private table is padded by this much, so that two tables never share a cache line.
 const GAP_BYTES: usize = 128;
 
-/// A place of `held` is read only by the thread that then writes it to `target`.
+/// `current` and `target` are the same memory. Each slot is read only by the thread that writes it.
 ///
 /// # Safety
 ///
-/// `target` is in host memory and has as many places as `held`, which nothing else is using.
+/// `target` is in host memory and has as many slots as `current`, which nothing else is using.
 pub(crate) unsafe fn run<T: Item>(
     input: Input<impl Reader<Output = T>>,
     indices: Input<impl Reader<Output: Index>>,
-    join: impl Join<T>,
-    held: Input<impl Reader<Output = T>>,
+    op: impl BinaryOp<T>,
+    current: Input<impl Reader<Output = T>>,
     target: impl Writer<T>,
     faults: &Faults,
 ) -> Result<()> {
-    let (items, len) = (input.len(), held.len());
+    let (items, len) = (input.len(), current.len());
     let chunks = Chunks::of::<T>(items);
-    // SAFETY: each use below passes a place under `len` that belongs to the calling thread alone.
-    let store = move |place, total: T| unsafe { target.write(place, &total, faults) };
+    // SAFETY: each use below passes a slot under `len` that belongs to the calling thread alone.
+    let store = move |slot, total: T| unsafe { target.write(slot, &total, faults) };
     // SAFETY: as above.
-    let load = move |place| unsafe { held.get_unchecked(place) };
+    let load = move |slot| unsafe { current.get_unchecked(slot) };
 
-    // The grouping of floats must not show how many threads there are.
-    let stretches = match (chunks.are_few(), const { has_floats::<T>() }) {
+    // Floats use a fixed number of ranges, so that their grouping does not depend on the number of
+    // threads.
+    let ranges = match (chunks.is_small(), const { has_floats::<T>() }) {
         (true, _) => 1,
-        (false, true) => SERIAL,
+        (false, true) => MAX_SERIAL,
         (false, false) => threads::count(),
     };
-    if stretches > 1 && len * stretches <= items / ITEMS_PER_TOTAL {
-        let gather = move |items, totals: &mut [Option<T>]| {
-            let (totals, share) = (&mut totals[..len], Share { items, places: 0..len, len });
+    if ranges > 1 && len * ranges <= items / ITEMS_PER_TOTAL {
+        let reduce_range = move |items, totals: &mut [Option<T>]| {
+            let (totals, task) = (&mut totals[..len], Task { items, slots: 0..len, len });
             if const { has_floats::<T>() } {
-                let keep = |place: usize, total| totals[place] = Some(total);
-                return pairwise::run(input, indices, share, join, |_| None, keep, faults);
+                let keep = |slot: usize, total| totals[slot] = Some(total);
+                return pairwise::run(input, indices, task, op, |_| None, keep, faults);
             }
-            deliver(input, indices, share, faults, |place, item| match &mut totals[place] {
-                Some(total) => *total = join(*total, item),
+            for_each_item(input, indices, task, faults, |slot, item| match &mut totals[slot] {
+                Some(total) => *total = op(*total, item),
                 empty => *empty = Some(item),
             });
             Ok(())
         };
-        let tables = gather_all(Chunks::new(0..items, items.div_ceil(stretches)), len, &gather)?;
-        Chunks::new(0..len, 1 << 10).for_each(&|places| {
-            for place in places {
-                if let Some(total) = tables.iter().filter_map(|totals| totals[place]).reduce(join) {
-                    store(place, join(load(place), total));
+        let tables =
+            private_tables(Chunks::new(0..items, items.div_ceil(ranges)), len, &reduce_range)?;
+        Chunks::new(0..len, 1 << 10).for_each(&|slots| {
+            for slot in slots {
+                if let Some(total) = tables.iter().filter_map(|totals| totals[slot]).reduce(op) {
+                    store(slot, op(load(slot), total));
                 }
             }
         });
         return Ok(());
     }
 
-    // Places that fit a cache take little longer to write than the indices take to read, and their
-    // owners would share cache lines.
-    let owners = if Chunks::of::<T>(len).are_few() { 1 } else { owners(chunks) };
+    // An output that fits in cache stays with one task. Its writes cost little more than reading
+    // the indices, which every task would repeat, and tasks would share cache lines.
+    let tasks = if Chunks::of::<T>(len).is_small() { 1 } else { task_count(chunks) };
     let failure = &OnceLock::new();
-    by_owner(owners, items, len, &move |share| {
+    for_each_task(tasks, items, len, &move |task| {
         if const { !has_floats::<T>() } {
-            let add = |place, item| store(place, join(load(place), item));
-            return deliver(input, indices, share, faults, add);
+            let add = |slot, item| store(slot, op(load(slot), item));
+            return for_each_item(input, indices, task, faults, add);
         }
-        let first = |place| Some(load(place));
-        if let Err(error) = pairwise::run(input, indices, share, join, first, store, faults) {
+        let first = |slot| Some(load(slot));
+        if let Err(error) = pairwise::run(input, indices, task, op, first, store, faults) {
             failure.get_or_init(|| error);
         }
     });
     failure.get().cloned().map_or(Ok(()), Err)
 }
 
-/// Combines a stretch of the items into totals, one for each place, which are empty at first.
-type Gather<'a, T> = &'a (dyn Fn(Range<usize>, &mut [Option<T>]) -> Result<()> + Sync);
+/// Reduces a range of the items into a private table, whose entries are all `None` at first.
+type ReduceRange<'a, T> = &'a (dyn Fn(Range<usize>, &mut [Option<T>]) -> Result<()> + Sync);
 
-/// The totals of each stretch, at each of `len` places.
-fn gather_all<T: Item>(
-    stretches: Chunks,
+/// Builds the private table of each range, in parallel. Each has an entry for each of `len` slots.
+fn private_tables<T: Item>(
+    ranges: Chunks,
     len: usize,
-    gather: Gather<T>,
+    reduce_range: ReduceRange<T>,
 ) -> Result<Vec<Vec<Option<T>>>> {
     let padded = len + GAP_BYTES.div_ceil(size_of::<Option<T>>());
-    let tables = vec![OnceLock::new(); stretches.count()];
-    threads::in_order(stretches.count(), &|stretch| {
-        tables[stretch].get_or_init(|| {
+    let tables = vec![OnceLock::new(); ranges.count()];
+    threads::in_order(ranges.count(), &|range| {
+        tables[range].get_or_init(|| {
             let mut totals = try_vec(std::iter::repeat_n(None, padded))?;
-            gather(stretches.range(stretch), &mut totals).map(|()| totals)
+            reduce_range(ranges.range(range), &mut totals).map(|()| totals)
         });
     });
     tables.into_iter().map(|table| table.into_inner().expect("each task has ended")).collect()

@@ -1,71 +1,74 @@
-//! Pairwise sums of the items that go to each place.
+//! Pairwise summation of the items that are scattered to each slot.
 //!
-//! A place has a short serial sum, which becomes a leaf of the place's tree whenever it is full. So
-//! the grouping depends only on how many items the place gets, and most places never need a tree.
+//! Each slot has a short serial sum. Whenever that is full, it becomes a leaf of the slot's
+//! summation tree and starts again. The grouping therefore depends only on how many items the slot
+//! receives, and most slots never need a tree.
 
 use rustc_hash::FxHashMap;
-use upsweep_spec::source::Reader;
-use upsweep_spec::{Error, Faults, Index, Item, Result};
+use upsweep_spec::port::{Faults, Reader};
+use upsweep_spec::{Error, Index, Item, Result};
 
-use crate::checked::{Input, Join};
-use crate::marks::{Marks, blocks};
-use crate::scatter::{Share, deliver};
+use crate::checked::{BinaryOp, Input};
+use crate::flag_mask::{FlagMask, batches};
+use crate::scatter::{Task, for_each_item};
 use crate::scratch::{out_of_memory, try_vec};
-use crate::tree::{SERIAL, Tree};
+use crate::tree::{MAX_SERIAL, Tree};
 
-/// With more places than this for each item, only the places that get an item are given a sum.
+/// With more than this many slots for each item, the sums are kept in a hash map instead of an
+/// array.
 const SPARSE: usize = 8;
 
-/// Combines the items that go to each place of `share`, after its `first` operand if it has one.
-/// That is asked for at most once, and a place that gets any item is passed to `store` once.
+/// Reduces the items that go to each slot of `task`. `first` gives a slot's initial value, if it
+/// has one, and is called at most once for each slot. `store` is called once for each slot that
+/// received an item.
 pub(super) fn run<T: Item>(
     input: Input<impl Reader<Output = T>>,
     indices: Input<impl Reader<Output: Index>>,
-    share: Share,
-    join: impl Join<T>,
-    first: impl Fn(usize) -> Option<T>,
+    task: Task,
+    op: impl BinaryOp<T>,
+    initial: impl Fn(usize) -> Option<T>,
     mut store: impl FnMut(usize, T),
     faults: &Faults,
 ) -> Result<()> {
-    let (items, places) = (share.items.len(), share.places.clone());
-    let trees = &mut Trees { by_place: FxHashMap::default(), join, failure: None };
-    if share.len / SPARSE <= items {
-        let start = places.start;
-        let mut sums = try_vec(places.clone().map(|place| Sum::new(first(place))))?;
-        let sums = &mut sums[..places.len()];
-        deliver(input, indices, share, faults, |place, item| {
-            trees.add(place, &mut sums[place - start], item);
+    let (items, slots) = (task.items.len(), task.slots.clone());
+    let trees = &mut Trees { by_slot: FxHashMap::default(), op, failure: None };
+    if task.len / SPARSE <= items {
+        let start = slots.start;
+        let mut sums = try_vec(slots.clone().map(|slot| Sum::new(initial(slot))))?;
+        let sums = &mut sums[..slots.len()];
+        for_each_item(input, indices, task, faults, |slot, item| {
+            trees.add(slot, &mut sums[slot - start], item);
         });
         trees.check()?;
-        for block in blocks(0..sums.len()) {
-            for i in Marks::of(block.start, sums[block].iter().map(Sum::has_items)) {
+        for batch in batches(0..sums.len()) {
+            for i in FlagMask::of(batch.start, sums[batch].iter().map(Sum::has_items)) {
                 store(start + i, trees.total(start + i, &sums[i]));
             }
         }
     } else {
         let mut sums = FxHashMap::default();
         // Items that are spread evenly need no more room than this.
-        let mut room = sums.try_reserve(items / (share.len / places.len().max(1)));
-        deliver(input, indices, share, faults, |place, item| {
+        let mut room = sums.try_reserve(items / (task.len / slots.len().max(1)));
+        for_each_item(input, indices, task, faults, |slot, item| {
             room = room.clone().and_then(|()| sums.try_reserve(1));
             if room.is_ok() {
-                let sum = sums.entry(place).or_insert_with(|| Sum::new(first(place)));
-                trees.add(place, sum, item);
+                let sum = sums.entry(slot).or_insert_with(|| Sum::new(initial(slot)));
+                trees.add(slot, sum, item);
             }
         });
         room.map_err(|_| out_of_memory::<(usize, Sum<T>)>(items))?;
         trees.check()?;
-        for (&place, sum) in &sums {
-            store(place, trees.total(place, sum));
+        for (&slot, sum) in &sums {
+            store(slot, trees.total(slot, sum));
         }
     }
     Ok(())
 }
 
-/// The serial sum of the latest operands of a place.
+/// The serial sum of the latest operands of a slot.
 struct Sum<T> {
     total: T,
-    /// How many more operands it takes.
+    /// How many more operands can be added before the sum is full.
     room: u8,
     start: Start,
 }
@@ -73,73 +76,74 @@ struct Sum<T> {
 /// What a serial sum started from.
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
-    /// Nothing yet. It has no room, so that one test finds both an empty sum and a full one.
+    /// The sum is empty. Its `room` is zero, so that the hot loop detects both an empty sum and a
+    /// full one with one test.
     Empty,
-    /// The operand that goes before all items.
-    First,
-    /// The place's first item.
+    /// The slot's initial value.
+    Initial,
+    /// The slot's first item.
     Item,
     /// An item whose predecessors are in a tree.
     Tree,
 }
 
 impl<T: Item> Sum<T> {
-    const ROOM: u8 = SERIAL as u8 - 1;
+    const ROOM: u8 = MAX_SERIAL as u8 - 1;
 
     #[inline]
-    fn new(first: Option<T>) -> Self {
-        match first {
-            Some(total) => Self { total, room: Self::ROOM, start: Start::First },
+    fn new(initial: Option<T>) -> Self {
+        match initial {
+            Some(total) => Self { total, room: Self::ROOM, start: Start::Initial },
             None => Self { total: T::zeroed(), room: 0, start: Start::Empty },
         }
     }
 
     #[inline]
     fn has_items(&self) -> bool {
-        (self.start != Start::Empty) & ((self.start != Start::First) | (self.room < Self::ROOM))
+        (self.start != Start::Empty) & ((self.start != Start::Initial) | (self.room < Self::ROOM))
     }
 }
 
-/// The trees of the places whose serial sums have been full.
+/// The trees of the slots whose serial sums have been full.
 struct Trees<T, J> {
-    by_place: FxHashMap<usize, Tree<T>>,
-    join: J,
+    by_slot: FxHashMap<usize, Tree<T>>,
+    op: J,
     failure: Option<Error>,
 }
 
-impl<T: Item, J: Join<T>> Trees<T, J> {
+impl<T: Item, J: BinaryOp<T>> Trees<T, J> {
     #[inline(always)]
-    fn add(&mut self, place: usize, sum: &mut Sum<T>, item: T) {
+    fn add(&mut self, slot: usize, sum: &mut Sum<T>, item: T) {
         if sum.room > 0 {
-            sum.total = (self.join)(sum.total, item);
+            sum.total = (self.op)(sum.total, item);
             sum.room -= 1;
         } else if sum.start == Start::Empty {
             *sum = Sum { total: item, room: Sum::<T>::ROOM, start: Start::Item };
         } else {
-            self.push(place, sum.total);
+            self.push(slot, sum.total);
             *sum = Sum { total: item, room: Sum::<T>::ROOM, start: Start::Tree };
         }
     }
 
     #[cold]
-    fn push(&mut self, place: usize, leaf: T) {
-        let pushed = self.by_place.try_reserve(1).and_then(|()| {
-            let tree = self.by_place.entry(place).or_default();
-            tree.try_reserve().map(|()| tree.push(leaf, self.join))
+    fn push(&mut self, slot: usize, leaf: T) {
+        let pushed = self.by_slot.try_reserve(1).and_then(|()| {
+            let tree = self.by_slot.entry(slot).or_default();
+            tree.try_reserve().map(|()| tree.push(leaf, self.op))
         });
         if pushed.is_err() && self.failure.is_none() {
-            self.failure = Some(out_of_memory::<(usize, Tree<T>)>(self.by_place.len() + 1));
+            self.failure = Some(out_of_memory::<(usize, Tree<T>)>(self.by_slot.len() + 1));
         }
     }
 
-    /// Fails if there was no memory for some leaf.
+    /// Fails if an allocation for some tree has failed.
     fn check(&mut self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
     #[inline]
-    fn total(&self, place: usize, sum: &Sum<T>) -> T {
-        let earlier = if sum.start == Start::Tree { self.by_place[&place].total() } else { None };
-        earlier.map_or(sum.total, |earlier| (self.join)(earlier, sum.total))
+    fn total(&self, slot: usize, sum: &Sum<T>) -> T {
+        let earlier = if sum.start == Start::Tree { self.by_slot[&slot].total() } else { None };
+        earlier.map_or(sum.total, |earlier| (self.op)(earlier, sum.total))
     }
 }

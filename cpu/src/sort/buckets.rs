@@ -1,77 +1,82 @@
-//! Which bucket a rank goes to.
+//! The mapping from radix keys to buckets, for one pass of the MSD radix sort.
 //!
-//! The first bits of its lead name its cell, and a cell is usually one bucket. Floats crowd into a
-//! few exponents, so a cell that a sample shows to be full is split by the rest of the lead.
+//! A key's most significant digit picks a bin, and a bin is usually one bucket. Skewed keys, such
+//! as floats with few distinct exponents, crowd into a few bins. So the keys are sampled, and a
+//! crowded bin is split into several buckets by the bits that follow the digit.
 
 use std::ops::Range;
 
-use super::rank::{Bounds, Lead};
+use super::radix_key::{Bounds, TopBits};
 
-/// How many ranks are sampled for each cell.
+/// The average number of samples for each bin.
 const SAMPLES: usize = 4;
 
-/// Splitting costs a look-up for every item, so it takes a cell with this many samples.
+/// Splitting costs a table look-up for every item, so it is used only if some bin has this many
+/// samples.
 const CROWDED: usize = 8 * SAMPLES;
 
-/// The buckets of one cell.
+/// How one bin is split: a key's bucket is `(top_bits >> shift) + base`.
 #[derive(Clone, Copy)]
 struct Split {
     shift: u32,
-    /// What to add to a shifted lead, wrapping.
+    /// The addition wraps.
     base: u32,
 }
 
-/// A division of ranks into `count` buckets, in order.
+/// An order-preserving mapping from radix keys to `count` buckets.
 pub(super) struct Buckets {
     pub(super) count: usize,
-    pub(super) lead: Lead,
-    /// The first bits of `lead`.
-    pub(super) cell: Lead,
-    /// One for each cell, or none at all.
+    /// The bits that [`assign`](Self::assign) takes: the digit, and any bits that split a bin.
+    pub(super) top: TopBits,
+    /// The most significant digit, which picks the bin.
+    pub(super) digit: TopBits,
+    /// One entry for each bin, or none if no bin is split.
     splits: Vec<Split>,
 }
 
 impl Buckets {
-    /// Takes `bits` leading bits for the cells, and samples the `rank` of some of `items`.
+    /// Chooses the buckets for a digit of `bits` bits, from a sample of `items`. `radix_key` gives
+    /// the key of the item at an index.
     pub(super) fn new(
         bounds: Bounds,
         bits: u32,
         items: Range<usize>,
-        rank: &dyn Fn(usize) -> u64,
+        radix_key: &dyn Fn(usize) -> u64,
     ) -> Self {
-        let (cell, lead) = (bounds.lead(bits), bounds.lead(2 * bits));
-        let spare = lead.bits - cell.bits;
-        // Each cell's count, and its last lead. Splitting cannot part items whose leads are equal.
-        let mut samples = vec![(0, u32::MAX); 1 << cell.bits];
-        // An odd step seldom keeps in time with a pattern in the input.
+        let (digit, top) = (bounds.top_bits(bits), bounds.top_bits(2 * bits));
+        let split_bits = top.bits - digit.bits;
+        // Each bin has a count and the top bits of its latest sample. A repeat is not counted,
+        // because splitting cannot separate keys with equal top bits.
+        let mut samples = vec![(0, u32::MAX); 1 << digit.bits];
+        // An odd stride is unlikely to match the period of a pattern in the input.
         for i in items.clone().step_by((items.len() / (SAMPLES << bits)) | 1) {
-            let own = lead.of(rank(i));
-            let (count, last) = &mut samples[(own >> spare) as usize];
-            *count += usize::from(std::mem::replace(last, own) != own);
+            let sampled = top.of(radix_key(i));
+            let (count, last) = &mut samples[(sampled >> split_bits) as usize];
+            *count += usize::from(std::mem::replace(last, sampled) != sampled);
         }
         if samples.iter().all(|&(count, _)| count < CROWDED) {
-            return Self { count: samples.len(), lead: cell, cell, splits: Vec::new() };
+            return Self { count: samples.len(), top: digit, digit, splits: Vec::new() };
         }
         let mut count = 0u32;
-        let split = |((samples, _), number): ((usize, u32), u32)| {
-            let more = (samples / SAMPLES).max(1).ilog2().min(spare);
-            let base = count.wrapping_sub(number << more);
+        let split = |((samples, _), bin): ((usize, u32), u32)| {
+            let more = (samples / SAMPLES).max(1).ilog2().min(split_bits);
+            let base = count.wrapping_sub(bin << more);
             count += 1 << more;
-            Split { shift: spare - more, base }
+            Split { shift: split_bits - more, base }
         };
         let splits = samples.into_iter().zip(0..).map(split).collect();
-        Self { count: count as usize, lead, cell, splits }
+        Self { count: count as usize, top, digit, splits }
     }
 
-    /// Replaces each lead by its bucket, which is below `count`.
-    pub(super) fn assign(&self, leads: &mut [u32]) {
+    /// Replaces the top bits of each key by its bucket, which is below `count`.
+    pub(super) fn assign(&self, tops: &mut [u32]) {
         if self.splits.is_empty() {
             return;
         }
-        let spare = self.lead.bits - self.cell.bits;
-        for lead in leads {
-            let Split { shift, base } = self.splits[(*lead >> spare) as usize];
-            *lead = (*lead >> shift).wrapping_add(base);
+        let split_bits = self.top.bits - self.digit.bits;
+        for top in tops {
+            let Split { shift, base } = self.splits[(*top >> split_bits) as usize];
+            *top = (*top >> shift).wrapping_add(base);
         }
     }
 }
@@ -82,10 +87,10 @@ mod tests {
 
     const LEN: usize = 1 << 16;
 
-    /// How many of the ranks, which rise, are in the fullest of their buckets.
-    fn fullest(rank: fn(usize) -> u64) -> usize {
-        let buckets = Buckets::new(Bounds::of((0..LEN).map(rank)), 8, 0..LEN, &rank);
-        let mut numbers = Vec::from_iter((0..LEN).map(|i| buckets.lead.of(rank(i))));
+    /// The size of the largest bucket, for keys that ascend with their index.
+    fn fullest(radix_key: fn(usize) -> u64) -> usize {
+        let buckets = Buckets::new(Bounds::of((0..LEN).map(radix_key)), 8, 0..LEN, &radix_key);
+        let mut numbers = Vec::from_iter((0..LEN).map(|i| buckets.top.of(radix_key(i))));
         buckets.assign(&mut numbers);
         assert!(numbers.is_sorted() && (numbers[LEN - 1] as usize) < buckets.count);
         numbers.chunk_by(u32::eq).map(<[_]>::len).max().unwrap()

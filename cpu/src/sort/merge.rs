@@ -1,36 +1,42 @@
-//! A stable merge sort that keeps every item whatever the comparator says. The standard library's
-//! sorts, and rayon's, may panic on one that is no strict weak order.
+//! A stable parallel merge sort, for comparators.
+//!
+//! Runs of four are sorted by a network, and are then merged back and forth between the two halves
+//! of a scratch buffer, which are called its sides. Long merges are split by merge path. Each merge
+//! is branchless and works from both ends at once.
+//!
+//! It keeps every item whatever the comparator returns. That is why it does not use the sorts of
+//! the standard library or rayon, which may panic on a comparator that is no strict weak order.
 
 use std::hint::select_unpredictable as pick;
 use std::ops::Range;
 
 use upsweep_spec::Result;
 
-use super::home::{Home, Storage};
-use crate::merge::taken_from_first;
-use crate::scratch::{Places, with_places};
+use super::primary::{Primary, Storage};
+use crate::merge::merge_path;
+use crate::scratch::{RawBuffer, with_scratch};
 use crate::threads;
 
 /// The length of the runs that the first merges take.
 const FIRST_RUN: usize = 4;
 
 /// The most items that one thread sorts, and the most that it merges.
-const SORTED_ALONE: usize = 1 << 12;
-const MERGED_ALONE: usize = 1 << 14;
+const MAX_SEQUENTIAL_SORT: usize = 1 << 12;
+const MAX_SEQUENTIAL_MERGE: usize = 1 << 14;
 
 /// Sorts the items. An error leaves them as they were.
 pub(super) fn sort<S: Storage>(
-    mut home: Home<S>,
+    mut primary: Primary<S>,
     less: impl Fn(&S::Item, &S::Item) -> bool + Copy + Send + Sync,
 ) -> Result<()> {
-    let len = home.len();
-    with_places(2 * len, |scratch| {
-        let scratch = Places::uninit(scratch);
+    let len = primary.len();
+    with_scratch(2 * len, |scratch| {
+        let scratch = RawBuffer::uninit(scratch);
         let sides = [scratch, scratch.skip(len)];
         let begin = |side: usize, range: Range<usize>| {
-            // SAFETY: `Steps` gives each task places of its own.
-            let places = unsafe { sides[side].skip(range.start).as_uninit().slice(range.len()) };
-            let items = home.load(range.start, places);
+            // SAFETY: `Steps` gives each task slots of its own.
+            let slots = unsafe { sides[side].skip(range.start).as_uninit().slice(range.len()) };
+            let items = primary.load(range.start, slots);
             let (fours, rest) = items.as_chunks_mut();
             fours.iter_mut().for_each(|four| *four = sorted_four(four, less));
             insert(rest, less);
@@ -39,7 +45,7 @@ pub(super) fn sort<S: Storage>(
             let pair = |start| Piece::pair(start, start + width, start + 2 * width);
             for start in range.step_by(4 * width) {
                 let pieces = [pair(start), pair(start + 2 * width)];
-                // SAFETY: `Steps` merges from a side that is set, into places of the task's own.
+                // SAFETY: `Steps` merges from a side that is set, into slots of the task's own.
                 unsafe { merge(sides[side], pieces, sides[1 - side], less) };
             }
         };
@@ -55,17 +61,17 @@ pub(super) fn sort<S: Storage>(
         };
         steps.sort(0..len, 0)?;
         // SAFETY: the sort has set side 0, and has ended.
-        home.store_all(unsafe { sides[0].view(0..len) });
+        primary.store_all(unsafe { sides[0].view(0..len) });
         Ok(())
     })
 }
 
-/// The steps that know the types. Each takes the side of the scratch that holds its items, and a
-/// merge leaves them on the other.
+/// The steps that depend on the item type, behind `dyn` so that the rest is compiled once. Each
+/// takes the side that holds its items, and a merge writes to the other side.
 struct Steps<'a> {
-    /// Fetches items from home, and sorts them into the first runs.
+    /// Loads items from the primary buffer, and sorts them into runs of [`FIRST_RUN`].
     begin: &'a (dyn Fn(usize, Range<usize>) + Sync),
-    /// Merges runs of a width in pairs, where there is an even number of pairs.
+    /// Merges pairs of runs of the given width. The range must hold an even number of whole pairs.
     round: &'a (dyn Fn(usize, usize, Range<usize>) + Sync),
     merge: &'a (dyn Fn(usize, [Piece; 2]) + Sync),
     less: &'a (dyn Fn(usize, usize, usize) -> bool + Sync),
@@ -74,7 +80,7 @@ struct Steps<'a> {
 impl Steps<'_> {
     /// Leaves the items of `range` sorted on `side`.
     fn sort(&self, range: Range<usize>, side: usize) -> Result<()> {
-        if range.len() <= SORTED_ALONE {
+        if range.len() <= MAX_SEQUENTIAL_SORT {
             let rounds = range.len().div_ceil(FIRST_RUN).next_power_of_two().ilog2() as usize;
             (self.begin)((side + rounds) % 2, range.clone());
             for round in 0..rounds {
@@ -85,7 +91,7 @@ impl Steps<'_> {
         let middle = range.start.midpoint(range.end);
         let halves = [range.start..middle, middle..range.end];
         let half = |half: usize| self.sort(halves[half].clone(), 1 - side);
-        if range.len() <= 2 * SORTED_ALONE {
+        if range.len() <= 2 * MAX_SEQUENTIAL_SORT {
             (0..2).try_for_each(half)
         } else {
             threads::fork(2, &half)
@@ -105,7 +111,7 @@ impl Steps<'_> {
 
     fn merge(&self, piece: Piece, side: usize) -> Result<()> {
         let halves = piece.halves(&|a, b| (self.less)(side, a, b));
-        if piece.len() <= MERGED_ALONE {
+        if piece.len() <= MAX_SEQUENTIAL_MERGE {
             (self.merge)(side, halves);
             return Ok(());
         }
@@ -113,7 +119,7 @@ impl Steps<'_> {
     }
 }
 
-/// Two sorted stretches, and where their merge goes.
+/// One merge: two sorted input ranges and the output range, each as a start and an end.
 #[derive(Clone, Copy)]
 struct Piece {
     left: (usize, usize),
@@ -132,18 +138,19 @@ impl Piece {
         self.to.1 - self.to.0
     }
 
-    /// The length of the shorter stretch, or less than zero if the two ends of one have crossed.
+    /// The length of the shorter input. It is negative if the two ends of an input have crossed,
+    /// which only an invalid comparator can cause.
     #[inline]
     fn shorter(self) -> isize {
         let len = |(start, end): (usize, usize)| end as isize - start as isize;
         len(self.left).min(len(self.right))
     }
 
-    /// The pieces that make each half of the merge. They cover both stretches once, even if `less`
-    /// contradicts itself.
+    /// Splits the merge at the middle of its output. The halves cover both inputs exactly once,
+    /// even if `less` is invalid.
     fn halves(self, less: &dyn Fn(usize, usize) -> bool) -> [Self; 2] {
         let (Self { left, right, to }, count) = (self, self.len() / 2);
-        let low = taken_from_first(count, left.0..left.1, right.0..right.1, less);
+        let low = merge_path(count, left.0..left.1, right.0..right.1, less);
         let cut = (left.0 + low, right.0 + count - low, to.0 + count);
         [
             Self { left: (left.0, cut.0), right: (right.0, cut.1), to: (to.0, cut.2) },
@@ -157,20 +164,25 @@ impl Piece {
     ///
     /// As for [`merge`], and it is called at most [`shorter`](Self::shorter) times in a row.
     #[inline(always)]
-    unsafe fn step<T>(&mut self, from: Places<T>, into: Places<T>, less: impl Fn(&T, &T) -> bool) {
-        // SAFETY: in so few steps, neither end leaves its stretch, and the places do not run out.
+    unsafe fn step<T>(
+        &mut self,
+        from: RawBuffer<T>,
+        into: RawBuffer<T>,
+        less: impl Fn(&T, &T) -> bool,
+    ) {
+        // SAFETY: in so few steps, neither end leaves its range, and the slots do not run out.
         unsafe {
             let (left, right) = (from.get(self.left.0), from.get(self.right.0));
-            let overtakes = less(right, left);
-            into.set(self.to.0, pick(overtakes, right, left));
-            self.left.0 += usize::from(!overtakes);
-            self.right.0 += usize::from(overtakes);
+            let right_is_less = less(right, left);
+            into.set(self.to.0, pick(right_is_less, right, left));
+            self.left.0 += usize::from(!right_is_less);
+            self.right.0 += usize::from(right_is_less);
 
             let (left, right) = (from.get(self.left.1 - 1), from.get(self.right.1 - 1));
-            let overtakes = less(right, left);
-            into.set(self.to.1 - 1, pick(overtakes, left, right));
-            self.left.1 -= usize::from(overtakes);
-            self.right.1 -= usize::from(!overtakes);
+            let right_is_less = less(right, left);
+            into.set(self.to.1 - 1, pick(right_is_less, left, right));
+            self.left.1 -= usize::from(right_is_less);
+            self.right.1 -= usize::from(!right_is_less);
         }
         self.to = (self.to.0 + 1, self.to.1 - 1);
     }
@@ -180,12 +192,12 @@ impl Piece {
 ///
 /// # Safety
 ///
-/// The pieces' stretches of `from` are set, and their places in `into` are this thread's alone.
+/// The pieces' ranges of `from` are set, and their slots in `into` are this thread's alone.
 #[inline(always)]
 unsafe fn merge<T>(
-    from: Places<T>,
+    from: RawBuffer<T>,
     pieces: [Piece; 2],
-    into: Places<T>,
+    into: RawBuffer<T>,
     less: impl Fn(&T, &T) -> bool + Copy,
 ) {
     let [mut first, mut second] = pieces;
@@ -212,10 +224,10 @@ unsafe fn merge<T>(
 /// As for [`merge`].
 #[inline(never)]
 unsafe fn finish<T>(
-    from: Places<T>,
+    from: RawBuffer<T>,
     whole: Piece,
     mut rest: Piece,
-    into: Places<T>,
+    into: RawBuffer<T>,
     less: impl Fn(&T, &T) -> bool + Copy,
 ) {
     // SAFETY: steps are counted by `shorter`, and the rest is copied only if it has not crossed.
@@ -230,15 +242,16 @@ unsafe fn finish<T>(
 /// # Safety
 ///
 /// As for [`merge`].
-unsafe fn concatenate<T>(from: Places<T>, Piece { left, right, to }: Piece, into: Places<T>) {
-    // SAFETY: the places are as many as the items of both stretches.
+unsafe fn concatenate<T>(from: RawBuffer<T>, Piece { left, right, to }: Piece, into: RawBuffer<T>) {
+    // SAFETY: the slots are as many as the items of both ranges.
     unsafe {
         into.skip(to.0).copy_from(from.skip(left.0), left.1 - left.0);
         into.skip(to.0 + left.1 - left.0).copy_from(from.skip(right.0), right.1 - right.0);
     }
 }
 
-/// Swaps only neighbours, which keeps it stable, and takes no branch.
+/// An odd-even transposition network. It swaps only neighbours, so it is stable, and it has no
+/// branch.
 #[inline(always)]
 fn sorted_four<T: Copy>(items: &[T; FIRST_RUN], less: impl Fn(&T, &T) -> bool) -> [T; FIRST_RUN] {
     let ordered = |a, b| {

@@ -1,16 +1,13 @@
-//! Where the items of a sort start and end.
+//! The primary buffer of a sort: the caller's keys and values, where the items start and end.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use upsweep_spec::Faults;
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::target::Slots;
+use upsweep_spec::port::{Faults, Reader, Slots, Writer};
 
 use crate::chunks::Chunks;
-use crate::scratch::{Places, initialise};
+use crate::scratch::{RawBuffer, initialise};
 
 /// Items that can be read and overwritten by index.
 ///
@@ -23,7 +20,7 @@ pub(crate) trait Storage: Copy + Send + Sync {
     unsafe fn write(&self, index: usize, item: &Self::Item);
 }
 
-impl<T: Copy + Send + Sync> Storage for Places<T> {
+impl<T: Copy + Send + Sync> Storage for RawBuffer<T> {
     type Item = T;
 
     #[inline]
@@ -73,25 +70,25 @@ where
     }
 }
 
-/// The sole use of a stretch of some storage, as `&mut [T]` is of a plain array.
-pub(crate) struct Home<'a, S> {
+/// Exclusive access to a range of some storage, as `&mut [T]` is to a range of an array.
+pub(crate) struct Primary<'a, S> {
     storage: S,
     start: usize,
     len: usize,
     borrow: PhantomData<&'a mut ()>,
 }
 
-impl<'a, T> Home<'a, Places<T>> {
+impl<'a, T> Primary<'a, RawBuffer<T>> {
     #[inline]
     pub(super) fn of(items: &'a mut [T]) -> Self {
-        Self { storage: Places::of(items), start: 0, len: items.len(), borrow: PhantomData }
+        Self { storage: RawBuffer::of(items), start: 0, len: items.len(), borrow: PhantomData }
     }
 }
 
-impl<S: Storage> Home<'_, S> {
+impl<S: Storage> Primary<'_, S> {
     /// # Safety
     ///
-    /// The storage is checked and has `len` items, which nothing else uses while the home lives.
+    /// The storage is checked and has `len` items, which nothing else uses while the result lives.
     #[inline]
     pub(crate) unsafe fn new(storage: S, len: usize) -> Self {
         Self { storage, start: 0, len, borrow: PhantomData }
@@ -106,9 +103,9 @@ impl<S: Storage> Home<'_, S> {
     ///
     /// Nothing else uses the items of `range` while the part lives.
     #[inline]
-    pub(crate) unsafe fn part(&self, range: Range<usize>) -> Home<'_, S> {
+    pub(crate) unsafe fn part(&self, range: Range<usize>) -> Primary<'_, S> {
         assert!(range.start <= range.end && range.end <= self.len);
-        Home { start: self.start + range.start, len: range.len(), ..*self }
+        Primary { start: self.start + range.start, len: range.len(), ..*self }
     }
 
     #[inline(always)]
@@ -129,7 +126,7 @@ impl<S: Storage> Home<'_, S> {
         initialise(to, self.items(start..start + to.len()))
     }
 
-    /// Overwrites its first items.
+    /// Overwrites the items from index 0 on.
     #[inline]
     pub(super) fn store<'b>(&mut self, items: impl IntoIterator<Item = &'b S::Item>)
     where
@@ -137,23 +134,23 @@ impl<S: Storage> Home<'_, S> {
     {
         let Self { storage, start, len, .. } = *self;
         for (index, item) in (start..start + len).zip(items) {
-            // SAFETY: the index is one of its own.
+            // SAFETY: the index is within this range, to which `self` has exclusive access.
             unsafe { storage.write(index, item) };
         }
     }
 
-    /// Calls `work` with parts that hold each item once, and with the indices of each part. It uses
-    /// all threads if there are many.
+    /// Divides the buffer into parts, and calls `work` with the indices of each and the part
+    /// itself. A large buffer is processed in parallel.
     #[inline]
-    pub(super) fn share(&mut self, work: impl Fn(Range<usize>, Home<S>) + Sync) {
-        // SAFETY: the stretches are disjoint, and `self` is borrowed until all have ended.
+    pub(super) fn par_for_each(&mut self, work: impl Fn(Range<usize>, Primary<S>) + Sync) {
+        // SAFETY: the ranges are disjoint, and `self` is borrowed until all have ended.
         let part = |range: Range<usize>| work(range.clone(), unsafe { self.part(range) });
         Chunks::of::<S::Item>(self.len).for_each(&part);
     }
 
-    /// Overwrites all its items, on all threads if there are many.
+    /// Overwrites all the items, in parallel if there are many.
     pub(super) fn store_all(&mut self, items: &[S::Item]) {
-        self.share(|range, mut part| part.store(&items[range]));
+        self.par_for_each(|range, mut part| part.store(&items[range]));
     }
 
     pub(super) fn reverse(&mut self) {

@@ -1,0 +1,116 @@
+//! A chained scan, which carries a running state across chunks for scans and compactions (Yan, Long
+//! and Zhang, "StreamScan: Fast Scan Algorithms for GPUs without Global Barrier Synchronization").
+//!
+//! A thread computes its chunk's aggregate, waits for the prefix of the earlier chunks, publishes
+//! the next prefix, and only then writes its chunk's results. The input is thus read from memory
+//! once, since the second pass finds the chunk in the core's cache. The aggregates are combined in
+//! chunk order as the leaves of a summation tree, so floats round little, and alike for any number
+//! of threads.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crate::chunks::Chunks;
+use crate::tree::Tree;
+
+/// Computes the aggregate of a chunk.
+type Aggregate<'a, S> = &'a (dyn Fn(Range<usize>) -> S + Sync);
+
+/// Combines the states of two adjacent ranges.
+type Combine<'a, S> = &'a (dyn Fn(S, S) -> S + Sync);
+
+/// Writes a chunk's results and returns its inclusive prefix. It is given the chunk's exclusive
+/// prefix, and that of the next chunk if there is one.
+type Emit<'a, S> = &'a (dyn Fn(Range<usize>, Option<S>, Option<S>) -> S + Sync);
+
+/// Emits each chunk, and returns the state after the last. There must be at least one chunk.
+pub(crate) fn chained_scan<S: Copy + Send + Sync>(
+    chunks: Chunks,
+    start: Option<S>,
+    aggregate: Aggregate<S>,
+    combine: Combine<S>,
+    emit: Emit<S>,
+) -> S {
+    let last = chunks.count() - 1;
+    if last == 0 {
+        return emit(chunks.range(0), start, None);
+    }
+    let mut tree = Tree::default();
+    if let Some(start) = start {
+        tree.push(start, combine);
+    }
+    let (tree, serving, end) = (Mutex::new(tree), AtomicUsize::new(0), OnceLock::new());
+    chunks.in_order(&|chunk| {
+        let ticket = Ticket { serving: &serving, number: chunk };
+        // Nothing follows the last chunk, so it needs no aggregate.
+        let local = (chunk < last).then(|| aggregate(chunks.range(chunk)));
+        ticket.wait();
+        let mut tree = tree.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = tree.total();
+        let after = local.map(|local| tree.push(local, combine));
+        drop((tree, ticket));
+        let state = emit(chunks.range(chunk), before, after);
+        if chunk == last {
+            end.get_or_init(|| state);
+        }
+    });
+    end.into_inner().expect("the last chunk leaves its state")
+}
+
+/// A [`chained_scan`] for stream compaction, in which `count` of a state is the slot of the next
+/// result. `emit` gets its chunk's exclusive prefix and the slot at which the next chunk starts. It
+/// must not write that slot or any later one.
+///
+/// If a chunk yields more or fewer results than it counted, which takes an impure function, one
+/// thread emits the whole input again. No slot is then left uninitialised.
+pub(crate) fn compact<S: Copy + Send + Sync>(
+    chunks: Chunks,
+    start: S,
+    count: fn(S) -> usize,
+    aggregate: Aggregate<S>,
+    combine: Combine<S>,
+    emit: &(dyn Fn(Range<usize>, S, Option<usize>) -> S + Sync),
+) -> S {
+    if chunks.count() > 1 {
+        let agree = AtomicBool::new(true);
+        let all = chained_scan(chunks, Some(start), aggregate, combine, &|range, before, after| {
+            let end = after.map(count);
+            let found = emit(range, before.unwrap_or(start), end);
+            if end.is_some_and(|end| end != count(found)) {
+                agree.store(false, Relaxed);
+            }
+            found
+        });
+        if agree.into_inner() {
+            return all;
+        }
+    }
+    emit(chunks.all_indices(), start, None)
+}
+
+/// A ticket of a ticket lock, which admits the chunks in order. Dropping it admits the next chunk,
+/// so a panic leaves no thread waiting.
+struct Ticket<'a> {
+    /// The number of the ticket that is being served.
+    serving: &'a AtomicUsize,
+    number: usize,
+}
+
+impl Ticket<'_> {
+    fn wait(&self) {
+        let mut spins = 0..200;
+        while self.serving.load(Acquire) != self.number {
+            // A long wait means that the thread ahead was descheduled, so yield the core to it.
+            if spins.next().is_some() { std::hint::spin_loop() } else { std::thread::yield_now() }
+        }
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.wait();
+        self.serving.store(self.number + 1, Release);
+    }
+}

@@ -1,0 +1,75 @@
+//! Flag masks: the results of a predicate on a batch of 64 items, as the bits of one word.
+//!
+//! This is the CPU's form of a warp ballot. The predicate is evaluated in a loop that vectorises,
+//! and the set bits are then visited in order, so no branch depends on a single item.
+
+use std::ops::Range;
+
+use crate::chunks::Chunks;
+
+/// The number of items in a full batch.
+pub(crate) const BATCH: usize = u64::BITS as usize;
+
+/// Divides `range` into batches.
+#[inline]
+pub(crate) fn batches(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    Chunks::new(range, BATCH).iter()
+}
+
+/// One flag for each item of a batch. It iterates over the indices whose flags are set, in order.
+#[derive(Clone, Copy)]
+pub(crate) struct FlagMask {
+    start: usize,
+    bits: u64,
+}
+
+impl FlagMask {
+    /// Packs `tests`, which holds the flag of each index of the batch that begins at `start`.
+    #[inline(always)]
+    pub(crate) fn of(start: usize, tests: impl ExactSizeIterator<Item = bool>) -> Self {
+        if tests.len() < BATCH {
+            let bit = |(offset, passed)| u64::from(passed) << offset;
+            return Self { start, bits: tests.enumerate().map(bit).sum() };
+        }
+        let mut flags = [0u8; BATCH];
+        for (flag, passed) in flags.iter_mut().zip(tests) {
+            *flag = u8::from(passed);
+        }
+        // The multiplication gathers the low bit of each of eight bytes into the top byte.
+        let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let bits = flags.as_chunks().0.iter().rfold(0, |bits, &bytes| bits << 8 | gather(bytes));
+        Self { start, bits }
+    }
+
+    /// Inverts the flags of `batch`, which must be the batch that the mask was made from.
+    #[inline]
+    pub(crate) fn others(self, batch: Range<usize>) -> Self {
+        Self { bits: !self.bits & u64::MAX >> (BATCH - batch.len()), ..self }
+    }
+}
+
+impl Iterator for FlagMask {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let offset = std::num::NonZero::new(self.bits)?.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(self.start + offset as usize)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.bits.count_ones() as usize;
+        (len, Some(len))
+    }
+}
+
+impl ExactSizeIterator for FlagMask {}
+
+/// Counts the set flags of a chunk.
+#[inline(always)]
+pub(crate) fn count(tests: impl Iterator<Item = bool>) -> usize {
+    // A chunk's count fits 32 bits, and a SIMD register holds more counters if they are narrow.
+    tests.fold(0u32, |count, passed| count + u32::from(passed)) as usize
+}

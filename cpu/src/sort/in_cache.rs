@@ -1,0 +1,96 @@
+//! The sort of one bucket that fits a core's cache.
+//!
+//! The items are first sorted by the top bits of their radix keys, using a few more bits than it
+//! takes to tell that many items apart. Ties in those bits are then short and rare, whatever the
+//! key's width. A short tie is finished by insertion sort, and a long one by recursion on the bits
+//! that follow.
+
+use super::lsd;
+use super::radix_key::{Bounds, RadixKey};
+use crate::scratch::RawBuffer;
+
+/// The longest tie that is sorted by insertion.
+const MAX_INSERTION: usize = 20;
+
+/// Sorts `items` stably into `to`. There must be at least one. The range of their keys must fit in
+/// `max_bits`, which falls at each level and so bounds the recursion.
+///
+/// Returns false if `radix_key` was found to give different results for one item. `to` then holds
+/// the items in some order.
+///
+/// # Safety
+///
+/// There are at most [`lsd::MAX_ITEMS`] items. `to` has as many slots and `words` twice as many,
+/// and nothing else is using those.
+#[must_use]
+pub(super) unsafe fn sort<T: Copy, R: RadixKey>(
+    items: &mut [T],
+    to: RawBuffer<T>,
+    words: RawBuffer<u32>,
+    max_bits: u32,
+    radix_key: impl Fn(&T) -> R + Copy,
+) -> bool {
+    let (len, bounds) = (items.len(), Bounds::of(items.iter().map(radix_key)));
+    if bounds.bits() == 0 || bounds.bits() > max_bits {
+        // SAFETY: `to` has room for them.
+        unsafe { to.copy_from(RawBuffer::of(items), len) };
+        return bounds.bits() == 0;
+    }
+    let top = bounds.top_bits(lsd::bits_for(len));
+    // SAFETY: each value fits in `top.bits`, and the sort sets every slot.
+    let sorted = unsafe {
+        items.iter().enumerate().for_each(|(i, item)| words.set(i, &top.of(radix_key(item))));
+        lsd::sort(items, words.view(0..len), top.bits, words.skip(len), to);
+        to.slice(len)
+    };
+    if top.shift == 0 {
+        return true;
+    }
+    let mut next = 1;
+    while let Some(mut hole) = first_descent(sorted, next, radix_key) {
+        let (item, key) = (sorted[hole], radix_key(&sorted[hole]));
+        next = hole + 1;
+        // Only items with equal top bits can be out of order. Try insertion first, since most ties
+        // are short.
+        while hole > 0 && next - hole <= MAX_INSERTION && key < radix_key(&sorted[hole - 1]) {
+            sorted[hole] = sorted[hole - 1];
+            hole -= 1;
+        }
+        sorted[hole] = item;
+        if next - hole > MAX_INSERTION {
+            let ties = |other: &&T| top.of(radix_key(other)) == top.of(key);
+            let start = hole - sorted[..hole].iter().rev().take_while(ties).count();
+            next += sorted[next..].iter().take_while(ties).count();
+            let (tie, destination) = (&mut items[start..next], &mut sorted[start..next]);
+            tie.copy_from_slice(destination);
+            // SAFETY: the tie has no more items than this call, which has finished with `words`.
+            if !unsafe { sort(tie, RawBuffer::of(destination), words, top.shift, radix_key) } {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+/// Finds the first item from `start` on that is less than its predecessor. `start` must not be
+/// zero.
+#[inline(always)]
+fn first_descent<T, R: RadixKey>(
+    items: &[T],
+    start: usize,
+    radix_key: impl Fn(&T) -> R,
+) -> Option<usize> {
+    let mut last = radix_key(&items[start - 1]);
+    let mut descends = |item: &T| {
+        let key = radix_key(item);
+        key < std::mem::replace(&mut last, key)
+    };
+    // Unrolling by four makes the loop overhead small.
+    let (fours, rest) = items[start..].as_chunks::<4>();
+    for (group, four) in fours.iter().enumerate() {
+        if let Some(offset) = four.iter().position(&mut descends) {
+            return Some(start + 4 * group + offset);
+        }
+    }
+    rest.iter().position(descends).map(|offset| items.len() - rest.len() + offset)
+}
