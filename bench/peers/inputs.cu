@@ -49,10 +49,10 @@ SHARED u64 noise(u64 seed, u64 index) {
     return mix((seed << 48) + (index + 1) * 0x9e3779b97f4a7c15);
 }
 
-// In (0, 1].
+// A number in (0, 1].
 SHARED f64 unit(u64 random) { return f64((random >> 11) + 1) * 0x1p-53; }
 
-// Ranks from 1 to `most`, each about as likely as its inverse.
+// A Zipf distribution: `k`, from 1 to `most`, has a frequency of about `1 / k`.
 SHARED u64 zipf(u64 random, u64 most) { return u64(exp2(unit(random) * log2(f64(most)))); }
 
 SHARED u64 float_bits(f64 value, u32 bytes) {
@@ -125,7 +125,7 @@ SHARED u64 scalar(const Recipe& recipe, u64 item, u32 field) {
         case Distribution::Steps:
             return whole(recipe, i64(own_draw % 3) - 1);
         case Distribution::Runs: {
-            // One run ends at a random place in each stretch of `run_length` items.
+            // One run ends at a random place in every `run_length` items.
             u32 stretch = u32(item) / recipe.run_length, place = u32(item) % recipe.run_length;
             u32 end = u32(noise(recipe.seed, stretch)) % recipe.run_length;
             return whole(recipe, stretch + (place >= end));

@@ -1,4 +1,4 @@
-// The library's C interface, but for `generate`. Each function returns once the device is done,
+// The library's C interface, except `generate`. Each function returns once the device is done,
 // with null or else the text of an error.
 #include <exception>
 #include <string>
@@ -12,7 +12,7 @@ cudaStream_t stream;
 
 namespace {
 
-// In a function, because other units add to it before this one's globals exist.
+// The list is a local static, because other units add to it before this one's globals exist.
 std::vector<Peer>& peers() {
     static std::vector<Peer> list;
     return list;

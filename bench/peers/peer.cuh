@@ -29,8 +29,8 @@ struct Call {
     // A peer that works in place points these at its result.
     void* outputs[COLUMNS];
     // A count or a total goes to one of these two: 16 zeroed bytes on the device, or on the host.
-    void* device_answer;
-    u64 host_answer[2];
+    void* device_result;
+    u64 host_result[2];
     u32 len;
     // The width of packed symbols.
     u32 bits;
@@ -43,7 +43,7 @@ struct Call {
     T* out(int column) const {
         return static_cast<T*>(outputs[column]);
     }
-    u64* count() const { return static_cast<u64*>(device_answer); }
+    u64* count() const { return static_cast<u64*>(device_result); }
 };
 
 // One way to do a job. A job may have several, and the benchmark takes the fastest.

@@ -26,7 +26,7 @@ cudaError_t transform(Call& call) {
 template <class T>
 cudaError_t reduce(Call& call) {
     return cub::DeviceReduce::Reduce(call.scratch, call.scratch_bytes, call.in<const T>(0),
-                                     static_cast<T*>(call.device_answer), call.len, Combine<T>{},
+                                     static_cast<T*>(call.device_result), call.len, Combine<T>{},
                                      T{}, stream);
 }
 

@@ -1,4 +1,4 @@
-// The items and functions of the streaming rows. `src/rows/streaming.rs` has their Rust twins.
+// The items and functions of the streaming rows. `src/rows/streaming.rs` has them in Rust.
 #pragma once
 
 #include <cuda/std/functional>

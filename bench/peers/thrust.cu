@@ -12,7 +12,7 @@ auto policy() { return thrust::cuda::par.on(stream); }
 cudaError_t reduce(Call& call) {
     if (!call.scratch) return cudaSuccess;
     const u32* items = call.in<u32>(0);
-    call.host_answer[0] = thrust::reduce(policy(), items, items + call.len, u32(0));
+    call.host_result[0] = thrust::reduce(policy(), items, items + call.len, u32(0));
     return cudaSuccess;
 }
 
@@ -20,7 +20,7 @@ cudaError_t select(Call& call) {
     if (!call.scratch) return cudaSuccess;
     const u32* items = call.in<u32>(0);
     u32* kept = call.out<u32>(0);
-    call.host_answer[0] =
+    call.host_result[0] =
         thrust::copy_if(policy(), items, items + call.len, kept, KeepHalf<u32>{}) - kept;
     return cudaSuccess;
 }
@@ -30,7 +30,7 @@ cudaError_t reduce_by_key(Call& call) {
     const u32 *keys = call.in<u32>(0), *values = call.in<u32>(1);
     u32 *runs = call.out<u32>(0), *sums = call.out<u32>(1);
     auto ends = thrust::reduce_by_key(policy(), keys, keys + call.len, values, runs, sums);
-    call.host_answer[0] = ends.first - runs;
+    call.host_result[0] = ends.first - runs;
     return cudaSuccess;
 }
 

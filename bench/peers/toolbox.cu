@@ -93,7 +93,7 @@ cudaError_t extreme(Call& call) {
     Scratch scratch(call);
     T* found = scratch.take<T>(1);
     const T* keys = call.in<T>(0);
-    i64* position = static_cast<i64*>(call.device_answer);
+    i64* position = static_cast<i64*>(call.device_result);
     return scratch.give_rest([&](void* rest, size_t& bytes) {
         using Reduce = cub::DeviceReduce;
         if constexpr (LEAST) {
@@ -127,7 +127,7 @@ cudaError_t merge_pairs(Call& call) {
                                         out(call, 0), out(call, 1), Less{}, stream);
 }
 
-// With no values, it counts.
+// Without values, this adds one for each index.
 __global__ void add_at(u32* sums, const u32* indices, const u32* values, u32 len) {
     u64 i = thread_index();
     if (i < len) atomicAdd(sums + indices[i], values ? values[i] : 1);
@@ -136,7 +136,7 @@ __global__ void add_at(u32* sums, const u32* indices, const u32* values, u32 len
 template <bool VALUES>
 cudaError_t atomics(Call& call) {
     if (!call.scratch) return cudaSuccess;
-    call.host_answer[0] = 1 << call.bits;
+    call.host_result[0] = 1 << call.bits;
     cudaError_t status = cudaMemsetAsync(out(call, 0), 0, sizeof(u32) << call.bits, stream);
     add_at<<<blocks_for(call.len), BLOCK, 0, stream>>>(out(call, 0), in(call, 0),
                                                        VALUES ? in(call, 1) : nullptr, call.len);
@@ -145,7 +145,7 @@ cudaError_t atomics(Call& call) {
 
 template <class T>
 cudaError_t histogram(Call& call) {
-    int bins = call.host_answer[0] = 1 << call.bits;
+    int bins = call.host_result[0] = 1 << call.bits;
     return cub::DeviceHistogram::HistogramEven(call.scratch, call.scratch_bytes,
                                                call.in<const T>(0), out(call, 0), bins + 1, 0, bins,
                                                int(call.len), on_stream());
@@ -159,7 +159,7 @@ cudaError_t top_k(Call& call) {
                                                      execution::output_ordering::unsorted)};
     Scratch scratch(call);
     u32 *keys = scratch.take<u32>(K), *positions = scratch.take<u32>(K);
-    call.host_answer[0] = K;
+    call.host_result[0] = K;
     return scratch.give_rest([&](void* rest, size_t& bytes) {
         size_t sort_bytes = bytes;
         cudaError_t found = cub::DeviceTopK::MaxPairs(rest, bytes, in(call, 0), keys,
@@ -174,7 +174,7 @@ cudaError_t top_k(Call& call) {
 
 template <u32 MEAN>
 cudaError_t segmented_reduce(Call& call) {
-    call.host_answer[0] = call.len / MEAN;
+    call.host_result[0] = call.len / MEAN;
     return cub::DeviceSegmentedReduce::Sum(call.scratch, call.scratch_bytes, in(call, 0),
                                            out(call, 0), call.len / MEAN, in(call, 1),
                                            in(call, 1) + 1, stream);

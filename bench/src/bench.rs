@@ -1,14 +1,13 @@
-//! The GPU, opened for both sides.
+//! The state that the GPU rows share: upsweep's device, and the library of peers.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use upsweep::Device;
 use upsweep::prelude::*;
 
-use crate::Result;
 use crate::column::Column;
+use crate::error::Result;
 use crate::peers::Peers;
 use crate::timing::{median_of_runs, time};
 
@@ -27,7 +26,8 @@ impl Bench {
         Ok(Self { dev, peers, library: library.into(), budget })
     }
 
-    /// The bytes read and written in a millisecond, by a copy far larger than the cache.
+    /// Measures the device's copy rate, in bytes read and written per millisecond. The copy is far
+    /// larger than the cache.
     pub(crate) fn copy_rate(&self) -> Result<f64> {
         const BYTES: usize = 1 << 30;
         let column = || Column::new(&self.dev, u8::TYPE, BYTES, 0);
@@ -44,9 +44,4 @@ impl Bench {
         let before = gpu.memory_use().in_use;
         Ok((work()?, gpu.memory_use().peak - before))
     }
-}
-
-/// Turns a panic into an error, so that one row cannot end the run.
-pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("it panicked".into()))
 }

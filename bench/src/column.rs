@@ -1,15 +1,15 @@
-//! The device memory of one side of a row.
+//! A device vector whose type is known only at run time, which is one column of a job's data.
 
 use upsweep::Device;
 use upsweep::prelude::*;
-use upsweep_spec::{Address, Buffer, Slice, SliceMut, Type};
+use upsweep_spec::port::{Address, Buffer, Type};
+use upsweep_spec::{Slice, SliceMut};
 
-use crate::Result;
+use crate::error::Result;
 use crate::input::Recipe;
-use crate::job::Job;
 use crate::peers::{COLUMNS, Peers};
 
-/// A job's inputs or outputs, and then empty columns.
+/// A job's inputs or its outputs, padded with empty columns.
 pub(crate) type Columns = [Column; COLUMNS];
 
 /// Items of a type that is known only at run time. Any bits are valid for it.
@@ -18,14 +18,14 @@ pub(crate) struct Column {
     ty: Type,
     offset: usize,
     len: usize,
-    /// The width of its symbols, if it has those.
+    /// The width of its symbols, if it holds symbols.
     pub(crate) bits: u32,
-    /// Takes the place of the items.
+    /// If set, the column's data is this packed vector instead of the buffer.
     pub(crate) packed: Option<PackedVec>,
 }
 
 impl Column {
-    /// Zeros, `offset` items into their allocation.
+    /// Allocates `len` zeros that start `offset` items into their allocation.
     pub(crate) fn new(dev: &Device, ty: Type, len: usize, offset: usize) -> Result<Self> {
         let buffer = Buffer::zeroed(dev.memory(), (offset + len) * ty.size())?;
         dev.synchronize()?;
@@ -63,14 +63,15 @@ impl Column {
         self.packed.as_ref().expect("a row misstates its types")
     }
 
-    /// Fills it by a recipe for its type and length. upsweep has no work queued on it.
+    /// Fills the column from a recipe, which must be for its type and length. upsweep must have no
+    /// work queued on it.
     pub(crate) fn generate(&mut self, peers: &Peers, recipe: &Recipe) -> Result<()> {
         // SAFETY: the recipe makes as many bytes as the column has.
         unsafe { peers.generate(self.address(), recipe) }
     }
 
     /// Overwrites it, so that a result left by an earlier run cannot pass for a new one.
-    pub(crate) fn spoil(&mut self, peers: &Peers) -> Result<()> {
+    pub(crate) fn poison(&mut self, peers: &Peers) -> Result<()> {
         self.packed = None;
         match self.bytes(self.len) {
             0 => Ok(()),
@@ -78,60 +79,4 @@ impl Column {
             bytes => unsafe { peers.fill(self.address(), 0xa5, bytes) },
         }
     }
-}
-
-/// The columns of one side. Both sides get the same inputs, in memory of their own.
-pub(crate) struct Operands {
-    pub(crate) inputs: Columns,
-    pub(crate) outputs: Columns,
-}
-
-impl Operands {
-    pub(crate) fn new(dev: &Device, peers: &Peers, job: &Job) -> Result<Self> {
-        let inputs = job.inputs.iter().map(|input| (input.ty, (input.len)(job.len))).collect();
-        let outputs = job.outputs.iter().map(|&ty| (ty, job.len)).collect();
-        let (inputs, outputs) = (columns(dev, job, inputs)?, columns(dev, job, outputs)?);
-        let mut operands = Self { inputs, outputs };
-        operands.generate(peers, job)?;
-        for (column, input) in operands.inputs.iter_mut().zip(&job.inputs) {
-            column.bits = input.bits;
-            if input.packed {
-                column.packed = Some(dev.pack(column.read::<u32>(), 1 << input.bits)?);
-            }
-        }
-        dev.synchronize()?;
-        Ok(operands)
-    }
-
-    fn generate(&mut self, peers: &Peers, job: &Job) -> Result<()> {
-        for (seed, (column, input)) in self.inputs.iter_mut().zip(&job.inputs).enumerate() {
-            column.generate(peers, &input.recipe(job.distribution, job.len, seed))?;
-        }
-        Ok(())
-    }
-
-    /// Undoes what a run did to the inputs.
-    pub(crate) fn restore(&mut self, peers: &Peers, job: &Job) -> Result<()> {
-        if job.in_place { self.generate(peers, job) } else { Ok(()) }
-    }
-
-    pub(crate) fn spoil_outputs(&mut self, peers: &Peers) -> Result<()> {
-        self.outputs.iter_mut().try_for_each(|column| column.spoil(peers))
-    }
-
-    pub(crate) fn results(&self, job: &Job) -> &[Column] {
-        if job.in_place {
-            &self.inputs[..job.inputs.len()]
-        } else {
-            &self.outputs[..job.outputs.len()]
-        }
-    }
-}
-
-fn columns(dev: &Device, job: &Job, shapes: Vec<(Type, usize)>) -> Result<Columns> {
-    let [a, b, c, d] = std::array::from_fn(|index| match shapes.get(index) {
-        Some(&(ty, len)) => Column::new(dev, ty, len, job.offset),
-        None => Column::new(dev, u8::TYPE, 0, 0),
-    });
-    Ok([a?, b?, c?, d?])
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use upsweep_spec::{Element, Scalar, Type};
+use upsweep_spec::Element;
+use upsweep_spec::port::{Scalar, Type};
 
 /// How the items of an input are spread.
 #[repr(C, u32)]
@@ -53,7 +54,8 @@ enum Kind {
     Float,
 }
 
-/// All that the library needs to make a column.
+/// The description from which the library of peers generates a column. `peers/inputs.cu` has the
+/// same struct.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Recipe {
@@ -70,7 +72,7 @@ pub(crate) struct Recipe {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Input {
     pub(crate) ty: Type,
-    /// Without one of its own, it takes the row's.
+    /// If `None`, the input takes the row's distribution.
     distribution: Option<Distribution>,
     /// How many low bits of each scalar are kept.
     pub(crate) bits: u32,
@@ -119,7 +121,8 @@ impl Input {
     }
 }
 
-/// A struct is made as an array of its first scalar, so its other fields must take any bits.
+/// The first scalar of a type. A struct is generated as an array of that scalar, so its other
+/// fields must be valid for any bits.
 pub(crate) fn first_scalar(ty: Type) -> Scalar {
     match ty {
         Type::Scalar(scalar) => scalar,
@@ -142,7 +145,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_recipe_has_the_layout_of_its_twin() {
+    fn a_recipe_has_the_layout_of_the_cpp_struct() {
         let recipe = Input::of::<[i16; 5]>().recipe(Distribution::Runs(77), 9, 3);
         // SAFETY: with a run length, a recipe has no padding.
         let words: [u32; 10] = unsafe { std::mem::transmute(recipe) };

@@ -3,14 +3,15 @@
 use std::fmt::Display;
 
 use upsweep::Device;
-use upsweep_spec::{Element, Type, bytes_of};
+use upsweep_spec::Element;
+use upsweep_spec::port::{Type, bytes_of};
 
 use crate::column::Columns;
 use crate::input::{Distribution, Input};
 
-/// What a call tells the host.
+/// The value that a call returns to the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub(crate) enum HostResult {
     Nothing,
     /// How many items each output has.
     Count(usize),
@@ -18,7 +19,7 @@ pub(crate) enum Answer {
     Total(u128),
 }
 
-impl Answer {
+impl HostResult {
     pub(crate) fn nothing<T>(_: T) -> Self {
         Self::Nothing
     }
@@ -29,7 +30,7 @@ impl Answer {
         Self::Total(u128::from_le_bytes(bytes))
     }
 
-    /// The form in which a peer gives it.
+    /// The value as 128 bits, which is how a peer returns it.
     pub(crate) fn bits(self) -> u128 {
         match self {
             Self::Nothing => 0,
@@ -41,7 +42,7 @@ impl Answer {
 
 /// upsweep's side of a job, from its inputs to its outputs. It is the only code that knows the
 /// types, which keeps the build quick.
-pub(crate) type Ours = fn(&Device, &mut Columns, &mut Columns) -> upsweep_spec::Result<Answer>;
+pub(crate) type Ours = fn(&Device, &mut Columns, &mut Columns) -> upsweep_spec::Result<HostResult>;
 
 #[derive(Clone)]
 pub(crate) struct Job {
@@ -79,7 +80,7 @@ impl Job {
         Self { in_place: true, ..Self::new(peer, inputs, &[], ours) }
     }
 
-    /// Tells its rows from others that have the same peers.
+    /// Adds a suffix to the label, to tell its rows from others that have the same peers.
     pub(crate) fn labelled(self, suffix: impl Display) -> Self {
         Self { label: format!("{}:{suffix}", self.label), ..self }
     }

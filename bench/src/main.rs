@@ -1,33 +1,38 @@
-//! upsweep beside CUB and Thrust, in one process. The README gives the method.
+//! upsweep beside CUB and Thrust, in one process. docs/performance.md gives the method.
 
 mod bench;
 mod column;
 mod cpu;
+mod error;
+mod family;
+mod host;
 mod input;
 mod job;
 mod measure;
 mod nvcc;
+mod operands;
 mod peers;
 mod report;
+mod row;
 mod rows;
 mod run;
 mod timing;
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
 
 use crate::bench::Bench;
+use crate::error::{Result, about};
+use crate::family::Family;
 use crate::nvcc::Toolkit;
 use crate::peers::Peers;
 use crate::report::Report;
-use crate::rows::{Family, Row};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::row::Row;
 
 /// upsweep beside CUB and Thrust, in one process
 #[derive(Parser)]
@@ -87,7 +92,7 @@ impl Selection {
         let chosen = |family: &&Family| self.all || self.families.contains(family);
         let mut rows = Vec::new();
         for &family in Family::value_variants().iter().filter(chosen) {
-            rows.extend(family.rows().into_iter().map(|row| (family, row)));
+            rows.extend(rows::of(family).into_iter().map(|row| (family, row)));
         }
         if !self.only.is_empty() {
             rows.retain(|(_, row)| self.only.iter().any(|pattern| row.matches(pattern)));
@@ -140,7 +145,7 @@ fn execute(command: Command) -> Result<()> {
             write!(out, "{}", report::markdown::markdown(&report, most))?;
         }
         Command::FirstCall { peers, job: name } => {
-            let rows = Family::FirstCall.rows();
+            let rows = rows::of(Family::FirstCall);
             let job = rows.iter().filter_map(Row::job).find(|job| job.name() == name);
             let bench = Bench::open(&peers, Duration::ZERO)?;
             let measured = measure::primitive::measure(&bench, job.ok_or("no such first call")?)?;
@@ -148,9 +153,4 @@ fn execute(command: Command) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Puts a file's name in its error.
-fn about(path: &Path) -> impl Fn(std::io::Error) -> String {
-    move |error| format!("{}: {error}", path.display())
 }

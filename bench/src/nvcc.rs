@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use crate::Result;
+use crate::error::Result;
 
 const CRATE: &str = env!("CARGO_MANIFEST_DIR");
 

@@ -1,13 +1,15 @@
-//! The library of peers, which also makes and compares data on the device.
+//! Bindings to the library of peers, which is built from `peers/`. A peer is another library's
+//! implementation of a job, such as CUB's. The library also generates and compares data on the
+//! device.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;
 
 use libloading::Library;
-use upsweep_spec::Address;
+use upsweep_spec::port::Address;
 
+use crate::error::{Result, about};
 use crate::input::Recipe;
-use crate::{Result, about};
 
 /// The most inputs, and the most outputs, that a job has.
 pub(crate) const COLUMNS: usize = 4;
@@ -20,8 +22,8 @@ pub(crate) struct Call {
     pub(crate) scratch_bytes: usize,
     pub(crate) inputs: [Address; COLUMNS],
     pub(crate) outputs: [Address; COLUMNS],
-    pub(crate) device_answer: Address,
-    pub(crate) host_answer: [u64; 2],
+    pub(crate) device_result: Address,
+    pub(crate) host_result: [u64; 2],
     pub(crate) len: u32,
     pub(crate) bits: u32,
 }
@@ -77,7 +79,7 @@ pub(crate) struct Peers {
 }
 
 impl Peers {
-    /// Loads the library for good. That needs no GPU.
+    /// Loads the library, which is never unloaded. This needs no GPU.
     pub(crate) fn load(path: &Path) -> Result<Self> {
         let path = path.canonicalize().map_err(about(path))?;
         // SAFETY: the user names a library built from `peers/`, whose functions have these types.
@@ -128,7 +130,7 @@ impl Peers {
         unsafe { (self.generate)(to, recipe) }.check()
     }
 
-    /// Either range may be the host's.
+    /// Copies bytes. Either range may be in host memory.
     pub(crate) unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
         // SAFETY: the caller vouches for the ranges.
         unsafe { (self.copy)(to, from, bytes) }.check()

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use upsweep::prelude::*;
 
-use crate::bench::{Bench, contained};
-use crate::cpu::Host;
+use crate::bench::Bench;
+use crate::error::{Result, about, catching_panics};
+use crate::family::Family;
+use crate::host::Host;
 use crate::measure::{first_call, primitive, transfer, warm};
 use crate::report::{Record, Report, summary, text};
-use crate::rows::{Family, Row, Work};
-use crate::{Result, about};
+use crate::row::{Row, Work};
 
 #[derive(clap::Args)]
 pub(crate) struct Settings {
@@ -62,7 +63,7 @@ pub(crate) fn run(
     println!("{}; warm after {:.1?}\n{}", report.heading(), start.elapsed(), text::header());
     let caches = tempfile::tempdir()?;
     for &(family, ref row) in rows {
-        let outcome = contained(|| match &row.work {
+        let outcome = catching_panics(|| match &row.work {
             Work::Primitive(job) => {
                 Ok(primitive::measure(gpu()?, job)?.figures(report.copy_bytes_per_ms))
             }

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use crate::Result;
+use crate::error::Result;
 
-const FEWEST_RUNS: usize = 3;
-const MOST_RUNS: usize = 101;
+const MIN_RUNS: usize = 3;
+const MAX_RUNS: usize = 101;
 
 /// The milliseconds that `work` takes.
 pub(crate) fn time(work: impl FnOnce() -> Result<()>) -> Result<f64> {
@@ -16,7 +16,8 @@ pub(crate) fn time(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 /// The median of the milliseconds that `run` reports, over as many runs as fit in `budget`.
 ///
-/// One long run is enough for a peer that is far behind `to_beat`. A short one may be noise.
+/// Stops after one run if that is far slower than `to_beat`. The margin includes a millisecond,
+/// because a short run may be noise.
 pub(crate) fn median_of_runs(
     budget: Duration,
     to_beat: Option<f64>,
@@ -27,7 +28,7 @@ pub(crate) fn median_of_runs(
     if to_beat.is_some_and(|best| times[0] > 1.25 * best + 1.0) {
         return Ok(times[0]);
     }
-    while times.len() < FEWEST_RUNS || (times.len() < MOST_RUNS && start.elapsed() < budget) {
+    while times.len() < MIN_RUNS || (times.len() < MAX_RUNS && start.elapsed() < budget) {
         times.push(run()?);
     }
     Ok(median(times))
@@ -60,8 +61,8 @@ mod tests {
 
     #[test]
     fn runs_are_bounded_on_both_sides() {
-        assert_eq!(outcome(Duration::ZERO, None, &[7.0, 1.0, 2.0]), (2.0, FEWEST_RUNS));
-        assert_eq!(outcome(Duration::MAX, None, &[1.0]), (1.0, MOST_RUNS));
+        assert_eq!(outcome(Duration::ZERO, None, &[7.0, 1.0, 2.0]), (2.0, MIN_RUNS));
+        assert_eq!(outcome(Duration::MAX, None, &[1.0]), (1.0, MAX_RUNS));
     }
 
     #[test]

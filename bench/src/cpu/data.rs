@@ -10,7 +10,7 @@ pub(super) fn uniform(i: u64) -> u64 {
     fastrand::Rng::with_seed(i.wrapping_mul(0x9e37_79b9_7f4a_7c15)).u64(..)
 }
 
-/// Between -1 and 1, and never zero, whose two signs some peers tell apart.
+/// A float between -1 and 1. It is never zero, because some peers order the two zeros by sign.
 pub(super) fn float(i: u64) -> f64 {
     (uniform(i) as i64 | 1) as f64 / i64::MAX as f64
 }
@@ -27,7 +27,7 @@ pub(super) fn word(i: u64) -> [u8; 32] {
     word
 }
 
-/// Equal but for the last eight bytes.
+/// Keys that differ only in their last eight bytes.
 pub(super) fn prefixed(i: u64) -> [u64; 8] {
     [1, 2, 3, 4, 5, 6, 7, uniform(i)]
 }

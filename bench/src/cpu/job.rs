@@ -1,18 +1,20 @@
-//! A primitive beside a plain loop on one thread.
+//! A CPU job, which times a primitive against a plain loop on one thread.
 
 use std::hint::black_box;
 
 use upsweep::Device;
 use upsweep::prelude::*;
 
-use super::{Host, calls, check_equal, data, row};
-use crate::Result;
+use super::check::check_equal;
+use super::data;
+use crate::error::Result;
+use crate::host::{Host, calls};
 use crate::report::{Figures, Target};
-use crate::rows::Row;
+use crate::row::Row;
 use crate::timing::time;
 
-/// From some inputs to some outputs, of one length and type. Returns how many items the first
-/// output got.
+/// upsweep's side of a job. All inputs and outputs have one length and type. It returns the number
+/// of items written to the first output.
 pub(super) type Ours<T> =
     fn(&Device, &[DeviceVec<T>], &mut [DeviceVec<T>]) -> upsweep_spec::Result<usize>;
 pub(super) type Plain<T> = fn(&[&[T]], &mut [Vec<T>]) -> usize;
@@ -20,7 +22,7 @@ pub(super) type Plain<T> = fn(&[&[T]], &mut [Vec<T>]) -> usize;
 #[derive(Clone, Copy)]
 pub(super) struct Job<T: 'static> {
     pub(super) label: &'static str,
-    /// Item `i` of each input.
+    /// For each input, the function that makes item `i`.
     pub(super) inputs: &'static [fn(u64) -> T],
     /// Changes the first input of a call, before any timing.
     pub(super) prepare: fn(&mut [T]),
@@ -41,7 +43,7 @@ impl<T: Number + Default> Job<T> {
     }
 
     pub(super) fn row(self, len: usize, target: Target) -> Row {
-        row(self.label, len, target, move |host| self.measure(host, len))
+        Row::cpu(self.label, len, target, move |host| self.measure(host, len))
     }
 
     fn measure(self, host: &Host, len: usize) -> Result<Figures> {
@@ -75,7 +77,8 @@ impl<T: Number + Default> Job<T> {
     }
 }
 
-/// The time of one call, from batches that the clock can resolve. `call` gets its place in a batch.
+/// Returns the time of one call. Calls are timed in batches that are long enough for the clock, and
+/// `call` gets its index in the batch.
 pub(super) fn repeated(
     host: &Host,
     len: usize,

@@ -5,11 +5,12 @@ use rdst::RadixSort;
 use upsweep::Device;
 use upsweep::prelude::*;
 
+use super::check::check_equal;
 use super::data::{self, float, prefixed, uniform, word, zipf};
-use super::{Host, SMALL, calls, check_equal, row};
-use crate::Result;
+use crate::error::Result;
+use crate::host::{Host, SMALL, calls};
 use crate::report::{Figures, Target};
-use crate::rows::Row;
+use crate::row::Row;
 use crate::timing::time;
 
 /// upsweep's sort. With keys alone, the values are empty.
@@ -127,7 +128,7 @@ impl Rows {
             let (ratio, first) = if len > SMALL { (self.ratio, peers.len() - 1) } else { (1.0, 0) };
             let peers = peers[first..].to_vec();
             let measure = move |host: &Host| measure(host, len, key, ours, &peers);
-            self.rows.push(row(&format!("sort/{label}"), len, Target::Ratio(ratio), measure));
+            self.rows.push(Row::cpu(&format!("sort/{label}"), len, Target::Ratio(ratio), measure));
         }
     }
 }

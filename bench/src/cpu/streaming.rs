@@ -4,12 +4,13 @@ use bitpacking::{BitPacker, BitPacker8x};
 use rayon::prelude::*;
 use upsweep::prelude::*;
 
+use super::check::check_equal;
 use super::data::{self, uniform};
 use super::job::{Job, Ours, Plain, repeated};
-use super::{Host, SMALL, check_equal, row};
-use crate::Result;
+use crate::error::Result;
+use crate::host::{Host, SMALL};
 use crate::report::{Figures, Target};
-use crate::rows::Row;
+use crate::row::Row;
 
 const LENS: [usize; 4] = [1 << 10, 1 << 14, 1 << 18, 1 << 26];
 
@@ -57,13 +58,13 @@ pub(super) fn rows() -> Vec<Row> {
         for (bits, len) in [(9, 1 << 10), (2, 1 << 26), (9, 1 << 26), (31, 1 << 26)] {
             let target = if len > SMALL { NEAR_THE_LIMIT } else { Target::Ratio(1.0) };
             let measure = move |host: &Host| packing(host, bits, len, unpacks);
-            rows.push(row(&format!("{name}:{bits}/u32/uniform"), len, target, measure));
+            rows.push(Row::cpu(&format!("{name}:{bits}/u32/uniform"), len, target, measure));
         }
     }
     rows
 }
 
-/// Keys in runs of this mean length: each stretch of `MEAN` has one cut, at a random place.
+/// Keys in runs of this mean length: every `MEAN` items hold one run boundary, at a random index.
 fn runs<const MEAN: u64>(i: u64) -> u32 {
     (i / MEAN) as u32 + u32::from(i % MEAN >= uniform(i / MEAN) % MEAN)
 }
@@ -119,7 +120,8 @@ fn at_each_len<T: Number + Default>(job: Job<T>) -> [Row; 4] {
     LENS.map(|len| job.row(len, if len > SMALL { NEAR_THE_LIMIT } else { Target::Ratio(1.0) }))
 }
 
-/// The two formats differ, so what is compared is what each side unpacks from its own.
+/// Times packing or unpacking. The two sides' formats differ, so the check compares what each
+/// unpacks from its own.
 fn packing(host: &Host, bits: u8, len: usize, unpacks: bool) -> Result<Figures> {
     const BLOCK: usize = BitPacker8x::BLOCK_LEN;
     let mut symbols = data::items(len, |i| uniform(i) as u32);

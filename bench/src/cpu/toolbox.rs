@@ -7,7 +7,7 @@ use upsweep::prelude::*;
 use super::data::uniform;
 use super::job::{Job, Ours, Plain};
 use crate::report::{Figures, Target};
-use crate::rows::{Row, Work};
+use crate::row::{Row, Work};
 
 const LENS: [usize; 3] = [1 << 10, 1 << 14, 1 << 22];
 
@@ -33,7 +33,8 @@ pub(super) fn rows() -> Vec<Row> {
     rows.map(without_limit).collect()
 }
 
-/// Most of these are not bound by memory, and some read only a part of an input.
+/// Drops a row's bandwidth limit. Most of these primitives are not bound by memory, and some read
+/// only part of an input.
 fn without_limit(row: Row) -> Row {
     let Work::Cpu(measure) = row.work else { return row };
     let work = Work::Cpu(Box::new(move |host| Ok(Figures { limit_ms: None, ..measure(host)? })));
@@ -53,15 +54,15 @@ fn histogram() -> Job<u32> {
     Job::new("histogram:256/u32/uniform", &[|i| UNIFORM(i) % BINS as u32], ours, plain)
 }
 
-/// There are as many places as items. `Max` gives one result however often it is repeated.
+/// There are as many slots as items. `Max` gives one result however often it is repeated.
 fn scatter_reduce() -> Job<u32> {
     let ours: Ours<u32> = |dev, from, to| {
         dev.scatter_reduce(&from[1], &from[0], Max, &mut to[0]).map(|()| from[0].len())
     };
     let plain: Plain<u32> = |from, to| {
         let best = &mut to[0][..];
-        for (&place, &item) in from[0].iter().zip(from[1]) {
-            best[place as usize] = best[place as usize].max(item);
+        for (&slot, &item) in from[0].iter().zip(from[1]) {
+            best[slot as usize] = best[slot as usize].max(item);
         }
         best.len()
     };
@@ -78,16 +79,16 @@ fn sort_halves(items: &mut [u32]) {
     items.chunks_mut(items.len() / 2).for_each(<[u32]>::sort_unstable);
 }
 
-/// Calls `put` with each place of the merge of the halves of `keys`, and the index that goes there.
+/// Calls `put` with each slot of the merge of the halves of `keys`, and the index that goes there.
 fn merge_halves(keys: &[u32], mut put: impl FnMut(usize, usize)) -> usize {
     let half = keys.len() / 2;
     let (mut first, mut second) = (0, half);
-    for place in 0..keys.len() {
+    for slot in 0..keys.len() {
         if second == keys.len() || (first < half && keys[first] <= keys[second]) {
-            put(place, first);
+            put(slot, first);
             first += 1;
         } else {
-            put(place, second);
+            put(slot, second);
             second += 1;
         }
     }
@@ -101,7 +102,7 @@ fn merge() -> Job<u32> {
     };
     let plain: Plain<u32> = |from, to| {
         let (keys, merged) = (from[0], &mut to[0][..]);
-        merge_halves(keys, |place, i| merged[place] = keys[i])
+        merge_halves(keys, |slot, i| merged[slot] = keys[i])
     };
     Job { prepare: sort_halves, ..Job::new("merge/u32/uniform", &[UNIFORM], ours, plain) }
 }
@@ -115,7 +116,7 @@ fn merge_pairs() -> Job<u32> {
     };
     let plain: Plain<u32> = |from, to| {
         let [keys, values] = two(to).each_mut().map(Vec::as_mut_slice);
-        merge_halves(from[0], |place, i| (keys[place], values[place]) = (from[0][i], from[1][i]))
+        merge_halves(from[0], |slot, i| (keys[slot], values[slot]) = (from[0][i], from[1][i]))
     };
     let job = Job::new("merge/u32+u32/uniform", &[UNIFORM, OTHER], ours, plain);
     Job { prepare: sort_halves, ..job }
@@ -180,7 +181,8 @@ fn top_k() -> Job<u32> {
     Job { outputs: 2, ..Job::new("top_k:100/u32/uniform", &[UNIFORM], ours, plain) }
 }
 
-/// Makes the first items the offsets of segments that are cut at random, and `MEAN` long on average.
+/// Makes the first items the offsets of segments that are cut at random, and `MEAN` long on
+/// average.
 fn cut<const MEAN: usize>(items: &mut [u32]) {
     below_len(items);
     let (len, count) = (items.len(), items.len() / MEAN);
@@ -207,7 +209,7 @@ fn segmented_reduce<const MEAN: usize>(label: &'static str) -> Job<u32> {
     Job { prepare: cut::<MEAN>, outputs: 1, ..Job::new(label, &[UNIFORM, OTHER], ours, plain) }
 }
 
-/// Both sides copy the keys first, inside the time.
+/// Both sides copy the keys first, and the copy is timed too.
 fn segmented_sort<const MEAN: usize>(label: &'static str) -> Job<u32> {
     let ours: Ours<u32> = |dev, from, to| {
         let len = dev.copy(&from[1], &mut to[0])?;

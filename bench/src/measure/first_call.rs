@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::Result;
 use crate::bench::Bench;
+use crate::error::Result;
 use crate::job::Job;
 use crate::report::Figures;
 
-/// `caches` is a folder that lasts for the run, so that a cold row fills the next row's cache.
+/// Measures a first-call row. `caches` is a folder that lasts for the whole run, so that a cold row
+/// fills the cache for the cached row after it.
 pub(crate) fn measure(bench: &Bench, job: &Job, cached: bool, caches: &Path) -> Result<Figures> {
     let cache = caches.join(job.name().replace('/', "-"));
     if cached && !cache.exists() {

@@ -1,4 +1,4 @@
-//! Taking the figures of each kind of row.
+//! The measurement of each kind of GPU row.
 
 pub(crate) mod first_call;
 pub(crate) mod primitive;

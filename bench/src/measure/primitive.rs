@@ -2,10 +2,11 @@
 
 use upsweep::prelude::*;
 
-use crate::Result;
 use crate::bench::Bench;
-use crate::column::{Column, Operands};
-use crate::job::{Answer, Job};
+use crate::column::Column;
+use crate::error::Result;
+use crate::job::{HostResult, Job};
+use crate::operands::Operands;
 use crate::peers::{Call, Peer};
 use crate::report::Figures;
 use crate::timing::{median_of_runs, time};
@@ -32,30 +33,34 @@ impl Measurement {
     }
 }
 
-/// Runs upsweep once on fresh input, and returns the time and the answer.
-pub(crate) fn run_ours(bench: &Bench, job: &Job, operands: &mut Operands) -> Result<(f64, Answer)> {
+/// Runs upsweep once on fresh input, and returns the time and the host result.
+pub(crate) fn run_ours(
+    bench: &Bench,
+    job: &Job,
+    operands: &mut Operands,
+) -> Result<(f64, HostResult)> {
     operands.restore(&bench.peers, job)?;
-    let mut answer = Answer::Nothing;
+    let mut result = HostResult::Nothing;
     let millis = time(|| {
-        answer = (job.ours)(&bench.dev, &mut operands.inputs, &mut operands.outputs)?;
+        result = (job.ours)(&bench.dev, &mut operands.inputs, &mut operands.outputs)?;
         Ok(bench.dev.synchronize()?)
     })?;
-    Ok((millis, answer))
+    Ok((millis, result))
 }
 
 pub(crate) fn measure(bench: &Bench, job: &Job) -> Result<Measurement> {
     let candidates = bench.peers.for_job(&job.peer)?;
     let mut ours = Operands::new(&bench.dev, &bench.peers, job)?;
-    let (first, answer) = run_ours(bench, job, &mut ours)?;
-    ours.spoil_outputs(&bench.peers)?;
+    let (first, result) = run_ours(bench, job, &mut ours)?;
+    ours.poison_outputs(&bench.peers)?;
     let (ours_ms, scratch) = bench.with_peak(|| {
         median_of_runs(bench.budget, None, || match run_ours(bench, job, &mut ours)? {
-            (millis, again) if again == answer => Ok(millis),
-            (_, again) => Err(format!("upsweep answered {answer:?} and then {again:?}").into()),
+            (millis, again) if again == result => Ok(millis),
+            (_, again) => Err(format!("upsweep returned {result:?} and then {again:?}").into()),
         })
     })?;
 
-    let expected = Expected { answer, len: job.len, columns: ours.results(job) };
+    let expected = Expected { result, len: job.len, columns: ours.results(job) };
     let mut theirs = Operands::new(&bench.dev, &bench.peers, job)?;
     let mut best: Option<(&Peer, f64)> = None;
     for peer in candidates {
@@ -86,11 +91,11 @@ fn measure_peer(
     expected: &Expected<'_>,
     to_beat: Option<f64>,
 ) -> Result<f64> {
-    let answer = Column::new(&bench.dev, u64::TYPE, 2, 0)?;
+    let result = Column::new(&bench.dev, u64::TYPE, 2, 0)?;
     let mut arguments = Call {
         inputs: operands.inputs.each_ref().map(Column::address),
         outputs: operands.outputs.each_ref().map(Column::address),
-        device_answer: answer.address(),
+        device_result: result.address(),
         len: job.len.try_into()?,
         bits: job.inputs[0].bits,
         ..Call::default()
@@ -100,7 +105,7 @@ fn measure_peer(
     let scratch = Column::new(&bench.dev, u8::TYPE, arguments.scratch_bytes.max(1), 0)?;
     arguments.scratch = scratch.address();
 
-    operands.spoil_outputs(&bench.peers)?;
+    operands.poison_outputs(&bench.peers)?;
     let mut call = arguments;
     let mut run = || {
         operands.restore(&bench.peers, job)?;
@@ -110,27 +115,27 @@ fn measure_peer(
     };
     run()?;
     let millis = median_of_runs(bench.budget, to_beat, run)?;
-    expected.check(bench, &call, &answer.read::<u64>().to_vec()?)?;
+    expected.check(bench, &call, &result.read::<u64>().to_vec()?)?;
     Ok(millis)
 }
 
 /// What upsweep's last timed run gave.
 struct Expected<'a> {
-    answer: Answer,
+    result: HostResult,
     len: usize,
     columns: &'a [Column],
 }
 
 impl Expected<'_> {
     fn count(&self) -> usize {
-        if let Answer::Count(count) = self.answer { count } else { self.len }
+        if let HostResult::Count(count) = self.result { count } else { self.len }
     }
 
-    fn check(&self, bench: &Bench, call: &Call, device_answer: &[u64]) -> Result<()> {
-        let word = |index: usize| u128::from(call.host_answer[index] | device_answer[index]);
-        let (ours, theirs) = (self.answer.bits(), word(0) | word(1) << 64);
+    fn check(&self, bench: &Bench, call: &Call, device_result: &[u64]) -> Result<()> {
+        let word = |index: usize| u128::from(call.host_result[index] | device_result[index]);
+        let (ours, theirs) = (self.result.bits(), word(0) | word(1) << 64);
         if ours != theirs {
-            return Err(format!("MISMATCH: upsweep answers {ours}, the peer {theirs}").into());
+            return Err(format!("MISMATCH: upsweep returns {ours}, the peer {theirs}").into());
         }
         for (index, (ours, theirs)) in self.columns.iter().zip(call.outputs).enumerate() {
             let bytes = ours.bytes(self.count());

@@ -1,11 +1,11 @@
 //! Times copies between the host and the device, against a pageable and a pinned `cudaMemcpy`.
 
 use upsweep::prelude::*;
-use upsweep_spec::Address;
+use upsweep_spec::port::Address;
 
-use crate::Result;
 use crate::bench::Bench;
 use crate::column::Column;
+use crate::error::Result;
 use crate::input::{Distribution, Input};
 use crate::report::Figures;
 use crate::timing::{median_of_runs, time};
@@ -39,7 +39,7 @@ pub(crate) fn measure(bench: &Bench, transfer: Transfer) -> Result<Figures> {
     // SAFETY: the range is the vector's.
     let pinned = unsafe { peers.pinned(on_host, bytes, memcpy)? };
 
-    landing.spoil(peers)?;
+    landing.poison(peers)?;
     if !upload {
         host.fill(0);
     }

@@ -1,18 +1,21 @@
-//! Compiles the kernels of many rows at once, so that the timed runs need not, one by one.
+//! Compiles the kernels of many rows in parallel beforehand, so that the timed runs need not
+//! compile them one by one.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Condvar, Mutex};
 
 use super::primitive::run_ours;
-use crate::bench::{Bench, contained};
-use crate::column::Operands;
+use crate::bench::Bench;
+use crate::error::catching_panics;
 use crate::job::Job;
+use crate::operands::Operands;
 
 /// Runs upsweep's side of each job once, at its real size, since that decides the kernels.
 ///
 /// Jobs start while those running need under `memory` bytes. Errors are left for the timed runs.
 pub(crate) fn warm(bench: &Bench, mut jobs: Vec<&Job>, threads: usize, memory: usize) {
-    // Neighbouring rows share kernels, and would all wait for one compile.
+    // Shuffle the jobs. Neighbouring rows share kernels, so in order the threads would all wait for
+    // one compile.
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
     jobs.sort_by_cached_key(|job| hasher.hash_one(job.name()));
 
@@ -30,7 +33,7 @@ pub(crate) fn warm(bench: &Bench, mut jobs: Vec<&Job>, threads: usize, memory: u
             scope.spawn(|| {
                 while let Some(job) = next() {
                     let operands = || Operands::new(&bench.dev, &bench.peers, job);
-                    let _ = contained(|| run_ours(bench, job, &mut operands()?));
+                    let _ = catching_panics(|| run_ours(bench, job, &mut operands()?));
                     queue.lock().unwrap().in_use -= footprint(job);
                     freed.notify_all();
                 }
@@ -52,7 +55,7 @@ impl Queue<'_> {
     }
 }
 
-/// The inputs, and as much again and a quarter for outputs or scratch.
+/// Estimates a job's device memory: its inputs, and 1.25 times as much for outputs or scratch.
 fn footprint(job: &Job) -> usize {
     job.len * job.item_bytes() * 9 / 4
 }

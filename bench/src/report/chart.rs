@@ -1,8 +1,8 @@
 //! Sorting speed against size, as SVG: a panel for each job of the size series.
 
 use super::{Record, Report};
-use crate::Result;
-use crate::rows::Family;
+use crate::error::Result;
+use crate::family::Family;
 
 const PANEL: (f64, f64) = (420.0, 270.0);
 /// The corner of the plot within its panel, and its size.
@@ -95,7 +95,8 @@ fn plot(points: &[Point]) -> String {
     svg
 }
 
-/// The least round whole number of which six reach `most`.
+/// The smallest axis step, of the form 1, 2 or 5 times a power of ten, that reaches `most` in six
+/// ticks.
 fn tick_step(most: f64) -> f64 {
     let mut steps = (0..9).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
     steps.find(|step| 6.0 * step >= most).unwrap_or(most)

@@ -9,17 +9,17 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::rows::Family;
+use crate::family::Family;
 
 /// What a row should reach.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Target {
-    /// At least this, for the peer's time over ours.
+    /// The peer's time divided by ours should be at least this.
     Ratio(f64),
-    /// At least this, for the limit over our time.
+    /// The bandwidth limit's time divided by ours should be at least this.
     Share(f64),
-    /// At most this time.
+    /// Our time should be at most this many milliseconds.
     Millis(f64),
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct Figures {
     pub(crate) ours_ms: f64,
     /// The fastest peer's name and milliseconds.
     pub(crate) peer: Option<(String, f64)>,
-    /// The time to move the fewest bytes that the job must.
+    /// The bandwidth limit: the time to move the bytes that the job must, at the copy rate.
     pub(crate) limit_ms: Option<f64>,
     /// The most that upsweep allocated during a sort, and the size of what it sorted.
     pub(crate) scratch_and_data_bytes: Option<(usize, usize)>,
@@ -100,7 +100,7 @@ pub(crate) struct Report {
     /// The GPU's name, which is empty if no row used one.
     pub(crate) device: String,
     pub(crate) cub_version: String,
-    /// Reads and writes together.
+    /// The GPU's copy rate, which counts both the bytes read and the bytes written.
     pub(crate) copy_bytes_per_ms: f64,
     /// The host's threads and copy rate, if any row ran there.
     pub(crate) cpu: Option<String>,
@@ -125,7 +125,8 @@ impl Report {
     }
 }
 
-/// One family in a sentence. Its worst row is the one furthest behind its peer, or else its target.
+/// Summarises a family in one sentence. The worst row is the one furthest behind its peer, or
+/// behind its target if it has no peer.
 pub(crate) fn summary(records: &[&Record]) -> String {
     let measured: Vec<_> =
         records.iter().filter_map(|record| Some((record, record.outcome.as_ref().ok()?))).collect();

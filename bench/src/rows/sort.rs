@@ -3,11 +3,11 @@
 use upsweep::prelude::*;
 use upsweep_spec::Order;
 
-use super::{FLOOR, Row};
 use crate::input::Distribution::{self, *};
 use crate::input::{Input, first_scalar, type_name};
-use crate::job::{Answer, Job, Ours};
+use crate::job::{HostResult, Job, Ours};
 use crate::report::Target::Ratio;
+use crate::row::{FLOOR, Row};
 
 const GIB: usize = 1 << 30;
 
@@ -34,13 +34,14 @@ impl Direction for Descending {
 fn keys<K: Element, O: Direction + Order<K>>() -> Job {
     let peer = format!("sort/{}{}", type_name(K::TYPE), O::SUFFIX);
     Job::in_place(peer, &[Input::of::<K>()], |dev, [keys, ..], _| {
-        dev.sort(keys.write::<K>(), O::default()).map(Answer::nothing)
+        dev.sort(keys.write::<K>(), O::default()).map(HostResult::nothing)
     })
 }
 
 fn pairs<K: Element, V: Element, O: Direction + Order<K>>() -> Job {
     pairs_by::<K, V>(O::SUFFIX, |dev, [keys, values, ..], _| {
-        dev.sort_pairs(keys.write::<K>(), values.write::<V>(), O::default()).map(Answer::nothing)
+        dev.sort_pairs(keys.write::<K>(), values.write::<V>(), O::default())
+            .map(HostResult::nothing)
     })
 }
 
@@ -53,7 +54,7 @@ fn pairs_by<K: Element, V: Element>(order: &str, ours: Ours) -> Job {
 fn tens_by_key() -> Job {
     let job = pairs_by::<u32, u32>(":tens", |dev, [keys, values, ..], _| {
         let order = ByKey(func!(|key: u32| key / 10)).descending();
-        dev.sort_pairs(keys.write::<u32>(), values.write::<u32>(), order).map(Answer::nothing)
+        dev.sort_pairs(keys.write::<u32>(), values.write::<u32>(), order).map(HostResult::nothing)
     });
     job.labelled("key")
 }
@@ -61,14 +62,14 @@ fn tens_by_key() -> Job {
 fn tens_by_less() -> Job {
     let job = pairs_by::<u32, u32>(":tens", |dev, [keys, values, ..], _| {
         let order = ByLess(func!(|a: u32, b: u32| a / 10 > b / 10));
-        dev.sort_pairs(keys.write::<u32>(), values.write::<u32>(), order).map(Answer::nothing)
+        dev.sort_pairs(keys.write::<u32>(), values.write::<u32>(), order).map(HostResult::nothing)
     });
     job.labelled("less")
 }
 
 fn tuples() -> Job {
     Job::in_place("sort/(u32,u32)".into(), &[Input::of::<u32>(); 2], |dev, [high, low, ..], _| {
-        dev.sort((high.write::<u32>(), low.write::<u32>()), Ascending).map(Answer::nothing)
+        dev.sort((high.write::<u32>(), low.write::<u32>()), Ascending).map(HostResult::nothing)
     })
 }
 
@@ -132,7 +133,8 @@ pub(super) fn first_calls() -> [Job; 3] {
 }
 
 /// Each job gets uniform keys at every size, and each other distribution at a long size and at a
-/// shorter one. The shorter sizes and the offsets take turns, so that few rows cover much.
+/// shorter one. The shorter sizes and the offsets are used in rotation, so that a few rows cover
+/// many combinations.
 pub(super) fn sweep() -> Vec<Row> {
     const SHORT: [usize; 6] = [300, 3_001, 20_011, 150_001, 1_200_007, 9_000_011];
     const LONG: usize = 50_000_017;
@@ -178,8 +180,8 @@ pub(super) fn sweep() -> Vec<Row> {
 
 /// The distributions other than uniform that mean something for a job's keys.
 fn distributions(job: &Job) -> Vec<Distribution> {
-    use upsweep_spec::Scalar::{F32, F64, I32, I64, U8, U32, U64};
-    use upsweep_spec::Type::{Array, Scalar};
+    use upsweep_spec::port::Scalar::{F32, F64, I32, I64, U8, U32, U64};
+    use upsweep_spec::port::Type::{Array, Scalar};
 
     let key = job.inputs[0].ty;
     let particular: &[_] = match (key, first_scalar(key)) {

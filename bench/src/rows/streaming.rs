@@ -1,14 +1,15 @@
-//! The rows that make one pass over their input. `peers/streaming.cuh` has the functions' twins.
+//! The rows that make one pass over their input. `peers/streaming.cuh` has the same functions in
+//! C++.
 
 use upsweep::prelude::*;
-use upsweep_spec::func::Body;
+use upsweep_spec::port::Body;
 use upsweep_spec::{Func, Operator};
 
-use super::{FLOOR, Row};
 use crate::input::Distribution::{self, Runs, Steps, Uniform};
 use crate::input::{Input, type_name};
-use crate::job::{Answer, Job};
+use crate::job::{HostResult, Job};
 use crate::report::Target::{Ratio, Share};
+use crate::row::{FLOOR, Row};
 
 const LARGE: usize = 1 << 28;
 
@@ -77,27 +78,27 @@ fn transform<T: Streamed>() -> Job {
         &[T::TYPE],
         |dev, [from, ..], [to, ..]| {
             dev.transform_into(from.read::<T>(), T::add_five(), to.write::<T>())
-                .map(Answer::nothing)
+                .map(HostResult::nothing)
         },
     )
 }
 
 fn select<T: Streamed>() -> Job {
     Job::new(peer::<T>("select"), &[Input::of::<T>()], &[T::TYPE], |dev, [from, ..], [to, ..]| {
-        dev.select_into(from.read::<T>(), T::keep_half(), to.write::<T>()).map(Answer::Count)
+        dev.select_into(from.read::<T>(), T::keep_half(), to.write::<T>()).map(HostResult::Count)
     })
 }
 
 fn reduce<T: Streamed>() -> Job {
     let job = Job::new(peer::<T>("reduce"), &[Input::of::<T>()], &[], |dev, [from, ..], _| {
-        dev.reduce(from.read::<T>(), zero(), T::combine()).map(Answer::total)
+        dev.reduce(from.read::<T>(), zero(), T::combine()).map(HostResult::total)
     });
     job.over(T::SUMMABLE)
 }
 
 fn reduce_closure<T: Streamed>() -> Job {
     reduce::<T>().variant("func", |dev, [from, ..], _| {
-        dev.reduce(from.read::<T>(), zero(), T::closure()).map(Answer::total)
+        dev.reduce(from.read::<T>(), zero(), T::closure()).map(HostResult::total)
     })
 }
 
@@ -108,14 +109,14 @@ fn zero<T: Element>() -> T {
 fn scan<T: Streamed>() -> Job {
     let (inputs, outputs) = ([Input::of::<T>()], [T::TYPE]);
     let job = Job::new(peer::<T>("scan"), &inputs, &outputs, |dev, [from, ..], [to, ..]| {
-        dev.inclusive_scan_into(from.read::<T>(), T::combine(), to.write()).map(Answer::nothing)
+        dev.inclusive_scan_into(from.read::<T>(), T::combine(), to.write()).map(HostResult::nothing)
     });
     job.over(T::SUMMABLE)
 }
 
 fn scan_closure<T: Streamed>() -> Job {
     scan::<T>().variant("func", |dev, [from, ..], [to, ..]| {
-        dev.inclusive_scan_into(from.read::<T>(), T::closure(), to.write()).map(Answer::nothing)
+        dev.inclusive_scan_into(from.read::<T>(), T::closure(), to.write()).map(HostResult::nothing)
     })
 }
 
@@ -125,7 +126,7 @@ fn reduce_by_key<K: Element, V: Streamed>() -> Job {
     Job::new(peer, &inputs, &[K::TYPE, V::TYPE], |dev, [keys, values, ..], [runs, sums, ..]| {
         let (keys, values) = (keys.read::<K>(), values.read::<V>());
         dev.reduce_by_key_into(keys, values, V::combine(), runs.write(), sums.write())
-            .map(Answer::Count)
+            .map(HostResult::Count)
     })
 }
 
@@ -133,7 +134,7 @@ fn reduce_by_key_closure<K: Element, V: Streamed>() -> Job {
     reduce_by_key::<K, V>().variant("func", |dev, [keys, values, ..], [runs, sums, ..]| {
         let (keys, values) = (keys.read::<K>(), values.read::<V>());
         dev.reduce_by_key_into(keys, values, V::closure(), runs.write(), sums.write())
-            .map(Answer::Count)
+            .map(HostResult::Count)
     })
 }
 
@@ -148,7 +149,7 @@ fn reduce_by_packed_key() -> Job {
             runs.write(),
             sums.write(),
         )
-        .map(Answer::Count)
+        .map(HostResult::Count)
     })
 }
 
@@ -157,7 +158,8 @@ fn run_lengths<K: Element>() -> Job {
     Job::new(peer::<K>("run_lengths"), &inputs, &outputs, |dev, [keys, ..], [lengths, ..]| {
         let keys = keys.read::<K>();
         let ones = Constant::new(1u32, keys.len());
-        dev.reduce_by_key_into(keys, ones, Add, Discard::new(), lengths.write()).map(Answer::Count)
+        dev.reduce_by_key_into(keys, ones, Add, Discard::new(), lengths.write())
+            .map(HostResult::Count)
     })
 }
 
@@ -167,7 +169,7 @@ fn pack(bits: u32) -> Job {
         // The last result goes back to the pool first, as it would in a program's loop.
         to.packed = None;
         to.packed = Some(dev.pack(from.read::<u32>(), 1 << from.bits)?);
-        Ok(Answer::Nothing)
+        Ok(HostResult::Nothing)
     });
     job.labelled(bits)
 }
@@ -175,7 +177,7 @@ fn pack(bits: u32) -> Job {
 fn unpack(bits: u32) -> Job {
     let inputs = [Input::symbols(bits, true)];
     let job = Job::new("unpack".into(), &inputs, &[u32::TYPE], |dev, [from, ..], [to, ..]| {
-        dev.copy(from.symbols(), to.write::<u32>()).map(Answer::nothing)
+        dev.copy(from.symbols(), to.write::<u32>()).map(HostResult::nothing)
     });
     job.labelled(bits)
 }

@@ -1,14 +1,14 @@
 //! The rows of the primitives beyond the core. Their peers are in `peers/toolbox.cu`.
 //!
-//! A call that answers with the length of a short result has only that much of it compared.
+//! If a call returns a count, only that many items of its outputs are compared.
 
 use upsweep::prelude::*;
 
-use super::Row;
 use crate::input::Distribution::{Equal, Few, Offsets, Runs, Sorted, Uniform, Zipf};
 use crate::input::{Input, type_name};
-use crate::job::{Answer, Job, Ours, len_name};
+use crate::job::{HostResult, Job, Ours, len_name};
 use crate::report::Target::Ratio;
+use crate::row::Row;
 
 const LARGE: usize = 1 << 28;
 
@@ -31,7 +31,7 @@ fn offsets<const MEAN: usize>() -> Input {
 
 fn argsort() -> Job {
     job("argsort/u32", &[keys()], 1, |dev, [keys, ..], [to, ..]| {
-        dev.argsort_into(keys.read::<u32>(), Ascending, to.write::<u32>()).map(Answer::nothing)
+        dev.argsort_into(keys.read::<u32>(), Ascending, to.write::<u32>()).map(HostResult::nothing)
     })
 }
 
@@ -40,7 +40,8 @@ fn partition() -> Job {
     let rest = values().of_len(|len| len / 2 + len / 256);
     job("partition/u32", &[keys(), rest], 1, |dev, [from, rest, ..], [kept, ..]| {
         let even = func!(|x: u32| x & 1 == 0);
-        dev.partition_into(from.read::<u32>(), even, kept.write(), rest.write()).map(Answer::Count)
+        dev.partition_into(from.read::<u32>(), even, kept.write(), rest.write())
+            .map(HostResult::Count)
     })
 }
 
@@ -48,29 +49,31 @@ fn by_key() -> [Job; 5] {
     let pairs = [keys(), values()];
     [
         job("unique/u32", &[keys()], 1, |dev, [keys, ..], [to, ..]| {
-            dev.unique_into(keys.read::<u32>(), to.write()).map(Answer::Count)
+            dev.unique_into(keys.read::<u32>(), to.write()).map(HostResult::Count)
         }),
         job("unique_by_key/u32+u32", &pairs, 2, |dev, [keys, values, ..], [a, b, ..]| {
             let (keys, values) = (keys.read::<u32>(), values.read::<u32>());
-            dev.unique_by_key_into(keys, values, a.write(), b.write()).map(Answer::Count)
+            dev.unique_by_key_into(keys, values, a.write(), b.write()).map(HostResult::Count)
         }),
         job("run_lengths/u32+u32", &[keys()], 2, |dev, [keys, ..], [a, b, ..]| {
-            dev.run_lengths_into(keys.read::<u32>(), a.write(), b.write::<u32>()).map(Answer::Count)
+            dev.run_lengths_into(keys.read::<u32>(), a.write(), b.write::<u32>())
+                .map(HostResult::Count)
         }),
         job("inclusive_scan_by_key/u32+u32", &pairs, 1, |dev, [keys, values, ..], [to, ..]| {
             let (keys, values) = (keys.read::<u32>(), values.read::<u32>());
-            dev.inclusive_scan_by_key_into(keys, values, Add, to.write()).map(Answer::nothing)
+            dev.inclusive_scan_by_key_into(keys, values, Add, to.write()).map(HostResult::nothing)
         }),
         job("exclusive_scan_by_key/u32+u32", &pairs, 1, |dev, [keys, values, ..], [to, ..]| {
             let (keys, values) = (keys.read::<u32>(), values.read::<u32>());
-            dev.exclusive_scan_by_key_into(keys, values, 0, Add, to.write()).map(Answer::nothing)
+            dev.exclusive_scan_by_key_into(keys, values, 0, Add, to.write())
+                .map(HostResult::nothing)
         }),
     ]
 }
 
 fn extremes() -> [Job; 2] {
-    fn position(found: Option<usize>) -> Answer {
-        Answer::Count(found.unwrap_or(usize::MAX))
+    fn position(found: Option<usize>) -> HostResult {
+        HostResult::Count(found.unwrap_or(usize::MAX))
     }
     [
         job("min_index/u32", &[keys()], 0, |dev, [keys, ..], _| {
@@ -88,11 +91,13 @@ fn searches<const TABLE: usize>() -> [Job; 2] {
     [
         job(name("lower_bound"), &inputs, 1, |dev, [sorted, keys, ..], [to, ..]| {
             let (sorted, keys) = (sorted.read::<u32>(), keys.read());
-            dev.lower_bound_into(sorted, keys, Ascending, to.write::<u32>()).map(Answer::nothing)
+            dev.lower_bound_into(sorted, keys, Ascending, to.write::<u32>())
+                .map(HostResult::nothing)
         }),
         job(name("upper_bound"), &inputs, 1, |dev, [sorted, keys, ..], [to, ..]| {
             let (sorted, keys) = (sorted.read::<u32>(), keys.read());
-            dev.upper_bound_into(sorted, keys, Ascending, to.write::<u32>()).map(Answer::nothing)
+            dev.upper_bound_into(sorted, keys, Ascending, to.write::<u32>())
+                .map(HostResult::nothing)
         }),
     ]
     .map(|job| job.sized(1 << 26))
@@ -102,12 +107,13 @@ fn merges() -> [Job; 2] {
     let [keys, values] = [keys(), values()].map(|input| input.of_len(|len| len / 2));
     [
         job("merge/u32", &[keys, keys], 1, |dev, [a, b, ..], [to, ..]| {
-            dev.merge_into(a.read::<u32>(), b.read(), Ascending, to.write()).map(Answer::nothing)
+            dev.merge_into(a.read::<u32>(), b.read(), Ascending, to.write())
+                .map(HostResult::nothing)
         }),
         job("merge/u32+u32", &[keys, keys, values, values], 2, |dev, [a, b, c, d], [x, y, ..]| {
             let (first, second) = ((a.read::<u32>(), c.read::<u32>()), (b.read(), d.read()));
             dev.merge_pairs_into(first, second, Ascending, x.write(), y.write())
-                .map(Answer::nothing)
+                .map(HostResult::nothing)
         }),
     ]
 }
@@ -115,7 +121,8 @@ fn merges() -> [Job; 2] {
 fn gather() -> Job {
     let inputs = [Input::symbols(26, false), values()];
     let job = job("gather/u32", &inputs, 1, |dev, [indices, from, ..], [to, ..]| {
-        dev.copy(from.read::<u32>().gather(indices.read::<u32>()), to.write()).map(Answer::nothing)
+        dev.copy(from.read::<u32>().gather(indices.read::<u32>()), to.write())
+            .map(HostResult::nothing)
     });
     job.sized(1 << 26)
 }
@@ -123,15 +130,15 @@ fn gather() -> Job {
 fn scatter_reduce(bits: u32) -> Job {
     let inputs = [Input::symbols(bits, false), values()];
     let job = job("scatter_reduce/u32", &inputs, 1, |dev, [indices, from, ..], [to, ..]| {
-        let (mut sums, places) = (to.write::<u32>(), 1 << indices.bits);
-        dev.fill(sums.slice_mut(..places), 0)?;
+        let (mut sums, slots) = (to.write::<u32>(), 1 << indices.bits);
+        dev.fill(sums.slice_mut(..slots), 0)?;
         dev.scatter_reduce(
             from.read::<u32>(),
             indices.read::<u32>(),
             Add,
-            sums.slice_mut(..places),
+            sums.slice_mut(..slots),
         )?;
-        Ok(Answer::Count(places))
+        Ok(HostResult::Count(slots))
     });
     job.labelled(1 << bits).sized(1 << 26)
 }
@@ -142,7 +149,7 @@ fn histogram<T: upsweep_spec::Index>(bits: u32) -> Job {
     let job = job(peer, &[input], 1, |dev, [indices, ..], [to, ..]| {
         let bins = 1 << indices.bits;
         dev.histogram_into(indices.read::<T>(), to.write::<u32>().slice_mut(..bins))?;
-        Ok(Answer::Count(bins))
+        Ok(HostResult::Count(bins))
     });
     job.labelled(1 << bits)
 }
@@ -152,7 +159,7 @@ fn top_k<const K: usize>() -> Job {
     let inputs = [keys(), values().of_len(|_| K)];
     job(format!("top_k/u32:{K}"), &inputs, 1, |dev, [keys, positions, ..], [to, ..]| {
         dev.top_k_into(keys.read::<u32>(), K, Descending, to.write(), positions.write::<u32>())
-            .map(Answer::Count)
+            .map(HostResult::Count)
     })
 }
 
@@ -162,21 +169,22 @@ fn segmented<const MEAN: usize>() -> [Job; 4] {
     [
         job(name("reduce"), &inputs, 1, |dev, [from, offsets, ..], [to, ..]| {
             let (from, offsets) = (from.read::<u32>(), offsets.read::<u32>());
-            dev.segmented_reduce_into(from, offsets, 0, Add, to.write()).map(Answer::Count)
+            dev.segmented_reduce_into(from, offsets, 0, Add, to.write()).map(HostResult::Count)
         }),
         job(name("scan"), &inputs, 1, |dev, [from, offsets, ..], [to, ..]| {
             let (from, offsets) = (from.read::<u32>(), offsets.read::<u32>());
-            dev.segmented_inclusive_scan_into(from, offsets, Add, to.write()).map(Answer::nothing)
+            dev.segmented_inclusive_scan_into(from, offsets, Add, to.write())
+                .map(HostResult::nothing)
         }),
         Job::in_place(name("sort"), &inputs, |dev, [keys, offsets, ..], _| {
             let (keys, offsets) = (keys.write::<u32>(), offsets.read::<u32>());
-            dev.segmented_sort(keys, offsets, Ascending).map(Answer::nothing)
+            dev.segmented_sort(keys, offsets, Ascending).map(HostResult::nothing)
         })
         .sized(LARGE),
         job(name("argsort"), &inputs, 1, |dev, [keys, offsets, ..], [to, ..]| {
             let (keys, offsets) = (keys.read::<u32>(), offsets.read::<u32>());
             dev.segmented_argsort_into(keys, offsets, Ascending, to.write::<u32>())
-                .map(Answer::nothing)
+                .map(HostResult::nothing)
         }),
     ]
 }

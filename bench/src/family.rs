@@ -1,0 +1,35 @@
+//! The families of rows, which the command line selects and the reports group by.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Family {
+    /// The headline sorts
+    Sort,
+    /// The headline transforms, scans, reductions and packing
+    Stream,
+    /// The other primitives: searches, merges, histograms, segments and so on
+    Toolbox,
+    /// Uploads and downloads
+    Transfer,
+    /// Sorts over key types, distributions, odd sizes and offsets
+    SortSweep,
+    /// Sorts at each power of two, for the chart
+    SortSizes,
+    /// Streaming over item types, operators, run lengths, symbol widths and offsets
+    StreamSweep,
+    /// Calls of 2^12 to 2^20 items, against CUB and against Thrust
+    Small,
+    /// The first call of a process, with the kernel cache empty and full
+    FirstCall,
+    /// The CPU backend beside std, rayon, rdst and bitpacking; it needs no GPU and no nvcc
+    Cpu,
+}
+
+impl Family {
+    pub(crate) fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,56 @@
+//! A row: one named measurement, and the target that it should reach.
+
+use crate::error::Result;
+use crate::host::Host;
+use crate::job::{Job, len_name};
+use crate::measure::transfer::Transfer;
+use crate::report::{Figures, Target};
+
+/// The target of every row of a sweep.
+pub(crate) const FLOOR: Target = Target::Ratio(0.95);
+
+/// Measures a CPU row.
+pub(crate) type Measure = Box<dyn Fn(&Host) -> Result<Figures>>;
+
+pub(crate) struct Row {
+    pub(crate) name: String,
+    pub(crate) len: usize,
+    pub(crate) target: Target,
+    pub(crate) work: Work,
+}
+
+pub(crate) enum Work {
+    Primitive(Job),
+    Transfer(Transfer),
+    FirstCall { job: Job, cached: bool },
+    Cpu(Measure),
+}
+
+impl Row {
+    pub(crate) fn new(job: Job, target: Target) -> Self {
+        Self { name: job.name(), len: job.len, target, work: Work::Primitive(job) }
+    }
+
+    pub(crate) fn cpu(
+        label: &str,
+        len: usize,
+        target: Target,
+        measure: impl Fn(&Host) -> Result<Figures> + 'static,
+    ) -> Self {
+        let name = format!("cpu/{label}/{}", len_name(len));
+        Self { name, len, target, work: Work::Cpu(Box::new(measure)) }
+    }
+
+    pub(crate) fn job(&self) -> Option<&Job> {
+        match &self.work {
+            Work::Primitive(job) | Work::FirstCall { job, .. } => Some(job),
+            Work::Transfer(_) | Work::Cpu(_) => None,
+        }
+    }
+
+    /// Whether its name contains `pattern`, in which `*` stands for any text.
+    pub(crate) fn matches(&self, pattern: &str) -> bool {
+        let mut pieces = pattern.split('*');
+        pieces.try_fold(&*self.name, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+    }
+}
