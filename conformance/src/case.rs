@@ -1,7 +1,10 @@
-//! One named check.
+//! A case, which is one named check, and the tiers that cases are in.
 
-use crate::grid::Point;
-use crate::{Clause, Input};
+use upsweep_spec::port::Clause;
+
+use crate::hash::hash;
+use crate::input::Input;
+use crate::params::Params;
 
 /// How much a case asks of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,16 +45,17 @@ impl Tier {
 #[derive(Clone, Debug)]
 pub struct Case {
     pub(crate) name: String,
-    /// How much of the name is the family's.
+    /// The length of the family's name, which starts the case's name.
     pub(crate) family_len: usize,
-    /// Its place among the cases of its suite.
+    /// The case's index in its suite.
     pub(crate) index: usize,
-    /// Which body of its suite it runs.
+    /// The index of the function that it runs, among the suite's bodies.
     pub(crate) body: usize,
     pub(crate) clause: Clause,
     pub(crate) tier: Tier,
-    pub(crate) point: Point,
-    /// The seed and the numbers that it was handed, in place of those from its name.
+    pub(crate) params: Params,
+    /// A seed and one number for each item, if a property test or a fuzzer supplied them. They
+    /// replace the data that the name would generate.
     pub(crate) given: Option<(u64, Vec<u64>)>,
 }
 
@@ -83,7 +87,7 @@ impl Case {
     /// How many items its longest input has, or zero if that is not part of its name.
     #[must_use]
     pub fn items(&self) -> usize {
-        self.point.len.unwrap_or(0)
+        self.params.len.unwrap_or(0)
     }
 
     /// A hash of its name, the same in every release. Its data comes from this.
@@ -101,23 +105,25 @@ impl Case {
     /// Whether [`Suite::run_on`](crate::Suite::run_on) can give it another input.
     #[must_use]
     pub fn takes_input(&self) -> bool {
-        // These work their answers out from their own lengths, or run on threads of their own.
+        // Large cases compute their expected results from their own lengths, and threaded cases
+        // start threads of their own, so neither can take another input.
         let is_fixed = matches!(self.clause, Clause::Lengths | Clause::Threads);
-        self.items() > 1 && self.point.tries.is_none() && !is_fixed
+        self.items() > 1 && self.params.tries.is_none() && !is_fixed
     }
 
-    /// Whether its family's random case in `tier` may take its settings.
+    /// Whether the family's random case in `tier` may borrow this case's parameters.
     pub(crate) fn is_model_in(&self, tier: Tier) -> bool {
         self.takes_input() && tier.includes(self.tier)
     }
 
     /// The same case, at another length.
     pub(crate) fn cut_to(&self, len: usize) -> Self {
-        let point = Point { len: Some(len), grain: None, tries: None, ..self.point };
-        Self { point, ..self.clone() }
+        let params = Params { len: Some(len), tile_step: None, tries: None, ..self.params };
+        Self { params, ..self.clone() }
     }
 
-    /// The same case, on the start of `input`: no more items than `most`, or than it had.
+    /// Returns the same case on the start of `input`, cut to `most` items and to the case's own
+    /// length.
     pub(crate) fn given(&self, input: &Input, most: usize) -> Self {
         let numbers = input.numbers(most.min(self.items()));
         let cut = self.cut_to(numbers.len());
@@ -135,8 +141,4 @@ impl Case {
         fits(filter, self.clause.name())
             || filter.split_terminator('/').all(|wanted| parts.any(|part| fits(wanted, part)))
     }
-}
-
-fn hash(text: &str) -> u64 {
-    text.bytes().fold(0, |hash, byte| crate::fixture::scramble(hash ^ u64::from(byte)))
 }

@@ -2,28 +2,28 @@
 
 use proptest::prelude::*;
 
-use crate::fixture::scramble;
+use crate::hash::scramble;
 
-/// An input for any case that takes a length. A few stretches describe thousands of items, so runs,
-/// ramps and noise are each one small change away.
+/// An input for any case that takes a length. It is a list of [`Stretch`]es, so a small mutation
+/// can add a long run, a ramp or noise.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
     /// Stands in for [`Case::seed`](crate::Case::seed).
     pub seed: u64,
-    /// One after another, they give a number for each item.
+    /// Concatenated, they give one number for each item.
     pub stretches: Vec<Stretch>,
 }
 
-/// Numbers that rise or fall evenly, under some noise.
+/// An arithmetic sequence, with random noise in some bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stretch {
-    /// How many there are.
+    /// How many numbers there are.
     pub len: usize,
-    /// The first.
+    /// The first number.
     pub start: u64,
-    /// What is added from each to the next, wrapping.
+    /// The difference between neighbours. The addition wraps.
     pub step: i64,
-    /// The bits of each that are random.
+    /// A mask of the bits that are random.
     pub noise: u64,
 }
 

@@ -18,17 +18,21 @@
 mod case;
 mod cases;
 mod check;
+mod column;
+mod distribution;
+mod failure;
 mod fixture;
-mod grid;
+mod hash;
 mod input;
+mod params;
+mod property;
 mod registry;
-mod search;
 mod suite;
 mod trials;
 
 pub use case::{Case, Tier};
-pub use check::{Check, Failure};
+pub use failure::{Check, Failure};
 pub use input::{Input, Stretch};
 pub use suite::{Suite, Verdict};
 pub use trials::test;
-pub use upsweep_spec::Clause;
+pub use upsweep_spec::port::Clause;

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use upsweep_spec::Backend;
+use upsweep_spec::port::Clause;
 
+use crate::case::{Case, Tier};
+use crate::failure::Check;
 use crate::fixture::Context;
-use crate::grid::{Grid, Point};
-use crate::{Case, Check, Clause, Tier, cases};
+use crate::params::{ParamSet, Params};
 
-/// What the cases of one family run. It is the only part that is compiled for each backend.
+/// The function that all cases of a family run. It is the only part that is compiled for each
+/// backend.
 pub(crate) type Body<B> = fn(&B, &Context) -> Check;
 
 pub(crate) struct Registry<B> {
@@ -16,29 +18,29 @@ pub(crate) struct Registry<B> {
     pub(crate) cases: Vec<Case>,
 }
 
-impl<B: Backend> Registry<B> {
-    /// Every case.
-    pub(crate) fn new() -> Self {
+impl<B> Registry<B> {
+    /// Collects the cases that `register` declares, and adds a random case to each family.
+    pub(crate) fn new(register: fn(&mut Self)) -> Self {
         let mut registry = Self { bodies: Vec::new(), cases: Vec::new() };
-        cases::register(&mut registry);
+        register(&mut registry);
         add_random(&mut registry.cases);
         registry
     }
 }
 
-/// Gives each family that takes a length a random case in each of its tiers but the large.
+/// Adds a random case, in the ordinary and the medium tier, to each family that takes a length.
 fn add_random(cases: &mut Vec<Case>) {
     for (tier, tries, most) in [(Tier::Ordinary, 6, 1200), (Tier::Medium, 12, 20_000)] {
         let mut longest = BTreeMap::<usize, Case>::new();
         for case in cases.iter().filter(|case| case.is_model_in(tier)) {
             let known = longest.entry(case.body).or_insert_with(|| case.clone());
-            known.point.len = known.point.len.max(case.point.len);
+            known.params.len = known.params.len.max(case.params.len);
         }
         for (body, model) in longest {
             let len = Some(model.items().min(most));
-            let point = Point { tries: Some(tries), len, ..Point::default() };
+            let params = Params { tries: Some(tries), len, ..Params::default() };
             Family { cases, name: model.family(), clause: model.clause, body }
-                .add(tier, Grid(vec![point]));
+                .add(tier, ParamSet(vec![params]));
         }
     }
 }
@@ -64,37 +66,37 @@ pub(crate) struct Family<'a> {
 }
 
 impl Family<'_> {
-    pub(crate) fn basic(&mut self, grid: Grid) -> &mut Self {
-        self.add(Tier::Basic, grid)
+    pub(crate) fn basic(&mut self, params: ParamSet) -> &mut Self {
+        self.add(Tier::Basic, params)
     }
 
-    pub(crate) fn ordinary(&mut self, grid: Grid) -> &mut Self {
-        self.add(Tier::Ordinary, grid)
+    pub(crate) fn ordinary(&mut self, params: ParamSet) -> &mut Self {
+        self.add(Tier::Ordinary, params)
     }
 
-    pub(crate) fn medium(&mut self, grid: Grid) -> &mut Self {
-        self.add(Tier::Medium, grid)
+    pub(crate) fn medium(&mut self, params: ParamSet) -> &mut Self {
+        self.add(Tier::Medium, params)
     }
 
-    pub(crate) fn large(&mut self, grid: Grid) -> &mut Self {
-        self.add(Tier::Large, grid)
+    pub(crate) fn large(&mut self, params: ParamSet) -> &mut Self {
+        self.add(Tier::Large, params)
     }
 
-    fn add(&mut self, tier: Tier, grid: Grid) -> &mut Self {
-        let points = (self.cases.len()..).zip(grid.0);
-        self.cases.extend(points.map(|(index, point)| Case {
+    fn add(&mut self, tier: Tier, params: ParamSet) -> &mut Self {
+        let all_params = (self.cases.len()..).zip(params.0);
+        self.cases.extend(all_params.map(|(index, params)| Case {
             index,
-            name: format!("{}{point}", self.name),
+            name: format!("{}{params}", self.name),
             family_len: self.name.len(),
             body: self.body,
-            // These two inputs each have a clause of their own, whatever the family is about.
-            clause: match point {
-                _ if point.len == Some(0) => Clause::Empty,
-                _ if point.offset > 0 => Clause::Offsets,
+            // Empty and offset inputs have clauses of their own, whatever the family's clause is.
+            clause: match params {
+                _ if params.len == Some(0) => Clause::Empty,
+                _ if params.offset > 0 => Clause::Offsets,
                 _ => self.clause,
             },
             tier,
-            point,
+            params,
             given: None,
         }));
         self

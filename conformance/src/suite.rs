@@ -3,14 +3,18 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use upsweep_spec::{Backend, Error, Memory, Reference, Result};
+use upsweep_spec::port::Memory;
+use upsweep_spec::{Backend, Error, Reference, Result};
 
+use crate::case::{Case, Tier};
+use crate::cases::register;
+use crate::failure::{Check, Failure};
 use crate::fixture::Context;
+use crate::input::Input;
+use crate::property::Backends;
 use crate::registry::Registry;
-use crate::search::Backends;
-use crate::{Case, Check, Failure, Input, Tier};
 
-/// What came of a case.
+/// The result of running a case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// The backend kept the clause.
@@ -33,7 +37,7 @@ impl Verdict {
     }
 }
 
-/// What a port says of some cases.
+/// What a port has declared about a case.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Expectation {
     Failure,
@@ -45,7 +49,7 @@ pub struct Suite {
     name: String,
     cases: Vec<Case>,
     backends: Backends,
-    /// One for each case.
+    /// The expectation for each case, by index.
     expectations: Vec<Option<Expectation>>,
     unmatched: Vec<String>,
     pub(crate) listed: Box<dyn Fn(&Case) -> bool + Send + Sync>,
@@ -73,8 +77,8 @@ impl Suite {
         name: &str,
         around: impl Fn(&Case, &dyn Fn(&B) -> Check) -> Check + Send + Sync + 'static,
     ) -> Self {
-        let Registry { bodies, cases } = Registry::<B>::new();
-        let plain = LazyLock::new(|| Registry::<Reference>::new().bodies);
+        let Registry { bodies, cases } = Registry::<B>::new(register);
+        let plain = LazyLock::new(|| Registry::<Reference>::new(register).bodies);
         let reference = move |case: &Case| {
             let dev = Reference::new();
             at_each_len(case, dev.memory(), &|cx| plain[case.body](&dev, cx))
@@ -153,11 +157,11 @@ impl Suite {
     /// Runs one of its cases, and shrinks a failure that was not expected. A panic is a failure.
     #[must_use]
     pub fn run(&self, case: &Case) -> Verdict {
-        let is_kin = |other: &&Case| other.body == case.body && other.is_model_in(case.tier);
-        let outcome = match case.point.tries {
+        let is_sibling = |other: &&Case| other.body == case.body && other.is_model_in(case.tier);
+        let outcome = match case.params.tries {
             Some(tries) => {
-                let kin = self.cases.iter().filter(is_kin).cloned().collect();
-                self.backends.check_random(case, kin, tries)
+                let siblings = self.cases.iter().filter(is_sibling).cloned().collect();
+                self.backends.check_random(case, siblings, tries)
             }
             None if self.expectation(case).is_some() => self.backends.check(case),
             None => self.backends.check(case).map_err(|why| self.backends.shrink(case, why)),
@@ -180,7 +184,8 @@ impl Suite {
     /// Runs a case that [takes an input](Case::takes_input) on the start of `input`: no more items
     /// than `most`, or than the case has. This is how a fuzzer uses the suite's checks.
     ///
-    /// Gives nothing if the input makes no sense to the case, so that it fails on the reference too.
+    /// Gives nothing if the input makes no sense to the case, so that it fails on the reference
+    /// too.
     #[must_use]
     pub fn run_on(&self, case: &Case, input: &Input, most: usize) -> Option<Check> {
         case.takes_input().then(|| self.backends.compare(&case.given(input, most)))?
@@ -201,10 +206,10 @@ impl Suite {
 }
 
 fn at_each_len(case: &Case, memory: &Arc<dyn Memory>, body: &dyn Fn(&Context) -> Check) -> Check {
-    for len in case.point.lens() {
+    for len in case.params.lens() {
         let cx = Context::new(case, len, memory);
         match body(&cx).map_err(|failure| cx.with_inputs(failure)) {
-            Err(failure) if case.point.grain.is_some() => {
+            Err(failure) if case.params.tile_step.is_some() => {
                 return Err(failure.after(&format!("with {len} items, ")));
             }
             outcome => outcome?,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
-use crate::suite::Expectation;
-use crate::{Case, Suite, Verdict};
+use crate::case::Case;
+use crate::suite::{Expectation, Suite, Verdict};
 
 /// The `main` of a test target with `harness = false`. Each listed case of each suite becomes a
 /// test named `backend/case`, under `cargo test` and `cargo nextest` alike.

@@ -1,4 +1,4 @@
-//! What a run came to, as a table by clause and as JSON.
+//! The results of a run, as a table by clause and as JSON.
 
 use std::fmt;
 use std::time::Duration;
@@ -15,7 +15,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// What to tell the user at once, if this fails the run.
+    /// The message to print at once, if this entry fails the run.
     pub(crate) fn complaint(&self, backend: &str) -> Option<String> {
         let (name, (outcome, detail)) = (self.case.name(), self.outcome());
         let again = format!("upsweep-conformance --backend {backend} {name}");

@@ -25,7 +25,7 @@ pub(crate) fn run(suite: &Arc<Suite>, cases: Vec<Case>, jobs: usize, timeout: Du
     };
 
     let (sender, receiver) = mpsc::channel();
-    let mut waiting = spread(cases).into_iter().peekable();
+    let mut waiting = interleaved(cases).into_iter().peekable();
     // The oldest comes first.
     let mut running: Vec<(Case, Instant)> = Vec::new();
     loop {
@@ -35,7 +35,8 @@ pub(crate) fn run(suite: &Arc<Suite>, cases: Vec<Case>, jobs: usize, timeout: Du
             let (suite, sender) = (Arc::clone(suite), sender.clone());
             thread::spawn(move || {
                 let verdict = suite.run(&case);
-                // Were this the last handle, a GPU would be closed here while the process exits.
+                // If this thread held the last handle, it could close the GPU while the process
+                // exits.
                 drop(suite);
                 sender.send((verdict, case)).is_ok()
             });
@@ -60,16 +61,17 @@ pub(crate) fn run(suite: &Arc<Suite>, cases: Vec<Case>, jobs: usize, timeout: Du
     Report { not_run: total - entries.len(), entries, time: started.elapsed() }
 }
 
-/// The first case of every family, then the second of each, and so on, with the large ones last.
-/// The cases of a family share their kernels, and side by side they would all wait for one compile.
-fn spread(cases: Vec<Case>) -> Vec<Case> {
+/// Interleaves the families: the first case of each, then the second of each, and so on, with the
+/// large cases last. The cases of a family share their kernels, so if they ran together they would
+/// all wait for one compile.
+fn interleaved(cases: Vec<Case>) -> Vec<Case> {
     let mut seen = HashMap::<String, usize>::new();
-    let mut turn = |case: &Case| {
+    let mut round = |case: &Case| {
         let count = seen.entry(case.family().into()).or_default();
         *count += 1;
         (case.tier() == Tier::Large, *count)
     };
-    let mut turns: Vec<_> = cases.into_iter().map(|case| (turn(&case), case)).collect();
-    turns.sort_by_key(|(turn, _)| *turn);
-    turns.into_iter().map(|(_, case)| case).collect()
+    let mut rounds: Vec<_> = cases.into_iter().map(|case| (round(&case), case)).collect();
+    rounds.sort_by_key(|(round, _)| *round);
+    rounds.into_iter().map(|(_, case)| case).collect()
 }

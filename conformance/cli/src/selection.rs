@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use upsweep_conformance::{Case, Check, Suite, Tier};
 use upsweep_sim::{Config, Profile, Sim};
 
-use crate::{Simulation, Tiles};
+use crate::simulation::{Simulation, Tiles};
 
 const CARDS: [(&str, Profile, u32); 4] = [
     ("sim-64kb-warp32", Profile::SMALL, 32),
@@ -73,7 +73,7 @@ pub fn simulated_suites(
         OUTLAST_ONE_LEVEL.iter().flat_map(|filter| suite.select(filter)).collect()
     });
 
-    // The cards share the families out, since each compiles kernels of its own.
+    // Each family runs on only one of the cards, since every card compiles its own kernels.
     for (index, (name, profile, warp)) in CARDS.into_iter().enumerate() {
         add(name, Simulation::card(profile, warp), &|suite| {
             let cases = across_real_tiles(suite.cases()).into_iter();

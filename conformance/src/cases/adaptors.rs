@@ -1,4 +1,5 @@
-//! Mixes of sources and sinks that a backend may treat apart: long ones, and those of wide items.
+//! Combinations of sources and sinks for which a backend may have special paths: long inputs, and
+//! wide items.
 
 use super::prelude::*;
 
@@ -19,11 +20,11 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("select/sink=narrowed", Clause::Sinks, narrowed);
 }
 
-/// The input is long enough for a backend to fetch ahead in each of its parts.
+/// The input is long enough for a backend to prefetch from each kind of source.
 fn every_kind<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (words, symbols) = (cx.items::<u64>(), cx.below(1000));
-    let (held, packed) = (dev.upload(&words)?, dev.pack(&dev.upload(&symbols)?, 1000)?);
-    let parts = (held.rev(), &packed, Counting::new(0u64, cx.len));
+    let (on_device, packed) = (dev.upload(&words)?, dev.pack(&dev.upload(&symbols)?, 1000)?);
+    let parts = (on_device.rev(), &packed, Counting::new(0u64, cx.len));
     let mixed = parts.map(func!(|(word, symbol, i): (u64, u32, u64)| word ^ (symbol as u64 * i)));
     let term = |i: usize| words[cx.len - 1 - i] ^ (u64::from(symbols[i]) * i as u64);
     let expected = running_totals((1..cx.len).map(term));
@@ -55,14 +56,14 @@ fn from_wide<B: Backend>(dev: &B, cx: &Context) -> Check {
 }
 
 fn narrowed<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (rows, mut output) = (cx.items::<Row>(), cx.places(cx.len)?);
+    let (rows, mut output) = (cx.items::<Row>(), cx.output(cx.len)?);
     let sink = output.slice_mut().after(func!(|row: Row| row[0] ^ row[79]));
     dev.select_into(&dev.upload(&rows)?, func!(|_row: Row| true), sink)?;
     output.holds("the output", &Vec::from_iter(rows.iter().map(ends)))
 }
 
 fn widened<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (items, mut output) = (cx.items::<u64>(), cx.places::<Row>(cx.len)?);
+    let (items, mut output) = (cx.items::<u64>(), cx.output::<Row>(cx.len)?);
     let sink = output.slice_mut().after(func!(|total: u64| [total as u32; 80]));
     dev.inclusive_scan_into(&dev.upload(&items)?, Add, sink)?;
     let totals = running_totals(items.into_iter());

@@ -45,21 +45,21 @@ fn copies<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(&[100_003]));
     registry
         .family("copy/source=chain", Clause::Sources, |dev, cx| {
-            Chain::sound(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::without_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(&[0, 3001]))
         .medium(lens(MANY));
     registry
         .family("copy/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::with_each_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(&[1, 3001]))
         .medium(lens(&[300_007]));
     registry
         .family("copy/sink=fan", Clause::Sinks, |dev, cx| {
-            let (items, mut fan) = (cx.tagged(), Fan::new(dev, cx, cx.len)?);
-            let count = dev.copy(&dev.upload(&items)?, fan.sink())?;
-            fan.holds(count, &items)
+            let (items, mut composite) = (cx.tagged(), CompositeSink::new(dev, cx, cx.len)?);
+            let count = dev.copy(&dev.upload(&items)?, composite.sink())?;
+            composite.holds(count, &items)
         })
         .ordinary(lens(&[0, 33, 3001]))
         .medium(lens(MANY));
@@ -85,8 +85,12 @@ fn transforms<B: Backend>(registry: &mut Registry<B>) {
     five_more!(i32 u32 u64 f32);
     registry
         .family("transform/refuses_garbage", Clause::RealOperands, |dev, cx| {
-            let (items, mut output) = (cx.tagged(), cx.places(cx.len)?);
-            dev.transform_into(cx.hold(&items)?.slice(), vetted(cx.tag), output.slice_mut())?;
+            let (items, mut output) = (cx.tagged(), cx.output(cx.len)?);
+            dev.transform_into(
+                cx.guarded(&items)?.slice(),
+                require_tag(cx.tag),
+                output.slice_mut(),
+            )?;
             output.holds("the output", &items)
         })
         .ordinary(small_tiles().offsets(&[0, 1]))
@@ -94,9 +98,9 @@ fn transforms<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MOST));
     registry
         .family("transform/item=i16", Clause::Results, |dev, cx| {
-            let (items, mut output) = (cx.items::<i16>(), cx.places(cx.len)?);
+            let (items, mut output) = (cx.items::<i16>(), cx.output(cx.len)?);
             dev.transform_into(
-                cx.hold(&items)?.slice(),
+                cx.guarded(&items)?.slice(),
                 func!(|x: i16| x + 1),
                 output.slice_mut(),
             )?;
@@ -107,7 +111,7 @@ fn transforms<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("transform/in_place/item=tuple", Clause::InPlace, |dev, cx| {
             let (bytes, words) = (cx.items::<u8>(), cx.items::<u64>());
-            let (mut first, mut second) = (cx.hold(&bytes)?, cx.hold(&words)?);
+            let (mut first, mut second) = (cx.guarded(&bytes)?, cx.guarded(&words)?);
             let crossed = func!(|pair: (u8, u64)| (pair.1 as u8, pair.0 as u64));
             dev.transform_in_place((first.slice_mut(), second.slice_mut()), crossed)?;
             first.holds("the first field", &Vec::from_iter(words.iter().map(|&x| x as u8)))?;
@@ -136,14 +140,14 @@ fn fills<B: Backend>(registry: &mut Registry<B>) {
 
 fn copy<B: Backend, T: Element>(dev: &B, cx: &Context) -> Check {
     let items = cx.items::<T>();
-    let (input, mut output) = (cx.hold(&items)?, cx.places(cx.len)?);
+    let (input, mut output) = (cx.guarded(&items)?, cx.output(cx.len)?);
     equal("the count", dev.copy(input.slice(), output.slice_mut())?, cx.len)?;
     output.holds("the output", &items)?;
     input.holds("the input", &items)
 }
 
-fn chained<B: Backend>(dev: &B, cx: &Context, chain: &Chain) -> Check {
-    cx.fills(&chain.items, &|output| dev.copy(chain.source(), output))
+fn from_composite<B: Backend>(dev: &B, cx: &Context, composite: &CompositeSource) -> Check {
+    cx.fills(&composite.items, &|output| dev.copy(composite.source(), output))
 }
 
 /// One function serves every type of number.
@@ -154,7 +158,7 @@ fn five_more<B: Backend, T: Number>(dev: &B, cx: &Context, value: T, expected: T
 
 fn fill<B: Backend, T: Element>(dev: &B, cx: &Context) -> Check {
     let value = cx.items::<T>().pop().unwrap_or_else(upsweep_spec::Item::zeroed);
-    let mut target = cx.places(cx.len)?;
+    let mut target = cx.output(cx.len)?;
     dev.fill(target.slice_mut(), value)?;
     target.holds("the target", &vec![value; cx.len])
 }

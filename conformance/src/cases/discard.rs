@@ -8,7 +8,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("discard/reduce_by_key", Clause::Discard, |dev, cx| {
             let keys = dev.upload(&[0i32, 0, 0, 1, 1, 2, 2, 0, 0, 0, 0])?;
-            let (ones, mut sizes) = (dev.upload(&[1i32; 11])?, cx.places(4)?);
+            let (ones, mut sizes) = (dev.upload(&[1i32; 11])?, cx.output(4)?);
             dev.reduce_by_key_into(&keys, &ones, Add, Discard::new(), sizes.slice_mut())?;
             sizes.holds("the totals", &[3, 2, 2, 4])
         })
@@ -22,15 +22,15 @@ fn stepped(mut cursor: Discard, steps: usize) -> Discard {
 
 fn equality() -> Check {
     for position in 0..=200 {
-        let (mut leaper, copy) = (Discard::at(position), Discard::at(position));
-        equal("a cursor beside its copy", leaper, copy)?;
-        leaper += 100;
-        let mut walker = stepped(copy, 100);
-        equal("a cursor after a hundred steps", walker, leaper)?;
-        equal("its position", walker.position(), position + 100)?;
-        walker -= 1;
-        equal("whether one step back is equal", walker == leaper, false)?;
-        equal("the distance back", (walker - leaper, leaper - 100), (-1, copy))?;
+        let (mut jumped, copy) = (Discard::at(position), Discard::at(position));
+        equal("a cursor beside its copy", jumped, copy)?;
+        jumped += 100;
+        let mut stepped_cursor = stepped(copy, 100);
+        equal("a cursor after a hundred steps", stepped_cursor, jumped)?;
+        equal("its position", stepped_cursor.position(), position + 100)?;
+        stepped_cursor -= 1;
+        equal("whether one step back is equal", stepped_cursor == jumped, false)?;
+        equal("the distance back", (stepped_cursor - jumped, jumped - 100), (-1, copy))?;
     }
     Ok(())
 }

@@ -1,9 +1,10 @@
-//! Arguments that are refused, and what holds afterwards. Faults in the data are with each primitive.
+//! Invalid arguments, and the state after they are refused. Faults in the data are tested in each
+//! primitive's file.
 
 use upsweep_spec::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Reference};
 
 use super::prelude::*;
-use super::select::{kept, share};
+use super::select::{keep_percent, kept};
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let clause = Clause::Errors;
@@ -37,7 +38,7 @@ fn sink_too_small<B: Backend>(dev: &B, cx: &Context) -> Check {
         ("copy", cx.len, &|output| dev.copy(&input, output)),
         ("inclusive_scan", cx.len, &|output| dev.inclusive_scan_into(&input, Add, output)),
         ("select", kept(&items, 50).len(), &|output| {
-            dev.select_into(&input, share(cx.tag, 50), output)
+            dev.select_into(&input, keep_percent(cx.tag, 50), output)
         }),
         ("reduce_by_key's keys", runs, &|output| {
             dev.reduce_by_key_into(&input, &input, Add, output, &mut dev.zeros::<u32>(0)?)
@@ -48,11 +49,11 @@ fn sink_too_small<B: Backend>(dev: &B, cx: &Context) -> Check {
     ];
     for (what, needed, call) in calls {
         for capacity in [0, needed / 2, needed - 1] {
-            let mut output = cx.places(capacity)?;
+            let mut output = cx.output(capacity)?;
             refused(what, call(output.slice_mut()), Error::SinkTooSmall { capacity, needed })?;
             output.read("the sink")?;
         }
-        equal("the count", call(cx.places(needed)?.slice_mut())?, needed)?;
+        equal("the count", call(cx.output(needed)?.slice_mut())?, needed)?;
     }
     same("the input", &input.to_vec()?, &items)
 }
@@ -73,7 +74,7 @@ fn wrong_device<B: Backend>(dev: &B, cx: &Context) -> Check {
     refused("reduce", dev.reduce(&there, 0, Add), error())?;
     refused("a scan", dev.inclusive_scan_in_place(&mut there, Add), error())?;
     refused("reduce_by_key", dev.reduce_by_key(&here, &there, Add), error())?;
-    refused("select", dev.select(&there, share(0, 50)), error())?;
+    refused("select", dev.select(&there, keep_percent(0, 50)), error())?;
     refused("sort_pairs", dev.sort_pairs(&mut here, &mut there, Ascending), error())?;
     refused("pack", dev.pack(&there, 2), error())?;
     same("the vector here", &here.to_vec()?, &[1, 0])?;

@@ -1,5 +1,5 @@
-//! Sums that round, in every primitive that adds: within their bound, by a tree of the stated
-//! depth, and with the same bits wherever and whenever they are taken.
+//! Float sums, in every primitive that adds. They must stay within the error bound, use a tree of
+//! at most the stated depth, and give the same bits on every run and at every alignment.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use upsweep_spec::{Item, Operator, Slice, Target};
 
 use super::prelude::*;
 use super::reduce_by_key::run_numbers;
-use crate::fixture::Held;
+use crate::fixture::Guarded;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     families::<B, Reduce>(registry);
@@ -25,14 +25,14 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
 fn families<B: Backend, P: Sums>(registry: &mut Registry<B>) {
     let (name, clause) = (|check| format!("{}/{check}", P::NAME), Clause::FloatSums);
     // Without a `run`, the runs have random lengths.
-    let one_run = |lens: Grid| lens.numbers("run", &[1 << 30]);
-    let large = || lens(&[250_000, 3_000_017]).shapes(&[Shape::Normal]);
+    let one_run = |lens: ParamSet| lens.numbers("run", &[1 << 30]);
+    let large = || lens(&[250_000, 3_000_017]).data(&[Distribution::Normal]);
     registry
         .family(&name("rounding/item=f32"), clause, rounding::<B, P, f32>)
-        .ordinary(lens(&[9001]).shapes(&[Shape::Normal]))
+        .ordinary(lens(&[9001]).data(&[Distribution::Normal]))
         .medium(large())
-        // The errors of equal terms all lean one way.
-        .medium(one_run(lens(&[3_000_017, 20_000_000]).shapes(&[Shape::Equal])));
+        // With equal terms the rounding errors all have one sign, so they accumulate.
+        .medium(one_run(lens(&[3_000_017, 20_000_000]).data(&[Distribution::Equal])));
     registry.family(&name("rounding/item=f64"), clause, rounding::<B, P, f64>).medium(large());
     registry
         .family(&name("depth"), clause, depth::<B, P>)
@@ -45,7 +45,7 @@ fn families<B: Backend, P: Sums>(registry: &mut Registry<B>) {
         .medium(lens(&[60_000]));
 }
 
-/// A primitive that adds up runs of its input, from zero where it takes a start.
+/// A primitive that sums runs of its input. If it takes an initial value, that is zero.
 trait Sums {
     const NAME: &str;
     const HAS_RUNS: bool = true;
@@ -55,7 +55,7 @@ trait Sums {
         std::iter::once(run)
     }
 
-    /// Overwrites `sums`, which starts as zeros and has a place for each result.
+    /// Overwrites `sums`, which starts as zeros and has a slot for each result.
     fn sum<T: Item>(
         dev: &impl Backend,
         input: impl Source<Item = T>,
@@ -188,16 +188,17 @@ impl Sums for ScatterReduce {
 }
 
 /// The most applications of an operator that an item may pass through.
-fn most_depth(len: usize) -> f64 {
+fn max_depth(len: usize) -> f64 {
     128.0 + 4.0 * (len as f64).log2()
 }
 
-/// Its operator gives the height of the tree in which it is applied.
+/// Measures the depth of the summation tree, with an operator that returns one more than the deeper
+/// of its operands.
 fn depth<B: Backend, P: Sums>(dev: &B, cx: &Context) -> Check {
     let runs = Runs::new::<P>(dev, cx)?;
     let (leaves, mut heights) = (dev.zeros::<f32>(cx.len)?, dev.zeros(runs.terms.len())?);
     P::sum(dev, &leaves, &runs, func!(|a: f32, b: f32| a.max(b) + 1.0), &mut heights)?;
-    let (height, most) = (heights.to_vec()?.into_iter().fold(0.0, f32::max), most_depth(cx.len));
+    let (height, most) = (heights.to_vec()?.into_iter().fold(0.0, f32::max), max_depth(cx.len));
     if f64::from(height) <= most {
         return Ok(());
     }
@@ -235,8 +236,12 @@ fn rounding<B: Backend, P: Sums, T: Rounded>(dev: &B, cx: &Context) -> Check {
         P::sum(dev, input, &runs, Add, &mut sums)?;
         sums.to_vec()
     };
-    let items = if cx.shape == Shape::Equal { vec![T::from(0.1); cx.len] } else { cx.items() };
-    let copies = [0, 1].map(|offset| Held::new(cx.memory, &items, offset));
+    let items = if cx.distribution == Distribution::Equal {
+        vec![T::from(0.1); cx.len]
+    } else {
+        cx.items()
+    };
+    let copies = [0, 1].map(|offset| Guarded::new(cx.memory, &items, offset));
     let copies = copies.into_iter().collect::<Result<Vec<_>>>()?;
     let first = sums(copies[0].slice())?;
     let widen = |floats: &[T]| Vec::from_iter(floats.iter().map(|&x| x.into()));
@@ -248,11 +253,12 @@ fn rounding<B: Backend, P: Sums, T: Rounded>(dev: &B, cx: &Context) -> Check {
     Ok(())
 }
 
-/// The ranges of `terms` that share a start have rising ends.
+/// Checks each sum against the exact sum of its range of `items`. Ranges that share a start must
+/// come in order of their ends.
 fn within_bound(found: &[f64], items: &[f64], terms: &[Range<usize>], epsilon: f64) -> Check {
     equal("the number of sums", found.len(), terms.len())?;
-    let tolerance = most_depth(items.len()) / 2.0 * epsilon;
-    // What each addition rounds off is kept, which makes the sum far better than the bound.
+    let tolerance = max_depth(items.len()) / 2.0 * epsilon;
+    // Neumaier's compensated summation gives a reference whose own error is far below the bound.
     let (mut sum, mut lost, mut magnitude, mut added) = (0.0f64, 0.0, 0.0, 0..0);
     for (index, (&found, terms)) in found.iter().zip(terms).enumerate() {
         if terms.start != added.start {

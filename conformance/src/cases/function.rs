@@ -1,16 +1,18 @@
-//! The meaning of `func!`, where C++ and hardware would each do something else. Each function
-//! works out many things at once, so that it costs one kernel.
+//! The semantics of `func!` where C++ or the hardware would differ from Rust. Each function
+//! computes many results at once, so that it needs only one kernel.
 
 use upsweep_spec::Func;
-use upsweep_spec::func::Body;
 use upsweep_spec::half::{bf16, f16};
+use upsweep_spec::port::Body;
 
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, clause, body| {
-        let grid = |len| lens(&[len]).shapes(&[Shape::Uniform, Shape::Special, Shape::Normal]);
-        registry.family(name, clause, body).ordinary(grid(1001)).medium(grid(300_007));
+        let params = |len| {
+            lens(&[len]).data(&[Distribution::Uniform, Distribution::Special, Distribution::Normal])
+        };
+        registry.family(name, clause, body).ordinary(params(1001)).medium(params(300_007));
     };
     family("function/integers/item=i32", Clause::Integers, words);
     family("function/integers/item=narrow_and_wide", Clause::Integers, other_widths);
@@ -30,8 +32,8 @@ pub(super) fn agrees<B: Backend, T: Element, R: Element>(
     function: Func<(T,), R, impl Body<(T,), R>>,
     model: &dyn Fn(T) -> R,
 ) -> Check {
-    let (items, mut output) = (cx.items::<T>(), cx.places(cx.len)?);
-    dev.transform_into(cx.hold(&items)?.slice(), function, output.slice_mut())?;
+    let (items, mut output) = (cx.items::<T>(), cx.output(cx.len)?);
+    dev.transform_into(cx.guarded(&items)?.slice(), function, output.slice_mut())?;
     output.holds_computed("the output", &Vec::from_iter(items.into_iter().map(model)))
 }
 
@@ -170,7 +172,8 @@ fn casts<B: Backend>(dev: &B, cx: &Context) -> Check {
     })
 }
 
-/// A NaN's bits are seen after each way that a value can travel, in a later function too.
+/// Checks the bits of a NaN after each way in which a value can be passed on, including to a later
+/// function.
 fn nans<B: Backend>(dev: &B, cx: &Context) -> Check {
     let bits_of = func!(|x: f64| x.to_bits());
     let first = func!(|[a, b]: [f64; 2]| {
@@ -218,14 +221,15 @@ fn nans<B: Backend>(dev: &B, cx: &Context) -> Check {
         ]
     };
     let items = cx.items::<[f64; 2]>();
-    let found = dev.transform(cx.hold(&items)?.slice().map(first), second)?;
+    let found = dev.transform(cx.guarded(&items)?.slice().map(first), second)?;
     same("the bits", &found.to_vec()?, &Vec::from_iter(items.into_iter().map(model)))
 }
 
-/// The bits of the half that is nearest to `x`, by a search of them all. A tie goes to the even one.
+/// The bits of the half that is nearest to `x`, by a search of them all. A tie goes to the even
+/// one.
 fn nearest(x: f64, value: fn(u16) -> f64, infinity: u16) -> u64 {
     let mut below = 0;
-    for bit in (0..15).rev().map(|place| 1 << place) {
+    for bit in (0..15).rev().map(|shift| 1 << shift) {
         if below | bit < infinity && value(below | bit) <= x.abs() {
             below |= bit;
         }
@@ -274,12 +278,12 @@ fn control<B: Backend>(dev: &B, cx: &Context) -> Check {
         // The divisions come only where the divisor is not zero.
         let low = x % 4;
         let large = low != 0 && x / low > 1000;
-        let share = match low {
+        let keep_percent = match low {
             0 => total,
             1 => return 7,
             _ => total / low,
         };
-        if large { share } else { !share }
+        if large { keep_percent } else { !keep_percent }
     });
     agrees(dev, cx, function, &|x| {
         let weight = |bit: u32| (x >> bit & 1) * weights[bit as usize % 4];

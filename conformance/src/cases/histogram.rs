@@ -5,15 +5,19 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
-    let mut family = |name, body, shapes| {
+    let mut family = |name, body, distributions| {
         registry
             .family(name, Clause::Histogram, body)
-            .ordinary(lens(&[0, 1501]).shapes(shapes))
-            .medium(lens(MANY).shapes(shapes));
+            .ordinary(lens(&[0, 1501]).data(distributions))
+            .medium(lens(MANY).data(distributions));
     };
-    family("histogram_even/sample=f32", floats, &[Shape::Normal, Shape::Special]);
-    family("histogram_even/sample=i64", integers, &[Shape::Uniform, Shape::Special]);
-    family("histogram_range/sample=f32", between_edges, &[Shape::Normal, Shape::Special]);
+    family("histogram_even/sample=f32", floats, &[Distribution::Normal, Distribution::Special]);
+    family("histogram_even/sample=i64", integers, &[Distribution::Uniform, Distribution::Special]);
+    family(
+        "histogram_range/sample=f32",
+        between_edges,
+        &[Distribution::Normal, Distribution::Special],
+    );
     registry.family("histogram_even/sample=f64", Clause::Histogram, doubles).ordinary(once());
     registry.family("histogram/bad_bins", Clause::Errors, bad_bins).ordinary(once());
 }
@@ -36,12 +40,12 @@ fn floats<B: Backend>(dev: &B, cx: &Context) -> Check {
 
     let samples = cx.items::<f32>();
     let expected = counted(&samples, 4, between(&[0.0, 0.25, 0.5, 0.75, 1.0]));
-    let mut counts = cx.places(4)?;
-    dev.histogram_even_into(cx.hold(&samples)?.slice(), 0.0..1.0, counts.slice_mut())?;
+    let mut counts = cx.output(4)?;
+    dev.histogram_even_into(cx.guarded(&samples)?.slice(), 0.0..1.0, counts.slice_mut())?;
     counts.holds("the counts", &expected)
 }
 
-/// The reciprocal of 49 rounds down, and the widest range has no finite width.
+/// Two traps: the reciprocal of 49 rounds down, and the width of the widest range overflows.
 fn doubles<B: Backend>(dev: &B, _: &Context) -> Check {
     let edges = dev.upload(&Vec::from_iter((0..100).map(|bin| f64::from(bin) * 49.0)))?;
     same("the counts", &dev.histogram_even(&edges, 0.0..4900.0, 100)?.to_vec()?, &[1; 100])?;
@@ -71,10 +75,10 @@ fn integers<B: Backend>(dev: &B, cx: &Context) -> Check {
 
 fn between_edges<B: Backend>(dev: &B, cx: &Context) -> Check {
     let samples = cx.items::<f32>();
-    let held = cx.hold(&samples)?;
+    let on_device = cx.guarded(&samples)?;
     for edges in [&[-1.0, 0.0, 0.0, 0.3, 1.0][..], &[f32::NEG_INFINITY, f32::INFINITY]] {
-        let mut counts = cx.places(edges.len() - 1)?;
-        dev.histogram_range_into(held.slice(), &dev.upload(edges)?, counts.slice_mut())?;
+        let mut counts = cx.output(edges.len() - 1)?;
+        dev.histogram_range_into(on_device.slice(), &dev.upload(edges)?, counts.slice_mut())?;
         counts.holds("the counts", &counted(&samples, edges.len() - 1, between(edges)))?;
     }
     Ok(())

@@ -47,7 +47,8 @@ fn all_right<B: Backend>(dev: &B, verdicts: impl Source<Item = u64>, len: usize)
     equal("the number of items that are right", dev.reduce(verdicts, 0, Add)?, len as u64)
 }
 
-/// Passes if item `i` of `bytes` is `i % 251`, which no cut at a power of two leaves alone.
+/// Passes if item `i` of `bytes` is `i % 251`. The modulus is prime, so an index that was truncated
+/// to fewer bits gives another value.
 fn is_ramp<B: Backend>(dev: &B, bytes: &DeviceVec<u8>, len: usize) -> Check {
     let right = func!(|pair: (u64, u8)| (pair.0 % 251 == pair.1 as u64) as u64);
     all_right(dev, (indices(len), bytes).map(right), len)?;
@@ -105,7 +106,7 @@ fn many_runs<B: Backend>(dev: &B, cx: &Context) -> Check {
     is_ramp(dev, &totals, cx.len)
 }
 
-/// It drops the first 251 * 500 items, so that places lag behind indices.
+/// It drops the first 251 * 500 items, so that slots lag behind indices.
 fn select<B: Backend>(dev: &B, cx: &Context) -> Check {
     let mut bytes = dev.zeros(0)?;
     let sink = (&mut bytes).after(func!(|i: u64| (i % 251) as u8));
@@ -171,7 +172,8 @@ fn pack<B: Backend>(dev: &B, cx: &Context) -> Check {
     is_ramp(dev, &dev.transform(&packed, func!(|x: u32| x as u8))?, cx.len)
 }
 
-/// Key `i` is `255 - i % 256`. Each length leaves at most one key over, and that is a 255.
+/// Key `i` is `255 - i % 256`. Each length is at most one more than a multiple of 256, and that
+/// extra key is 255.
 fn falling_bytes<B: Backend>(dev: &B, len: usize) -> Result<DeviceVec<u8>> {
     dev.transform(indices(len), func!(|i: u64| 255 - i as u8))
 }
@@ -188,7 +190,8 @@ fn sort_bytes<B: Backend>(dev: &B, cx: &Context) -> Check {
     are_rising(dev, &keys)
 }
 
-/// An odd multiplier shuffles the numbers below a power of two, and the one key over is a second 0.
+/// An odd multiplier shuffles the numbers below a power of two, and the one extra key is a second
+/// 0.
 fn sort_words<B: Backend>(dev: &B, cx: &Context) -> Check {
     let mask = cx.len as u64 - 2;
     let mut keys =

@@ -15,8 +15,13 @@ macro_rules! as_in_rust {
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, clause, body| {
-        let shapes = &[Shape::Uniform, Shape::Special, Shape::Normal, Shape::Ties];
-        registry.family(name, clause, body).ordinary(lens(&[1001]).shapes(shapes));
+        let distributions = &[
+            Distribution::Uniform,
+            Distribution::Special,
+            Distribution::Normal,
+            Distribution::Ties,
+        ];
+        registry.family(name, clause, body).ordinary(lens(&[1001]).data(distributions));
     };
     family("function/methods/item=i16", Clause::Integers, shorts);
     family("function/methods/item=i64", Clause::Integers, longs);
@@ -93,7 +98,8 @@ fn halves<B: Backend>(dev: &B, cx: &Context) -> Check {
     ])
 }
 
-/// Arrays and tuples go by their first parts that are not equal, and a NaN there decides against.
+/// Arrays and tuples compare by their first unequal field. If that is a NaN, every ordering
+/// comparison is false.
 fn comparisons<B: Backend>(dev: &B, cx: &Context) -> Check {
     as_in_rust!(dev, cx, |[a, b]: [[f32; 2]; 2]| {
         let (c, d) = ((a[0] > 0.0, b, a[1]), (b[0] > 0.0, [a[0]; 2], b[1]));

@@ -1,23 +1,23 @@
 use std::cmp::Reverse;
 
+use super::orders::{Digits, FloatsDown, LowByte, OrderModel, Wide, Words};
 use super::prelude::*;
-use super::ranking::{Digits, FloatsDown, LowByte, Ranking, Wide, Words};
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("min_index/key=u32", Clause::MinIndex, first::<B, Words>)
         .ordinary(lens(LENS))
-        .ordinary(lens(SOME).shapes(&[Shape::Few, Shape::Equal]).offsets(&[0, 1]))
-        .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Narrow]))
+        .ordinary(lens(SOME).data(&[Distribution::Few, Distribution::Equal]).offsets(&[0, 1]))
+        .medium(lens(MANY).data(&[Distribution::Uniform, Distribution::Narrow]))
         .medium(lens(MOST));
     registry
         .family("min_index/key=f32", Clause::MinIndex, first::<B, FloatsDown>)
-        .ordinary(lens(&[2, 5, 3001]).shapes(&[Shape::Special, Shape::Normal]))
-        .medium(lens(MANY).shapes(&[Shape::Special, Shape::Normal]));
+        .ordinary(lens(&[2, 5, 3001]).data(&[Distribution::Special, Distribution::Normal]))
+        .medium(lens(MANY).data(&[Distribution::Special, Distribution::Normal]));
     registry
         .family("max_index/key=f32", Clause::MinIndex, greatest_float)
-        .ordinary(lens(&[2, 5, 3001]).shapes(&[Shape::Special, Shape::Normal]))
-        .medium(lens(MANY).shapes(&[Shape::Special]));
+        .ordinary(lens(&[2, 5, 3001]).data(&[Distribution::Special, Distribution::Normal]))
+        .medium(lens(MANY).data(&[Distribution::Special]));
     registry.family("max_index/key=tuple", Clause::MinIndex, greatest_tuple).ordinary(once());
     registry
         .family("min_index/order=by_key", Clause::MinIndex, first::<B, Digits>)
@@ -29,8 +29,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MANY));
     registry
         .family("min_index/key=i32x80", Clause::WideItems, first::<B, Wide>)
-        .ordinary(lens(&[601]).shapes(&[Shape::Ties]))
-        .medium(lens(&[20_011]).shapes(&[Shape::Ties]));
+        .ordinary(lens(&[601]).data(&[Distribution::Ties]))
+        .medium(lens(&[20_011]).data(&[Distribution::Ties]));
     registry
         .family("min_index/order=tuple", Clause::MinIndex, tuples)
         .ordinary(lens(SOME))
@@ -50,19 +50,19 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .large(lens(&[(1 << 32) + 2]));
     registry
         .family("min_index/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| {
-                let expected = (0..cx.len).min_by_key(|&at| chain.items[at]);
-                equal("the position", dev.min_index(chain.source())?, expected)
+            CompositeSource::with_each_fault(cx, &|composite| {
+                let expected = (0..cx.len).min_by_key(|&at| composite.items[at]);
+                equal("the position", dev.min_index(composite.source())?, expected)
             })
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
 }
 
-fn first<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
+fn first<B: Backend, R: OrderModel>(dev: &B, cx: &Context) -> Check {
     let keys = cx.items();
     let expected = (0..cx.len).min_by(|&a, &b| R::compare(&keys[a], &keys[b]));
-    equal("the position", dev.min_index_by(cx.hold(&keys)?.slice(), R::order())?, expected)
+    equal("the position", dev.min_index_by(cx.guarded(&keys)?.slice(), R::order())?, expected)
 }
 
 /// Each function has a capture of its own, which must not be mixed up.
@@ -86,7 +86,7 @@ fn greatest_float<B: Backend>(dev: &B, cx: &Context) -> Check {
     Ok(())
 }
 
-/// A NaN loses in each field, and ties with another NaN.
+/// In each field a NaN is below every number, and ties with another NaN.
 fn greatest_tuple<B: Backend>(dev: &B, _: &Context) -> Check {
     let nan = f32::NAN;
     let flags = dev.upload(&[u8::MAX, 0, u8::MAX, u8::MAX, u8::MAX, u8::MAX])?;

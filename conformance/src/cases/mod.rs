@@ -1,27 +1,29 @@
-//! The cases, a primitive a file.
+//! The cases, with one file for each primitive.
 //!
-//! A backend that compiles kernels pays for each mix of primitive, types and functions, and little
-//! for each input. So there are few families, each with many inputs, and they share functions.
+//! A backend that compiles kernels pays for each combination of primitive, types and functions, and
+//! little for each input. So there are few families, each with many inputs, and they share
+//! functions.
 
 mod adaptors;
-mod algebra;
 mod argsort;
 mod copy;
 mod discard;
-mod disorder;
-mod dropped;
+mod discarded_outputs;
 mod errors;
 mod float_sums;
 mod function;
 mod histogram;
+mod invalid_orders;
 mod large;
 mod merge;
 mod methods;
 mod min_index;
 mod mirror;
+mod operators;
+mod orders;
 mod pack;
 mod partition;
-mod ranking;
+mod prelude;
 mod reduce;
 mod reduce_by_key;
 mod scan;
@@ -39,39 +41,6 @@ mod unique;
 use upsweep_spec::Backend;
 
 use crate::registry::Registry;
-
-/// What every file of cases uses.
-mod prelude {
-    pub(super) use upsweep_spec::prelude::*;
-    pub(super) use upsweep_spec::{Error, Result};
-
-    pub(super) use crate::check::{equal, refused, same, wrong};
-    pub(super) use crate::fixture::{Chain, Context, Fan, Shape, vetted};
-    pub(super) use crate::grid::{Grid, lens, once, tiles};
-    pub(super) use crate::registry::{Family, Registry};
-    pub(super) use crate::{Check, Clause};
-
-    /// Lengths from none to several tiles of a real device.
-    pub(super) const LENS: &[usize] = &[0, 1, 2, 33, 1024, 2305, 4097, 20_011];
-    /// A length of many small tiles, and of no round size.
-    pub(super) const SOME: &[usize] = &[3001];
-    /// Lengths of many tiles and many chunks.
-    pub(super) const MANY: &[usize] = &[131_073, 3_000_017];
-    /// A length of more tiles than a device runs at once, or than two levels of groups hold.
-    pub(super) const MOST: &[usize] = &[(1 << 25) + 1];
-    /// Starts that are aligned to 1, 2 and 4 elements and no more.
-    pub(super) const OFFSETS: &[usize] = &[1, 6, 12];
-
-    /// The edges of a simulator's tiles.
-    pub(super) fn small_tiles() -> Grid {
-        tiles(32, 1056)
-    }
-
-    /// The edges of a real device's tiles.
-    pub(super) fn large_tiles() -> Grid {
-        tiles(256, 33_000)
-    }
-}
 
 pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     copy::register(registry);
@@ -98,8 +67,8 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     methods::register(registry);
     adaptors::register(registry);
     discard::register(registry);
-    dropped::register(registry);
-    disorder::register(registry);
+    discarded_outputs::register(registry);
+    invalid_orders::register(registry);
     mirror::register(registry);
     errors::register(registry);
     threads::register(registry);

@@ -46,7 +46,7 @@ const KNOWN: &[(u64, &[u32], &str)] = &[
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let every_width = Vec::from_iter((1..=32).map(|bits| 1 << bits));
-    let alphabets = |grid: Grid, alphabets: &[u64]| grid.numbers("alphabet", alphabets);
+    let alphabets = |params: ParamSet, alphabets: &[u64]| params.numbers("alphabet", alphabets);
     registry.family("pack/known_bytes", Clause::PackedFormat, known_bytes).basic(once());
     registry
         .family("pack/bulk", Clause::PackedFormat, bulk)
@@ -87,13 +87,13 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(alphabets(lens(&[131_073]), ALPHABETS));
     registry
         .family("pack/source=chain", Clause::Sources, |dev, cx| {
-            Chain::sound(cx, &|chain| chained(dev, chain))
+            CompositeSource::without_fault(cx, &|composite| from_composite(dev, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(MANY));
     registry
         .family("pack/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| chained(dev, chain))
+            CompositeSource::with_each_fault(cx, &|composite| from_composite(dev, composite))
         })
         .ordinary(lens(SOME));
     registry
@@ -130,9 +130,9 @@ fn known_bytes<B: Backend>(dev: &B, _: &Context) -> Check {
 
 fn bulk<B: Backend>(dev: &B, cx: &Context) -> Check {
     let symbols = cx.below(cx.number);
-    let packed = dev.pack(cx.hold(&symbols)?.slice(), cx.number)?;
+    let packed = dev.pack(cx.guarded(&symbols)?.slice(), cx.number)?;
     holds(cx, &packed, &symbols)?;
-    let mut unpacked = cx.places(cx.len)?;
+    let mut unpacked = cx.output(cx.len)?;
     dev.copy(&packed, unpacked.slice_mut())?;
     unpacked.holds("the unpacked symbols", &symbols)
 }
@@ -141,10 +141,10 @@ fn bulk<B: Backend>(dev: &B, cx: &Context) -> Check {
 fn scattered<B: Backend>(dev: &B, cx: &Context, times: usize) -> Check {
     for time in 0..times {
         let symbols = cx.below(cx.number);
-        let places = if time % 2 == 0 { (0..cx.len as u32).collect() } else { cx.distinct(cx.len) };
-        let sent = Vec::from_iter(places.iter().map(|&place| symbols[place as usize]));
+        let slots = if time % 2 == 0 { (0..cx.len as u32).collect() } else { cx.distinct(cx.len) };
+        let sent = Vec::from_iter(slots.iter().map(|&slot| symbols[slot as usize]));
         let mut packed = dev.packed_zeros(cx.len, cx.number)?;
-        dev.scatter(&dev.upload(&sent)?, &dev.upload(&places)?, &mut packed)?;
+        dev.scatter(&dev.upload(&sent)?, &dev.upload(&slots)?, &mut packed)?;
         holds(cx, &packed, &symbols)?;
         same("the unpacked symbols", &dev.collect(&packed)?.to_vec()?, &symbols)?;
     }
@@ -154,20 +154,20 @@ fn scattered<B: Backend>(dev: &B, cx: &Context, times: usize) -> Check {
 fn overwritten<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (mut symbols, half) = (cx.below(cx.number), cx.len / 2);
     let mut packed = uploaded(dev, cx, &symbols)?;
-    let (sent, places) = (&cx.below(cx.number)[..half], &cx.distinct(cx.len)[..half]);
-    dev.scatter(&dev.upload(sent)?, &dev.upload(places)?, &mut packed)?;
-    places.iter().zip(sent).for_each(|(&place, &symbol)| symbols[place as usize] = symbol);
+    let (sent, slots) = (&cx.below(cx.number)[..half], &cx.distinct(cx.len)[..half]);
+    dev.scatter(&dev.upload(sent)?, &dev.upload(slots)?, &mut packed)?;
+    slots.iter().zip(sent).for_each(|(&slot, &symbol)| symbols[slot as usize] = symbol);
     holds(cx, &packed, &symbols)
 }
 
-/// Every third place is fought over, and the two between must not notice.
+/// Every third slot is written many times, and the two slots between must not change.
 fn named_twice<B: Backend>(dev: &B, cx: &Context) -> Check {
     let symbols = cx.below(cx.number);
     let mut packed = uploaded(dev, cx, &symbols)?;
-    let places = Vec::from_iter(cx.below(50).iter().map(|place| place * 3));
-    dev.scatter(&dev.upload(&cx.below(cx.number))?, &dev.upload(&places)?, &mut packed)?;
+    let slots = Vec::from_iter(cx.below(50).iter().map(|slot| slot * 3));
+    dev.scatter(&dev.upload(&cx.below(cx.number))?, &dev.upload(&slots)?, &mut packed)?;
     let mut found = packed.to_vec()?;
-    places.iter().for_each(|&place| found[place as usize] = symbols[place as usize]);
+    slots.iter().for_each(|&slot| found[slot as usize] = symbols[slot as usize]);
     same("the symbols that were not named", &found, &symbols)
 }
 
@@ -183,12 +183,12 @@ fn read<B: Backend>(dev: &B, cx: &Context) -> Check {
     same("picked symbols", &picked, &Vec::from_iter(picks.iter().map(|&i| symbols[i as usize])))
 }
 
-fn chained<B: Backend>(dev: &B, chain: &Chain) -> Check {
-    same("the symbols", &dev.pack(chain.source(), 1 << 32)?.to_vec()?, &chain.items)
+fn from_composite<B: Backend>(dev: &B, composite: &CompositeSource) -> Check {
+    same("the symbols", &dev.pack(composite.source(), 1 << 32)?.to_vec()?, &composite.items)
 }
 
 fn out_of_range<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (alphabet, places) = (cx.number, dev.upload(&cx.distinct(cx.len))?);
+    let (alphabet, slots) = (cx.number, dev.upload(&cx.distinct(cx.len))?);
     for (at, symbol) in [(0, alphabet), (cx.len / 2, 1 << 31), (cx.len - 1, alphabet)] {
         let mut symbols = cx.below(alphabet);
         symbols[at] = symbol as u32;
@@ -196,7 +196,7 @@ fn out_of_range<B: Backend>(dev: &B, cx: &Context) -> Check {
             (dev.upload(&symbols)?, Error::SymbolOutOfRange { symbol, alphabet });
         refused("packing", dev.pack(&symbols, alphabet), error.clone())?;
         let mut packed = dev.packed_zeros(cx.len, alphabet)?;
-        refused("scattering", dev.scatter(&symbols, &places, &mut packed), error)?;
+        refused("scattering", dev.scatter(&symbols, &slots, &mut packed), error)?;
         // Whatever it holds now is still a packed vector of this alphabet.
         dev.upload_packed(&packed.to_bytes()?, cx.len, alphabet)?;
     }

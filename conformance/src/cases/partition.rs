@@ -1,8 +1,8 @@
 use upsweep_spec::Func;
-use upsweep_spec::func::Body;
+use upsweep_spec::port::Body;
 
 use super::prelude::*;
-use super::select::share;
+use super::select::keep_percent;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
@@ -32,7 +32,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
 
 fn words<B: Backend>(dev: &B, cx: &Context) -> Check {
     let percent = cx.number as u32;
-    divides(dev, cx, &cx.tagged(), share(cx.tag, percent), &|x| x % 100 < percent)
+    divides(dev, cx, &cx.tagged(), keep_percent(cx.tag, percent), &|x| x % 100 < percent)
 }
 
 fn divides<B: Backend, T: Element>(
@@ -43,9 +43,9 @@ fn divides<B: Backend, T: Element>(
     model: &dyn Fn(&T) -> bool,
 ) -> Check {
     let (yes, no): (Vec<T>, Vec<T>) = items.iter().partition(|item| model(item));
-    let (mut kept, mut rest) = (cx.places(yes.len())?, cx.places(no.len())?);
+    let (mut kept, mut rest) = (cx.output(yes.len())?, cx.output(no.len())?);
     let count =
-        dev.partition_into(cx.hold(items)?.slice(), keep, kept.slice_mut(), rest.slice_mut())?;
+        dev.partition_into(cx.guarded(items)?.slice(), keep, kept.slice_mut(), rest.slice_mut())?;
     equal("the count", count, yes.len())?;
     kept.holds("the kept items", &yes)?;
     rest.holds("the rest", &no)
@@ -57,9 +57,10 @@ fn too_small<B: Backend>(dev: &B, cx: &Context) -> Check {
     for (side, needed) in [yes, cx.len - yes].into_iter().enumerate() {
         let (mut rooms, capacity) = ([cx.len; 2], needed - 1);
         rooms[side] = capacity;
-        let (mut kept, mut rest) = (cx.places(rooms[0])?, cx.places(rooms[1])?);
-        let (held, keep) = (cx.hold(&items)?, share(cx.tag, 50));
-        let outcome = dev.partition_into(held.slice(), keep, kept.slice_mut(), rest.slice_mut());
+        let (mut kept, mut rest) = (cx.output(rooms[0])?, cx.output(rooms[1])?);
+        let (on_device, keep) = (cx.guarded(&items)?, keep_percent(cx.tag, 50));
+        let outcome =
+            dev.partition_into(on_device.slice(), keep, kept.slice_mut(), rest.slice_mut());
         refused("a partition", outcome, Error::SinkTooSmall { capacity, needed })?;
     }
     Ok(())

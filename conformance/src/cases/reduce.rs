@@ -1,21 +1,21 @@
-use super::algebra::{self, Algebra, Fold, Sum};
+use super::operators::{self, Fold, OperatorModel, Sum};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
-    algebra::register::<B, Reduce>(registry);
+    operators::register::<B, Reduce>(registry);
     registry
         .family("reduce/op=each_built_in/item=tuple", Clause::Results, built_ins)
         .ordinary(lens(&[5, 3001]))
         .medium(lens(MANY));
     registry
         .family("reduce/source=chain", Clause::Sources, |dev, cx| {
-            Chain::sound(cx, &|chain| chained(dev, chain))
+            CompositeSource::without_fault(cx, &|composite| from_composite(dev, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(MANY));
     registry
         .family("reduce/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| chained(dev, chain))
+            CompositeSource::with_each_fault(cx, &|composite| from_composite(dev, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
@@ -32,7 +32,8 @@ fn back_to_back<B: Backend>(dev: &B, cx: &Context) -> Check {
     Ok(())
 }
 
-/// C++ gives `()` a byte and Rust does not, in a start, a total and a capture alike.
+/// `()` takes a byte in C++ and none in Rust. This checks the layout of an initial value, a total
+/// and a capture that contain it.
 fn empty_fields<B: Backend>(dev: &B, _: &Context) -> Check {
     type Holed = (u8, (), u8, ());
     let (bytes, nothing, by) = (Counting::new(2u8, 3), Constant::new((), 3), ((), 2u8));
@@ -50,20 +51,20 @@ struct Reduce;
 impl Fold for Reduce {
     const NAME: &str = "reduce";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let items = A::items(cx);
-        let found = dev.reduce(cx.hold(&items)?.slice(), A::start(cx), A::operator(cx))?;
+        let found = dev.reduce(cx.guarded(&items)?.slice(), A::start(cx), A::operator(cx))?;
         same("the total", &[found], &[total::<A>(cx, &items)])
     }
 }
 
-fn total<A: Algebra>(cx: &Context, items: &[A::Item]) -> A::Item {
+fn total<A: OperatorModel>(cx: &Context, items: &[A::Item]) -> A::Item {
     items.iter().copied().fold(A::start(cx), A::combine)
 }
 
-fn chained<B: Backend>(dev: &B, chain: &Chain) -> Check {
-    let expected = chain.items.iter().copied().fold(0, Sum::combine);
-    equal("the total", dev.reduce(chain.source(), 0, Add)?, expected)
+fn from_composite<B: Backend>(dev: &B, composite: &CompositeSource) -> Check {
+    let expected = composite.items.iter().copied().fold(0, Sum::combine);
+    equal("the total", dev.reduce(composite.source(), 0, Add)?, expected)
 }
 
 /// A tuple of operators, over a tuple with padding in it.

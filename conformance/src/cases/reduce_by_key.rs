@@ -1,10 +1,10 @@
 use upsweep_spec::Equality;
 
-use super::algebra::{self, Algebra, Composition, Fold, Sum, TaggedSum};
+use super::operators::{self, Composition, Fold, OperatorModel, Sum, TaggedSum};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
-    algebra::register::<B, ByKey>(registry);
+    operators::register::<B, ByKey>(registry);
     registry
         .family("reduce_by_key/runs", Clause::Runs, ByKey::check::<B, Composition>)
         .ordinary(lens(&[9001]).numbers("run", &[1, 2, 16, 64, 700, 4096, 9001]))
@@ -49,18 +49,18 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MANY));
     registry
         .family("reduce_by_key/source=chain", Clause::Sources, |dev, cx| {
-            Chain::sound(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::without_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(MANY));
     registry
         .family("reduce_by_key/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::with_each_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
     registry
-        .family("reduce_by_key/sink=fan", Clause::Sinks, fanned)
+        .family("reduce_by_key/sink=fan", Clause::Sinks, into_composite)
         .ordinary(lens(&[0, 33, 3001]))
         .medium(lens(MANY));
     registry
@@ -85,13 +85,13 @@ pub(super) fn run_numbers(cx: &Context) -> Vec<usize> {
     numbers
 }
 
-/// Keys that come back, so that a run is not the same thing as a group.
+/// Keys that recur in later runs, which must not be merged with the earlier ones.
 fn keys(cx: &Context) -> Vec<u32> {
     run_numbers(cx).into_iter().map(|run| cx.tag << 24 | (run % 251) as u32).collect()
 }
 
 /// The first key and the total of each run.
-fn runs<K: Copy, A: Algebra>(
+fn runs<K: Copy, A: OperatorModel>(
     keys: &[K],
     values: &[A::Item],
     same_run: fn(&K, &K) -> bool,
@@ -106,13 +106,13 @@ struct ByKey;
 impl Fold for ByKey {
     const NAME: &str = "reduce_by_key";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (keys, values) = (keys(cx), A::items(cx));
         let expected = runs::<_, A>(&keys, &values, u32::eq);
-        let (mut firsts, mut totals) = (cx.places(expected.0.len())?, cx.places(expected.0.len())?);
+        let (mut firsts, mut totals) = (cx.output(expected.0.len())?, cx.output(expected.0.len())?);
         let count = dev.reduce_by_key_into(
-            cx.hold(&keys)?.slice(),
-            cx.hold(&values)?.slice(),
+            cx.guarded(&keys)?.slice(),
+            cx.guarded(&values)?.slice(),
             A::operator(cx),
             firsts.slice_mut(),
             totals.slice_mut(),
@@ -123,8 +123,9 @@ impl Fold for ByKey {
     }
 }
 
-/// Holds where a key is one more than the key before it, and refuses garbage. It is neither
-/// symmetric nor transitive, so it also shows which keys are compared, and which way round.
+/// An equality that holds if a key is one more than the key before it, and that faults on garbage.
+/// It is neither symmetric nor transitive, so it also shows which keys are compared, and in which
+/// order.
 fn one_step(tag: u32) -> impl Equality<u32> {
     func!(|a: u32, b: u32| a + 1 == b / ((a >> 24 == tag && b >> 24 == tag) as u32))
 }
@@ -154,7 +155,7 @@ fn run_lengths<B: Backend, K: Element>(
     let keys: Vec<_> = run_numbers(cx).into_iter().map(key_of_run).collect();
     let expected = runs::<_, Sum>(&keys, &vec![1; cx.len], same_run);
     let ones = Constant::new(1u32, cx.len);
-    let (firsts, sizes) = dev.reduce_by_key(cx.hold(&keys)?.slice(), ones, Add)?;
+    let (firsts, sizes) = dev.reduce_by_key(cx.guarded(&keys)?.slice(), ones, Add)?;
     same("the keys", &firsts.to_vec()?, &expected.0)?;
     same("the totals", &sizes.to_vec()?, &expected.1)
 }
@@ -172,19 +173,20 @@ fn packed_tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
     same("the totals", &totals.to_vec()?, &expected.1)
 }
 
-fn chained<B: Backend>(dev: &B, cx: &Context, chain: &Chain) -> Check {
-    let (_, totals) = runs::<_, Sum>(&chain.items, &chain.items, |a, b| a & 1 == b & 1);
-    let keys = chain.source().map(func!(|x: u32| x & 1));
+fn from_composite<B: Backend>(dev: &B, cx: &Context, composite: &CompositeSource) -> Check {
+    let (_, totals) = runs::<_, Sum>(&composite.items, &composite.items, |a, b| a & 1 == b & 1);
+    let keys = composite.source().map(func!(|x: u32| x & 1));
     cx.fills(&totals, &|output| {
-        dev.reduce_by_key_into(keys, chain.source(), Add, Discard::new(), output)
+        dev.reduce_by_key_into(keys, composite.source(), Add, Discard::new(), output)
     })
 }
 
-fn fanned<B: Backend>(dev: &B, cx: &Context) -> Check {
+fn into_composite<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (keys, values) = (keys(cx), cx.tagged());
     let expected = runs::<_, TaggedSum>(&keys, &values, u32::eq);
     let (keys, values, len) = (dev.upload(&keys)?, dev.upload(&values)?, expected.0.len());
-    let (mut firsts, mut totals) = (Fan::new(dev, cx, len)?, Fan::new(dev, cx, len)?);
+    let (mut firsts, mut totals) =
+        (CompositeSink::new(dev, cx, len)?, CompositeSink::new(dev, cx, len)?);
     let operator = TaggedSum::operator(cx);
     let count = dev.reduce_by_key_into(&keys, &values, operator, firsts.sink(), totals.sink())?;
     firsts.holds(count, &expected.0)?;

@@ -1,17 +1,17 @@
-use super::algebra::{self, Algebra, Composition, Fold, LongSum, Sum, TaggedSum, WholeSum};
+use super::operators::{self, Composition, Fold, LongSum, OperatorModel, Sum, TaggedSum, WholeSum};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
-    algebra::register::<B, Inclusive>(registry);
-    algebra::family::<B, Exclusive, Sum>(registry, algebra::every_len);
-    algebra::family::<B, Exclusive, Composition>(registry, algebra::every_edge);
-    algebra::family::<B, Exclusive, TaggedSum>(registry, algebra::every_edge);
-    algebra::family::<B, Exclusive, LongSum>(registry, algebra::one_len);
-    algebra::family::<B, Exclusive, WholeSum>(registry, algebra::one_len);
+    operators::register::<B, Inclusive>(registry);
+    operators::family::<B, Exclusive, Sum>(registry, operators::every_len);
+    operators::family::<B, Exclusive, Composition>(registry, operators::every_edge);
+    operators::family::<B, Exclusive, TaggedSum>(registry, operators::every_edge);
+    operators::family::<B, Exclusive, LongSum>(registry, operators::one_len);
+    operators::family::<B, Exclusive, WholeSum>(registry, operators::one_len);
     registry
         .family("inclusive_scan/in_place/item=u32", Clause::InPlace, |dev, cx| {
             let (items, expected) = inclusive::<Sum>(cx);
-            let mut target = cx.hold(&items)?;
+            let mut target = cx.guarded(&items)?;
             dev.inclusive_scan_in_place(target.slice_mut(), Add)?;
             target.holds("the target", &expected)
         })
@@ -26,23 +26,24 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry.family("inclusive_scan/widened", Clause::Accumulator, widened).ordinary(lens(SOME));
     registry
         .family("inclusive_scan/source=chain", Clause::Sources, |dev, cx| {
-            Chain::sound(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::without_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(MANY));
     registry
         .family("inclusive_scan/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::with_each_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
     registry
         .family("inclusive_scan/sink=fan", Clause::Sinks, |dev, cx| {
             let (items, expected) = inclusive::<TaggedSum>(cx);
-            let (input, mut fan) = (cx.hold(&items)?, Fan::new(dev, cx, cx.len)?);
+            let (input, mut composite) =
+                (cx.guarded(&items)?, CompositeSink::new(dev, cx, cx.len)?);
             let count =
-                dev.inclusive_scan_into(input.slice(), TaggedSum::operator(cx), fan.sink())?;
-            fan.holds(count, &expected)
+                dev.inclusive_scan_into(input.slice(), TaggedSum::operator(cx), composite.sink())?;
+            composite.holds(count, &expected)
         })
         .ordinary(lens(&[0, 33, 3001]))
         .medium(lens(MANY));
@@ -61,9 +62,9 @@ struct Exclusive;
 impl Fold for Inclusive {
     const NAME: &str = "inclusive_scan";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (items, expected) = inclusive::<A>(cx);
-        let (input, mut output) = (cx.hold(&items)?, cx.places(cx.len)?);
+        let (input, mut output) = (cx.guarded(&items)?, cx.output(cx.len)?);
         let count = dev.inclusive_scan_into(input.slice(), A::operator(cx), output.slice_mut())?;
         equal("the count", count, cx.len)?;
         output.holds_computed("the output", &expected)
@@ -73,9 +74,9 @@ impl Fold for Inclusive {
 impl Fold for Exclusive {
     const NAME: &str = "exclusive_scan";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (items, expected) = exclusive::<A>(cx);
-        let (input, mut output) = (cx.hold(&items)?, cx.places(cx.len)?);
+        let (input, mut output) = (cx.guarded(&items)?, cx.output(cx.len)?);
         let (start, operator) = (A::start(cx), A::operator(cx));
         let count = dev.exclusive_scan_into(input.slice(), start, operator, output.slice_mut())?;
         equal("the count", count, cx.len)?;
@@ -83,7 +84,7 @@ impl Fold for Exclusive {
     }
 }
 
-fn running<A: Algebra>(mut items: Vec<A::Item>) -> Vec<A::Item> {
+fn running<A: OperatorModel>(mut items: Vec<A::Item>) -> Vec<A::Item> {
     for i in 1..items.len() {
         items[i] = A::combine(items[i - 1], items[i]);
     }
@@ -91,13 +92,13 @@ fn running<A: Algebra>(mut items: Vec<A::Item>) -> Vec<A::Item> {
 }
 
 /// Items, and their inclusive scan.
-fn inclusive<A: Algebra>(cx: &Context) -> (Vec<A::Item>, Vec<A::Item>) {
+fn inclusive<A: OperatorModel>(cx: &Context) -> (Vec<A::Item>, Vec<A::Item>) {
     let items = A::items(cx);
     (items.clone(), running::<A>(items))
 }
 
 /// Items, and their exclusive scan.
-fn exclusive<A: Algebra>(cx: &Context) -> (Vec<A::Item>, Vec<A::Item>) {
+fn exclusive<A: OperatorModel>(cx: &Context) -> (Vec<A::Item>, Vec<A::Item>) {
     let items = A::items(cx);
     let mut totals = running::<A>([&[A::start(cx)], &items[..]].concat());
     totals.pop();
@@ -106,7 +107,7 @@ fn exclusive<A: Algebra>(cx: &Context) -> (Vec<A::Item>, Vec<A::Item>) {
 
 fn tuples_in_place<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (narrow, wide) = (exclusive::<Sum>(cx), exclusive::<LongSum>(cx));
-    let (mut first, mut second) = (cx.hold(&narrow.0)?, cx.hold(&wide.0)?);
+    let (mut first, mut second) = (cx.guarded(&narrow.0)?, cx.guarded(&wide.0)?);
     let start = (Sum::start(cx), LongSum::start(cx));
     dev.exclusive_scan_in_place((first.slice_mut(), second.slice_mut()), start, (Add, Add))?;
     first.holds("the first field", &narrow.1)?;
@@ -120,7 +121,7 @@ fn widened<B: Backend>(dev: &B, cx: &Context) -> Check {
     same("the output", &totals.to_vec()?, &expected)
 }
 
-fn chained<B: Backend>(dev: &B, cx: &Context, chain: &Chain) -> Check {
-    let expected = running::<Sum>(chain.items.clone());
-    cx.fills(&expected, &|output| dev.inclusive_scan_into(chain.source(), Add, output))
+fn from_composite<B: Backend>(dev: &B, cx: &Context, composite: &CompositeSource) -> Check {
+    let expected = running::<Sum>(composite.items.clone());
+    cx.fills(&expected, &|output| dev.inclusive_scan_into(composite.source(), Add, output))
 }

@@ -1,4 +1,6 @@
-use super::algebra::{Algebra, BlockSum, Composition, Ends, Fold, TaggedSum, WholeSum, family};
+use super::operators::{
+    Composition, Ends, Fold, OperatorModel, TaggedSum, WholeSum, WideSum, family,
+};
 use super::prelude::*;
 use super::unique::in_runs;
 
@@ -14,7 +16,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         family.ordinary(tiles(64, 600).numbers("mean_run", &[40]));
         family.medium(large_tiles().numbers("mean_run", &[3000]));
     });
-    family::<B, ScanByKey, BlockSum>(registry, |family| {
+    family::<B, ScanByKey, WideSum>(registry, |family| {
         family.medium(lens(&[601, 100_003]).numbers("mean_run", &[40]));
     });
     let real_device = |family: &mut Family| {
@@ -33,7 +35,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
 }
 
 /// The inclusive and the exclusive scan of each of the groups that have these lengths.
-pub(super) fn scans<A: Algebra>(
+pub(super) fn scans<A: OperatorModel>(
     cx: &Context,
     items: &[A::Item],
     lengths: &[usize],
@@ -55,11 +57,12 @@ struct ScanByKey;
 impl Fold for ScanByKey {
     const NAME: &str = "scan_by_key";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (keys, values, operator) = (in_runs(cx), A::items(cx), A::operator(cx));
         let lengths = Vec::from_iter(keys.chunk_by(|a, b| a == b).map(<[_]>::len));
         let [inclusive, exclusive] = scans::<A>(cx, &values, &lengths);
-        let (keys, values, mut output) = (cx.hold(&keys)?, cx.hold(&values)?, cx.places(cx.len)?);
+        let (keys, values, mut output) =
+            (cx.guarded(&keys)?, cx.guarded(&values)?, cx.output(cx.len)?);
         let (keys, values) = (keys.slice(), values.slice());
         dev.inclusive_scan_by_key_into(keys, values, operator, output.slice_mut())?;
         output.holds("the inclusive scan", &inclusive)?;
@@ -85,11 +88,11 @@ fn tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
 /// A run goes on while the keys rise, so the earlier key must come first.
 fn own_equality<B: Backend>(dev: &B, cx: &Context) -> Check {
     let keys = cx.below(100);
-    let (held, ones) = (dev.upload(&keys)?, Constant::new(1u32, cx.len));
+    let (on_device, ones) = (dev.upload(&keys)?, Constant::new(1u32, cx.len));
     let rises = func!(|earlier: u32, later: u32| earlier < later);
     let ranks = || keys.chunk_by(|a, b| a < b).flat_map(|run| 0..run.len() as u32);
-    let inclusive = dev.inclusive_scan_by_key_with(&held, ones, Add, rises)?.to_vec()?;
+    let inclusive = dev.inclusive_scan_by_key_with(&on_device, ones, Add, rises)?.to_vec()?;
     same("the inclusive totals", &inclusive, &Vec::from_iter(ranks().map(|rank| rank + 1)))?;
-    let exclusive = dev.exclusive_scan_by_key_with(&held, ones, 0, Add, rises)?.to_vec()?;
+    let exclusive = dev.exclusive_scan_by_key_with(&on_device, ones, 0, Add, rises)?.to_vec()?;
     same("the exclusive totals", &exclusive, &Vec::from_iter(ranks()))
 }

@@ -1,8 +1,8 @@
-use super::algebra::{Algebra, ByteSum, Composition, Fold, LongSum, Sum, family};
+use super::operators::{ByteSum, Composition, Fold, LongSum, OperatorModel, Sum, family};
 use super::prelude::*;
 
-/// From one place to more than any shared memory holds.
-const PLACES: &[u64] = &[1, 200, 5000, 30_000, 100_000];
+/// Output sizes, from one slot to more than fit in any shared memory.
+const SLOTS: &[u64] = &[1, 200, 5000, 30_000, 100_000];
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family::<B, ScatterReduce, Sum>(registry, |family| {
@@ -10,14 +10,14 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             .ordinary(lens(&[0, 1, 3001]).numbers("places", &[7]))
             .ordinary(lens(&[9001]).numbers("places", &[1, 200, 1000, 5000]))
             .ordinary(lens(SOME).numbers("places", &[7]).offsets(&[1]))
-            .medium(lens(MANY).numbers("places", PLACES));
+            .medium(lens(MANY).numbers("places", SLOTS));
     });
     family::<B, ScatterReduce, Composition>(registry, |family| {
         family.ordinary(lens(&[1, 601]).numbers("places", &[1, 200]));
         family.medium(lens(MANY).numbers("places", &[1, 5000]));
     });
     let real_device = |family: &mut Family| {
-        family.medium(lens(MANY).numbers("places", PLACES));
+        family.medium(lens(MANY).numbers("places", SLOTS));
     };
     family::<B, ScatterReduce, LongSum>(registry, real_device);
     family::<B, ScatterReduce, ByteSum>(registry, real_device);
@@ -27,9 +27,13 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MANY).numbers("places", &[30, 5000, 100_000]));
     registry
         .family("histogram/index=u8", Clause::ScatterReduce, bytes)
-        .ordinary(lens(&[0, 33, 9001]).shapes(&[Shape::Uniform, Shape::Equal]))
+        .ordinary(lens(&[0, 33, 9001]).data(&[Distribution::Uniform, Distribution::Equal]))
         .ordinary(lens(SOME).offsets(&[3]))
-        .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Equal, Shape::Zipf]).offsets(&[0, 1]));
+        .medium(
+            lens(MANY)
+                .data(&[Distribution::Uniform, Distribution::Equal, Distribution::Zipf])
+                .offsets(&[0, 1]),
+        );
     registry
         .family("histogram/index_out_of_range", Clause::Errors, out_of_range)
         .ordinary(lens(&[1, 601]))
@@ -41,35 +45,36 @@ struct ScatterReduce;
 impl Fold for ScatterReduce {
     const NAME: &str = "scatter_reduce";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (items, indices) = (A::items(cx), cx.below(cx.number));
         let start = vec![A::start(cx); cx.number as usize];
-        let (sent, named, mut target) = (cx.hold(&items)?, cx.hold(&indices)?, cx.hold(&start)?);
+        let (sent, named, mut target) =
+            (cx.guarded(&items)?, cx.guarded(&indices)?, cx.guarded(&start)?);
         dev.scatter_reduce(sent.slice(), named.slice(), A::operator(cx), target.slice_mut())?;
         target.holds("the target", &folded(start, &indices, &items, A::combine))
     }
 }
 
 fn folded<T: Copy>(
-    mut places: Vec<T>,
+    mut slots: Vec<T>,
     indices: &[u32],
     items: &[T],
     combine: fn(T, T) -> T,
 ) -> Vec<T> {
     for (&index, &item) in indices.iter().zip(items) {
-        places[index as usize] = combine(places[index as usize], item);
+        slots[index as usize] = combine(slots[index as usize], item);
     }
-    places
+    slots
 }
 
 fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (indices, places) = (cx.below(cx.number), cx.number as usize);
+    let (indices, slots) = (cx.below(cx.number), cx.number as usize);
     // The greatest of negative numbers, where starting from zero would show.
     let (signed, long) =
         (cx.items::<i32>(), Vec::from_iter(cx.items().iter().map(|x: &i64| x | i64::MIN)));
     let few = Vec::from_iter(cx.below(64).into_iter().map(|bit| 1u64 << bit));
     let most = Vec::from_iter(cx.below(200).into_iter().map(|bit| !1u32.unbounded_shl(bit)));
-    let starts = (vec![9; places], vec![-1 << 62; places], vec![1; places], vec![!1; places]);
+    let starts = (vec![9; slots], vec![-1 << 62; slots], vec![1; slots], vec![!1; slots]);
 
     let (mut a, mut b) = (dev.upload(&starts.0)?, dev.upload(&starts.1)?);
     let (mut c, mut d) = (dev.upload(&starts.2)?, dev.upload(&starts.3)?);
@@ -86,12 +91,12 @@ fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
 fn bytes<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (samples, mut expected) = (cx.items::<u8>(), [0u32; 256]);
     samples.iter().for_each(|&sample| expected[usize::from(sample)] += 1);
-    let mut counts = cx.places(256)?;
-    dev.histogram_into(cx.hold(&samples)?.slice(), counts.slice_mut())?;
+    let mut counts = cx.output(256)?;
+    dev.histogram_into(cx.guarded(&samples)?.slice(), counts.slice_mut())?;
     counts.holds("the counts", &expected)
 }
 
-/// An index that would be in range if it were cut to 32 bits is among them.
+/// One of the bad indices would be in range if it were truncated to 32 bits.
 fn out_of_range<B: Backend>(dev: &B, cx: &Context) -> Check {
     for (at, index) in [(0, 5), (cx.len / 2, 1 << 32), (cx.len - 1, u64::MAX)] {
         let mut indices = vec![4; cx.len];

@@ -1,24 +1,24 @@
+use super::orders::{Digits, FloatsDown, OrderModel, Wide, Words};
 use super::prelude::*;
-use super::ranking::{Digits, FloatsDown, Ranking, Wide, Words};
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("bounds/key=u32", Clause::Bounds, bounds::<B, Words>)
-        .ordinary(lens(&[0, 1, 2, 3, 7, 8, 9, 255, 256, 3001]).shapes(&[Shape::Narrow]))
-        .ordinary(lens(&[601]).shapes(&[Shape::Few, Shape::Equal]).offsets(&[0, 1]))
-        .medium(lens(MANY).shapes(&[Shape::Uniform, Shape::Zipf]));
+        .ordinary(lens(&[0, 1, 2, 3, 7, 8, 9, 255, 256, 3001]).data(&[Distribution::Narrow]))
+        .ordinary(lens(&[601]).data(&[Distribution::Few, Distribution::Equal]).offsets(&[0, 1]))
+        .medium(lens(MANY).data(&[Distribution::Uniform, Distribution::Zipf]));
     registry
         .family("bounds/key=f32", Clause::Bounds, bounds::<B, FloatsDown>)
-        .ordinary(lens(&[601]).shapes(&[Shape::Special]))
-        .medium(lens(MANY).shapes(&[Shape::Normal]));
+        .ordinary(lens(&[601]).data(&[Distribution::Special]))
+        .medium(lens(MANY).data(&[Distribution::Normal]));
     registry.family("bounds/order=by_key", Clause::Bounds, bounds::<B, Digits>).medium(lens(MANY));
     registry
         .family("bounds/key=i32x80", Clause::WideItems, bounds::<B, Wide>)
-        .ordinary(lens(&[33]).shapes(&[Shape::Ties]))
-        .medium(lens(SOME).shapes(&[Shape::Ties]));
+        .ordinary(lens(&[33]).data(&[Distribution::Ties]))
+        .medium(lens(SOME).data(&[Distribution::Ties]));
     registry
         .family("bounds/unsorted", Clause::Unsorted, |dev, cx| {
-            let (items, mut found) = (cx.hold(&cx.items())?, cx.places::<u32>(cx.len)?);
+            let (items, mut found) = (cx.guarded(&cx.items())?, cx.output::<u32>(cx.len)?);
             dev.upper_bound_into(items.slice(), items.slice(), Words::order(), found.slice_mut())?;
             let greatest = found.read("the bounds")?.into_iter().max().unwrap_or(0);
             equal("whether all are in range", greatest as usize <= cx.len, true)
@@ -51,8 +51,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(once());
 }
 
-/// Some keys are among the sorted items, and some need not be. Each bound is counted outright.
-fn bounds<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
+/// Searches for keys that are present and for keys that may not be. The expected bounds come from
+/// counting, not from searching.
+fn bounds<B: Backend, R: OrderModel>(dev: &B, cx: &Context) -> Check {
     let sorted = R::sorted(cx);
     let mut keys =
         Vec::from_iter(sorted.iter().step_by(cx.len / 100 + 1).chain(sorted.last()).copied());
@@ -62,7 +63,8 @@ fn bounds<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
         let count = |key| sorted.iter().filter(|item| R::compare(item, key) <= most).count() as u32;
         Vec::from_iter(keys.iter().map(count))
     };
-    let (items, sought, mut found) = (cx.hold(&sorted)?, cx.hold(&keys)?, cx.places(keys.len())?);
+    let (items, sought, mut found) =
+        (cx.guarded(&sorted)?, cx.guarded(&keys)?, cx.output(keys.len())?);
     dev.lower_bound_into(items.slice(), sought.slice(), R::order(), found.slice_mut())?;
     found.holds("the lower bounds", &counts(std::cmp::Ordering::Less))?;
     dev.upper_bound_into(items.slice(), sought.slice(), R::order(), found.slice_mut())?;

@@ -1,10 +1,10 @@
 use std::ops::Range;
 
-use super::algebra::{
-    Algebra, BlockSum, Composition, Ends, Fold, Sum, TaggedSum, WholeSum, family,
+use super::operators::{
+    Composition, Ends, Fold, OperatorModel, Sum, TaggedSum, WholeSum, WideSum, family,
 };
+use super::orders::{FloatsDown, LowByte, OrderModel, Wide, Words, picked};
 use super::prelude::*;
-use super::ranking::{FloatsDown, LowByte, Ranking, Wide, Words, picked};
 use super::scan_by_key::scans;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
@@ -13,7 +13,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         family::<B, F, TaggedSum>(registry, one_layout);
         family::<B, F, Ends>(registry, real_device);
         family::<B, F, WholeSum>(registry, real_device);
-        family::<B, F, BlockSum>(registry, |family| {
+        family::<B, F, WideSum>(registry, |family| {
             family.medium(lens(&[601, 100_003]).numbers("longest", &[700]));
         });
     }
@@ -21,9 +21,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     folds::<B, Scan>(registry);
 
     let ties = |family: &mut Family| {
-        let shapes = &[Shape::Few, Shape::Narrow];
-        family.ordinary(lens(SOME).shapes(shapes).numbers("longest", &[90]));
-        family.medium(lens(MANY).shapes(shapes).numbers("longest", &[90, 4001]));
+        let distributions = &[Distribution::Few, Distribution::Narrow];
+        family.ordinary(lens(SOME).data(distributions).numbers("longest", &[90]));
+        family.medium(lens(MANY).data(distributions).numbers("longest", &[90, 4001]));
     };
     let mut pairs =
         registry.family("segmented_sort_pairs/key=u32", Clause::Segments, sorts::<B, Words>);
@@ -36,23 +36,29 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     ));
     registry
         .family("segmented_sort_pairs/key=i32x80", Clause::WideItems, sorts::<B, Wide>)
-        .medium(lens(&[20_011]).shapes(&[Shape::Ties]).numbers("longest", &[700]));
+        .medium(lens(&[20_011]).data(&[Distribution::Ties]).numbers("longest", &[700]));
     registry
         .family("segmented_sort/key=f32", Clause::Segments, |dev, cx| {
             let (keys, layout) = (cx.items(), Layout::new(cx));
-            let mut held = cx.hold(&keys)?;
-            dev.segmented_sort(held.slice_mut(), cx.hold(&layout.0)?.slice(), FloatsDown::order())?;
-            held.holds("the keys", &picked(&keys, &layout.ranked::<FloatsDown>(&keys)))
+            let mut on_device = cx.guarded(&keys)?;
+            dev.segmented_sort(
+                on_device.slice_mut(),
+                cx.guarded(&layout.0)?.slice(),
+                FloatsDown::order(),
+            )?;
+            on_device.holds("the keys", &picked(&keys, &layout.argsort::<FloatsDown>(&keys)))
         })
-        .ordinary(lens(SOME).shapes(&[Shape::Special]).numbers("longest", &[90]))
+        .ordinary(lens(SOME).data(&[Distribution::Special]).numbers("longest", &[90]))
         .medium(
-            lens(MANY).shapes(&[Shape::Special, Shape::Normal]).numbers("longest", &[90, 4001]),
+            lens(MANY)
+                .data(&[Distribution::Special, Distribution::Normal])
+                .numbers("longest", &[90, 4001]),
         );
     ties(&mut registry.family("segmented_argsort/key=u32", Clause::Argsort, |dev, cx| {
         let (keys, layout) = (cx.items(), Layout::new(cx));
-        let (held, offsets) = (cx.hold(&keys)?, cx.hold(&layout.0)?);
-        cx.fills(&layout.ranked::<Words>(&keys), &|output| {
-            dev.segmented_argsort_into(held.slice(), offsets.slice(), Words::order(), output)
+        let (on_device, offsets) = (cx.guarded(&keys)?, cx.guarded(&layout.0)?);
+        cx.fills(&layout.argsort::<Words>(&keys), &|output| {
+            dev.segmented_argsort_into(on_device.slice(), offsets.slice(), Words::order(), output)
         })
     }));
     registry.family("segmented/bad_offsets", Clause::Errors, bad_offsets).ordinary(once());
@@ -77,9 +83,9 @@ fn real_device(family: &mut Family) {
     family.medium(lens(MANY).numbers("longest", &[90, 30_000]).offsets(&[0, 1]));
 }
 
-/// Offsets of segments up to the case's `longest`, with many that are far shorter or empty. The
-/// first and the last are empty. A `width`, which is a multiple of 32, gives even rows instead, so
-/// that they end where tiles do.
+/// The offsets of random segments, up to the case's `longest` in length. Many are far shorter or
+/// empty, and the first and last are empty. If the case has a `width` instead, which is a multiple
+/// of 32, all segments have that length, so that they end on tile boundaries.
 struct Layout(Vec<u32>);
 
 impl Layout {
@@ -103,11 +109,11 @@ impl Layout {
         self.0.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
-    fn ranked<R: Ranking>(&self, keys: &[R::Key]) -> Vec<u32> {
+    fn argsort<R: OrderModel>(&self, keys: &[R::Key]) -> Vec<u32> {
         let mut positions = Vec::new();
         for range in self.ranges() {
             positions
-                .extend(R::ranked(&keys[range.clone()]).iter().map(|at| range.start as u32 + at));
+                .extend(R::argsort(&keys[range.clone()]).iter().map(|at| range.start as u32 + at));
         }
         positions
     }
@@ -118,16 +124,16 @@ struct Reduce;
 impl Fold for Reduce {
     const NAME: &str = "segmented_reduce";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (items, layout) = (A::items(cx), Layout::new(cx));
         let total =
             |range: Range<usize>| items[range].iter().copied().fold(A::start(cx), A::combine);
         let expected = Vec::from_iter(layout.ranges().map(total));
-        let (held, offsets, mut output) =
-            (cx.hold(&items)?, cx.hold(&layout.0)?, cx.places(expected.len())?);
+        let (on_device, offsets, mut output) =
+            (cx.guarded(&items)?, cx.guarded(&layout.0)?, cx.output(expected.len())?);
         let (start, operator) = (A::start(cx), A::operator(cx));
         let count = dev.segmented_reduce_into(
-            held.slice(),
+            on_device.slice(),
             offsets.slice(),
             start,
             operator,
@@ -143,12 +149,12 @@ struct Scan;
 impl Fold for Scan {
     const NAME: &str = "segmented_scan";
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check {
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check {
         let (items, layout, operator) = (A::items(cx), Layout::new(cx), A::operator(cx));
         let lengths = Vec::from_iter(layout.ranges().map(|range| range.len()));
         let [inclusive, exclusive] = scans::<A>(cx, &items, &lengths);
         let (items, offsets, mut output) =
-            (cx.hold(&items)?, cx.hold(&layout.0)?, cx.places(cx.len)?);
+            (cx.guarded(&items)?, cx.guarded(&layout.0)?, cx.output(cx.len)?);
         let (items, offsets) = (items.slice(), offsets.slice());
         dev.segmented_inclusive_scan_into(items, offsets, operator, output.slice_mut())?;
         output.holds("the inclusive scan", &inclusive)?;
@@ -163,14 +169,20 @@ impl Fold for Scan {
     }
 }
 
-fn sorts<B: Backend, R: Ranking>(dev: &B, cx: &Context) -> Check {
+fn sorts<B: Backend, R: OrderModel>(dev: &B, cx: &Context) -> Check {
     let (keys, layout) = (cx.items(), Layout::new(cx));
-    let (mut held, mut values) = (cx.hold(&keys)?, cx.hold(&Vec::from_iter(0..cx.len as u32))?);
-    let offsets = cx.hold(&layout.0)?;
-    dev.segmented_sort_pairs(held.slice_mut(), values.slice_mut(), offsets.slice(), R::order())?;
-    let expected = layout.ranked::<R>(&keys);
+    let (mut on_device, mut values) =
+        (cx.guarded(&keys)?, cx.guarded(&Vec::from_iter(0..cx.len as u32))?);
+    let offsets = cx.guarded(&layout.0)?;
+    dev.segmented_sort_pairs(
+        on_device.slice_mut(),
+        values.slice_mut(),
+        offsets.slice(),
+        R::order(),
+    )?;
+    let expected = layout.argsort::<R>(&keys);
     values.holds("the values", &expected)?;
-    held.holds("the keys", &picked(&keys, &expected))
+    on_device.holds("the keys", &picked(&keys, &expected))
 }
 
 fn bad_offsets<B: Backend>(dev: &B, cx: &Context) -> Check {
@@ -186,7 +198,7 @@ fn bad_offsets<B: Backend>(dev: &B, cx: &Context) -> Check {
         (&[0, 1 << 32, 5], bad(1, 1 << 32)),
     ];
     for (offsets, error) in cases {
-        let (offsets, mut keys) = (dev.upload(offsets)?, cx.hold(&KEYS)?);
+        let (offsets, mut keys) = (dev.upload(offsets)?, cx.guarded(&KEYS)?);
         let sums = dev.segmented_reduce(keys.slice(), &offsets, 0, Sum::operator(cx));
         refused("a reduction", sums, error.clone())?;
         refused(
@@ -197,7 +209,7 @@ fn bad_offsets<B: Backend>(dev: &B, cx: &Context) -> Check {
         refused("a sort", dev.segmented_sort(keys.slice_mut(), &offsets, Ascending), error)?;
         keys.holds("the keys", &KEYS)?;
     }
-    let (nothing, no_offsets) = (cx.hold::<u32>(&[])?, dev.zeros::<u64>(0)?);
+    let (nothing, no_offsets) = (cx.guarded::<u32>(&[])?, dev.zeros::<u64>(0)?);
     let sums = dev.segmented_reduce(nothing.slice(), &no_offsets, 0, Sum::operator(cx))?;
     equal("the count of no segments", sums.len(), 0)
 }

@@ -1,5 +1,5 @@
 use upsweep_spec::Func;
-use upsweep_spec::func::Body;
+use upsweep_spec::port::Body;
 
 use super::prelude::*;
 
@@ -39,13 +39,13 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(MANY));
     registry
         .family("select/source=chain", Clause::Sources, |dev, cx| {
-            Chain::sound(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::without_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(MANY));
     registry
         .family("select/source=faulty", Clause::AfterError, |dev, cx| {
-            Chain::faulty(cx, &|chain| chained(dev, cx, chain))
+            CompositeSource::with_each_fault(cx, &|composite| from_composite(dev, cx, composite))
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
@@ -53,16 +53,18 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("select/sink=fan", Clause::Sinks, |dev, cx| {
             let items = cx.tagged();
             let expected = kept(&items, 50);
-            let mut fan = Fan::new(dev, cx, expected.len())?;
-            let count = dev.select_into(&dev.upload(&items)?, share(cx.tag, 50), fan.sink())?;
-            fan.holds(count, &expected)
+            let mut composite = CompositeSink::new(dev, cx, expected.len())?;
+            let count =
+                dev.select_into(&dev.upload(&items)?, keep_percent(cx.tag, 50), composite.sink())?;
+            composite.holds(count, &expected)
         })
         .ordinary(lens(&[0, 33, 3001]))
         .medium(lens(MANY));
     registry
         .family("select/sink=discard", Clause::Discard, |dev, cx| {
             let items = cx.tagged();
-            let count = dev.select_into(&dev.upload(&items)?, share(cx.tag, 50), Discard::new())?;
+            let count =
+                dev.select_into(&dev.upload(&items)?, keep_percent(cx.tag, 50), Discard::new())?;
             equal("the count", count, kept(&items, 50).len())
         })
         .ordinary(lens(SOME))
@@ -70,18 +72,18 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
 }
 
 /// Accepts about this share of tagged items, and divides any other by zero.
-pub(super) fn share(tag: u32, percent: u32) -> Func<(u32,), bool, impl Body<(u32,), bool>> {
+pub(super) fn keep_percent(tag: u32, percent: u32) -> Func<(u32,), bool, impl Body<(u32,), bool>> {
     func!(|x: u32| x / ((x >> 24 == tag) as u32) % 100 < percent)
 }
 
-/// The items that [`share`] accepts.
+/// The items that [`keep_percent`] accepts.
 pub(super) fn kept(items: &[u32], percent: u32) -> Vec<u32> {
     items.iter().copied().filter(|x| x % 100 < percent).collect()
 }
 
 fn words<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (items, percent) = (cx.tagged(), cx.number as u32);
-    selects(dev, cx, &items, share(cx.tag, percent), &kept(&items, percent))
+    selects(dev, cx, &items, keep_percent(cx.tag, percent), &kept(&items, percent))
 }
 
 fn typed<B: Backend, T: Element>(
@@ -103,8 +105,8 @@ fn selects<B: Backend, T: Element>(
     keep: Func<(T,), bool, impl Body<(T,), bool>>,
     expected: &[T],
 ) -> Check {
-    let mut output = cx.places(expected.len())?;
-    let count = dev.select_into(cx.hold(items)?.slice(), keep, output.slice_mut())?;
+    let mut output = cx.output(expected.len())?;
+    let count = dev.select_into(cx.guarded(items)?.slice(), keep, output.slice_mut())?;
     equal("the count", count, expected.len())?;
     output.holds("the output", expected)
 }
@@ -119,8 +121,8 @@ fn tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
     same("the second field", &second.to_vec()?, &Vec::from_iter(odd.map(|i| !u64::from(i))))
 }
 
-fn chained<B: Backend>(dev: &B, cx: &Context, chain: &Chain) -> Check {
-    let expected: Vec<_> = chain.items.iter().copied().filter(|x| x & 1 == 1).collect();
+fn from_composite<B: Backend>(dev: &B, cx: &Context, composite: &CompositeSource) -> Check {
+    let expected: Vec<_> = composite.items.iter().copied().filter(|x| x & 1 == 1).collect();
     let odd = func!(|x: u32| x & 1 == 1);
-    cx.fills(&expected, &|output| dev.select_into(chain.source(), odd, output))
+    cx.fills(&expected, &|output| dev.select_into(composite.source(), odd, output))
 }

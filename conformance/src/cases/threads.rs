@@ -36,9 +36,9 @@ fn mixed_calls<B: Backend>(dev: &B, cx: &Context) -> Check {
     let total = items.iter().copied().fold(0, u32::wrapping_add);
     together(cx.number as usize, &|thread| {
         for _ in 0..2 {
-            let wrong_tag = dev.transform(&input, vetted(tag + 1));
+            let wrong_tag = dev.transform(&input, require_tag(tag + 1));
             refused("a faulting call", wrong_tag, Error::DivisionByZero)?;
-            let mut own = dev.transform(&input, vetted(tag))?;
+            let mut own = dev.transform(&input, require_tag(tag))?;
             let start = thread as u32;
             equal("the total", dev.reduce(&own, start, Add)?, total.wrapping_add(start))?;
             dev.sort(&mut own, Ascending)?;

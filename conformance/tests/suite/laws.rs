@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 
 use quickcheck::{Gen, QuickCheck, Testable};
+use upsweep_spec::port::bytes_of;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Order, Reference, Result, bytes_of};
+use upsweep_spec::{Order, Reference, Result};
 
 fn holds(law: impl Testable) {
     QuickCheck::new().rng(Gen::from_size_and_seed(100, 0)).tests(300).quickcheck(law);

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use upsweep_spec::{Address, HostMemory, Memory, Result};
+use upsweep_spec::Result;
+use upsweep_spec::port::{Address, HostMemory, Memory};
 
 /// Host memory that does not say so, which makes a mirrored vector keep two copies.
 pub(crate) struct Separate {

@@ -6,14 +6,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use upsweep_conformance::Clause;
-use upsweep_spec::func::Body;
-use upsweep_spec::plan::{OrderPlan, SinkPlan, Value};
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::target::Slots;
-use upsweep_spec::{
-    Backend, Equality, Error, Fault, Faults, Func, Index, Item, Memory, Operator, Order, Result,
-};
+use upsweep_spec::port::plan::{OrderPlan, SinkPlan, Value};
+use upsweep_spec::port::{Body, Fault, Faults, Memory, Reader, Slots, Writer};
+use upsweep_spec::{Backend, Equality, Error, Func, Index, Item, Operator, Order, Result};
 
 use crate::memory::Separate;
 
@@ -83,7 +78,7 @@ impl Wrong {
         if self.has(SwallowsFaults) { Ok(result) } else { faults.check().map(|()| result) }
     }
 
-    /// For each place, the position of the item that goes there.
+    /// For each slot, the position of the item that goes there.
     fn order(
         &self,
         len: usize,
@@ -103,7 +98,7 @@ impl Wrong {
             return order;
         }
         let reversed = self.has(ReversesToDescend) && matches!(plan, OrderPlan::Reversed(_));
-        let overtakes = |later: usize, earlier: usize| match self.bug {
+        let goes_before = |later: usize, earlier: usize| match self.bug {
             Some(IsUnstableAcrossTiles) if later / TILE != earlier / TILE => !less(earlier, later),
             Some(BreaksTiesByBits) if !less(earlier, later) => {
                 less(later, earlier) || key_bytes(later) < key_bytes(earlier)
@@ -117,8 +112,8 @@ impl Wrong {
             _ => less(later, earlier),
         };
         for item in 0..len {
-            let place = order[..item].partition_point(|&earlier| !overtakes(item, earlier));
-            order[place..=item].rotate_right(1);
+            let slot = order[..item].partition_point(|&earlier| !goes_before(item, earlier));
+            order[slot..=item].rotate_right(1);
         }
         order
     }
@@ -133,11 +128,11 @@ fn spliced<T: Item>(head: &T, tail: &T, bytes: usize) -> T {
     let mut whole = Value::of(tail).bytes;
     let bytes = bytes.min(whole.len());
     whole[..bytes].copy_from_slice(&Value::of(head).bytes[..bytes]);
-    // SAFETY: each byte comes from the same place in a valid item.
+    // SAFETY: each byte comes from the same slot in a valid item.
     unsafe { T::read_bytes(&whole) }
 }
 
-// SAFETY: whatever the bug, each method writes a valid item to every place of the result that it
+// SAFETY: whatever the bug, each method writes a valid item to every slot of the result that it
 // reports, and stays within its inputs and outputs.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Wrong {
@@ -166,18 +161,18 @@ unsafe impl Backend for Wrong {
             self.has(ClobbersTheNextSymbol) && matches!(output.plan(), SinkPlan::Packed(_));
         for i in 0..input.length() {
             let index = unsafe { indices.read(i, faults) }.position();
-            let place =
+            let slot =
                 if self.has(CutsIndicesTo32Bits) { index as u32 as usize } else { index as usize };
-            if place >= len {
+            if slot >= len {
                 faults.raise(Fault::Index { index, len: len as u64 });
                 continue;
             }
-            let rival = senders.insert(place, i).filter(|_| self.has(TearsItems)).unwrap_or(i);
+            let rival = senders.insert(slot, i).filter(|_| self.has(TearsItems)).unwrap_or(i);
             unsafe {
                 let item = spliced(&input.read(i, faults), &input.read(rival, faults), 8);
-                output.write(place, &item, faults);
-                if clobbers && place % 32 == 31 && place + 1 < len {
-                    output.write(place + 1, &Item::zeroed(), faults);
+                output.write(slot, &item, faults);
+                if clobbers && slot % 32 == 31 && slot + 1 < len {
+                    output.write(slot + 1, &Item::zeroed(), faults);
                 }
             }
         }
@@ -192,7 +187,7 @@ unsafe impl Backend for Wrong {
     ) -> Result<R::Output> {
         let (faults, len) = (&Faults::new(), input.length());
         let len = if self.has(CutsLengthsToAnInt) { (len as i32).max(0) as usize } else { len };
-        let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
+        let op = |left, right| unsafe { operator.apply(&left, &right, faults) };
         let tile = if self.has(GroupsByTiming) {
             TILE << (self.calls.fetch_add(1, Relaxed) % 2)
         } else {
@@ -202,16 +197,15 @@ unsafe impl Backend for Wrong {
         for start in (0..len).step_by(tile) {
             let mut own = unsafe { input.read(start, faults) };
             if self.has(StartsFromZero) {
-                own = join(Item::zeroed(), own);
+                own = op(Item::zeroed(), own);
             }
             for i in start + 1..len.min(start + tile) {
-                own = join(own, unsafe { input.read(i, faults) });
+                own = op(own, unsafe { input.read(i, faults) });
             }
             if self.has(PadsTheLastTile) && start + tile > len {
-                join(own, Item::zeroed());
+                op(own, Item::zeroed());
             }
-            total =
-                if self.has(SwapsTiles) && start > 0 { join(own, total) } else { join(total, own) };
+            total = if self.has(SwapsTiles) && start > 0 { op(own, total) } else { op(total, own) };
         }
         self.end(faults, total)
     }
@@ -224,7 +218,7 @@ unsafe impl Backend for Wrong {
         output: impl Writer<R::Output>,
     ) -> Result<()> {
         let (faults, mut before) = (&Faults::new(), init);
-        let join = |left, right| unsafe { operator.apply(&left, &right, faults) };
+        let op = |left, right| unsafe { operator.apply(&left, &right, faults) };
         for i in 0..input.length() {
             let exclusive = init.and(before);
             if let Some(total) = exclusive.filter(|_| self.has(WritesBeforeItReads)) {
@@ -232,8 +226,8 @@ unsafe impl Backend for Wrong {
             }
             let item = unsafe { input.read(i, faults) };
             let through = match before {
-                Some(total) if self.has(SwapsTheCarry) && i == 32 * TILE => join(item, total),
-                Some(total) => join(total, item),
+                Some(total) if self.has(SwapsTheCarry) && i == 32 * TILE => op(item, total),
+                Some(total) => op(total, item),
                 None => item,
             };
             unsafe { output.write(i, &exclusive.unwrap_or(through), faults) };

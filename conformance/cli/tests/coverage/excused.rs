@@ -1,4 +1,5 @@
-//! The statements that no case can run, each under its reason.
+//! The statements that no case can run, each under its reason. An entry has a file's name, and text
+//! that ends with the statement, in any spacing.
 
 /// A file, and text that ends with the statement. Its spacing does not matter.
 pub(crate) const EXCUSED: &[(&str, &str)] = &[

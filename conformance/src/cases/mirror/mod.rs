@@ -1,17 +1,20 @@
 //! A mirrored vector, through the uses that programs make of one.
 
+mod state;
 mod table;
 
-use upsweep_spec::MirrorState::{self, Both, Device, Host};
-use upsweep_spec::{Reference, same_memory};
+use state::is_in;
+use upsweep_spec::MirrorState::{Both, Device, Host};
+use upsweep_spec::Reference;
+use upsweep_spec::port::same_memory;
 
 use super::prelude::*;
 use super::threads::together;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let (states, contents) = (Clause::MirrorStates, Clause::MirrorContents);
-    let mut family = |name, clause, body, grid| {
-        registry.family(name, clause, body).basic(grid);
+    let mut family = |name, clause, body, params| {
+        registry.family(name, clause, body).basic(params);
     };
     let counted = || lens(&[1001]);
     family("mirror/round_trip", states, |dev, cx| round_trip(dev, &mut ramp(dev, cx)?), counted());
@@ -35,22 +38,6 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     table::register(registry);
 }
 
-/// Checks the state, and what it allows each side.
-fn is_in<T: Element>(vector: &HostDeviceVec<T>, expected: MirrorState) -> Check {
-    let state = vector.state();
-    equal("the state", state, expected)?;
-    equal(
-        "whether the host may read and write, and then the device",
-        [
-            state.host_can_read(),
-            state.host_can_write(),
-            state.device_can_read(),
-            state.device_can_write(),
-        ],
-        [expected != Device, expected == Host, expected != Host, expected == Device],
-    )
-}
-
 fn is_on<T: Element>(vector: &HostDeviceVec<T>, dev: &impl Backend) -> Check {
     let here = vector.memory().is_some_and(|memory| same_memory(memory, dev.memory()));
     equal("whether the vector is on the device", here, true)
@@ -60,8 +47,8 @@ fn counting(from: i32, len: usize) -> Vec<i32> {
     (from..).take(len).collect()
 }
 
-/// A vector that is given a device and then a length.
-fn sized_on<B: Backend>(dev: &B, len: usize) -> Result<HostDeviceVec<i32>, crate::Failure> {
+/// Makes a vector by giving it a device and then a length.
+fn sized_on<B: Backend>(dev: &B, len: usize) -> Result<HostDeviceVec<i32>, Failure> {
     let mut vector = HostDeviceVec::new();
     vector.set_device(dev)?;
     vector.resize_zeroed(len)?;
@@ -71,8 +58,8 @@ fn sized_on<B: Backend>(dev: &B, len: usize) -> Result<HostDeviceVec<i32>, crate
     Ok(vector)
 }
 
-/// Such a vector, counted from zero on the host.
-fn ramp<B: Backend>(dev: &B, cx: &Context) -> Result<HostDeviceVec<i32>, crate::Failure> {
+/// Makes such a vector, and fills it on the host with 0, 1, 2 and so on.
+fn ramp<B: Backend>(dev: &B, cx: &Context) -> Result<HostDeviceVec<i32>, Failure> {
     let mut vector = sized_on(dev, cx.len)?;
     same("a new vector", vector.host_mut()?, &vec![0; cx.len])?;
     is_in(&vector, Host)?;
@@ -110,7 +97,7 @@ fn copied<B: Backend>(dev: &B, cx: &Context) -> Check {
     round_trip(dev, &mut copy)
 }
 
-fn full_of_42<B: Backend>(dev: &B, len: usize) -> Result<HostDeviceVec<i32>, crate::Failure> {
+fn full_of_42<B: Backend>(dev: &B, len: usize) -> Result<HostDeviceVec<i32>, Failure> {
     let mut vector = sized_on(dev, len)?;
     vector.fill(42)?;
     is_in(&vector, Device)?;

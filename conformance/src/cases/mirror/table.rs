@@ -2,8 +2,7 @@
 
 use upsweep_spec::MirrorState::{self, Both, Device, Host};
 
-use super::is_in;
-use crate::Failure;
+use super::state::is_in;
 use crate::cases::prelude::*;
 
 type Vector = HostDeviceVec<u16>;

@@ -2,20 +2,23 @@
 
 use std::cmp::Ordering;
 
-use upsweep_spec::{Result, Type};
+use upsweep_spec::Result;
+use upsweep_spec::port::Type;
 
-use crate::Check;
-use crate::check::wrong;
-use crate::fixture::{Column, Context, Nans, Shape, Stored, float, signed};
+use crate::column::{Column, Nans, float, signed};
+use crate::distribution::Distribution;
+use crate::failure::{Check, wrong};
+use crate::fixture::{Context, GuardedColumn};
 
-/// An order, as what it does to the ascending rank of the scalar at a position in the key.
+/// A model of an order. It maps the ascending radix key of the scalar at a position in the key to
+/// the value that is compared.
 pub(super) type Rule = fn(usize, u64) -> u64;
 
-pub(super) const UP: Rule = |_, rank| rank;
-pub(super) const DOWN: Rule = |_, rank| !rank;
+pub(super) const UP: Rule = |_, radix_key| radix_key;
+pub(super) const DOWN: Rule = |_, radix_key| !radix_key;
 
 /// A sort of the key columns and then the value columns that it is given.
-pub(super) type Sort<'a> = &'a dyn Fn(&mut [Stored]) -> Result<()>;
+pub(super) type Sort<'a> = &'a dyn Fn(&mut [GuardedColumn]) -> Result<()>;
 
 /// Keys and values on the host, with the keys' columns first.
 pub(super) struct Rows {
@@ -26,16 +29,16 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    /// Keys of the case's shape, and values that tell each row from the others.
+    /// Keys of the case's distribution, and values that tell each row from the others.
     pub(super) fn new(cx: &Context, keys: &[Type], values: &[Type]) -> Self {
         let columns = cx.columns(keys);
         let fields =
             |(at, column): (usize, &Column)| (0..column.fields.len()).map(move |f| (at, f));
         let key_scalars = columns.iter().enumerate().flat_map(fields).collect();
         let mut rows = Self { columns, key_scalars, key_columns: keys.len() };
-        match cx.shape {
-            Shape::Sorted => rows.sort(UP),
-            Shape::Reversed => rows.sort(DOWN),
+        match cx.distribution {
+            Distribution::Sorted => rows.sort(UP),
+            Distribution::Reversed => rows.sort(DOWN),
             _ => {}
         }
         for &ty in values {
@@ -56,7 +59,7 @@ impl Rows {
 
     pub(super) fn sort(&mut self, rule: Rule) {
         let mut order = Vec::from_iter(
-            (0..self.columns[0].len() as u32).map(|row| (self.rank(row, 0, rule), row)),
+            (0..self.columns[0].len() as u32).map(|row| (self.radix_key(row, 0, rule), row)),
         );
         order.sort_unstable();
         if self.key_scalars.len() > 1 {
@@ -67,14 +70,14 @@ impl Rows {
         self.permute(&Vec::from_iter(order.into_iter().map(|(_, row)| row)));
     }
 
-    pub(super) fn store(&self, cx: &Context) -> Result<Vec<Stored>> {
+    pub(super) fn store(&self, cx: &Context) -> Result<Vec<GuardedColumn>> {
         // Each column gets an alignment of its own.
         let store = |(at, column)| cx.store(column, cx.offset * (1 + at));
         self.columns.iter().enumerate().map(store).collect()
     }
 
     /// Passes if `stored` has these rows, in this order.
-    pub(super) fn are_in(&self, stored: &[Stored]) -> Check {
+    pub(super) fn are_in(&self, stored: &[GuardedColumn]) -> Check {
         for (at, (stored, column)) in stored.iter().zip(&self.columns).enumerate() {
             stored.read(self.name(at))?.compare(self.name(at), column, Nans::Exact)?;
         }
@@ -82,7 +85,7 @@ impl Rows {
     }
 
     /// Passes if `stored` has these rows in any order. The last column must be `u32` values.
-    pub(super) fn are_shuffled_in(&self, stored: &[Stored]) -> Check {
+    pub(super) fn are_shuffled_in(&self, stored: &[GuardedColumn]) -> Check {
         let Some(values) = stored.last() else { return Ok(()) };
         let rows = values.read("the value column")?.to_vec::<u32>();
         let mut seen = vec![false; rows.len()];
@@ -105,22 +108,23 @@ impl Rows {
     }
 
     fn compare(&self, a: u32, b: u32, rule: Rule) -> Ordering {
-        let ranks = |row| (1..self.key_scalars.len()).map(move |at| self.rank(row, at, rule));
-        ranks(a).cmp(ranks(b))
+        let radix_keys =
+            |row| (1..self.key_scalars.len()).map(move |at| self.radix_key(row, at, rule));
+        radix_keys(a).cmp(radix_keys(b))
     }
 
-    fn rank(&self, row: u32, position: usize, rule: Rule) -> u64 {
+    fn radix_key(&self, row: u32, position: usize, rule: Rule) -> u64 {
         let (column, field) = self.key_scalars[position];
         let column = &self.columns[column];
         let (scalar, bits) = (column.fields[field].0, column.get(row as usize, field));
         let lifted = |signed: i64| signed.abs_diff(i64::MIN);
-        let rank = match (float(scalar, bits), signed(scalar, bits)) {
+        let radix_key = match (float(scalar, bits), signed(scalar, bits)) {
             (Some(float), _) if float.is_nan() => u64::MAX,
             (Some(float), _) => lifted(float.abs().to_bits().cast_signed() * float.signum() as i64),
             (_, Some(signed)) => lifted(signed),
             _ => bits,
         };
-        rule(position, rank)
+        rule(position, radix_key)
     }
 }
 

@@ -1,14 +1,14 @@
-//! Sorts in the orders of a user's function: sound ones, faulting ones and nonsense.
+//! Sorts by a user's key function or comparator: valid ones, faulting ones and invalid ones.
 
 use upsweep_spec::Order;
 
+use super::common::{SKEWED, STRATEGIES, TIED, keys, pairs, sort_pairs, split};
 use super::expected::{DOWN, Rows, Rule, Sort, UP, sorts};
-use super::{SKEWED, STRATEGIES, TIED, keys, pairs, sort_pairs, split};
-use crate::cases::disorder::{KINDS, ended, nonsense};
+use crate::cases::invalid_orders::{KINDS, invalid_order, unless_refused};
 use crate::cases::prelude::*;
 
 /// Descending by tens, so most keys tie with others that differ from them.
-pub(super) const BY_TENS: Rule = |_, rank| !(rank / 10);
+pub(super) const BY_TENS: Rule = |_, radix_key| !(radix_key / 10);
 
 pub(super) fn greater_tens() -> impl Order<u32> {
     ByLess(func!(|a: u32, b: u32| a / 10 > b / 10))
@@ -18,13 +18,17 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, body| {
         registry
             .family(name, Clause::SortStable, body)
-            .ordinary(lens(&[0, 2, 33, 257, 1024, 4097, 9001]).shapes(&[Shape::Narrow]))
-            .ordinary(lens(&[1501]).shapes(&[Shape::Uniform, Shape::Sorted, Shape::Reversed]))
-            .ordinary(lens(&[1501]).shapes(&[Shape::Equal, Shape::Heavy]))
+            .ordinary(lens(&[0, 2, 33, 257, 1024, 4097, 9001]).data(&[Distribution::Narrow]))
+            .ordinary(lens(&[1501]).data(&[
+                Distribution::Uniform,
+                Distribution::Sorted,
+                Distribution::Reversed,
+            ]))
+            .ordinary(lens(&[1501]).data(&[Distribution::Equal, Distribution::Heavy]))
             .ordinary(lens(&[1001]).offsets(&[1]))
-            .medium(large_tiles().shapes(&[Shape::Narrow]))
+            .medium(large_tiles().data(&[Distribution::Narrow]))
             .medium(lens(STRATEGIES))
-            .medium(lens(&[1_000_003]).shapes(SKEWED))
+            .medium(lens(&[1_000_003]).data(SKEWED))
             .medium(lens(MOST));
     };
     family("sort_pairs/by_key/key=u32", |dev, cx| {
@@ -36,8 +40,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, body, small: &[usize]| {
         registry
             .family(name, Clause::SortStable, body)
-            .ordinary(lens(small).shapes(&[Shape::Uniform, Shape::Ties]))
-            .medium(lens(&[1001, 300_007]).shapes(TIED));
+            .ordinary(lens(small).data(&[Distribution::Uniform, Distribution::Ties]))
+            .medium(lens(&[1001, 300_007]).data(TIED));
     };
     family("sort/by_key/key=u64", by_low_bytes, &[1501]);
     family("sort_pairs/by_key/result=u32x9", by_long_result, &[1501]);
@@ -45,7 +49,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("sort_pairs/by_less/key=u32x16", wide_by_less, &[601]);
     family("sort_pairs/by_key/key=u32x16", wide_by_key, &[]);
     family("sort/by_less/key=u8", bytes_by_less, &[]);
-    vetting(registry);
+    tagged_orders(registry);
     registry
         .family("sort_pairs/invalid_comparator", Clause::SortInvalid, invalid)
         .ordinary(lens(&[13, 3001]).numbers("kind", KINDS))
@@ -56,8 +60,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(&[40_009]));
 }
 
-fn vetting<B: Backend>(registry: &mut Registry<B>) {
-    let mut family = |name, clause, body, small: Grid| {
+fn tagged_orders<B: Backend>(registry: &mut Registry<B>) {
+    let mut family = |name, clause, body, small: ParamSet| {
         registry
             .family(name, clause, body)
             .ordinary(small)
@@ -68,25 +72,25 @@ fn vetting<B: Backend>(registry: &mut Registry<B>) {
     family(
         "sort_pairs/by_key/refuses_garbage",
         real,
-        |dev, cx| tagged(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_key(cx))),
+        |dev, cx| tagged(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, tagged_key(cx))),
         edges(),
     );
     family(
         "sort_pairs/by_less/refuses_garbage",
         real,
-        |dev, cx| tagged(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_less(cx))),
+        |dev, cx| tagged(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, tagged_less(cx))),
         edges(),
     );
     family(
         "sort_pairs/by_key/faulty",
         after,
-        |dev, cx| faulty(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_key(cx))),
+        |dev, cx| faulty(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, tagged_key(cx))),
         lens(&[2, 1501]),
     );
     family(
         "sort_pairs/by_less/faulty",
         after,
-        |dev, cx| faulty(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, vetted_less(cx))),
+        |dev, cx| faulty(cx, &|columns| sort_pairs::<B, u32, u32>(dev, columns, tagged_less(cx))),
         lens(&[2, 1501]),
     );
 }
@@ -106,7 +110,8 @@ fn by_long_result<B: Backend>(dev: &B, cx: &Context) -> Check {
 /// A comparator for one field, and the floats' own order for the next.
 fn by_mixed_fields<B: Backend>(dev: &B, cx: &Context) -> Check {
     let order = (ByLess(func!(|a: u8, b: u8| a >> 6 < b >> 6)).descending(), Ascending);
-    let rule: Rule = |position, rank| if position == 0 { !(rank >> 6) } else { rank };
+    let rule: Rule =
+        |position, radix_key| if position == 0 { !(radix_key >> 6) } else { radix_key };
     sorts(cx, &[u8::TYPE, f32::TYPE], &[], rule, &|columns| {
         let [first, second] = split(columns);
         dev.sort((first.slice_mut::<u8>(), second.slice_mut::<f32>()), order)
@@ -114,7 +119,7 @@ fn by_mixed_fields<B: Backend>(dev: &B, cx: &Context) -> Check {
 }
 
 /// Looks at nothing but the last scalar of sixteen.
-const BY_LAST: Rule = |position, rank| if position == 15 { rank } else { 0 };
+const BY_LAST: Rule = |position, radix_key| if position == 15 { radix_key } else { 0 };
 
 fn wide_by_less<B: Backend>(dev: &B, cx: &Context) -> Check {
     let order = ByLess(func!(|a: [u32; 16], b: [u32; 16]| a[15] < b[15]));
@@ -129,11 +134,11 @@ fn bytes_by_less<B: Backend>(dev: &B, cx: &Context) -> Check {
     keys::<B, u8>(dev, cx, ByLess(func!(|a: u8, b: u8| a > b)), DOWN)
 }
 
-fn vetted_key(cx: &Context) -> impl Order<u32> {
-    ByKey(vetted(cx.tag))
+fn tagged_key(cx: &Context) -> impl Order<u32> {
+    ByKey(require_tag(cx.tag))
 }
 
-fn vetted_less(cx: &Context) -> impl Order<u32> {
+fn tagged_less(cx: &Context) -> impl Order<u32> {
     let tag = cx.tag;
     ByLess(func!(|a: u32, b: u32| a < b / ((a >> 24 == tag && b >> 24 == tag) as u32)))
 }
@@ -166,7 +171,7 @@ fn faulty(cx: &Context, sort: Sort) -> Check {
 fn invalid<B: Backend>(dev: &B, cx: &Context) -> Check {
     let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
     let mut stored = rows.store(cx)?;
-    ended(sort_pairs::<B, u32, u32>(dev, &mut stored, nonsense(cx)))?;
+    unless_refused(sort_pairs::<B, u32, u32>(dev, &mut stored, invalid_order(cx)))?;
     rows.are_shuffled_in(&stored)
 }
 
@@ -175,6 +180,6 @@ fn cyclic<B: Backend>(dev: &B, cx: &Context) -> Check {
     let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
     let mut stored = rows.store(cx)?;
     let order = ByLess(func!(|a: u32, b: u32| (b - a) as i32 > 0));
-    ended(sort_pairs::<B, u32, u32>(dev, &mut stored, order))?;
+    unless_refused(sort_pairs::<B, u32, u32>(dev, &mut stored, order))?;
     rows.are_shuffled_in(&stored)
 }

@@ -1,36 +1,15 @@
 //! Sorts in the orders that are built in.
 
+mod common;
 mod expected;
 mod functions;
 mod wide;
 
+use common::{SKEWED, STRATEGIES, TIED, keys, pairs, split};
 use expected::{DOWN, Rule, UP, sorts};
-use upsweep_spec::Order;
 use upsweep_spec::half::{bf16, f16};
 
 use super::prelude::*;
-use crate::fixture::Stored;
-
-/// Data on which a sort may change its strategy.
-const SKEWED: &[Shape] = &[
-    Shape::Sorted,
-    Shape::Reversed,
-    Shape::Equal,
-    Shape::Few,
-    Shape::Zipf,
-    Shape::Heavy,
-    Shape::Narrow,
-    Shape::Outliers,
-    Shape::Normal,
-    Shape::Timestamps,
-    Shape::Prefixes,
-];
-
-/// Data for keys of several scalars.
-const TIED: &[Shape] = &[Shape::Uniform, Shape::Ties, Shape::Prefixes, Shape::Zipf];
-
-/// Lengths on both sides of where a real device is likely to change its strategy.
-const STRATEGIES: &[usize] = &[8193, 16_385, 40_009, 65_536, 262_145, 1 << 20, 5_000_011];
 
 #[derive(Clone, Copy, Element)]
 #[repr(C)]
@@ -50,19 +29,23 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     wide::register(registry);
 }
 
-/// The sorts that matter most, on every length and every shape.
+/// The sorts that matter most, on every length and every distribution.
 fn words<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, clause, body| {
         registry
             .family(name, clause, body)
             .ordinary(lens(&[0, 1, 2, 33, 257, 1024, 4097, 12_289]))
-            .ordinary(lens(SOME).shapes(SKEWED))
+            .ordinary(lens(SOME).data(SKEWED))
             .ordinary(lens(&[1001]).offsets(&[1]))
             .medium(large_tiles())
             .medium(lens(STRATEGIES))
-            .medium(lens(&[40_009, 1_000_003]).shapes(SKEWED))
+            .medium(lens(&[40_009, 1_000_003]).data(SKEWED))
             .medium(lens(&[1_000_003]).offsets(&[1]))
-            .medium(lens(&[(1 << 24) + 3]).shapes(&[Shape::Zipf, Shape::Heavy, Shape::Timestamps]))
+            .medium(lens(&[(1 << 24) + 3]).data(&[
+                Distribution::Zipf,
+                Distribution::Heavy,
+                Distribution::Timestamps,
+            ]))
             .medium(lens(MOST));
     };
     let (order, stable) = (Clause::SortOrder, Clause::SortStable);
@@ -78,17 +61,18 @@ fn words<B: Backend>(registry: &mut Registry<B>) {
         .family("sort_pairs/tile_edges/key=u32", stable, |dev, cx| {
             pairs::<B, u32, u32>(dev, cx, Ascending, UP)
         })
-        .ordinary(tiles(64, 640).shapes(&[Shape::Special]))
-        .medium(large_tiles().shapes(&[Shape::Special]));
+        .ordinary(tiles(64, 640).data(&[Distribution::Special]))
+        .medium(large_tiles().data(&[Distribution::Special]));
 }
 
 fn other_scalars<B: Backend>(registry: &mut Registry<B>) {
-    const EDGES: &[Shape] = &[Shape::Uniform, Shape::Special, Shape::Normal];
+    const EDGES: &[Distribution] =
+        &[Distribution::Uniform, Distribution::Special, Distribution::Normal];
     let mut family = |name, clause, body, small: &[usize]| {
         registry
             .family(name, clause, body)
-            .ordinary(lens(small).shapes(EDGES))
-            .medium(lens(&[1001, 40_009, 3_000_017]).shapes(EDGES))
+            .ordinary(lens(small).data(EDGES))
+            .medium(lens(&[1001, 40_009, 3_000_017]).data(EDGES))
             .medium(lens(&[300_007]).offsets(&[3]));
     };
     let (order, stable, floats) = (Clause::SortOrder, Clause::SortStable, Clause::SortFloats);
@@ -156,11 +140,15 @@ fn fields<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, body| {
         registry
             .family(name, Clause::SortFields, body)
-            .ordinary(lens(&[1501]).shapes(TIED))
-            .ordinary(lens(&[301]).shapes(&[Shape::Special, Shape::Equal]))
+            .ordinary(lens(&[1501]).data(TIED))
+            .ordinary(lens(&[301]).data(&[Distribution::Special, Distribution::Equal]))
             .ordinary(lens(&[301]).offsets(&[1]))
-            .medium(lens(&[40_009, 1_000_003]).shapes(TIED))
-            .medium(lens(&[300_007]).shapes(&[Shape::Special, Shape::Equal, Shape::Outliers]));
+            .medium(lens(&[40_009, 1_000_003]).data(TIED))
+            .medium(lens(&[300_007]).data(&[
+                Distribution::Special,
+                Distribution::Equal,
+                Distribution::Outliers,
+            ]));
     };
     family("sort/ascending/key=u8x32", |dev, cx| keys::<B, [u8; 32]>(dev, cx, Ascending, UP));
     family("sort/descending/key=u8x3", |dev, cx| keys::<B, [u8; 3]>(dev, cx, Descending, DOWN));
@@ -168,7 +156,7 @@ fn fields<B: Backend>(registry: &mut Registry<B>) {
         pairs::<B, Event, u32>(dev, cx, Descending, DOWN)
     });
     family("sort_pairs/field_by_field/key=tuple/value=tuple", |dev, cx| {
-        let rule: Rule = |position, rank| if position == 0 { !rank } else { rank };
+        let rule: Rule = |position, radix_key| if position == 0 { !radix_key } else { radix_key };
         sorts(cx, &[i8::TYPE, f32::TYPE], &[u16::TYPE, u64::TYPE], rule, &|columns| {
             let [a, b, c, d] = split(columns);
             let keys = (a.slice_mut::<i8>(), b.slice_mut::<f32>());
@@ -176,30 +164,4 @@ fn fields<B: Backend>(registry: &mut Registry<B>) {
             dev.sort_pairs(keys, values, (Descending, Ascending))
         })
     });
-}
-
-fn split<const N: usize>(columns: &mut [Stored]) -> &mut [Stored; N] {
-    columns.first_chunk_mut().expect("there is a column for each type")
-}
-
-fn keys<B: Backend, K: Element>(dev: &B, cx: &Context, order: impl Order<K>, rule: Rule) -> Check {
-    sorts(cx, &[K::TYPE], &[], rule, &|columns| dev.sort(columns[0].slice_mut::<K>(), order))
-}
-
-fn pairs<B: Backend, K: Element, V: Element>(
-    dev: &B,
-    cx: &Context,
-    order: impl Order<K>,
-    rule: Rule,
-) -> Check {
-    sorts(cx, &[K::TYPE], &[V::TYPE], rule, &|columns| sort_pairs::<B, K, V>(dev, columns, order))
-}
-
-fn sort_pairs<B: Backend, K: Element, V: Element>(
-    dev: &B,
-    columns: &mut [Stored],
-    order: impl Order<K>,
-) -> Result<()> {
-    let [keys, values] = split(columns);
-    dev.sort_pairs(keys.slice_mut::<K>(), values.slice_mut::<V>(), order)
 }

@@ -1,8 +1,8 @@
 //! Wide keys, wide values and both, from 16 bytes to 32 KiB an element.
 
+use super::common::{TIED, pairs, sort_pairs, split};
 use super::expected::{UP, sorts};
 use super::functions::{BY_TENS, greater_tens};
-use super::{TIED, pairs, sort_pairs, split};
 use crate::cases::prelude::*;
 use crate::registry::Body;
 
@@ -24,8 +24,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("sort_pairs/wide_keys/key=u8x37/value=u8x101", Clause::WideItems, |dev, cx| {
             pairs::<B, [u8; 37], [u8; 101]>(dev, cx, Ascending, UP)
         })
-        .ordinary(lens(&[201]).shapes(&[Shape::Prefixes]))
-        .medium(lens(&[301, 100_003]).shapes(TIED).offsets(&[0, 1]));
+        .ordinary(lens(&[201]).data(&[Distribution::Prefixes]))
+        .medium(lens(&[301, 100_003]).data(TIED).offsets(&[0, 1]));
     registry
         .family("sort/wide_keys/key=tuple", Clause::WideItems, |dev, cx| {
             sorts(cx, &[<[i32; 9]>::TYPE, u64::TYPE], &[], UP, &|columns| {
@@ -33,8 +33,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
                 dev.sort((first.slice_mut::<[i32; 9]>(), second.slice_mut::<u64>()), Ascending)
             })
         })
-        .ordinary(lens(&[601]).shapes(&[Shape::Ties, Shape::Prefixes]))
-        .medium(lens(&[100_003]).shapes(TIED));
+        .ordinary(lens(&[601]).data(&[Distribution::Ties, Distribution::Prefixes]))
+        .medium(lens(&[100_003]).data(TIED));
 }
 
 fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [Body<B>; 3]) {
@@ -45,21 +45,21 @@ fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [
     let medium = || some(&[16, 64, 256, 32 << 10], (32 << 20) / bytes + 1);
     registry
         .family(&format!("sort_pairs/wide_keys/bytes={bytes}"), clause, keys)
-        .basic(basic().shapes(&[Shape::Repeated]))
-        .ordinary(some(&[16, 256], 601).shapes(TIED))
-        .ordinary(some(&[32 << 10], 9).shapes(&[Shape::Ties]))
-        .medium(medium().shapes(TIED))
-        .medium(some(&[256, 32 << 10], (256 << 20) / bytes + 1).shapes(&[Shape::Ties]))
-        .medium(medium().shapes(&[Shape::Equal, Shape::Outliers, Shape::Heavy]));
+        .basic(basic().data(&[Distribution::Repeated]))
+        .ordinary(some(&[16, 256], 601).data(TIED))
+        .ordinary(some(&[32 << 10], 9).data(&[Distribution::Ties]))
+        .medium(medium().data(TIED))
+        .medium(some(&[256, 32 << 10], (256 << 20) / bytes + 1).data(&[Distribution::Ties]))
+        .medium(medium().data(&[Distribution::Equal, Distribution::Outliers, Distribution::Heavy]));
     registry
         .family(&format!("sort_pairs/wide_values/bytes={bytes}"), clause, values)
         .basic(basic())
-        .ordinary(some(&[16, 256], 601).shapes(&[Shape::Narrow]).offsets(&[0, 1]))
-        .medium(medium().shapes(&[Shape::Uniform, Shape::Narrow]));
+        .ordinary(some(&[16, 256], 601).data(&[Distribution::Narrow]).offsets(&[0, 1]))
+        .medium(medium().data(&[Distribution::Uniform, Distribution::Narrow]));
     registry
         .family(&format!("sort_pairs/wide_both/bytes={bytes}"), clause, both)
-        .basic(basic().shapes(&[Shape::Repeated]))
-        .medium(medium().shapes(&[Shape::Prefixes]).offsets(&[0, 1]));
+        .basic(basic().data(&[Distribution::Repeated]))
+        .medium(medium().data(&[Distribution::Prefixes]).offsets(&[0, 1]));
 }
 
 /// Sorts by value and then by a comparator, whose ties must keep the first order.

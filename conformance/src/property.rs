@@ -1,7 +1,7 @@
-//! Runs cases on other inputs than their own: random ones, and shorter ones after a failure.
+//! Property testing: runs cases on random inputs, and shrinks the input of a failure.
 //!
-//! A family need not make sense of every input, as when it plants a fault in the middle of no items.
-//! So a failure on such an input counts only if the reference backend passes on it.
+//! A family need not be valid for every input. For example, it cannot inject a fault into an empty
+//! one. So a failure on a changed input counts only if the reference backend passes on that input.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
@@ -12,10 +12,12 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
 use upsweep_spec::Error;
 
-use crate::{Case, Check, Failure, Input};
+use crate::case::Case;
+use crate::failure::{Check, Failure};
+use crate::input::Input;
 
-/// How long a failure is shrunk for.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// The most time that is spent on shrinking a failure.
+const SHRINK_TIME: Duration = Duration::from_secs(5);
 
 /// The bodies of the cases, on the backend under test and on the reference.
 pub(crate) struct Backends {
@@ -29,7 +31,8 @@ impl Backends {
         caught(|| (self.tested)(case))
     }
 
-    /// Runs a case whose input was changed. Gives nothing if the input makes no sense to it.
+    /// Runs a case whose input was changed. Returns `None` if the reference fails too, which means
+    /// that the input is not valid for the case.
     pub(crate) fn compare(&self, case: &Case) -> Option<Check> {
         quietly(|| {
             let outcome = self.check(case);
@@ -37,21 +40,21 @@ impl Backends {
         })
     }
 
-    /// Runs `tries` random inputs on any of `kin`, and shrinks the first that fails.
-    pub(crate) fn check_random(&self, case: &Case, kin: Vec<Case>, tries: u32) -> Check {
+    /// Runs `tries` random inputs, each on one of `siblings`, and shrinks the first that fails.
+    pub(crate) fn check_random(&self, case: &Case, siblings: Vec<Case>, tries: u32) -> Check {
         let mut runner = TestRunner::new(Config {
             cases: tries,
             rng_seed: RngSeed::Fixed(case.seed()),
             max_shrink_iters: 1000,
-            max_shrink_time: PATIENCE.as_millis() as u32,
+            max_shrink_time: SHRINK_TIME.as_millis() as u32,
             failure_persistence: None,
             ..Config::default()
         });
         let inputs =
-            (select(Vec::from_iter(0..kin.len())), Input::strategy(case.seed(), case.items()));
+            (select(Vec::from_iter(0..siblings.len())), Input::strategy(case.seed(), case.items()));
         let last = RefCell::new(None);
-        let outcome = runner.run(&inputs, |(like, input)| {
-            let given = kin[like].given(&input, case.items());
+        let outcome = runner.run(&inputs, |(sibling, input)| {
+            let given = siblings[sibling].given(&input, case.items());
             let failure = match self.compare(&given) {
                 None => return Err(TestCaseError::reject("the reference fails too")),
                 Some(Ok(())) => return Ok(()),
@@ -72,14 +75,14 @@ impl Backends {
         let is_final =
             |error| matches!(error, &Error::DeviceLost { .. } | &Error::Unsupported { .. });
         // A case of many lengths stops at the shortest that fails.
-        if case.point.grain.is_some()
+        if case.params.tile_step.is_some()
             || matches!(&failure, Failure::Error(error) if is_final(error))
         {
             return failure;
         }
         let (started, mut shrunk) = (Instant::now(), None);
         let (mut passes, mut fails) = (0, case.items());
-        while fails - passes > 1 && started.elapsed() < PATIENCE {
+        while fails - passes > 1 && started.elapsed() < SHRINK_TIME {
             // Doubling from below keeps each run as cheap as it can be.
             let len = passes.midpoint(fails).min(2 * passes + 1);
             match self.compare(&case.cut_to(len)) {
@@ -92,7 +95,7 @@ impl Backends {
     }
 }
 
-/// A panic is a failure like any other.
+/// Runs a check, and turns a panic into a failure.
 fn caught(check: impl FnOnce() -> Check) -> Check {
     panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -101,7 +104,8 @@ fn caught(check: impl FnOnce() -> Check) -> Check {
     })
 }
 
-/// Keeps the panics of `work`, which must catch them, from the panic hook. A fuzzer's hook aborts.
+/// Runs `work` without calling the panic hook, because a fuzzer's hook aborts. `work` must catch
+/// its own panics.
 fn quietly<T>(work: impl FnOnce() -> T) -> T {
     thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();

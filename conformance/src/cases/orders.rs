@@ -1,5 +1,5 @@
-//! Orders, each with its meaning in plain Rust, for the primitives that rank keys without sorting
-//! them in place.
+//! The orders that merges, searches and the other users of an order are tested with. Each has a
+//! model in plain Rust.
 
 use std::cmp::Ordering;
 
@@ -7,7 +7,7 @@ use upsweep_spec::Order;
 
 use super::prelude::*;
 
-pub(super) trait Ranking {
+pub(super) trait OrderModel {
     type Key: Element;
 
     fn order() -> impl Order<Self::Key>;
@@ -15,18 +15,18 @@ pub(super) trait Ranking {
     fn compare(a: &Self::Key, b: &Self::Key) -> Ordering;
 
     /// The positions of `keys`, as the standard library's stable sort would order them.
-    fn ranked(keys: &[Self::Key]) -> Vec<u32> {
-        ranked_by(keys.len(), &|a, b| Self::compare(&keys[a], &keys[b]))
+    fn argsort(keys: &[Self::Key]) -> Vec<u32> {
+        argsort_by(keys.len(), &|a, b| Self::compare(&keys[a], &keys[b]))
     }
 
-    /// Keys of the case's length and shape, in order.
+    /// Keys of the case's length and distribution, in order.
     fn sorted(cx: &Context) -> Vec<Self::Key> {
         let keys = cx.items();
-        picked(&keys, &Self::ranked(&keys))
+        picked(&keys, &Self::argsort(&keys))
     }
 }
 
-fn ranked_by(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32> {
+fn argsort_by(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32> {
     let mut positions = Vec::from_iter(0..len as u32);
     positions.sort_by(|&a, &b| compare(a as usize, b as usize));
     positions
@@ -38,7 +38,7 @@ pub(super) fn picked<T: Copy>(items: &[T], positions: &[u32]) -> Vec<T> {
 
 pub(super) struct Words;
 
-impl Ranking for Words {
+impl OrderModel for Words {
     type Key = u32;
 
     fn order() -> impl Order<u32> {
@@ -53,7 +53,7 @@ impl Ranking for Words {
 /// NaNs come first, and the zeros tie.
 pub(super) struct FloatsDown;
 
-impl Ranking for FloatsDown {
+impl OrderModel for FloatsDown {
     type Key = f32;
 
     fn order() -> impl Order<f32> {
@@ -69,7 +69,7 @@ impl Ranking for FloatsDown {
 /// A key function that captures a value and gives a tuple. Keys that differ can tie.
 pub(super) struct Digits;
 
-impl Ranking for Digits {
+impl OrderModel for Digits {
     type Key = u64;
 
     fn order() -> impl Order<u64> {
@@ -86,7 +86,7 @@ impl Ranking for Digits {
 /// A comparator, under which keys that differ can tie.
 pub(super) struct LowByte;
 
-impl Ranking for LowByte {
+impl OrderModel for LowByte {
     type Key = u16;
 
     fn order() -> impl Order<u16> {
@@ -101,7 +101,7 @@ impl Ranking for LowByte {
 /// Keys that are wider than an accumulator.
 pub(super) struct Wide;
 
-impl Ranking for Wide {
+impl OrderModel for Wide {
     type Key = [i32; 80];
 
     fn order() -> impl Order<[i32; 80]> {

@@ -1,5 +1,5 @@
-//! The composed primitives that take an order, under comparators that are none. Each must end, stay
-//! in bounds, lose nothing and make nothing up.
+//! The composed primitives that take an order, with comparators that are not strict weak orders.
+//! Each call must terminate, stay in bounds, and neither lose nor invent an item.
 
 use upsweep_spec::Order;
 
@@ -14,29 +14,35 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     };
     family("top_k", |dev, cx| {
         let (keys, k) = (cx.items(), cx.len.min(9));
-        let Some(top) = ended(dev.top_k(&dev.upload(&keys)?, k, nonsense(cx)))? else {
+        let Some(top) = unless_refused(dev.top_k(&dev.upload(&keys)?, k, invalid_order(cx)))?
+        else {
             return Ok(());
         };
         equal("the count", top.1.len(), k)?;
         are_pairs(&keys, &top.0.to_vec()?, &top.1.to_vec()?)
     });
     family("min_index", |dev, cx| {
-        let least = ended(dev.min_index_by(&dev.upload(&cx.items())?, nonsense(cx)))?;
+        let least = unless_refused(dev.min_index_by(&dev.upload(&cx.items())?, invalid_order(cx)))?;
         equal("an index past the end", least.flatten().filter(|&index| index >= cx.len), None)
     });
     family("merge", |dev, cx| {
         let keys = cx.items();
-        let (held, middle) = (dev.upload(&keys)?, cx.len / 3);
-        let side = |start, end| (held.slice(start..end), Counting::new(start, end - start));
-        let merged = dev.merge_pairs(side(0, middle), side(middle, cx.len), nonsense(cx));
-        let Some((merged, from)) = ended(merged)? else { return Ok(()) };
+        let (on_device, middle) = (dev.upload(&keys)?, cx.len / 3);
+        let side = |start, end| (on_device.slice(start..end), Counting::new(start, end - start));
+        let merged = dev.merge_pairs(side(0, middle), side(middle, cx.len), invalid_order(cx));
+        let Some((merged, from)) = unless_refused(merged)? else { return Ok(()) };
         are_all_pairs(&keys, &merged.to_vec()?, &from.to_vec()?)
     });
     family("segmented_sort_pairs", |dev, cx| {
         let (keys, offsets) = (cx.items(), [0, cx.len / 20, cx.len / 5, cx.len]);
         let (mut sorted, mut from) = (dev.upload(&keys)?, dev.collect(Counting::new(0, cx.len))?);
         let segments = dev.upload(&offsets)?;
-        ended(dev.segmented_sort_pairs(&mut sorted, &mut from, &segments, nonsense(cx)))?;
+        unless_refused(dev.segmented_sort_pairs(
+            &mut sorted,
+            &mut from,
+            &segments,
+            invalid_order(cx),
+        ))?;
         let mut from = from.to_vec()?;
         are_pairs(&keys, &sorted.to_vec()?, &from)?;
         offsets.windows(2).for_each(|ends| from[ends[0]..ends[1]].sort_unstable());
@@ -44,11 +50,12 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     });
 }
 
-/// `>=`, always true, `<` among NaNs, and a coin toss for each pair.
+/// The kinds of invalid comparator: `>=`, always true, `<` on floats with NaNs, and a random result
+/// for each pair.
 pub(super) const KINDS: &[u64] = &[0, 1, 2, 3];
 
 /// The comparator of the case's kind.
-pub(super) fn nonsense(cx: &Context) -> impl Order<u32> {
+pub(super) fn invalid_order(cx: &Context) -> impl Order<u32> {
     let kind = cx.number as u32;
     ByLess(func!(|a: u32, b: u32| {
         if kind == 0 {
@@ -63,8 +70,9 @@ pub(super) fn nonsense(cx: &Context) -> impl Order<u32> {
     }))
 }
 
-/// The result, if there is one. A backend may refuse such a comparator, once it has run.
-pub(super) fn ended<T>(outcome: Result<T>) -> Result<Option<T>> {
+/// Returns the result, or `None` after an error, since a backend may detect such a comparator while
+/// it runs.
+pub(super) fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error @ (Error::Unsupported { .. } | Error::Compile { .. })) => Err(error),
         outcome => Ok(outcome.ok()),
@@ -73,11 +81,11 @@ pub(super) fn ended<T>(outcome: Result<T>) -> Result<Option<T>> {
 
 /// Passes if each of `found` is the key at its position.
 fn are_pairs(keys: &[u32], found: &[u32], positions: &[usize]) -> Check {
-    let stray = found.iter().zip(positions).find(|&(key, &at)| keys.get(at) != Some(key));
-    equal("a key and a position that were no pair", stray, None)
+    let mismatch = found.iter().zip(positions).find(|&(key, &at)| keys.get(at) != Some(key));
+    equal("a key and a position that were no pair", mismatch, None)
 }
 
-/// Passes if, besides, every position is there once.
+/// As [`are_pairs`], and every position must appear exactly once.
 pub(super) fn are_all_pairs(keys: &[u32], found: &[u32], positions: &[usize]) -> Check {
     are_pairs(keys, found, positions)?;
     let mut positions = positions.to_vec();

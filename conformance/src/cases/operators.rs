@@ -1,10 +1,11 @@
-//! Operators, each with its meaning in plain Rust and items that bring out its faults.
+//! The operators that reductions and scans are tested with. Each has a model in plain Rust, and
+//! makes items that expose a particular mistake.
 
 use upsweep_spec::Operator;
 
 use super::prelude::*;
 
-pub(super) trait Algebra {
+pub(super) trait OperatorModel {
     type Item: Element;
     const NAME: &str;
     const CLAUSE: Clause;
@@ -13,7 +14,7 @@ pub(super) trait Algebra {
 
     fn combine(left: Self::Item, right: Self::Item) -> Self::Item;
 
-    /// A start that is no identity, if the operator has such a thing.
+    /// An initial value. It is not the identity, where the operator allows that.
     fn start(cx: &Context) -> Self::Item;
 
     fn items(cx: &Context) -> Vec<Self::Item> {
@@ -25,18 +26,18 @@ pub(super) trait Algebra {
 pub(super) trait Fold {
     const NAME: &str;
 
-    fn check<B: Backend, A: Algebra>(dev: &B, cx: &Context) -> Check;
+    fn check<B: Backend, A: OperatorModel>(dev: &B, cx: &Context) -> Check;
 }
 
-/// Has `add` give inputs to the family of one primitive and one algebra.
-pub(super) fn family<B: Backend, F: Fold, A: Algebra>(
+/// Registers the family of one primitive and one operator. `add` gives it its inputs.
+pub(super) fn family<B: Backend, F: Fold, A: OperatorModel>(
     registry: &mut Registry<B>,
     add: fn(&mut Family),
 ) {
     add(&mut registry.family(&[F::NAME, A::NAME].join("/"), A::CLAUSE, F::check::<B, A>));
 }
 
-/// The families of one primitive under every algebra.
+/// Registers one primitive with every operator.
 pub(super) fn register<B: Backend, F: Fold>(registry: &mut Registry<B>) {
     family::<B, F, Sum>(registry, every_len);
     family::<B, F, Composition>(registry, every_edge);
@@ -47,7 +48,7 @@ pub(super) fn register<B: Backend, F: Fold>(registry: &mut Registry<B>) {
     family::<B, F, LongSum>(registry, one_len);
     family::<B, F, WholeSum>(registry, one_len);
     family::<B, F, Least>(registry, one_len);
-    family::<B, F, BlockSum>(registry, |family| {
+    family::<B, F, WideSum>(registry, |family| {
         family.ordinary(lens(&[601])).medium(lens(&[100_003]));
     });
     family::<B, F, Parity>(registry, beyond_a_simulator);
@@ -81,7 +82,7 @@ macro_rules! sums {
     ($($name:ident $ty:ident $clause:ident;)*) => {$(
         pub(super) struct $name;
 
-        impl Algebra for $name {
+        impl OperatorModel for $name {
             type Item = $ty;
             const NAME: &str = concat!("op=add/item=", stringify!($ty));
             const CLAUSE: Clause = Clause::$clause;
@@ -106,10 +107,10 @@ sums! {
     LongSum i64 Accumulator;
 }
 
-/// The greatest of negative numbers, where padding with zeros would win.
+/// The maximum of negative numbers, which exposes padding with zeros.
 pub(super) struct Greatest;
 
-impl Algebra for Greatest {
+impl OperatorModel for Greatest {
     type Item = i16;
     const NAME: &str = "op=max/item=i16";
     const CLAUSE: Clause = Clause::NoIdentity;
@@ -140,10 +141,11 @@ pub(super) struct Affine {
     shift: u32,
 }
 
-/// One function after another. Odd scales lose nothing, so any two operands out of order show.
+/// Composition of affine functions, which is not commutative. Odd scales are invertible, so
+/// swapping any two operands changes the result.
 pub(super) struct Composition;
 
-impl Algebra for Composition {
+impl OperatorModel for Composition {
     type Item = Affine;
     const NAME: &str = "op=compose/item=struct";
     const CLAUSE: Clause = Clause::OperandOrder;
@@ -169,11 +171,11 @@ impl Algebra for Composition {
     }
 }
 
-/// A sum that keeps the tag, and divides by zero if an operand lacks it. So garbage shows even if
-/// the backend throws that result away.
+/// A sum that keeps the tag, and divides by zero if an operand lacks it. This exposes an operator
+/// that is applied to garbage, even if the backend discards the result.
 pub(super) struct TaggedSum;
 
-impl Algebra for TaggedSum {
+impl OperatorModel for TaggedSum {
     type Item = u32;
     const NAME: &str = "op=refuses_garbage/item=u32";
     const CLAUSE: Clause = Clause::RealOperands;
@@ -202,7 +204,7 @@ impl Algebra for TaggedSum {
 /// The first, the last and the sum, in an item whose size is no power of two.
 pub(super) struct Ends;
 
-impl Algebra for Ends {
+impl OperatorModel for Ends {
     type Item = [u8; 3];
     const NAME: &str = "op=ends/item=u8x3";
     const CLAUSE: Clause = Clause::OperandOrder;
@@ -223,7 +225,7 @@ impl Algebra for Ends {
 /// Floats whose sums are exact in any grouping. The first third are -0.0, which +0.0 would change.
 pub(super) struct WholeSum;
 
-impl Algebra for WholeSum {
+impl OperatorModel for WholeSum {
     type Item = f32;
     const NAME: &str = "op=add/item=f32";
     const CLAUSE: Clause = Clause::NoIdentity;
@@ -246,10 +248,11 @@ impl Algebra for WholeSum {
     }
 }
 
-/// The least of floats that start as NaNs, and then bring in a number and each zero in turn.
+/// The minimum of floats. The input starts with NaNs, and later adds infinity, a finite number,
+/// +0.0 and -0.0.
 pub(super) struct Least;
 
-impl Algebra for Least {
+impl OperatorModel for Least {
     type Item = f64;
     const NAME: &str = "op=min/item=f64";
     const CLAUSE: Clause = Clause::Floats;
@@ -275,9 +278,9 @@ impl Algebra for Least {
 }
 
 /// The largest accumulator.
-pub(super) struct BlockSum;
+pub(super) struct WideSum;
 
-impl Algebra for BlockSum {
+impl OperatorModel for WideSum {
     type Item = [u64; 32];
     const NAME: &str = "op=add/item=u64x32";
     const CLAUSE: Clause = Clause::WideItems;
@@ -303,7 +306,7 @@ impl Algebra for BlockSum {
 
 pub(super) struct Parity;
 
-impl Algebra for Parity {
+impl OperatorModel for Parity {
     type Item = bool;
     const NAME: &str = "op=xor/item=bool";
     const CLAUSE: Clause = Clause::Results;
@@ -324,7 +327,7 @@ impl Algebra for Parity {
 /// The product of 2 by 2 matrices whose determinants are odd, so that it never decays to zero.
 pub(super) struct Matrices;
 
-impl Algebra for Matrices {
+impl OperatorModel for Matrices {
     type Item = [u32; 4];
     const NAME: &str = "op=product/item=u32x4";
     const CLAUSE: Clause = Clause::OperandOrder;

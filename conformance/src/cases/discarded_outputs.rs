@@ -1,4 +1,5 @@
-//! Each output of each composed primitive, discarded in turn. The core's own files do this for it.
+//! Discards each output of each composed primitive in turn. The core primitives have such cases in
+//! their own files.
 
 use super::prelude::*;
 
@@ -92,11 +93,11 @@ fn run_lengths<B: Backend>(dev: &B, cx: &Context) -> Check {
 fn merge_pairs<B: Backend>(dev: &B, cx: &Context) -> Check {
     let side = |value| (ramp(cx), Constant::new(value, cx.len));
     let (first, second, nowhere) = (side(0u32), side(1), Discard::new());
-    let places = 0..2 * cx.len as u32;
-    cx.fills(&Vec::from_iter(places.clone().map(|i| i / 2)), &|output| {
+    let slots = 0..2 * cx.len as u32;
+    cx.fills(&Vec::from_iter(slots.clone().map(|i| i / 2)), &|output| {
         dev.merge_pairs_into(first, second, Ascending, output, nowhere)
     })?;
-    cx.fills(&Vec::from_iter(places.map(|i| i % 2)), &|output| {
+    cx.fills(&Vec::from_iter(slots.map(|i| i % 2)), &|output| {
         dev.merge_pairs_into(first, second, Ascending, nowhere, output)
     })
 }
