@@ -83,7 +83,7 @@ pub use upsweep_spec::{
     Descending, DeviceVec, Discard, Element, Equal, Equality, Error, Float, Func, HostDeviceVec,
     Index, Integer, Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState,
     Mul, Number, Operator, Order, PackedVec, Reference, Result, Reversed, Sink, Slice, SliceMut,
-    Source, Target, func, primitives, sink, source,
+    Source, Target, func, packed, primitives, sink, source, target,
 };
 // These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
 #[doc(no_inline)]
@@ -95,6 +95,7 @@ pub use upsweep_spec::{Address, Memory, Scalar, Type, driver};
 pub mod prelude {
     #[cfg(feature = "cuda")]
     pub use upsweep_gpu::cuda::CudarcOps;
+    #[doc(no_inline)]
     pub use upsweep_spec::prelude::*;
 
     #[doc(no_inline)]

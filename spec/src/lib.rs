@@ -74,6 +74,7 @@ pub mod func {
 
 /// Symbols stored in as few bits as their alphabet needs.
 pub mod packed {
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
     pub use crate::argument::packed::{PackedReader, PackedWriter};
     pub use crate::memory::packed::{PackedVec, padded_bytes, symbol_bits};
 }

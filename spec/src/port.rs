@@ -1,7 +1,8 @@
 //! All that a port to another accelerator needs. Programs need none of it.
 //!
-//! A port implements [`Memory`], and then either [`Backend`] or [`driver::Driver`]. The methods that
-//! only ports call are hidden from users' docs and editors. To see them, turn on the `port` feature:
+//! A port implements [`Memory`], and then either [`Backend`] or [`driver::Driver`]. The methods
+//! that only ports call are hidden from users' docs and editors. To see them, turn on the `port`
+//! feature:
 //!
 //! ```text
 //! cargo doc -p upsweep-spec --features port --open

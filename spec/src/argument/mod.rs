@@ -1,7 +1,7 @@
 //! Layer 4: what a primitive is given. Sources are its inputs, sinks and targets its outputs, and
 //! operators and orders say how to combine and compare.
 //!
-//! Each has two faces: native code for a backend on the host, and a plan for any other.
+//! Each has two forms: native code for a backend on the host, and a plan for any other.
 
 mod accumulator;
 mod columns;

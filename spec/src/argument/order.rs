@@ -20,8 +20,8 @@ pub trait Order<K: Item>: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;
 
-    /// The length of what [`write_key`](Self::write_key) writes, or `None` where a [`ByLess`]
-    /// leaves nothing to do but compare.
+    /// The length of what [`write_key`](Self::write_key) writes, or `None` if the order has a
+    /// [`ByLess`] in it, and so has no radix key.
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     const KEY_BYTES: Option<usize>;
 
@@ -39,7 +39,8 @@ pub trait Order<K: Item>: Copy + Send + Sync {
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     unsafe fn less(&self, a: &K, b: &K, faults: &Faults) -> bool;
 
-    /// Fills `bytes`, of length `KEY_BYTES`, so that byte strings order as their keys do.
+    /// Fills `bytes`, of length `KEY_BYTES`, with the radix key: a byte string that sorts as the
+    /// key does.
     ///
     /// # Safety
     ///
@@ -144,8 +145,8 @@ impl<K: Item, R: Item, B: Body<(K,), R>> Order<K> for ByKey<Func<(K,), R, B>> {
     #[inline]
     unsafe fn less(&self, a: &K, b: &K, faults: &Faults) -> bool {
         // SAFETY: the caller has run the body's check.
-        let rank = |key| unsafe { self.0.body().call((key,), faults) };
-        rank(a).compare_item(&rank(b)).is_lt()
+        let key_of = |key| unsafe { self.0.body().call((key,), faults) };
+        key_of(a).compare_item(&key_of(b)).is_lt()
     }
 
     #[inline]
@@ -202,7 +203,7 @@ impl<K: Item, O: Order<K>> Order<K> for Reversed<O> {
     unsafe fn write_key(&self, key: &K, bytes: &mut [u8], faults: &Faults) {
         // SAFETY: the caller has run the inner order's check.
         unsafe { self.0.write_key(key, bytes, faults) };
-        // Whole words, so that a number's key stays in one register.
+        // The bytes are inverted a word at a time, so that a number's key stays in one register.
         let (words, rest) = bytes.as_chunks_mut();
         words.iter_mut().for_each(|word| *word = (!u64::from_ne_bytes(*word)).to_ne_bytes());
         let (halves, rest) = rest.as_chunks_mut();

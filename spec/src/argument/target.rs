@@ -30,6 +30,7 @@ pub trait Target: Sized {
 }
 
 /// A target as backends see it: a reader and a writer of the same places.
+#[cfg_attr(not(feature = "port"), doc(hidden))]
 #[derive(Clone, Copy, Debug)]
 pub struct Slots<R, W> {
     /// Reads the items.

@@ -1,5 +1,5 @@
-//! Layer 5: the trait that a backend implements, the algorithms that compose most of it from a small
-//! core, and the reference backend.
+//! Layer 5: the trait that a backend implements, the algorithms that compose most of it from a
+//! small core, and the reference backend.
 
 pub mod composed;
 mod reference;
@@ -23,7 +23,8 @@ use crate::item::{Index, Number};
 use crate::memory::{HasMemory, Memory};
 use crate::seal::Seal;
 
-/// Bins of equal width, from `low` up to `high`. The range is finite, and holds at least one number.
+/// Bins of equal width, from `low` up to `high`. The range is finite, and holds at least one
+/// number.
 #[derive(Clone, Copy, Debug)]
 pub struct EvenBins<T> {
     /// The least sample of the first bin.
@@ -53,9 +54,9 @@ pub struct EvenBins<T> {
 /// A backend on the host calls `read`, `write` and `apply`. Any other asks for their `plan`. A
 /// method may answer [`Error::Unsupported`](crate::Error::Unsupported).
 ///
-/// The required methods are the core. The provided ones are [composed](crate::port::composed) from it, and are there to
-/// be overridden for speed. To carry a flag or a position, they may hand the core items and
-/// accumulators that are up to 16 bytes over their limits.
+/// The required methods are the core. The provided ones are [composed](crate::port::composed) from
+/// it, and are there to be overridden for speed. To carry a flag or a position, they may hand the
+/// core items and accumulators that are up to 16 bytes over their limits.
 ///
 /// # Safety
 ///
@@ -310,7 +311,8 @@ pub unsafe trait Backend: Sized + Send + Sync {
         unsafe { composed::top_k(self, keys, k, order, output) }
     }
 
-    /// Writes how many samples lie in each bin. `samples` may be empty, and its length fits in a `C`.
+    /// Writes how many samples lie in each bin. `samples` may be empty, and its length fits in a
+    /// `C`.
     unsafe fn run_histogram_even<T: Number, C: Index>(
         &self,
         samples: impl Reader<Output = T>,

@@ -93,7 +93,8 @@ impl<T: Item> Scratch<T> {
     ///
     /// # Safety
     ///
-    /// `values` and `order` are checked for the backend's memory, and there is a value for each item.
+    /// `values` and `order` are checked for the backend's memory, and there is a value for each
+    /// item.
     pub(crate) unsafe fn sort_pairs<V: Item>(
         &mut self,
         backend: &impl Backend,

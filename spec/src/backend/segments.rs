@@ -45,8 +45,8 @@ impl<I: Index, O: Reader<Output = I>> Segments<O> {
         self.longest
     }
 
-    /// One bit for each item, which is set if the item starts a segment. More bits follow those,
-    /// and mean nothing.
+    /// The head flags: one bit for each item, which is set if the item starts a segment. More bits
+    /// follow those, and are to be ignored.
     pub fn heads(&self, backend: &impl Backend) -> Result<PackedVec> {
         let (offsets, items, count) = (self.offsets, self.items, self.count());
         // A packed scatter may name no place twice, so each empty segment has one past the items.

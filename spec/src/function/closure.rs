@@ -18,7 +18,7 @@ use crate::item::Layout;
 use crate::memory::Memory;
 use crate::seal::Seal;
 
-/// What the native half of a function is called with.
+/// What the native code of a function is called with.
 #[allow(missing_docs, reason = "only the macro's output names the fields")]
 pub struct Frame<'a, P: Params, C> {
     pub params: P::Refs<'a>,
@@ -26,7 +26,8 @@ pub struct Frame<'a, P: Params, C> {
     pub host: Host<'a>,
 }
 
-/// Captures, and two closures of no size: the native half, and the one that describes it.
+/// The captures of a function, and two closures of no size. One runs it, and the other describes
+/// it.
 #[derive(Clone, Copy)]
 pub struct Closure<C, N, D> {
     captures: C,
@@ -34,7 +35,7 @@ pub struct Closure<C, N, D> {
     describe: D,
 }
 
-/// The promise that the two halves of a function agree.
+/// The promise that the native code and the tree of a function agree.
 ///
 /// It is an argument of [`func`], which could not itself be `unsafe`: the block around the call
 /// would take in the user's code too.
@@ -43,7 +44,7 @@ pub struct FromMacro(());
 impl FromMacro {
     /// # Safety
     ///
-    /// The function that gets this has a native half and a tree that mean the same, and that depend
+    /// The function that gets this has native code and a tree that mean the same, and that depend
     /// on nothing but its parameters and its captures.
     #[inline(always)]
     #[must_use]
@@ -110,7 +111,8 @@ struct Known {
 
 static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(RwLock::default);
 
-/// The function of a closure type. It is built once and leaked, which the size of the program bounds.
+/// The function of a closure type. It is built once and leaked, which the size of the program
+/// bounds.
 pub(crate) fn function_of(closure: TypeId, build: &dyn Fn() -> Function) -> &'static Function {
     let read = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
     if let Some(function) = read.by_closure.get(&closure) {

@@ -1,4 +1,7 @@
-//! What a function can fault on, and the ranges of integers that rule faults out.
+//! Works out whether a function can fault, since a call waits for the device only if it can.
+//!
+//! Interval analysis of its integers removes the checks that must pass. Those that depend only on
+//! captured values are settled on the host at each call.
 
 use std::ops::RangeInclusive;
 
@@ -6,14 +9,14 @@ use super::ir::{Op, Operand, Root, Step};
 use crate::function::plan::Capture;
 use crate::item::{Scalar, Type};
 
-/// The checks in a function that its code alone does not settle.
+/// The checks in a function that may fail, depending on its data or on its captures.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Hazards {
     on_data: bool,
     on_captures: Vec<Demand>,
 }
 
-/// An integer inside a captured value, whose bits must be in a range.
+/// A check that passes if an integer inside a captured value has its bits in a range.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Demand {
     capture: usize,

@@ -69,7 +69,7 @@ macro_rules! params {
 }
 for_tuples!(params);
 
-/// The two faces of a function: native code for the host, and a description for other backends.
+/// The two forms of a function: native code for the host, and a description for other backends.
 pub trait Body<P: Params, R: Layout>: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;

@@ -1,4 +1,4 @@
-//! What the native half of a function calls to index, divide, compare and call.
+//! What the native code of a function calls to index, divide, compare and call.
 
 #![allow(missing_docs, reason = "only the macro's output calls these methods")]
 

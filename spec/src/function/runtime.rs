@@ -1,6 +1,6 @@
 //! Everything that the output of `func!` and `derive(Element)` names.
 //!
-//! It is public only so that the macros can reach it. They keep a native half and its tree in
+//! It is public only so that the macros can reach it. They keep native code and its tree in
 //! step, so whatever could part the two is sealed or `unsafe`.
 
 pub use upsweep_macros::expand_func;

@@ -67,7 +67,7 @@ pub enum Pattern<'a> {
     Any(&'a [Pattern<'a>]),
 }
 
-/// Carries a type from a function's native half, where rustc infers it, to its tree.
+/// Carries a type from a function's native code, where rustc infers it, to its tree.
 pub struct Witness<T>(PhantomData<fn(T) -> T>);
 
 impl<T> Clone for Witness<T> {

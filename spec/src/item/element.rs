@@ -28,8 +28,8 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// Equality field by field, with IEEE rules for floats: the zeros are equal and NaN is not.
     fn equals(&self, other: &Self) -> bool;
 
-    /// Fills `key`, of `size_of::<Self>()` bytes, so that keys order as [`compare`](Self::compare)
-    /// orders their elements.
+    /// Fills `key`, of `size_of::<Self>()` bytes, with the element's radix key. Compared as byte
+    /// strings, radix keys are in the order that [`compare`](Self::compare) gives their elements.
     fn write_key(&self, key: &mut [u8]);
 }
 
@@ -80,11 +80,12 @@ macro_rules! floats {
             fn write_key(&self, key: &mut [u8]) {
                 const ZERO: $bits = 1 << (<$bits>::BITS - 1);
                 let bits = self.to_bits();
-                // That is `ZERO` minus or plus the magnitude, with no branch on the sign.
-                let rank = select_unpredictable(bits >= ZERO, bits.wrapping_neg(), bits | ZERO);
+                // The key is `ZERO` plus the magnitude, or minus it for a negative number, so
+                // the two zeros tie.
+                let radix_key = select_unpredictable(bits >= ZERO, bits.wrapping_neg(), bits | ZERO);
                 let is_nan = bits << 1 > Self::INFINITY.to_bits() << 1;
-                let rank = if is_nan { <$bits>::MAX } else { rank };
-                key.copy_from_slice(&rank.to_be_bytes());
+                let radix_key = if is_nan { <$bits>::MAX } else { radix_key };
+                key.copy_from_slice(&radix_key.to_be_bytes());
             }
         }
     )*};

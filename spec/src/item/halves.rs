@@ -2,7 +2,8 @@
 //!
 //! Rounding twice can break a tie the wrong way. `+`, `-`, `*`, `/` and `sqrt` are safe from that,
 //! as `f32` has over twice the digits. Casts and `mul_add` first round to odd: they cut digits off,
-//! and set the last bit if any was lost (Boldo and Melquiond). The second rounding is then right.
+//! and set the last bit if any was lost. The second rounding is then right (Boldo and
+//! Melquiond, "When double rounding is odd").
 
 use half::{bf16, f16};
 

@@ -1,4 +1,5 @@
-//! The native meaning of each numeric [`Op`](crate::func::ir::Op), where [`Number`] does not give it.
+//! The native meaning of each numeric [`Op`](crate::func::ir::Op), where [`Number`] does not give
+//! it.
 //!
 //! These are supertraits of the public ones, so that `T: Number` is all that generic code needs.
 

@@ -1,4 +1,5 @@
-//! The lower seam: a device that compiles C++ and runs warps gets every kernel.
+//! The interface to a GPU. A device that compiles C++ and runs warps can implement [`Driver`], and
+//! then has every kernel.
 
 use std::borrow::Cow;
 use std::ptr::NonNull;

@@ -1,4 +1,4 @@
-//! Borrowed stretches of a vector.
+//! Borrowed parts of a vector.
 
 use std::fmt;
 use std::marker::PhantomData;

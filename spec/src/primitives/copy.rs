@@ -39,8 +39,8 @@ pub trait CopyOps: Backend {
         collected::<S::Item, _>(self.memory(), |output| self.copy(input, output))
     }
 
-    /// The item of `input` at each of `indices`. An index out of range is an error. To gather inside
-    /// another primitive, use [`Source::gather`].
+    /// The item of `input` at each of `indices`. An index out of range is an error. To gather
+    /// inside another primitive, use [`Source::gather`].
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};

@@ -12,7 +12,8 @@ use crate::item::math::Cast;
 use crate::item::{Index, Number};
 use crate::memory::DeviceVec;
 
-/// The most bins of a histogram of samples. One more number, which stands for outliers, fits a `u32`.
+/// The most bins of a histogram of samples. One more number, which stands for outliers, fits a
+/// `u32`.
 const MAX_BINS: usize = u32::MAX as usize;
 
 /// Counting the samples in each of some intervals.

@@ -13,13 +13,15 @@
 //! - The item type is the accumulator type, so to widen, map first. The one exception is `Add` on
 //!   `f16` or `bf16`, which adds in `f32` and rounds each result once.
 //! - Integer results are those of a sequential loop.
-//! - Items that hold a float are combined as a tree, by any operator: in an input of `n` items, none
-//!   passes through more than `128 + 4 * log2(n)` applications on its way to a result. So a sum is
-//!   within `(64 + 2 * log2(n)) * EPSILON` of the exact one, times the sum of its terms' magnitudes.
+//! - Items that hold a float are combined as a tree, by any operator: in an input of `n` items,
+//!   none passes through more than `128 + 4 * log2(n)` applications on its way to a result. So a
+//!   sum is within `(64 + 2 * log2(n)) * EPSILON` of the exact one, times the sum of its terms'
+//!   magnitudes.
 //! - The tree depends on the indices alone, so a device gives the same bits on every run, whatever
 //!   the timing, the addresses or the number of threads.
-//! - Each result of a float scan has a tree of its own. So the scan need not be monotone, even if no
-//!   item is negative, and an item of zero may change it. To search one, scan fixed-point integers.
+//! - Each result of a float scan has a tree of its own. So the scan need not be monotone, even if
+//!   no item is negative, and an item of zero may change it. To search one, scan fixed-point
+//!   integers.
 //! - Safe Rust cannot make a backend go out of bounds, read uninitialised memory, race, or alias an
 //!   input with an output. In-place forms are calls of their own.
 //! - Bad input is an [`Error`](crate::Error) from the call that was given it. Nothing panics, and
@@ -27,7 +29,7 @@
 //! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
 //!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
 //!   `top_k` waits too, and so may any call that a backend leaves to its
-//!   [composed](crate::port::composed) form.
+//!   [composed form](crate::port::composed).
 
 mod argsort;
 pub(crate) mod clause;

@@ -24,6 +24,15 @@ pub trait PackOps: Backend {
 
     /// [`pack`](Self::pack) into a vector, which keeps its alphabet and is resized to fit. Returns
     /// how many symbols there are.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut packed = dev.packed_zeros(0, 4)?;
+    /// assert_eq!(dev.pack_into(Counting::new(1u32, 3), &mut packed)?, 3);
+    /// assert_eq!(packed.to_bytes()?, [0b01_10_11_00]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
     fn pack_into(&self, symbols: impl Source<Item = u32>, output: &mut PackedVec) -> Result<usize> {
         self.copy(symbols, output)
     }

@@ -75,7 +75,8 @@ pub trait ReduceByKeyOps: Backend {
         })
     }
 
-    /// [`reduce_by_key_with`](Self::reduce_by_key_with) into sinks. Returns how many runs there are.
+    /// [`reduce_by_key_with`](Self::reduce_by_key_with) into sinks. Returns how many runs there
+    /// are.
     fn reduce_by_key_with_into<K: Source, V: Source>(
         &self,
         keys: K,

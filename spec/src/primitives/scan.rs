@@ -8,8 +8,8 @@ use crate::error::Result;
 
 /// Running totals. The `_into` forms return how many items there are.
 ///
-/// A scan of floats rounds each total by itself, so it [need not be monotone](super) and is no input
-/// for a search.
+/// A scan of floats rounds each total by itself, so it [need not be monotone](super) and is no
+/// input for a search.
 pub trait ScanOps: Backend {
     /// Item `i` of the result combines items `0..=i` of `input`.
     ///

@@ -11,8 +11,8 @@ use crate::memory::DeviceVec;
 
 /// One item for each run of keys. The `_into` forms return how many runs there are.
 ///
-/// Runs are those of [`ReduceByKeyOps`], so sort first to drop every repeat. In the `_with` forms, a
-/// run goes on for as long as `equality` holds between each key and the next.
+/// Runs are those of [`ReduceByKeyOps`], so sort first to drop every repeat. In the `_with` forms,
+/// a run goes on for as long as `equality` holds between each key and the next.
 pub trait UniqueOps: Backend {
     /// The first key of each run.
     ///

@@ -88,7 +88,8 @@ impl Operation {
         Some((Self { owner, name }, plain.is_some()))
     }
 
-    /// The operation that a binary operator, a method or an associated function gives the result of.
+    /// The operation that a binary operator, a method or an associated function gives the result
+    /// of.
     pub(super) fn of_expr(expr: &Expr) -> Option<Self> {
         let name = match expr {
             Expr::Binary(binary) => {

@@ -74,9 +74,9 @@ impl Translator {
         if may_be_raw && self.names.declared > number {
             self.raw.insert(number, position);
         }
-        let ties = self.ties();
+        let inferences = self.inferences();
         Ok(Code {
-            native: at!(span=> let #pattern: #ty = #value; #ties),
+            native: at!(span=> let #pattern: #ty = #value; #inferences),
             tree: at!(span=> __upsweep::Node::Let(#tree, &#value_tree)),
         })
     }
@@ -112,7 +112,7 @@ impl Translator {
         }
         let Code { native: pattern, tree: pattern_tree } =
             self.pattern(&arm.pat, Binding::Owned)?;
-        let ties = self.ties();
+        let inferences = self.inferences();
         let (guard, guard_tree) = match &arm.guard {
             Some((_, guard)) => {
                 let Code { native, tree } = self.expr(guard)?;
@@ -122,7 +122,7 @@ impl Translator {
         };
         let Code { native: body, tree: body_tree } = self.expr(&arm.body)?;
         Ok(Code {
-            native: at!(span=> #pattern #guard => { #ties #body }),
+            native: at!(span=> #pattern #guard => { #inferences #body }),
             tree: at! {span=>
                 __upsweep::Arm { pattern: #pattern_tree, guard: #guard_tree, body: #body_tree }
             },

@@ -23,7 +23,8 @@ pub(super) fn signed_literal(expr: &Expr) -> Option<(bool, &Lit)> {
 }
 
 impl Translator {
-    /// An expression that both halves can evaluate, and whose value is built into the code.
+    /// An expression that the native code and the tree can both evaluate, and whose value is built
+    /// into the code.
     pub(super) fn constant(&mut self, span: Span, value: &TokenStream) -> Code {
         let witness = self.witness();
         Code {

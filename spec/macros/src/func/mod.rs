@@ -1,7 +1,8 @@
 //! `func!`: turns a closure into native code and a syntax tree of plain data.
 //!
-//! The macro infers no types. Where the tree needs one, both halves share a zero-sized witness:
-//! the native half passes a value through it, rustc infers it, and the tree reads it.
+//! The macro infers no types. Where the tree needs one, the native code and the tree share a
+//! zero-sized witness: the native code passes a value through it, rustc infers it, and the tree
+//! reads it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -47,7 +48,7 @@ impl Parse for Input {
     }
 }
 
-/// One piece of the user's code, twice over.
+/// One piece of the user's code, in both of its forms.
 struct Code {
     /// Rust that runs it.
     native: TokenStream,
@@ -55,7 +56,7 @@ struct Code {
     tree: TokenStream,
 }
 
-/// The native halves and the trees of `codes`.
+/// The native code and the trees of `codes`.
 fn unzip(codes: impl IntoIterator<Item = Code>) -> (Vec<TokenStream>, Vec<TokenStream>) {
     codes.into_iter().map(|code| (code.native, code.tree)).unzip()
 }
@@ -84,7 +85,7 @@ fn bare(mut expr: &Expr) -> &Expr {
 struct Translator {
     names: Names,
     witnesses: usize,
-    ties: TokenStream,
+    inferences: TokenStream,
     /// How many `let` statements have been met, which is the position of the next.
     lets: usize,
     /// For each variable that is [raw](nan), the position of its `let`.
@@ -134,7 +135,7 @@ fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> 
         patterns.push(translator.pattern(pattern, Binding::Borrowed)?);
     }
     let (patterns, pattern_trees) = unzip(patterns);
-    let ties = translator.ties();
+    let inferences = translator.inferences();
     let result = match &closure.output {
         ReturnType::Type(_, ty) => by_value(ty)?,
         ReturnType::Default => at!(span=> _),
@@ -149,7 +150,7 @@ fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> 
         use #root::func::runtime as __upsweep;
         #(let #witnesses = __upsweep::Witness::new();)*
         __upsweep::func(
-            // SAFETY: both halves are translated from one closure.
+            // SAFETY: the native code and the tree are translated from one closure.
             unsafe { __upsweep::FromMacro::new() },
             __upsweep::Witness::<((#(#types,)*), #result)>::new(),
             #captures,
@@ -158,7 +159,7 @@ fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> 
                 let #capture_names = frame.captures;
                 let host = frame.host;
                 #(let #patterns = *#params;)*
-                #ties
+                #inferences
                 #native
             },
             move |lowering| lowering.run(&[#(#pattern_trees),*], &#tree),

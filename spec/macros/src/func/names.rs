@@ -12,7 +12,7 @@ pub(super) struct Variable {
     name: Ident,
     pub(super) number: usize,
     pub(super) mutable: bool,
-    /// Whether the native half holds a reference to it.
+    /// Whether the native code holds a reference to it.
     borrowed: bool,
 }
 

@@ -57,7 +57,8 @@ impl Translator {
         self.is_raw(expr) || matches!(signed_literal(expr), Some((_, Lit::Float(_))))
     }
 
-    /// Notes that `target`, a place or a tuple of them, is assigned a value whose bits must be kept.
+    /// Notes that `target`, a place or a tuple of them, is assigned a value whose bits must be
+    /// kept.
     pub(super) fn keep_exact(&mut self, target: &Expr) {
         match bare(target) {
             Expr::Tuple(targets) => targets.elems.iter().for_each(|each| self.keep_exact(each)),

@@ -10,7 +10,7 @@ use super::names::is_capitalised;
 use super::{Code, Translator, private, refuse, unzip};
 use crate::field_key;
 
-/// How the native half holds a variable that is not `mut`.
+/// How the native code holds a variable that is not `mut`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Binding {
     Owned,
@@ -103,16 +103,17 @@ impl Translator {
         Ok(Code { native: at!(span=> #by_ref #mutability #ident @ #inner), tree })
     }
 
-    /// A name for a whole struct in a pattern, and the witness that `ties` will tie to its type.
+    /// A name for a whole struct in a pattern, and a witness that takes its type in `inferences`.
     fn whole(&mut self) -> (Ident, Ident) {
         let (whole, witness) = (private("whole", self.witnesses), self.witness());
-        self.ties.extend(at!(whole.span()=> #witness.tag_ref(#whole);));
+        self.inferences.extend(at!(whole.span()=> #witness.tag_ref(#whole);));
         (whole, witness)
     }
 
-    /// The statements that must follow the patterns translated since the last call.
-    pub(super) fn ties(&mut self) -> TokenStream {
-        std::mem::take(&mut self.ties)
+    /// The statements from which rustc infers the types of the struct patterns that were translated
+    /// since the last call. They must come straight after those patterns.
+    pub(super) fn inferences(&mut self) -> TokenStream {
+        std::mem::take(&mut self.inferences)
     }
 
     fn patterns<'a>(

@@ -1,4 +1,4 @@
-//! Names, fields, indexing and assignment. The native half of each is a place, so nothing is
+//! Names, fields, indexing and assignment. The native code of each is a place, so nothing is
 //! copied on the way to the part that is used.
 
 use proc_macro2::{Span, TokenStream};

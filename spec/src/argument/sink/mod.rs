@@ -15,6 +15,7 @@ mod discard;
 mod map;
 mod unzip;
 
+#[cfg_attr(not(feature = "port"), doc(hidden))]
 pub use column::ColumnWriter;
 pub use discard::Discard;
 pub use map::Mapped;
@@ -75,6 +76,7 @@ pub trait Sink<T: Item>: Sized {
 }
 
 /// A sink as backends see it: native code for the host, and a description for other devices.
+#[cfg_attr(not(feature = "port"), doc(hidden))]
 pub trait Writer<T: Item>: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;
@@ -85,11 +87,9 @@ pub trait Writer<T: Item>: Copy + Send + Sync {
     ///
     /// The sink is in a host memory, `index` is below the length that the backend was given, and
     /// no other thread is using that index.
-    #[cfg_attr(not(feature = "port"), doc(hidden))]
     unsafe fn write(&self, index: usize, item: &T, faults: &Faults);
 
     /// Describes the sink.
-    #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn plan(&self) -> SinkPlan;
 }
 
@@ -154,7 +154,7 @@ pub(crate) unsafe fn write_counted<T: Item, K: Sink<T>>(
     Ok(count)
 }
 
-/// How many items a sink can take, and the bytes that it allocates for each.
+/// How many items a sink can take, and how many bytes it allocates for each.
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
     items: usize,
@@ -167,7 +167,11 @@ impl Room {
     }
 }
 
-/// Calls `attempt` with a capacity for each sink, until the counts that it returns fit them.
+/// Calls `attempt` with a capacity for each sink, and returns the counts that it finds.
+///
+/// The first capacities are the worst case, as far as a budget allows. If a count is over its
+/// capacity, a second attempt gets the exact counts. If the worst case does not fit in memory, the
+/// first attempt only counts.
 pub(crate) fn until_it_fits<const N: usize>(
     rooms: [Room; N],
     most: usize,

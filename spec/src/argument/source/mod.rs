@@ -13,13 +13,13 @@ use crate::item::limits::check_items;
 use crate::memory::Memory;
 use crate::seal::Seal;
 
+mod captured;
 mod column;
 mod constant;
 mod counting;
 mod gather;
 mod map;
 mod rev;
-mod table;
 mod window;
 mod zip;
 
@@ -31,8 +31,8 @@ pub use rev::Rev;
 pub use window::Window;
 pub use zip::Zip;
 
-/// An input of a primitive: `&DeviceVec`, a [`Slice`](crate::Slice), [`Constant`], [`Counting`], `&PackedVec`,
-/// a tuple of sources of one length, or what the methods here make of any of them.
+/// An input of a primitive: `&DeviceVec`, a [`Slice`](crate::Slice), [`Constant`], [`Counting`],
+/// `&PackedVec`, a tuple of sources of one length, or what the methods here make of any of them.
 ///
 /// Building a source never fails. What is wrong with it is an error from the call that reads it.
 ///
@@ -112,6 +112,7 @@ pub trait Source: Copy {
     message = "`{Self}` is not a source",
     note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
 )]
+#[cfg_attr(not(feature = "port"), doc(hidden))]
 pub trait Reader: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;
@@ -120,11 +121,9 @@ pub trait Reader: Copy + Send + Sync {
     type Output: Item;
 
     /// How many items it has.
-    #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn length(&self) -> usize;
 
     /// Refuses a source that is malformed, or that reads from another memory.
-    #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()>;
 
     /// Finds an item on the host.
@@ -132,11 +131,9 @@ pub trait Reader: Copy + Send + Sync {
     /// # Safety
     ///
     /// `check` has passed for a host memory, and `index` is below the length.
-    #[cfg_attr(not(feature = "port"), doc(hidden))]
     unsafe fn read(&self, index: usize, faults: &Faults) -> Self::Output;
 
     /// Describes the source.
-    #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn plan(&self) -> SourcePlan;
 }
 
@@ -146,6 +143,7 @@ impl<R: Reader> Source for R {
     type Item = R::Output;
     type Reader = Self;
 
+    #[doc(hidden)]
     #[inline]
     fn reader(self) -> Self {
         self

@@ -33,7 +33,8 @@ pub(super) fn bound_in<K: Item, I: Index>(
     upper: bool,
 ) -> Func<(K,), I, impl Body<(K,), I>> {
     let (less, steps) = (less_of(order), usize::BITS - sorted.length().leading_zeros());
-    // The answer is one of `choices` from `low` on. Every key takes the same steps.
+    // The bound is one of the `choices` numbers from `low` on. Every key takes the same number of
+    // steps, so the lanes of a warp never diverge.
     func!(|key: K| {
         let (mut low, mut choices) = (0usize, sorted.len() + 1);
         for _ in 0..steps {

@@ -6,7 +6,7 @@ use crate::argument::{BitOr, Constant, Discard, Equality};
 use crate::backend::Backend;
 use crate::error::Result;
 
-/// Reduces runs of values that mean nothing, and keeps the keys.
+/// Reduces a constant by key, and discards the totals.
 ///
 /// # Safety
 ///

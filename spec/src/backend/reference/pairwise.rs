@@ -1,4 +1,6 @@
-//! Pairwise summation. A loop from left to right would stop adding `f32` ones at 2^24.
+//! Pairwise summation (Higham, "The accuracy of floating point summation").
+//!
+//! A loop from left to right would stop adding `f32` ones at 2^24.
 
 /// A running total, in which each of `n` items passes through at most `2 * log2(n)` operations.
 pub(super) struct Total<T, F> {

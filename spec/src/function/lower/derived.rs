@@ -143,7 +143,7 @@ impl Lowering {
         b: &Operand,
     ) -> Operand {
         let Some(order) = orders.get(at) else { return Operand::integer(BOOL, 0) };
-        let (less, differ) = self.rank(order, slot, &a.clone().part(at), &b.clone().part(at));
+        let (less, differ) = self.compare(order, slot, &a.clone().part(at), &b.clone().part(at));
         let slot = slot + order_helpers(order).len();
         let rest = |this: &mut Self| Some(this.less_by_fields(orders, at + 1, slot, a, b));
         self.branch(differ, &|_| Some(less.clone()), &rest).expect("both sides have a value")
@@ -154,7 +154,7 @@ impl Lowering {
         let (counter, index) = self.new_local(USIZE);
         let (body, _) = self.nested(&|this| {
             let [a, b] = [a, b].map(|array| array.clone().element(index.clone()));
-            let (less, differ) = this.rank(&OrderPlan::Ascending, 0, &a, &b);
+            let (less, differ) = this.compare(&OrderPlan::Ascending, 0, &a, &b);
             let decide = vec![Statement::Assign(result.clone(), less), Statement::Break(counter)];
             this.emit(Statement::If(differ, decide, Vec::new()));
             None
@@ -166,7 +166,7 @@ impl Lowering {
     }
 
     /// Whether `a` goes before `b`, and whether either goes before the other.
-    fn rank(
+    fn compare(
         &mut self,
         plan: &OrderPlan,
         slot: usize,

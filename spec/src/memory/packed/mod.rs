@@ -13,7 +13,8 @@ pub use format::{padded_bytes, symbol_bits};
 
 /// Packed symbols, in the format of [`PackedVec`](crate::PackedVec).
 ///
-/// The bytes start an allocation, and zeros pad them to [`padded_bytes`](crate::packed::padded_bytes).
+/// The bytes start an allocation, and zeros pad them to
+/// [`padded_bytes`](crate::packed::padded_bytes).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symbols {
     /// Where the first byte is.

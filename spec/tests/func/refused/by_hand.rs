@@ -1,4 +1,4 @@
-//! Only `func!` can vouch that the two halves of a function agree.
+//! Only `func!` can vouch that the native code and the tree of a function agree.
 
 use upsweep_spec::func::runtime::{FromMacro, Node, Witness, func};
 

@@ -53,7 +53,7 @@ impl Body<(u8,), Mine> for u64 {
     fn plan(&self) -> FuncPlan { todo!() }
 }
 
-// Each of these would let the native half of a function differ from its description.
+// Each of these would let the native code of a function differ from its description.
 impl Cast for Mine {
     fn cast<U: Number>(_: Self) -> U { todo!() }
 }

@@ -16,9 +16,9 @@ use crate::seal::Seal;
 
 /// A captured source.
 #[derive(Clone, Copy)]
-pub struct Table<R>(R);
+pub struct CapturedSource<R>(R);
 
-impl<R: Reader> Captured for Table<R> {
+impl<R: Reader> Captured for CapturedSource<R> {
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         checked(self.0, memory).map(drop)
     }
@@ -39,9 +39,9 @@ pub enum AsUniqueVector {}
 
 #[diagnostic::do_not_recommend]
 impl<S: Source> Lookup<'_, AsSource> for S {
-    type Kept = Table<S::Reader>;
+    type Kept = CapturedSource<S::Reader>;
     fn capture(&self) -> Self::Kept {
-        Table(self.reader())
+        CapturedSource(self.reader())
     }
 }
 
@@ -50,9 +50,9 @@ impl<'a, V: 'a> Lookup<'a, AsVector> for V
 where
     &'a V: Source,
 {
-    type Kept = Table<<&'a V as Source>::Reader>;
+    type Kept = CapturedSource<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
-        Table(self.reader())
+        CapturedSource(self.reader())
     }
 }
 
@@ -61,9 +61,9 @@ impl<'a, V: 'a> Lookup<'a, AsUniqueVector> for &mut V
 where
     &'a V: Source,
 {
-    type Kept = Table<<&'a V as Source>::Reader>;
+    type Kept = CapturedSource<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
-        Table(Source::reader(&**self))
+        CapturedSource(Source::reader(&**self))
     }
 }
 
@@ -79,7 +79,7 @@ impl<T> Deref for Fetched<T> {
     }
 }
 
-impl<R: Reader> Indexed for Table<R> {
+impl<R: Reader> Indexed for CapturedSource<R> {
     const SEAL: Seal = Seal;
 
     type Place<'a>
