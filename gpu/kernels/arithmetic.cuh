@@ -165,7 +165,7 @@ DEVICE T clamp(T a, T low, T high) {
 
 template <class T>
 DEVICE T divisor(const Faults& faults, T b) {
-    if (b == 0) faults.raise(Fault::DivisionByZero);
+    if (b == 0) faults.raise(FAULT_DIVISION_BY_ZERO);
     return b == 0 ? T(1) : b;
 }
 

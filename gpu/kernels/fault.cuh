@@ -1,23 +1,27 @@
-// How a kernel tells the host that the data is at fault.
+// How a kernel tells the host that its data is at fault, as when an index is out of range.
 #pragma once
-#include "port.cuh"
+#include "constants.cuh"
 
-enum class Fault : u64 { DivisionByZero = 1, Index = 2, Symbol = 3 };
-
-// Keeps the first fault of one call. Whatever raises one goes on with a zero, or skips its write.
+// Records the first fault of one call. A kernel cannot stop midway, so the code that raises a fault
+// carries on with a zero, or skips its write.
 struct Faults {
-    u32* raised;  // Device memory, so that a million faults cost one write to the host.
-    u64* report;  // Mapped memory: the kind, the offending number and its limit.
+    // Whether a fault has been raised. It is in device memory, so that a million faults cost only
+    // one write to the host.
+    u32* raised;
+    // Three words of mapped host memory: the kind, the offending number and its limit.
+    u64* report;
 
-    DEVICE void raise(Fault kind, u64 number = 0, u64 limit = 0) const {
+    // `kind` is one of the FAULT_ constants.
+    DEVICE void raise(u32 kind, u64 number = 0, u64 limit = 0) const {
         if (load_relaxed(raised) != 0 || atomic_exchange(raised, 1u) != 0) return;
-        report[0] = u64(kind);
+        report[0] = kind;
         report[1] = number;
         report[2] = limit;
     }
 
+    // Returns whether the index is below `len`, and raises a fault if it is not.
     DEVICE bool in_range(u64 index, u64 len) const {
-        if (index >= len) raise(Fault::Index, index, len);
+        if (index >= len) raise(FAULT_INDEX, index, len);
         return index < len;
     }
 };

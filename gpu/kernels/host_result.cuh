@@ -1,16 +1,16 @@
-// How a kernel gives the host a value.
-// Preamble: RESULT_BYTES, the size that the host expects.
+// How a kernel returns a value to the host.
 #pragma once
 #include "item.cuh"
 
-// Zeroed mapped memory. Each word gets 32 bits of the value under a set bit, so the host can take
-// the value as soon as it is all there, and need not wait for the launch to end.
+// A place in zeroed, mapped host memory for one value. Each word holds 32 bits of the value in its
+// low half and a one in its high half. The host can therefore poll until every word has arrived,
+// and need not wait for the launch to end.
+template <class T>
 struct HostResult {
     u64* words;
 
-    template <class T>
+    // One thread of the launch calls this, once.
     DEVICE void write(const T& value) const {
-        static_assert(sizeof(T) == RESULT_BYTES);
         Payload<T> payload(value);
         UNROLL
         for (u32 i = 0; i < payload.WORDS; i++) {

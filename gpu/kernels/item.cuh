@@ -1,5 +1,6 @@
 // The C++ form of items, and the few template tools that kernels need without a standard library.
 #pragma once
+#include "constants.cuh"
 #include "half.cuh"
 #include "port.cuh"
 
@@ -11,6 +12,11 @@ template <class T>
 constexpr bool IS_FLOAT = SAME<T, f16> || SAME<T, bf16> || SAME<T, f32> || SAME<T, f64>;
 template <class T>
 constexpr bool IS_SIGNED = SAME<T, i8> || SAME<T, i16> || SAME<T, i32> || SAME<T, i64>;
+
+template <class T>
+constexpr bool IS_POINTER = false;
+template <class T>
+constexpr bool IS_POINTER<T*> = true;
 
 template <bool FIRST, class A, class B>
 struct Choice {

@@ -2,10 +2,11 @@
 // never copied just to be looked at. Those that are sinks too have `put(faults, i, item)`.
 #pragma once
 #include "argument.cuh"
+#include "thread/bytes.cuh"
 
-// An item too large to hold many of in registers. The host's `WIDE_BYTES` is the same number.
+// Whether an item is too large for a thread to hold many of in registers.
 template <class T>
-constexpr bool IS_WIDE = sizeof(T) >= 64;
+constexpr bool IS_WIDE = sizeof(T) >= WIDE_BYTES;
 
 template <class T>
 DEVICE const T& declared() {
@@ -14,12 +15,32 @@ DEVICE const T& declared() {
 template <class Source>
 using ItemOf = Plain<decltype(declared<Source>().at(declared<Faults>(), 0))>;
 
-// The first item is aligned to ALIGN.
+// One vector, in global or shared memory. Its first item is aligned to ALIGN.
 template <class T, u32 ALIGN = alignof(T)>
 struct Column {
     T* items;
     DEVICE const T& at(const Faults&, u64 i) const { return items[i]; }
     DEVICE void put(const Faults&, u64 i, const T& item) const { items[i] = item; }
+
+    // The alignment that every item has.
+    static constexpr u32 ITEM_ALIGN = access_bytes(sizeof(T), ALIGN);
+
+    // `get` and `set` move an item with accesses of ITEM_ALIGN bytes, however its fields are
+    // aligned. They take any type of index, since a narrow one saves registers.
+    template <class Index>
+    DEVICE T get(Index i) const {
+        alignas(ITEM_ALIGN) T item;
+        move_wide<sizeof(T), ALIGN>(&item, items + i);
+        return item;
+    }
+    template <class Index>
+    DEVICE void set(Index i, const T& item) const {
+        alignas(ITEM_ALIGN) T aligned = item;
+        move_wide<sizeof(T), ALIGN>(items + i, &aligned);
+    }
+
+    // The column that starts at item `start` of this one.
+    DEVICE Column<T, ITEM_ALIGN> from(i64 start) const { return {items + start}; }
 };
 
 template <class Value>
@@ -50,7 +71,7 @@ struct Packed {
     }
 
     DEVICE bool admits(const Faults& faults, u32 symbol) const {
-        if (symbol >= alphabet) faults.raise(Fault::Symbol, symbol, alphabet);
+        if (symbol >= alphabet) faults.raise(FAULT_SYMBOL, symbol, alphabet);
         return symbol < alphabet;
     }
 
@@ -80,7 +101,7 @@ struct Map {
 template <class, class... Parts>
 struct ZipOf;
 template <u32... I, class... Parts>
-struct ZipOf<Indices<I...>, Parts...> {
+struct alignas(8) ZipOf<Indices<I...>, Parts...> {
     Record<Parts...> parts;
     DEVICE auto at(const Faults& faults, u64 i) const {
         return record(field<I>(parts).at(faults, i)...);
@@ -88,6 +109,20 @@ struct ZipOf<Indices<I...>, Parts...> {
     template <class T>
     DEVICE void put(const Faults& faults, u64 i, const T& item) const {
         (field<I>(parts).put(faults, i, field<I>(item)), ...);
+    }
+
+    // A zip of columns is a table, and has their `get`, `set` and `from`.
+    template <class Index>
+    DEVICE auto get(Index i) const {
+        return record(field<I>(parts).get(i)...);
+    }
+    template <class Index, class T>
+    DEVICE void set(Index i, const T& item) const {
+        (field<I>(parts).set(i, field<I>(item)), ...);
+    }
+    DEVICE auto from(i64 start) const {
+        using Shifted = ZipOf<Indices<I...>, decltype(field<I>(parts).from(start))...>;
+        return Shifted{record(field<I>(parts).from(start)...)};
     }
 };
 template <class... Parts>

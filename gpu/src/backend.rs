@@ -10,13 +10,9 @@ use upsweep_spec::source::Reader;
 use upsweep_spec::target::Slots;
 use upsweep_spec::{Backend, Equality, Func, Index, Item, Memory, Operator, Order, Result};
 
-use crate::Gpu;
 use crate::call::Call;
+use crate::gpu::Gpu;
 use crate::primitives::{self, Input, Test};
-
-fn input<R: Reader>(reader: R) -> Input {
-    Input { plan: reader.plan(), ty: R::Output::ITEM_TYPE, len: reader.length() }
-}
 
 // SAFETY: each primitive writes its whole result and nothing else, given checked arguments, which
 // is what the callers of these methods promise.
@@ -27,7 +23,7 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_copy<R: Reader>(&self, items: R, output: impl Writer<R::Output>) -> Result<()> {
-        unsafe { primitives::copy(Call::new(self), &input(items), &output.plan()) }
+        unsafe { primitives::copy(Call::new(self), &Input::of(items), &output.plan()) }
     }
 
     unsafe fn run_scatter<R: Reader>(
@@ -37,7 +33,7 @@ unsafe impl Backend for Gpu {
         output: impl Writer<R::Output>,
         len: usize,
     ) -> Result<()> {
-        let (items, indices) = (input(items), indices.plan());
+        let (items, indices) = (Input::of(items), indices.plan());
         unsafe { primitives::scatter(Call::new(self), &items, &indices, &output.plan(), len) }
     }
 
@@ -49,7 +45,7 @@ unsafe impl Backend for Gpu {
     ) -> Result<R::Output> {
         let mut call = Call::new(self);
         unsafe {
-            primitives::reduce(&mut call, &input(items), &Value::of(&init), &operator.plan())?;
+            primitives::reduce(&mut call, &Input::of(items), &Value::of(&init), &operator.plan())?;
             Ok(Item::read_bytes(&call.finish_with_bytes()?))
         }
     }
@@ -61,7 +57,7 @@ unsafe impl Backend for Gpu {
         operator: impl Operator<R::Output>,
         output: impl Writer<R::Output>,
     ) -> Result<()> {
-        let (items, init) = (input(items), init.as_ref().map(Value::of));
+        let (items, init) = (Input::of(items), init.as_ref().map(Value::of));
         unsafe {
             primitives::scan(
                 Call::new(self),
@@ -85,7 +81,7 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::reduce_by_key(
                 Call::new(self),
-                [&input(keys), &input(values)],
+                [&Input::of(keys), &Input::of(values)],
                 equality.plan().as_ref(),
                 &operator.plan(),
                 [&output.0.plan(), &output.1.plan()],
@@ -101,7 +97,7 @@ unsafe impl Backend for Gpu {
         output: impl Writer<R::Output>,
         capacity: usize,
     ) -> Result<usize> {
-        let (items, keep) = (input(items), keep.body().plan());
+        let (items, keep) = (Input::of(items), keep.body().plan());
         let test = Test::Accepted(&keep);
         unsafe { primitives::select(Call::new(self), &items, test, &output.plan(), capacity) }
     }
@@ -112,12 +108,12 @@ unsafe impl Backend for Gpu {
         values: Slots<impl Reader<Output = V>, impl Writer<V>>,
         order: impl Order<K>,
     ) -> Result<()> {
-        let (keys, values) = (input(keys.reader), values.columns());
+        let (keys, values) = (Input::of(keys.reader), values.columns());
         unsafe { primitives::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
     unsafe fn run_pack(&self, symbols: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
-        unsafe { primitives::pack(Call::new(self), &input(symbols), output) }
+        unsafe { primitives::pack(Call::new(self), &Input::of(symbols), output) }
     }
 
     unsafe fn run_partition<R: Reader>(
@@ -129,7 +125,7 @@ unsafe impl Backend for Gpu {
     ) -> Result<usize> {
         let (plan, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
         unsafe {
-            primitives::partition(Call::new(self), &input(items), &plan, sinks, capacities)?
+            primitives::partition(Call::new(self), &Input::of(items), &plan, sinks, capacities)?
                 .map_or_else(|| composed::partition(self, items, keep, output, capacities), Ok)
         }
     }
@@ -141,7 +137,7 @@ unsafe impl Backend for Gpu {
         output: impl Writer<usize>,
         capacity: usize,
     ) -> Result<usize> {
-        let (items, keep) = (input(items), keep.body().plan());
+        let (items, keep) = (Input::of(items), keep.body().plan());
         unsafe { primitives::positions(Call::new(self), &items, &keep, &output.plan(), capacity) }
     }
 
@@ -152,7 +148,7 @@ unsafe impl Backend for Gpu {
         output: impl Writer<R::Output>,
         capacity: usize,
     ) -> Result<usize> {
-        let (items, equality) = (input(items), equality.plan());
+        let (items, equality) = (Input::of(items), equality.plan());
         let test = Test::Heads(equality.as_ref());
         unsafe { primitives::select(Call::new(self), &items, test, &output.plan(), capacity) }
     }
@@ -169,7 +165,7 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::scan_by_key(
                 Call::new(self),
-                [&input(keys), &input(values)],
+                [&Input::of(keys), &Input::of(values)],
                 equality.plan().as_ref(),
                 init.as_ref().map(Value::of).as_ref(),
                 &operator.plan(),
@@ -184,7 +180,7 @@ unsafe impl Backend for Gpu {
         order: impl Order<K::Output>,
     ) -> Result<usize> {
         unsafe {
-            primitives::min_index(Call::new(self), &input(keys), &less_of(order).body().plan())?
+            primitives::min_index(Call::new(self), &Input::of(keys), &less_of(order).body().plan())?
                 .map_or_else(|| composed::min_index(self, keys, order), Ok)
         }
     }
@@ -197,7 +193,7 @@ unsafe impl Backend for Gpu {
         upper: bool,
         output: impl Writer<I>,
     ) -> Result<()> {
-        let (inputs, less) = ([&input(sorted), &input(keys)], less_of(order).body().plan());
+        let (inputs, less) = ([&Input::of(sorted), &Input::of(keys)], less_of(order).body().plan());
         unsafe {
             primitives::search(Call::new(self), inputs, &less, upper, (&output.plan(), I::TYPE))
         }
@@ -213,8 +209,8 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::merge(
                 Call::new(self),
-                [&input(keys.0), &input(keys.1)],
-                [&input(values.0), &input(values.1)],
+                [&Input::of(keys.0), &Input::of(keys.1)],
+                [&Input::of(values.0), &Input::of(values.1)],
                 &less_of(order).body().plan(),
                 [&output.0.plan(), &output.1.plan()],
             )?
@@ -232,7 +228,7 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::scatter_reduce(
                 Call::new(self),
-                &input(items),
+                &Input::of(items),
                 &indices.plan(),
                 &operator.plan(),
                 &target.writer.plan(),
@@ -253,8 +249,8 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::segmented_reduce(
                 Call::new(self),
-                &input(items),
-                (&input(segments.offsets()), segments.longest()),
+                &Input::of(items),
+                (&Input::of(segments.offsets()), segments.longest()),
                 &Value::of(&init),
                 &operator.plan(),
                 &output.plan(),
@@ -276,10 +272,10 @@ unsafe impl Backend for Gpu {
         unsafe {
             primitives::segmented_sort(
                 Call::new(self),
-                (&input(keys.reader), <(u16, K)>::ITEM_TYPE),
+                (&Input::of(keys.reader), <(u16, K)>::ITEM_TYPE),
                 &values.columns(),
                 order.plan(),
-                (&input(segments.offsets()), segments.longest()),
+                (&Input::of(segments.offsets()), segments.longest()),
                 &|| segments.heads(self),
             )?
             .map_or_else(|| composed::segmented_sort(self, keys, values, segments, order), Ok)

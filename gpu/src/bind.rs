@@ -1,12 +1,16 @@
-//! Binds plans to a launch. Each spells its C++ type and adds the bytes of a value of that type,
-//! so every arm here has a twin struct in argument.cuh, source.cuh, sink.cuh or operator.cuh.
+//! Binds plans to a launch: sources, sinks, operators, functions and values.
+//!
+//! Each becomes an [`argument`](Launch::argument). To spell a plan is to write its C++ type and to
+//! append the bytes of a value of that type, so every arm here has a twin struct in argument.cuh,
+//! source.cuh, sink.cuh or operator.cuh.
 
-use upsweep_spec::plan::{
+use upsweep_spec::port::plan::{
     Capture, Column, FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value,
 };
-use upsweep_spec::{Address, Result};
+use upsweep_spec::port::{Address, Result};
 
 use crate::call::Call;
+use crate::constants::WIDEST_ACCESS_BYTES;
 use crate::launch::Launch;
 use crate::print::Token;
 
@@ -16,35 +20,35 @@ const INLINE_BYTES: usize = 256;
 const CROWDED_BYTES: usize = 2048;
 
 impl Launch<'_, '_> {
-    /// Adds a source as an argument, and defines `name` as its type.
+    /// Binds a source to the field `name`.
     pub(crate) fn source(&mut self, name: &'static str, plan: &SourcePlan) -> &mut Self {
         self.can_fault |= plan.can_fault();
-        self.alias(name, |launch| launch.spell_source(plan))
+        self.argument(name, |launch| launch.spell_source(plan))
     }
 
-    /// Adds a sink as an argument, and defines `name` as its type.
+    /// Binds a sink to the field `name`.
     pub(crate) fn sink(&mut self, name: &'static str, plan: &SinkPlan) -> &mut Self {
         self.can_fault |= plan.can_fault();
-        self.alias(name, |launch| launch.spell_sink(plan))
+        self.argument(name, |launch| launch.spell_sink(plan))
     }
 
-    /// Adds an operator as an argument, and defines `name` as its type.
+    /// Binds an operator to the field `name`.
     pub(crate) fn operator(&mut self, name: &'static str, plan: &OperatorPlan) -> &mut Self {
         self.can_fault |= plan.can_fault();
-        self.alias(name, |launch| launch.spell_operator(plan))
+        self.argument(name, |launch| launch.spell_operator(plan))
     }
 
-    /// Adds a function as an argument, and defines `name` as its type.
+    /// Binds a function to the field `name`.
     pub(crate) fn function(&mut self, name: &'static str, plan: &FuncPlan) -> &mut Self {
         self.can_fault |= plan.can_fault;
-        self.alias(name, |launch| launch.spell_function(plan))
+        self.argument(name, |launch| launch.spell_function(plan))
     }
 
     /// As [`function`](Self::function), with the built-in equality where there is none.
     pub(crate) fn equality(&mut self, name: &'static str, plan: Option<&FuncPlan>) -> &mut Self {
         match plan {
             Some(plan) => self.function(name, plan),
-            None => self.alias(name, |launch| launch.empty("Equal")),
+            None => self.argument(name, |launch| launch.empty("Equal")),
         }
     }
 
@@ -52,13 +56,13 @@ impl Launch<'_, '_> {
     pub(crate) fn optional(&mut self, name: &'static str, value: Option<&Value>) -> &mut Self {
         match value {
             Some(value) => self.value(name, value),
-            None => self.alias(name, |launch| launch.empty("Absent")),
+            None => self.argument(name, |launch| launch.empty("Absent")),
         }
     }
 
-    /// Adds a value as an argument, and defines `name` as the type that holds it.
+    /// Binds a value to the field `name`. The kernel reads it with `get()`.
     pub(crate) fn value(&mut self, name: &'static str, value: &Value) -> &mut Self {
-        self.alias(name, |launch| launch.spell_value(value))
+        self.argument(name, |launch| launch.spell_value(value))
     }
 
     pub(crate) fn spell_source(&mut self, plan: &SourcePlan) -> &mut Self {
@@ -82,10 +86,12 @@ impl Launch<'_, '_> {
         .text(">")
     }
 
-    /// A column that does not start on 16 bytes claims only the alignment that all of its items
-    /// share, so that slices at all such offsets use one kernel.
+    /// A column that is not aligned for the widest access claims only the alignment that all of its
+    /// items share, so that slices at all such offsets use one kernel.
     fn spell_column(&mut self, &Column { ty, address }: &Column) -> &mut Self {
-        let offsets = if address.is_multiple_of(16) { 16 } else { address | ty.size() as u64 };
+        let widest = WIDEST_ACCESS_BYTES as Address;
+        let offsets =
+            if address.is_multiple_of(widest) { widest } else { address | ty.size() as u64 };
         self.push(Token::Type(ty)).text(", ").push(Token::Number(1 << offsets.trailing_zeros()));
         self.word(address)
     }
@@ -180,11 +186,11 @@ fn stage(call: &mut Call<'_>, bytes: &[u8]) -> Result<Address> {
     let start = call.scratch(bytes.len())?;
     for (to, piece) in (start..).step_by(PIECE).zip(bytes.chunks(PIECE)) {
         let mut launch = call.kernel("stage");
-        launch.constant("PIECE", PIECE as u32).word(to).word(piece.len() as u64);
+        launch.sizes([("PIECE", PIECE)]).pointer("to", to).number("len", piece.len());
         let mut padded = [0; PIECE];
         padded[..piece.len()].copy_from_slice(piece);
         // SAFETY: the piece lies within the scratch.
-        unsafe { launch.bytes(&padded).run(1)? };
+        unsafe { launch.byte_array("bytes", &padded).run(1)? };
     }
     Ok(start)
 }

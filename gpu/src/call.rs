@@ -1,34 +1,37 @@
-//! What one call of a primitive owns: its scratch, and a way for its kernels to answer the host.
+//! What one call of a primitive owns: its scratch, its tile status and its host result.
 
-use upsweep_spec::driver::Limits;
-use upsweep_spec::{Address, Buffer, MAX_ACCUMULATOR_BYTES, Result};
+use upsweep_spec::MAX_ACCUMULATOR_BYTES;
+use upsweep_spec::port::driver::Limits;
+use upsweep_spec::port::{Address, Buffer, Result};
 
-use crate::board::Board;
-use crate::launch::Launch;
-use crate::mailbox::Mailbox;
-use crate::{Gpu, Tuning};
+use crate::gpu::Gpu;
+use crate::host_result::HostResult;
+use crate::tile_status::TileStatus;
+use crate::tuning::Tuning;
 
-/// One call of a primitive. Its scratch goes back to the pool when it is dropped.
+/// One call of a primitive. What it owns goes back to the device's pools when it is dropped.
 pub(crate) struct Call<'a> {
     pub(crate) gpu: &'a Gpu,
     scratch: Vec<Buffer>,
-    mailbox: Option<Mailbox>,
-    board: Option<Board>,
+    result: Option<HostResult>,
+    status: Option<TileStatus>,
     awaited: Awaited,
 }
 
-/// What must be over before no kernel can write to the mailbox.
+/// What the host must wait for before it knows that no kernel will write to the host result.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Awaited {
     #[default]
     Nothing,
-    Answer,
+    /// A kernel returns a value, and none can fault.
+    Value,
+    /// A kernel can fault, which it may do until it ends.
     Kernels,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, scratch: Vec::new(), mailbox: None, board: None, awaited: Awaited::Nothing }
+        Self { gpu, scratch: Vec::new(), result: None, status: None, awaited: Awaited::Nothing }
     }
 
     pub(crate) fn limits(&self) -> &'a Limits {
@@ -49,48 +52,44 @@ impl<'a> Call<'a> {
         Ok(self.scratch.push_mut(Buffer::zeroed(&self.gpu.0.memory, bytes)?).address())
     }
 
-    /// The fields of a `Board` for the next launch, whose tiles have totals of `total_bytes` bytes.
-    pub(crate) fn board(&mut self, tiles: usize, total_bytes: usize) -> Result<[u64; 3]> {
-        Ok(self.board.insert(Board::take(self.gpu, tiles, total_bytes)?).argument())
+    /// A tile status for the next launch, with `bytes` bytes for the aggregates of its tiles.
+    pub(crate) fn tile_status(&mut self, bytes: usize) -> Result<&TileStatus> {
+        Ok(self.status.insert(self.gpu.0.statuses.take(bytes)?))
     }
 
-    /// A board's zeroed counters, which the next launch must leave zeroed. That saves a memset.
+    /// [`COUNTER_BYTES`](crate::tile_status::COUNTER_BYTES) zeroed bytes, which the next launch
+    /// must leave zeroed. Unlike [`zeroed`](Self::zeroed), they cost no memset.
     pub(crate) fn counters(&mut self) -> Result<Address> {
-        Ok(self.board.insert(Board::take(self.gpu, 0, 0)?).counters())
+        Ok(self.tile_status(0)?.counters())
     }
 
-    /// Starts to bind the kernel in `kernels/device/{name}.cuh`.
-    pub(crate) fn kernel<'c>(&'c mut self, name: &'static str) -> Launch<'c, 'a> {
-        Launch::new(self, name)
-    }
-
-    /// The two fields of `Faults`.
+    /// The `raised` and `report` pointers of a kernel's `Faults`.
     pub(crate) fn fault_addresses(&mut self) -> Result<[Address; 2]> {
-        self.mailbox(Awaited::Kernels)?.open_report()
+        self.host_result(Awaited::Kernels)?.open_report()
     }
 
-    /// The `Answer` through which the call's last kernel gives a value of this size.
-    pub(crate) fn answer(&mut self, bytes: usize) -> Result<Address> {
-        Ok(self.mailbox(Awaited::Answer)?.open_answer(bytes))
+    /// Where the call's last kernel is to write a value of this size for the host.
+    pub(crate) fn open_result(&mut self, bytes: usize) -> Result<Address> {
+        Ok(self.host_result(Awaited::Value)?.open_value(bytes))
     }
 
-    fn mailbox(&mut self, awaited: Awaited) -> Result<&mut Mailbox> {
-        let mailbox = self.mailbox.take().map_or_else(|| Mailbox::take(self.gpu), Ok)?;
+    fn host_result(&mut self, awaited: Awaited) -> Result<&mut HostResult> {
+        let result = self.result.take().map_or_else(|| self.gpu.0.results.take(), Ok)?;
         self.awaited = self.awaited.max(awaited);
-        Ok(self.mailbox.insert(mailbox))
+        Ok(self.result.insert(result))
     }
 
-    /// Waits until the kernels so far can neither fault nor answer any more.
+    /// Waits until the kernels so far have returned their value and can no longer fault.
     pub(crate) fn wait(&mut self) -> Result<()> {
-        let Some(mailbox) = &mut self.mailbox else { return Ok(()) };
+        let Some(result) = &mut self.result else { return Ok(()) };
         let waited = match std::mem::take(&mut self.awaited) {
             Awaited::Nothing => return Ok(()),
-            Awaited::Answer => self.gpu.driver().wait_until(&|| mailbox.is_answered()),
+            Awaited::Value => self.gpu.driver().wait_until(&|| result.has_value()),
             Awaited::Kernels => self.gpu.0.memory.wait(),
         };
-        mailbox.in_flight = waited.is_err();
+        result.in_flight = waited.is_err();
         waited?;
-        mailbox.take_fault().map_or(Ok(()), |fault| Err(fault.into()))
+        result.take_fault().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// Ends a call that returns nothing to the host. It waits only if a kernel can fault.
@@ -98,13 +97,13 @@ impl<'a> Call<'a> {
         self.wait()
     }
 
-    /// Ends a call with its [`answer`](Self::answer).
+    /// Ends a call, and returns the bytes of the value that its last kernel wrote.
     pub(crate) fn finish_with_bytes(mut self) -> Result<[u8; MAX_ACCUMULATOR_BYTES]> {
         self.wait()?;
-        Ok(self.mailbox(Awaited::Nothing)?.read_answer())
+        Ok(self.host_result(Awaited::Nothing)?.value())
     }
 
-    /// Ends a call whose answer is a `u64`.
+    /// Ends a call whose last kernel returns a `u64`.
     pub(crate) fn finish_with_count(self) -> Result<usize> {
         Ok(bytemuck::pod_read_unaligned(&self.finish_with_bytes()?[..size_of::<usize>()]))
     }
@@ -112,13 +111,14 @@ impl<'a> Call<'a> {
 
 impl Drop for Call<'_> {
     fn drop(&mut self) {
-        // A call that failed midway already has its error, but must leave the mailbox quiet.
+        // A call that failed midway already has its error. It must still wait, or its kernels could
+        // write to the host result while the next call has it.
         let _ = self.wait();
-        if let Some(mailbox) = self.mailbox.take() {
-            mailbox.put_back(self.gpu);
+        if let Some(result) = self.result.take() {
+            self.gpu.0.results.put_back(result);
         }
-        if let Some(board) = self.board.take() {
-            board.put_back(self.gpu);
+        if let Some(status) = self.status.take() {
+            self.gpu.0.statuses.put_back(status);
         }
     }
 }

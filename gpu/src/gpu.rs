@@ -2,20 +2,19 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
 use upsweep_spec::Memory;
 use upsweep_spec::driver::{Driver, Kernel, Limits};
 
-use crate::board::Board;
-use crate::mailbox::Mailbox;
+use crate::host_result::HostResultPool;
 use crate::memory::PooledMemory;
 use crate::print::Preamble;
-use crate::shared::lock;
 use crate::shared::once_map::OnceMap;
-use crate::shared::pool::Pool;
-use crate::{MemoryUse, Tuning};
+use crate::shared::pool::{MemoryUse, Pool};
+use crate::tile_status::TileStatusPool;
+use crate::tuning::Tuning;
 
 /// The backend that runs upsweep's kernels on a [`Driver`]. Its clones are the same device.
 #[derive(Clone)]
@@ -25,9 +24,9 @@ pub(crate) struct State {
     pub(crate) limits: Limits,
     pub(crate) tuning: Tuning,
     pub(crate) kernels: OnceMap<Preamble, Kernel>,
-    pub(crate) mailboxes: Mutex<Vec<Mailbox>>,
-    pub(crate) boards: Mutex<Vec<Board>>,
-    /// The same object as `pooled`, as vectors hold it.
+    pub(crate) results: HostResultPool,
+    pub(crate) statuses: TileStatusPool,
+    /// The same object as `pooled`, as the trait object that vectors hold.
     pub(crate) memory: Arc<dyn Memory>,
     pub(crate) pooled: Arc<PooledMemory>,
     seed: AtomicU64,
@@ -103,10 +102,10 @@ impl Gpu {
         let pooled = Arc::new(PooledMemory { driver: Box::new(driver), pool });
         Self(Arc::new(State {
             limits,
-            tuning,
             kernels: OnceMap::new(),
-            mailboxes: Mutex::default(),
-            boards: Mutex::default(),
+            results: HostResultPool::new(pooled.clone()),
+            statuses: TileStatusPool::new(pooled.clone(), tuning.streaming.tile_status_bytes),
+            tuning,
             memory: pooled.clone(),
             pooled,
             seed: AtomicU64::new(options.seed),
@@ -126,7 +125,7 @@ impl Gpu {
 
     /// Gives pooled memory back to the driver until at most `keep` bytes are left.
     pub fn trim(&self, keep: usize) {
-        lock(&self.0.boards).clear();
+        self.0.statuses.clear();
         self.0.pooled.pool.trim(self.driver(), keep);
     }
 

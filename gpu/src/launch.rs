@@ -1,35 +1,94 @@
-//! Builds one launch: the preamble that names a kernel's types, and the bytes of its arguments.
+//! Builds one launch: the preamble that defines a kernel's types and constants, and its arguments.
 
-use upsweep_spec::driver::{Kernel, MAX_ARGUMENT_BYTES};
-use upsweep_spec::{Error, Result, Type};
+use upsweep_spec::port::driver::{Kernel, MAX_ARGUMENT_BYTES};
+use upsweep_spec::port::{Address, Error, Result, Type};
 
 use crate::call::Call;
-use crate::print::{Preamble, Token};
+use crate::print::{Kind, Preamble, Token};
 use crate::templates;
 
-/// A kernel being bound.
+/// A kernel that is being bound.
 ///
-/// Every `Args` struct starts with a `Faults`. Its other fields are given here in their order, and
-/// each takes a multiple of 8 bytes, so the two sides need agree on no padding. Only types and
-/// constants reach the preamble: addresses, lengths and captured values are arguments.
+/// Types and constants go in the preamble, and each new preamble is a kernel to compile. Addresses,
+/// lengths and captured values are arguments, and never cause a compile.
+///
+/// # Arguments
+///
+/// The kernel's `struct Args` is the only statement of their layout. The host binds each field by
+/// name, in any order, and reads its offset from the compiled kernel. A name may be a path, such as
+/// `"status.tiles"` or `"lists[1].rows"`. The kernel fails to compile if a field is missing, has
+/// another type, or is bound twice or not at all. `Args` may have no padding, so keep `u32`s in
+/// pairs. It always has a `Faults faults`, which is bound here.
+///
+/// ```text
+/// struct Args {                 call.kernel("example")
+///     Faults faults;
+///     KeySink key_sink;             .sink("key_sink", plan)    // Also defines `KeySink`.
+///     const u32* counts;            .pointer("counts", address)
+///     u64 len;                      .number("len", len)
+/// };
+/// ```
+///
+/// # Sizes
+///
+/// Rust never works out the size of a C++ type. It has three ways to do without:
+///
+/// - Ask the compiled kernel with [`query`](Self::query), as in `query(["sizeof(Segment)"])`. An
+///   argument that depends on the answer is bound with [`later`](Self::later).
+/// - Give the kernel a budget as a constant. The kernel fits itself to that, as block/fit.cuh does,
+///   or holds itself to it with a `static_assert`.
+/// - A plain number that both sides need before any compile goes in kernels/constants.cuh, and
+///   appears in [`crate::constants`].
 pub(crate) struct Launch<'c, 'a> {
     pub(crate) call: &'c mut Call<'a>,
     preamble: Preamble,
-    arguments: Vec<u8>,
+    /// The fields of `Args` in the order that they were bound, and their bytes in that order.
+    fields: Vec<Field>,
+    values: Vec<u8>,
+    /// The kernel, once it has been compiled or found. The preamble is final from then on.
+    kernel: Option<Kernel>,
     pub(crate) can_fault: bool,
     /// The first thing to go wrong while binding, which `run` returns.
     pub(crate) outcome: Result<()>,
 }
 
-const FAULTS_BYTES: usize = 16;
+struct Field {
+    name: &'static str,
+    kind: Kind,
+    /// Where its bytes start in `values`.
+    start: usize,
+    has_value: bool,
+}
 
-impl<'c, 'a> Launch<'c, 'a> {
-    pub(crate) fn new(call: &'c mut Call<'a>, name: &'static str) -> Self {
-        let mut arguments = Vec::with_capacity(256);
-        arguments.resize(FAULTS_BYTES, 0);
-        Self { call, preamble: Preamble::new(name), arguments, can_fault: false, outcome: Ok(()) }
+/// An integer that can be an argument. A `usize` is a `u64` in the kernel.
+pub(crate) trait Number: bytemuck::NoUninit {
+    const KIND: Kind = if size_of::<Self>() == size_of::<u32>() { Kind::U32 } else { Kind::U64 };
+}
+impl Number for u32 {}
+impl Number for u64 {}
+impl Number for usize {}
+
+impl<'a> Call<'a> {
+    /// Starts to bind the kernel in `kernels/device/{name}.cuh`.
+    pub(crate) fn kernel<'c>(&'c mut self, name: &'static str) -> Launch<'c, 'a> {
+        let mut launch = Launch {
+            call: self,
+            preamble: Preamble::new(name),
+            fields: Vec::with_capacity(24),
+            values: Vec::with_capacity(256),
+            kernel: None,
+            can_fault: false,
+            outcome: Ok(()),
+        };
+        // They stay null unless the kernel can fault, since the host must then wait for it.
+        launch.pointer("faults.raised", 0).pointer("faults.report", 0);
+        launch
     }
+}
 
+/// Definitions.
+#[allow(dead_code, reason = "POSITIONAL")]
+impl Launch<'_, '_> {
     /// Defines `constexpr u32 name`.
     pub(crate) fn constant(&mut self, name: &'static str, value: impl Into<u32>) -> &mut Self {
         self.push(Token::Constant(name.into(), value.into()))
@@ -38,6 +97,19 @@ impl<'c, 'a> Launch<'c, 'a> {
     /// Defines a [`constant`](Self::constant) for each of some sizes within a block.
     pub(crate) fn sizes<const N: usize>(&mut self, sizes: [(&'static str, usize); N]) -> &mut Self {
         sizes.into_iter().fold(self, |launch, (name, size)| launch.constant(name, size as u32))
+    }
+
+    /// Defines a struct that has these sizes as static constants, to serve as a template argument.
+    pub(crate) fn struct_of_sizes<const N: usize>(
+        &mut self,
+        name: &'static str,
+        sizes: [(&'static str, usize); N],
+    ) -> &mut Self {
+        self.text("struct ").text(name).text(" {\n");
+        for (name, size) in sizes {
+            self.push(Token::Member(name.into(), size as u32));
+        }
+        self.text("};\n")
     }
 
     /// Includes a kernel file that later definitions need.
@@ -59,22 +131,79 @@ impl<'c, 'a> Launch<'c, 'a> {
         spell(self.push(Token::Alias(name.into()))).text(";\n")
     }
 
-    /// Adds an argument that is a `u64` or a pointer.
-    pub(crate) fn word(&mut self, word: u64) -> &mut Self {
-        self.bytes(&word.to_ne_bytes())
+    pub(crate) fn text(&mut self, text: &'static str) -> &mut Self {
+        self.push(Token::Text(text.into()))
     }
 
-    /// Adds an argument, padded to a multiple of 8 bytes.
-    pub(crate) fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        self.arguments.extend_from_slice(bytes);
-        self.arguments.resize(self.arguments.len().next_multiple_of(8), 0);
+    pub(crate) fn push(&mut self, token: Token) -> &mut Self {
+        assert!(self.kernel.is_none(), "after a query, an argument can only be `set`");
+        self.preamble.tokens.push(token);
+        self
+    }
+}
+
+/// Arguments.
+#[allow(dead_code, reason = "POSITIONAL")]
+impl Launch<'_, '_> {
+    /// Binds a field that is a `u32` or a `u64`.
+    pub(crate) fn number<N: Number>(&mut self, name: &'static str, value: N) -> &mut Self {
+        self.field(name, N::KIND, bytemuck::bytes_of(&value))
+    }
+
+    /// Binds a field that is a pointer of any type.
+    pub(crate) fn pointer(&mut self, name: &'static str, address: Address) -> &mut Self {
+        self.field(name, Kind::Pointer, &address.to_ne_bytes())
+    }
+
+    /// Binds a field that is an array of `u8`s.
+    pub(crate) fn byte_array(&mut self, name: &'static str, bytes: &[u8]) -> &mut Self {
+        self.field(name, Kind::Bytes(bytes.len() as u32), bytes)
+    }
+
+    /// Binds a field whose type the host chooses. That type is defined under the field's name in
+    /// camel case, so `key_sink` is a `KeySink`. `spell` writes the type, and appends the bytes of
+    /// the value with [`word`](Self::word) and [`bytes`](Self::bytes).
+    pub(crate) fn argument(
+        &mut self,
+        name: &'static str,
+        spell: impl FnOnce(&mut Self) -> &mut Self,
+    ) -> &mut Self {
+        let start = self.values.len();
+        self.alias(name, spell);
+        // POSITIONAL: a type's name in the place of a field's.
+        if name.starts_with(char::is_uppercase) {
+            return self;
+        }
+        let kind = Kind::Alias((self.values.len() - start) as u32);
+        self.fields.push(Field { name, kind, start, has_value: true });
+        self.push(Token::Argument(name.into(), kind))
+    }
+
+    /// Binds the field `result`, through which the kernel returns a value of this type.
+    pub(crate) fn result(&mut self, ty: Type) -> Result<&mut Self> {
+        let address = self.call.open_result(ty.size().max(1))?;
+        // POSITIONAL: the field is `result` once its callers go by name.
+        Ok(self.include("host_result.cuh").argument("Result", |launch| {
+            launch.text("HostResult<").push(Token::Type(ty)).text(">").word(address)
+        }))
+    }
+
+    /// Binds a number or a pointer whose value will be [`set`](Self::set) after a
+    /// [`query`](Self::query).
+    pub(crate) fn later(&mut self, name: &'static str, kind: Kind) -> &mut Self {
+        self.field(name, kind, &[0; size_of::<u64>()][..kind.bytes()]);
+        self.fields.last_mut().expect("it was just bound").has_value = false;
         self
     }
 
-    /// Adds the `Answer` through which the kernel gives the call a value of this size, once.
-    pub(crate) fn answer(&mut self, bytes: usize) -> Result<&mut Self> {
-        let address = self.call.answer(bytes)?;
-        Ok(self.sizes([("RESULT_BYTES", bytes)]).word(address))
+    /// Gives a value to a number or a pointer that is bound already.
+    pub(crate) fn set(&mut self, name: &'static str, value: impl Number) -> &mut Self {
+        let field = self.fields.iter_mut().find(|field| field.name == name);
+        let field = field.unwrap_or_else(|| panic!("`{name}` is not bound"));
+        field.has_value = true;
+        self.values[field.start..][..field.kind.bytes()]
+            .copy_from_slice(bytemuck::bytes_of(&value));
+        self
     }
 
     /// Says that the kernel itself can raise a fault, whatever is bound to it.
@@ -83,33 +212,47 @@ impl<'c, 'a> Launch<'c, 'a> {
         self
     }
 
-    pub(crate) fn text(&mut self, text: &'static str) -> &mut Self {
-        self.push(Token::Text(text.into()))
+    /// Appends a `u64` or a pointer to the [`argument`](Self::argument) that is being spelled.
+    pub(crate) fn word(&mut self, word: u64) -> &mut Self {
+        self.bytes(&word.to_ne_bytes())
     }
 
-    pub(crate) fn push(&mut self, token: Token) -> &mut Self {
-        self.preamble.tokens.push(token);
+    /// Appends bytes to the [`argument`](Self::argument) that is being spelled, padded to whole
+    /// words. Every part of an argument is aligned to a word, so it has no other padding.
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        let end = self.values.len() + bytes.len().next_multiple_of(size_of::<u64>());
+        self.values.extend_from_slice(bytes);
+        self.values.resize(end, 0);
         self
     }
 
+    /// The bytes of the arguments so far.
     pub(crate) fn argument_bytes(&self) -> usize {
-        self.arguments.len()
+        self.values.len()
     }
 
-    /// The kernel for the preamble, which is compiled if this device has not seen it.
-    pub(crate) fn compiled(&self) -> Result<Kernel> {
-        self.outcome.clone()?;
-        if self.arguments.len() > MAX_ARGUMENT_BYTES {
-            let (bytes, limit) = (self.arguments.len(), MAX_ARGUMENT_BYTES);
-            let what =
-                format!("{bytes} bytes of sources, sinks and captures: the limit is {limit}");
-            return Err(Error::Unsupported { what });
+    fn field(&mut self, name: &'static str, kind: Kind, bytes: &[u8]) -> &mut Self {
+        self.fields.push(Field { name, kind, start: self.values.len(), has_value: true });
+        self.values.extend_from_slice(bytes);
+        self.push(Token::Argument(name.into(), kind))
+    }
+}
+
+/// Compiling and running.
+#[allow(dead_code, reason = "POSITIONAL")]
+impl Launch<'_, '_> {
+    /// The values of constant C++ expressions, as they stand after the kernel's file. They come
+    /// from the kernel that will run, so asking costs no extra compile. Bind everything first.
+    pub(crate) fn query<const N: usize>(
+        &mut self,
+        expressions: [&'static str; N],
+    ) -> Result<[usize; N]> {
+        for expression in expressions {
+            self.push(Token::Query(expression.into()));
         }
-        let gpu = self.call.gpu;
-        gpu.0.kernels.get_or_build(&self.preamble, || {
-            let program = templates::program(self.preamble.name(), self.preamble.print());
-            gpu.0.pooled.with_room(|driver| driver.compile(&program))
-        })
+        // The offsets of the fields come first.
+        let (constants, first) = (self.compiled()?.constants, self.fields.len());
+        Ok(std::array::from_fn(|i| constants[first + i] as usize))
     }
 
     /// Queues `blocks` blocks.
@@ -122,7 +265,7 @@ impl<'c, 'a> Launch<'c, 'a> {
         unsafe { self.run_with(|_| blocks) }
     }
 
-    /// Queues as many blocks as `blocks` makes of the number that can be resident at once.
+    /// Queues `blocks(resident)` blocks, where `resident` is how many the device can run at once.
     ///
     /// # Safety
     ///
@@ -134,12 +277,104 @@ impl<'c, 'a> Launch<'c, 'a> {
             return Err(Error::Unsupported { what: format!("a launch of {blocks} blocks") });
         };
         if self.can_fault {
-            let addresses = self.call.fault_addresses()?;
-            self.arguments[..FAULTS_BYTES].copy_from_slice(bytemuck::bytes_of(&addresses));
+            let [raised, report] = self.call.fault_addresses()?;
+            self.set("faults.raised", raised).set("faults.report", report);
         }
+        let arguments = self.laid_out(&kernel);
         self.call.gpu.0.pooled.with_room(|driver| {
             // SAFETY: the kernel is this driver's, and the caller vouches for the arguments.
-            unsafe { driver.launch(&kernel, blocks.cast_unsigned(), &self.arguments) }
+            unsafe { driver.launch(&kernel, blocks.cast_unsigned(), &arguments) }
         })
+    }
+
+    /// The kernel for the preamble, which is compiled if this device has not seen it.
+    fn compiled(&mut self) -> Result<Kernel> {
+        if let Some(kernel) = self.kernel {
+            return Ok(kernel);
+        }
+        self.outcome.clone()?;
+        if self.values.len() > MAX_ARGUMENT_BYTES {
+            let (bytes, limit) = (self.values.len(), MAX_ARGUMENT_BYTES);
+            let what =
+                format!("{bytes} bytes of sources, sinks and captures: the limit is {limit}");
+            return Err(Error::Unsupported { what });
+        }
+        let state = &self.call.gpu.0;
+        let kernel = state.kernels.get_or_build(&self.preamble, || {
+            let program = templates::program(&self.preamble);
+            state.pooled.with_room(|driver| driver.compile(&program))
+        })?;
+        Ok(*self.kernel.insert(kernel))
+    }
+
+    /// The bytes of the kernel's `Args`.
+    fn laid_out(&self, kernel: &Kernel) -> Vec<u8> {
+        // POSITIONAL: only the faults have names.
+        if self.fields.len() == 2 {
+            return self.values.clone();
+        }
+        let mut arguments = vec![0; self.values.len()];
+        for (field, &offset) in self.fields.iter().zip(&kernel.constants) {
+            assert!(field.has_value, "`{}` was never set", field.name);
+            let value = &self.values[field.start..][..field.kind.bytes()];
+            arguments[offset as usize..][..value.len()].copy_from_slice(value);
+        }
+        arguments
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use upsweep_sim::{Config, Sim};
+    use upsweep_spec::port::Buffer;
+
+    use super::*;
+    use crate::gpu::Gpu;
+
+    /// Starts to bind device/stage.cuh, whose other fields are `u8* to` and `u64 len`.
+    fn stage<'c, 'a>(call: &'c mut Call<'a>) -> Launch<'c, 'a> {
+        let mut launch = call.kernel("stage");
+        launch.byte_array("bytes", b"abcdefgh").sizes([("PIECE", 8)]);
+        launch
+    }
+
+    #[test]
+    fn arguments_arrive_in_any_order_and_after_a_query() {
+        let gpu = Gpu::new(Sim::new(Config::default()).unwrap());
+        let buffer = Buffer::zeroed(&gpu.0.memory, 8).unwrap();
+        let mut call = Call::new(&gpu);
+        let mut launch = stage(&mut call);
+        launch.later("len", Kind::U64).pointer("to", buffer.address());
+        let [half, args] = launch.query(["PIECE / 2", "sizeof(Args)"]).unwrap();
+        assert_eq!([half, args], [4, 40]);
+
+        let mut bytes = [0; 8];
+        // SAFETY: the kernel writes half of the buffer, and the download reads all of it.
+        unsafe {
+            launch.set("len", half).run(1).unwrap();
+            gpu.0.memory.download(bytes.as_mut_ptr(), buffer.address(), 8).unwrap();
+            gpu.0.memory.wait().unwrap();
+        }
+        assert_eq!(&bytes, b"abcd\0\0\0\0");
+    }
+
+    #[test]
+    fn a_mismatch_fails_to_compile() {
+        let gpu = Gpu::new(Sim::new(Config::default()).unwrap());
+        let refused = |bind: fn(&mut Launch<'_, '_>), expected: &str| {
+            let mut call = Call::new(&gpu);
+            let mut launch = stage(&mut call);
+            bind(launch.pointer("to", 0));
+            match launch.compiled() {
+                Err(Error::Compile { log, .. }) => assert!(log.contains(expected), "{log}"),
+                other => panic!("expected `{expected}`, but got {other:?}"),
+            }
+        };
+        refused(|_| {}, "an unbound field");
+        refused(|launch| _ = launch.number("length", 0u64), "length");
+        refused(|launch| _ = launch.number("len", 0u32), "binds `len` as a u32");
+        refused(|launch| _ = launch.pointer("len", 0), "binds `len` as a pointer");
+        refused(|launch| _ = launch.equality("len", None), "binds `len` as a Len of 8 bytes");
+        refused(|launch| _ = launch.pointer("to", 0), "`to` is bound twice");
     }
 }

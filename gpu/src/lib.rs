@@ -1,24 +1,36 @@
 //! The primitives of upsweep as GPU kernels, with the host logic that launches them on any
-//! [`Driver`](upsweep_spec::driver::Driver).
+//! [`Driver`](upsweep_spec::port::driver::Driver).
 //!
 //! A call turns its typed sources, sinks and functions into plans and goes on in plain code, in
 //! `primitives`. That code binds the plans to a kernel template, which gives a short C++ preamble
 //! and a block of arguments. The preamble is printed and compiled only the first time.
+//!
+//! Imports go one way. From the top, the layers are:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `backend` | Implements the trait, and erases the types of its arguments |
+//! | `primitives` | Chooses the kernels of a call, and their shapes |
+//! | `bind`, `launch` | Builds one launch |
+//! | `call` | Owns the memory of one call |
+//! | `gpu` | Holds what a device keeps between calls |
+//! | `host_result`, `tile_status`, `memory`, `templates`, `print`, `tuning` | The things that it keeps |
 
 mod backend;
 mod bind;
-mod board;
 mod call;
+mod constants;
 #[cfg(feature = "cuda")]
 pub mod cuda;
 mod gpu;
+mod host_result;
 mod launch;
-mod mailbox;
 mod memory;
 mod primitives;
 mod print;
 mod shared;
 mod templates;
+mod tile_status;
 mod tuning;
 
 pub use gpu::{CustomTuning, Gpu, Options};

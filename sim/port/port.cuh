@@ -19,8 +19,11 @@
 #define PORT inline __attribute__((always_inline))
 #endif
 
+#define EXPORTED SIM_EXPORT
+#define OFFSET_OF(Struct, field) u32(__builtin_offsetof(Struct, field))
+
 #define KERNEL(name, Args, Shared, threads, blocks)                                  \
-    SIM_EXPORT const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};  \
+    EXPORTED const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)};    \
     DEVICE void name##_body(const Args& args, Shared& shared);                       \
     SIM_EXPORT void sim_kernel_##name(const void* args, void* shared) {              \
         name##_body(*static_cast<const Args*>(args), *static_cast<Shared*>(shared)); \

@@ -50,6 +50,11 @@ impl Config {
             threads_per_block: self.profile.threads_per_block,
             shared_per_block: self.profile.shared_per_block,
             shared_per_multiprocessor: self.profile.shared_per_processor,
+            reserved_shared_per_block: 1 << 10,
+            registers_per_multiprocessor: 64 << 10,
+            register_step: 8,
+            threads_per_multiprocessor: 1024,
+            cache_line_bytes: 128,
             multiprocessors: self.profile.processors,
             memory: self.capacity,
         }

@@ -340,11 +340,12 @@ unsafe impl Driver for Sim {
         self.check_shape(&module).map_err(refuse)?;
 
         let resident_blocks = resident_blocks(&module, &self.0.config);
+        let constants = module.constants;
         let mut state = self.lock();
         let handle = state.queue.modules.len() as u64;
         state.queue.modules.push(module);
         state.trace.push(event);
-        Ok(Kernel { handle, resident_blocks })
+        Ok(Kernel { handle, resident_blocks, constants })
     }
 
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {

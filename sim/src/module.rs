@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use libloading::Library;
+use upsweep_spec::port::driver::KERNEL_CONSTANTS;
 
 use crate::finding::Spot;
 use crate::idle::Origin;
@@ -20,6 +21,7 @@ pub(crate) struct Module {
     pub threads: u32,
     pub shared_bytes: usize,
     pub argument_bytes: usize,
+    pub constants: [u32; KERNEL_CONSTANTS],
     pub entry: Entry,
     pub link: *mut Link,
     /// Where its code and constants are.
@@ -52,6 +54,8 @@ impl Module {
             let missing = |_| format!("the program has no KERNEL({name}, ...)");
             let entry = *library.get::<Entry>(format!("sim_kernel_{name}")).map_err(missing)?;
             let [threads, shared, arguments] = **library.get::<*const [u32; 3]>("kernel_shape")?;
+            let constants = library.get::<*const [u32; KERNEL_CONSTANTS]>("kernel_constants");
+            let constants = constants.map_or([0; _], |array| **array);
             let link =
                 library.get::<extern "C" fn(&mut Span) -> *mut Link>("sim_link")?(&mut image);
             let mut counts = vec![0; if coverage { image.bytes / 4 + 1 } else { 0 }];
@@ -63,6 +67,7 @@ impl Module {
                 threads,
                 shared_bytes: shared as usize,
                 argument_bytes: arguments as usize,
+                constants,
                 entry,
                 link,
                 image,

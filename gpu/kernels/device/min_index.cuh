@@ -1,6 +1,5 @@
 // Answers the position of the first key that none goes before.
 // Preamble: Source, Less, BLOCKS and those of grid_stride.cuh.
-#include "host_result.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/grid_stride.cuh"
@@ -18,7 +17,7 @@ struct Args {
     u64 len;
     Source source;
     Less less;
-    HostResult result;
+    Result result;
 };
 struct Shared {
     BlockScan<Best, THREADS> block;

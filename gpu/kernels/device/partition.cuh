@@ -1,7 +1,6 @@
 // Writes the items that `keep` accepts to one sink and the rest to another, as many as each has
 // room for, and answers how many it accepts.
 // Preamble: Source, Keep, KeptSink, RestSink, BLOCKS and those of sieve.cuh.
-#include "host_result.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/sieve.cuh"
@@ -17,7 +16,7 @@ struct Args {
     KeptSink kept_sink;
     RestSink rest_sink;
     u64 kept_capacity, rest_capacity;
-    HostResult result;
+    Result result;
 };
 struct Shared {
     Tile<T> tile;

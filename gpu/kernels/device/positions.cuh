@@ -1,7 +1,6 @@
 // Writes the first `capacity` positions that `keep` accepts, and answers how many it accepts. They
 // are expected to be few, so each thread writes its own, and a tile with none does not look back.
 // Preamble: Source, Keep, Sink, BLOCKS and those of sieve.cuh.
-#include "host_result.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/sieve.cuh"
@@ -14,7 +13,7 @@ struct Args {
     Keep keep;
     Sink sink;
     u64 capacity;
-    HostResult result;
+    Result result;
 };
 struct Shared {
     Sieve<Source> sieve;

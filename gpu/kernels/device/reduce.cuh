@@ -1,6 +1,5 @@
 // Combines `init` and then all items. Every tile posts its total, and only the last looks back.
 // Preamble: Source, Operator, Init, BLOCKS and those of tile.cuh.
-#include "host_result.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/tile.cuh"
@@ -14,7 +13,7 @@ struct Args {
     Source source;
     Operator op;
     Init init;
-    HostResult result;
+    Result result;
 };
 struct Shared {
     Tile<T> tile;

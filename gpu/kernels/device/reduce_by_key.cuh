@@ -2,7 +2,6 @@
 // how many runs there are. A head is the first item of a run. The thread that has a head writes its
 // key, and the total of the run before it.
 // Preamble: Keys, Values, Equality, Operator, KeySink, ValueSink, BLOCKS and those of sieve.cuh.
-#include "host_result.cuh"
 #include "block/heads.cuh"
 #include "block/scan.cuh"
 #include "block/turns.cuh"
@@ -54,7 +53,7 @@ struct Args {
     KeySink key_sink;
     ValueSink value_sink;
     u64 capacity;
-    HostResult result;
+    Result result;
 };
 struct Shared {
     Tiles<Values> tiles;

@@ -1,7 +1,6 @@
 // Writes the first `capacity` items that pass a test, and answers how many pass. If HEADS, the test
 // is an equality, and an item passes if it starts a run.
 // Preamble: Source, Test, Sink, HEADS, BLOCKS and those of sieve.cuh.
-#include "host_result.cuh"
 #include "block/heads.cuh"
 #include "block/scan.cuh"
 #include "block/turns.cuh"
@@ -14,7 +13,7 @@ struct Args {
     Test test;
     Sink sink;
     u64 capacity;
-    HostResult result;
+    Result result;
 };
 struct Shared {
     Sieve<Source> sieve;

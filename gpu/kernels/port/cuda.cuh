@@ -24,17 +24,22 @@ using f64 = double;
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
+// Goes before a constant that the driver reads from the compiled program.
+#define EXPORTED extern "C" __device__
+// The offset of a field, or of a field within a field, as a constant.
+#define OFFSET_OF(Struct, field) u32(__INTADDR__(&static_cast<Struct*>(nullptr)->field))
+
 // Starts the program's one kernel, whose body follows and sees `args` and `shared`. The size of a
 // block is a multiple of WARP, and `blocks` of them should fit on a multiprocessor together. Shared
 // memory starts uninitialised. The driver reads the kernel's needs from `kernel_shape`.
-#define KERNEL(name, Args, Shared, threads, blocks)                                            \
-    extern "C" __device__ const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)}; \
-    DEVICE void name##_body(const Args& args, Shared& shared);                                 \
-    extern "C" __global__ void __launch_bounds__(threads, blocks)                              \
-        name(const __grid_constant__ Args args) {                                              \
-        extern __shared__ __align__(128) u8 shared_bytes[];                                    \
-        name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));                           \
-    }                                                                                          \
+#define KERNEL(name, Args, Shared, threads, blocks)                               \
+    EXPORTED const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)}; \
+    DEVICE void name##_body(const Args& args, Shared& shared);                    \
+    extern "C" __global__ void __launch_bounds__(threads, blocks)                 \
+        name(const __grid_constant__ Args args) {                                 \
+        extern __shared__ __align__(128) u8 shared_bytes[];                       \
+        name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));              \
+    }                                                                             \
     DEVICE void name##_body(const Args& args, Shared& shared)
 
 // ---- Indices

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use object::{Object, ObjectSection, ObjectSymbol};
 use upsweep_cache::DiskCache;
-use upsweep_spec::driver::Program;
+use upsweep_spec::driver::{KERNEL_CONSTANTS, Program};
 use upsweep_spec::{Error, Result};
 
 use super::nvrtc::{File, Nvrtc};
@@ -29,6 +29,8 @@ pub struct Compiled {
     pub image: Vec<u8>,
     /// What a launch of it needs.
     pub shape: Shape,
+    /// What it exports as `kernel_constants`, or zeros.
+    pub constants: [u32; KERNEL_CONSTANTS],
 }
 
 /// What the source told the `KERNEL` macro.
@@ -52,6 +54,7 @@ pub(super) enum Format {
 }
 
 const SHAPE_BYTES: usize = size_of::<[u32; 3]>();
+const CONSTANTS_BYTES: usize = size_of::<[u32; KERNEL_CONSTANTS]>();
 
 impl Compiler {
     /// The newest NVRTC that is installed, with the user's disk cache.
@@ -93,23 +96,32 @@ impl Compiler {
         let headers: Vec<File> = headers.chain([PORT]).collect();
         let options = self.options(architecture);
 
-        let settings = format!("nvrtc {:?} {options:?} shape and {format:?}", self.version());
+        let settings =
+            format!("nvrtc {:?} {options:?} shape, constants and {format:?}", self.version());
         let files = headers.iter().chain([&source]).flat_map(|file| [file.0, file.1]);
         let mut cached = true;
         let entry = self.cache.get_or_build(files.chain([&*settings]), || {
             cached = false;
             let (cubin, ptx) = with_deep_stack(|| self.nvrtc.compile(source, &headers, &options))?;
-            let shape = shape_in(&cubin).ok_or_else(|| Error::Compile {
-                kernel: program.name.into(),
-                log: "the source does not use the KERNEL macro".into(),
-            })?;
-            Ok::<_, Error>([shape, if format == Format::Cubin { &cubin } else { &ptx }].concat())
+            let shape =
+                exported(&cubin, "kernel_shape", SHAPE_BYTES).ok_or_else(|| Error::Compile {
+                    kernel: program.name.into(),
+                    log: "the source does not use the KERNEL macro".into(),
+                })?;
+            let constants = exported(&cubin, "kernel_constants", CONSTANTS_BYTES);
+            let image = if format == Format::Cubin { &cubin } else { &ptx };
+            Ok::<_, Error>([shape, constants.unwrap_or(&[0; CONSTANTS_BYTES]), image].concat())
         })?;
         tracing::debug!(kernel = program.name, architecture, cached, took = ?start.elapsed(), "compile");
 
-        let (shape, image) = entry.split_at(SHAPE_BYTES);
+        let (shape, rest) = entry.split_at(SHAPE_BYTES);
+        let (constants, image) = rest.split_at(CONSTANTS_BYTES);
         let [threads, shared_bytes, argument_bytes] = bytemuck::pod_read_unaligned(shape);
-        Ok(Compiled { image: image.into(), shape: Shape { threads, shared_bytes, argument_bytes } })
+        Ok(Compiled {
+            image: image.into(),
+            shape: Shape { threads, shared_bytes, argument_bytes },
+            constants: bytemuck::pod_read_unaligned(constants),
+        })
     }
 
     fn options(&self, architecture: u32) -> Vec<String> {
@@ -127,12 +139,12 @@ impl Compiler {
     }
 }
 
-/// The bytes of `kernel_shape`. Taking them from the cubin needs no device, and waits for none.
-fn shape_in(cubin: &[u8]) -> Option<&[u8]> {
+/// The bytes of an exported array. Taking them from the cubin needs no device, and waits for none.
+fn exported<'a>(cubin: &'a [u8], name: &str, bytes: usize) -> Option<&'a [u8]> {
     let file = object::File::parse(cubin).ok()?;
-    let symbol = file.symbol_by_name("kernel_shape")?;
+    let symbol = file.symbol_by_name(name)?;
     let section = file.section_by_index(symbol.section_index()?).ok()?;
-    section.data_range(symbol.address(), SHAPE_BYTES as u64).ok()?
+    section.data_range(symbol.address(), bytes as u64).ok()?
 }
 
 fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {

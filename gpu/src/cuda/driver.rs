@@ -111,9 +111,8 @@ impl CudaDriver {
             return Err(Error::BadSetting { name: "architecture", value, expected: "75 or more" });
         };
 
-        let shared = |attribute| {
-            context.attribute(attribute).map(|bytes| options.shared_bytes.min(bytes as usize))
-        };
+        let size = |attribute| context.attribute(attribute).map(|size| size as usize);
+        let shared = |attribute| size(attribute).map(|bytes| options.shared_bytes.min(bytes));
         let limits = Limits {
             warp: context.attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
             threads_per_block: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
@@ -121,6 +120,15 @@ impl CudaDriver {
             shared_per_multiprocessor: shared(
                 CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
             )?,
+            reserved_shared_per_block: size(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)?,
+            registers_per_multiprocessor: size(
+                CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR,
+            )?,
+            threads_per_multiprocessor: context
+                .attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            // CUDA has no attribute for these two, which are the same on every supported card.
+            register_step: 8,
+            cache_line_bytes: 128,
             multiprocessors: context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             memory: context.total_memory()?,
         };
@@ -220,10 +228,12 @@ unsafe impl Driver for CudaDriver {
     fn compile(&self, program: &Program) -> Result<Kernel> {
         self.queue.refuse_capture()?;
         let compiled = self.compiler.compile_to(program, self.architecture, self.format)?;
+        let constants = compiled.constants;
         let module = Arc::new(Module::load(&self.context, program.name, compiled, &self.limits)?);
         let kernel = Kernel {
             handle: Arc::as_ptr(&module).expose_provenance() as u64,
             resident_blocks: module.blocks_per_multiprocessor * self.limits.multiprocessors,
+            constants,
         };
         lock(&self.modules).push(module);
         Ok(kernel)

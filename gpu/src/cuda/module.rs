@@ -29,7 +29,7 @@ impl Module {
     pub(super) fn load(
         context: &Arc<Context>,
         name: &'static str,
-        Compiled { image, shape }: Compiled,
+        Compiled { image, shape, .. }: Compiled,
         limits: &Limits,
     ) -> Result<Self> {
         const LOADING: &str = "loading a kernel";

@@ -63,8 +63,8 @@ unsafe fn copy_strips(
     head: usize,
 ) -> Result<()> {
     let tiling = call.tuning().streaming.copy;
-    let weight = shape::source_weight(source).max(shape::sink_weight(sink));
-    let strip = shape::strip(weight);
+    let weight = shape::source_register_bytes(source).max(shape::sink_register_bytes(sink));
+    let strip = shape::access_items(weight);
     let items = strip * ((tiling.thread_bytes / weight).min(MOST_ITEMS) / strip).max(1);
     let mut launch = call.kernel("copy");
     launch

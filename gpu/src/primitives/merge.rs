@@ -48,7 +48,7 @@ pub(crate) unsafe fn merge(
     // SAFETY: the searches stay within the inputs, and there is a cut for each edge of a tile.
     unsafe { launch.word(tally).run(tiles.div_ceil(tiles_per_block))? };
 
-    let blocks = tiling.blocks_by_registers(call.tuning().streaming.registers);
+    let blocks = call.tuning().toolbox.blocks_by_registers(tiling, call.limits());
     let mut launch = call.kernel("merge");
     bind_keys(launch.sizes([("THREADS", threads), ("ITEMS", items), ("BLOCKS", blocks)]));
     launch

@@ -4,10 +4,9 @@
 //! [`Backend`](upsweep_spec::Backend). One that returns an `Option` gives `None`, having done
 //! nothing, for arguments that it leaves to the composed form.
 
-use upsweep_spec::Type;
-use upsweep_spec::plan::SourcePlan;
-
 mod copy;
+mod grid_stride;
+mod input;
 mod merge;
 mod min_index;
 mod pack;
@@ -24,9 +23,9 @@ mod segmented_reduce;
 mod select;
 mod shape;
 mod sort;
-mod sweep;
 
 pub(crate) use copy::copy;
+pub(crate) use input::Input;
 pub(crate) use merge::merge;
 pub(crate) use min_index::min_index;
 pub(crate) use pack::pack;
@@ -42,10 +41,3 @@ pub(crate) use search::search;
 pub(crate) use segmented_reduce::segmented_reduce;
 pub(crate) use select::{Test, select};
 pub(crate) use sort::{segmented_sort, sort};
-
-/// A source, with what its plan does not say.
-pub(crate) struct Input {
-    pub(crate) plan: SourcePlan,
-    pub(crate) ty: Type,
-    pub(crate) len: usize,
-}

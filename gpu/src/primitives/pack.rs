@@ -12,7 +12,7 @@ const GROUP: usize = 8;
 
 pub(crate) unsafe fn pack(mut call: Call<'_>, input: &Input, output: Symbols) -> Result<()> {
     let tiling = call.tuning().streaming.pack;
-    let rows = (tiling.thread_bytes / (GROUP * shape::source_weight(&input.plan))).max(1);
+    let rows = (tiling.thread_bytes / (GROUP * shape::source_register_bytes(&input.plan))).max(1);
     let bytes = padded_bytes(input.len, output.bits);
     let mut launch = call.kernel("pack");
     launch

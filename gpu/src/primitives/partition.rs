@@ -1,7 +1,7 @@
 //! Partition, in one launch.
 
-use upsweep_spec::Result;
 use upsweep_spec::plan::{FuncPlan, SinkPlan};
+use upsweep_spec::{Element, Result};
 
 use super::Input;
 use super::shape::{self, Load};
@@ -27,7 +27,7 @@ pub(crate) unsafe fn partition(
         .sink("KeptSink", kept)
         .sink("RestSink", rest)
         .bytes(bytemuck::bytes_of(&capacities))
-        .answer(size_of::<u64>())?;
+        .result(u64::TYPE)?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past a capacity.
     unsafe { launch.run(tiles)? };
     call.finish_with_count().map(Some)

@@ -1,7 +1,7 @@
 //! The positions of a few items, in one launch.
 
-use upsweep_spec::Result;
 use upsweep_spec::plan::{FuncPlan, SinkPlan};
+use upsweep_spec::{Element, Result};
 
 use super::Input;
 use super::shape::{self, Load};
@@ -23,7 +23,7 @@ pub(crate) unsafe fn positions(
         .function("Keep", keep)
         .sink("Sink", output)
         .word(capacity as u64)
-        .answer(size_of::<u64>())?;
+        .result(u64::TYPE)?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past the capacity.
     unsafe { launch.run(tiles)? };
     call.finish_with_count()

@@ -21,7 +21,7 @@ pub(crate) unsafe fn reduce(
         .source("Source", &input.plan)
         .operator("Operator", operator)
         .value("Init", init)
-        .answer(shape::size(&input.ty))?;
+        .result(input.ty)?;
     // SAFETY: the tiles cover the input exactly, and the answer has room for any accumulator.
     unsafe { launch.run(tiles) }
 }

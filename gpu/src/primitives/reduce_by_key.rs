@@ -1,7 +1,7 @@
 //! Reduction of runs, in one launch.
 
-use upsweep_spec::Result;
 use upsweep_spec::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan};
+use upsweep_spec::{Element, Result};
 
 use super::Input;
 use super::shape::{self, Load};
@@ -39,7 +39,7 @@ pub(crate) unsafe fn reduce_by_key(
         .sink("ValueSink", value_output)
         // The kernel adds one to it.
         .word(capacity.min(keys.len) as u64)
-        .answer(size_of::<u64>())?;
+        .result(u64::TYPE)?;
     // SAFETY: the tiles cover the inputs exactly, and nothing is written past the capacity.
     unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()

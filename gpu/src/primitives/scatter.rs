@@ -62,7 +62,8 @@ unsafe fn scatter_words(
     places: usize,
 ) -> Result<()> {
     let tiling = call.tuning().streaming.copy;
-    let weight = shape::source_weight(&input.plan) + shape::source_weight(positions);
+    let weight =
+        shape::source_register_bytes(&input.plan) + shape::source_register_bytes(positions);
     let items = (tiling.thread_bytes / weight).clamp(1, 8);
     let mut launch = call.kernel("scatter");
     launch

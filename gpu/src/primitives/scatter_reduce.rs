@@ -3,7 +3,7 @@
 use upsweep_spec::plan::{OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::{Result, Scalar, Type};
 
-use super::sweep::Sweep;
+use super::grid_stride::GridStride;
 use super::{Input, shape};
 use crate::call::Call;
 
@@ -33,18 +33,18 @@ pub(crate) unsafe fn scatter_reduce(
     };
     let copies = (slots / places).clamp(1, limits.warp as usize);
 
-    let item_weight = if is_constant { 0 } else { shape::source_weight(&input.plan) };
-    let weight = shape::source_weight(positions).max(item_weight);
-    let sweep = Sweep::new(&call, tiling, weight, slots * slot, input.len);
+    let item_weight = if is_constant { 0 } else { shape::source_register_bytes(&input.plan) };
+    let weight = shape::source_register_bytes(positions).max(item_weight);
+    let grid = GridStride::new(&call, tiling, weight, slots * slot, input.len);
     // Each block pays for all its slots, and counts in 32 bits.
     let most_blocks =
         if slots > 0 { input.len / (places * tuning.items_per_place) } else { usize::MAX };
-    let blocks = sweep.blocks.min(most_blocks).max(input.len.div_ceil(1 << 31));
+    let blocks = grid.blocks.min(most_blocks).max(input.len.div_ceil(1 << 31));
 
     let mut launch = call.kernel("scatter_reduce");
     launch
         .may_fault()
-        .sizes(sweep.sizes())
+        .sizes(grid.sizes())
         .sizes([("SLOTS", slots)])
         .constant("COUNTS", counts)
         .source("Source", &SourcePlan::Zip(vec![input.plan.clone(), positions.clone()]))

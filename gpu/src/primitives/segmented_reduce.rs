@@ -22,7 +22,7 @@ pub(crate) unsafe fn segmented_reduce(
     let (threads, warp, segments) =
         (tuning.segmented_reduce.threads, limits.warp as usize, offsets.len - 1);
     let weight = shape::Load::tiled(input).weight;
-    let strip = shape::strip(weight);
+    let strip = shape::access_items(weight);
     let rows = (tuning.segmented_reduce.thread_bytes / (strip * weight)).max(1);
 
     let chunks = if longest < 2 * tuning.chunk { 0 } else { input.len / tuning.chunk };

@@ -1,7 +1,7 @@
 //! Selection, in one launch.
 
-use upsweep_spec::Result;
 use upsweep_spec::plan::{FuncPlan, SinkPlan};
+use upsweep_spec::{Element, Result};
 
 use super::Input;
 use super::shape::{self, Load};
@@ -31,7 +31,7 @@ pub(crate) unsafe fn select(
         Test::Accepted(keep) => launch.constant("HEADS", false).function("Test", keep),
         Test::Heads(equality) => launch.constant("HEADS", true).equality("Test", equality),
     };
-    launch.sink("Sink", output).word(capacity as u64).answer(size_of::<u64>())?;
+    launch.sink("Sink", output).word(capacity as u64).result(u64::TYPE)?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past the capacity.
     unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()

@@ -5,13 +5,10 @@ use upsweep_spec::{Result, Type};
 
 use super::Input;
 use crate::call::Call;
+use crate::constants::{WIDE_BYTES, WIDEST_ACCESS_BYTES};
 use crate::launch::Launch;
 use crate::tuning::Tiling;
 
-/// From this size on, an item is looked at where it lies: `IS_WIDE` in source.cuh.
-const WIDE_BYTES: usize = 64;
-/// The bytes of the widest access.
-const ACCESS_BYTES: usize = 16;
 /// The most items for a thread, which has a bit of one word for each.
 const MOST_ITEMS: usize = 64;
 
@@ -26,37 +23,39 @@ pub(super) fn is_wide(ty: &Type) -> bool {
 
 /// The bytes that a thread holds of an item on its way through a function.
 fn held(bytes: usize) -> usize {
-    if bytes >= WIDE_BYTES { ACCESS_BYTES } else { bytes.max(1) }
+    if bytes >= WIDE_BYTES { WIDEST_ACCESS_BYTES } else { bytes.max(1) }
 }
 
 /// The most bytes that a thread holds for one item of a source, at any stage of loading it.
-pub(super) fn source_weight(plan: &SourcePlan) -> usize {
+pub(super) fn source_register_bytes(plan: &SourcePlan) -> usize {
     held(match plan {
         SourcePlan::Column(column) => column.ty.size(),
         SourcePlan::Constant(value) | SourcePlan::Counting(value) => value.ty.size(),
         SourcePlan::Packed(_) => size_of::<u32>(),
-        SourcePlan::Map(source, map) => source_weight(source).max(map.function.result.size()),
-        SourcePlan::Zip(sources) => sources.iter().map(source_weight).sum(),
-        SourcePlan::Rev(source, _) | SourcePlan::Window(source, _) => source_weight(source),
+        SourcePlan::Map(source, map) => {
+            source_register_bytes(source).max(map.function.result.size())
+        }
+        SourcePlan::Zip(sources) => sources.iter().map(source_register_bytes).sum(),
+        SourcePlan::Rev(source, _) | SourcePlan::Window(source, _) => source_register_bytes(source),
         SourcePlan::Gather { source, indices, .. } => {
-            source_weight(source).max(source_weight(indices)).max(size_of::<u64>())
+            source_register_bytes(source).max(source_register_bytes(indices)).max(size_of::<u64>())
         }
     })
 }
 
-/// As [`source_weight`], for what a sink makes of an item.
-pub(super) fn sink_weight(plan: &SinkPlan) -> usize {
+/// As [`source_register_bytes`], for what a sink makes of an item.
+pub(super) fn sink_register_bytes(plan: &SinkPlan) -> usize {
     held(match plan {
         SinkPlan::Column(column) => column.ty.size(),
         SinkPlan::Discard | SinkPlan::Packed(_) => 0,
-        SinkPlan::Map(_, sink) => sink_weight(sink),
-        SinkPlan::Unzip(sinks) => sinks.iter().map(sink_weight).sum(),
+        SinkPlan::Map(_, sink) => sink_register_bytes(sink),
+        SinkPlan::Unzip(sinks) => sinks.iter().map(sink_register_bytes).sum(),
     })
 }
 
 /// How many items of this weight make a strip.
-pub(super) fn strip(weight: usize) -> usize {
-    1 << (ACCESS_BYTES / weight).max(1).ilog2()
+pub(super) fn access_items(weight: usize) -> usize {
+    1 << (WIDEST_ACCESS_BYTES / weight).max(1).ilog2()
 }
 
 /// How many threads move one item together. One that a function computes is in the registers of a
@@ -95,7 +94,7 @@ pub(super) struct Load {
 impl Load {
     /// That of an item in a `Tile`.
     pub(super) fn tiled(input: &Input) -> Self {
-        let weight = source_weight(&input.plan).max(size(&input.ty));
+        let weight = source_register_bytes(&input.plan).max(size(&input.ty));
         Self { shared: size(&input.ty), stashed: 0, weight, read: weight }
     }
 
@@ -126,9 +125,9 @@ pub(super) fn tiled<'c, 'a>(
     len: usize,
 ) -> Result<(Launch<'c, 'a>, usize)> {
     let (limits, tuning) = (call.limits(), &call.tuning().streaming);
-    let (threads, strip) = (tiling.threads, strip(load.weight));
+    let (threads, strip) = (tiling.threads, access_items(load.weight));
     let bytes = |items: usize| {
-        items * load.shared + (2 * items * load.stashed).div_ceil(tuning.stash_ratio)
+        items * load.shared + (2 * items * load.stashed).div_ceil(tuning.deferred_ratio)
     };
     // An odd number of strips keeps neighbouring threads in different banks of shared memory.
     let share = (limits.shared_per_multiprocessor / 2 - 2048) / bytes(threads);
@@ -141,12 +140,14 @@ pub(super) fn tiled<'c, 'a>(
     let tile = items * threads.min(room / 16 * 16).max(16);
 
     let registers = (items * load.weight.max(2) + 3 * total_bytes) / 4 + tiling.spare_registers;
-    let by_registers = tuning.registers / (threads * registers.next_multiple_of(8));
+    let by_registers =
+        limits.registers_per_multiprocessor / (threads * registers.next_multiple_of(8));
     let by_shared = limits.shared_per_multiprocessor / (bytes(tile) + totals + 1024);
     let blocks = by_registers.min(by_shared).max(1);
 
     let tiles = len.div_ceil(tile);
-    let board = call.board(tiles, total_bytes)?;
+    let status = call.tile_status((tiles * 2) * total_bytes.div_ceil(4) * 8)?;
+    let board = [status.counters(), status.words(), u64::from(status.epoch()) << 32 | tiles as u64];
     let mut launch = call.kernel(name);
     launch
         .sizes([("THREADS", threads), ("ITEMS", items), ("ACCESS_ITEMS", strip), ("TILE", tile)])
@@ -154,7 +155,7 @@ pub(super) fn tiled<'c, 'a>(
             ("BLOCKS", blocks),
             ("AHEAD", tuning.prefetch_bytes.checked_div(tile * load.read).unwrap_or(0)),
         ])
-        .sizes([("STASH", if load.stashed > 0 { tile / tuning.stash_ratio } else { 0 })])
+        .sizes([("STASH", if load.stashed > 0 { tile / tuning.deferred_ratio } else { 0 })])
         .bytes(bytemuck::bytes_of(&board))
         .word(len as u64);
     Ok((launch, tiles))

@@ -1,13 +1,16 @@
-//! The one table of tile shapes. No kernel has a tuned number of its own.
+//! The tuning table: every number that was chosen by timing. Those that the hardware fixes are in
+//! [`Limits`].
 
 use upsweep_spec::driver::Limits;
 
 mod sort;
 mod streaming;
+mod tiling;
 mod toolbox;
 
 pub use sort::SortTuning;
-pub use streaming::{Streaming, Tiling};
+pub use streaming::Streaming;
+pub use tiling::Tiling;
 pub use toolbox::Toolbox;
 
 /// The shapes of tiles and the sizes at which strategies change.
@@ -43,14 +46,4 @@ impl Tuning {
             toolbox: Toolbox::small_tiles(limits),
         }
     }
-}
-
-/// The largest block of whole warps that has at most `wanted` threads and that the device can run.
-fn block_threads(wanted: u32, limits: &Limits) -> u32 {
-    (wanted.min(limits.threads_per_block) / limits.warp).max(1) * limits.warp
-}
-
-/// The threads of a block with small tiles. Two warps are the fewest that need a block's barriers.
-fn small_block_threads(limits: &Limits) -> u32 {
-    block_threads(2 * limits.warp, limits)
 }

@@ -2,7 +2,7 @@
 
 use upsweep_spec::driver::Limits;
 
-use super::{block_threads, small_block_threads};
+use super::tiling::{block_threads, small_block_threads};
 
 /// The sort's part of the table.
 #[derive(Clone, Debug)]

@@ -2,25 +2,14 @@
 
 use upsweep_spec::driver::Limits;
 
-use super::{block_threads, small_block_threads};
-
-/// The tiles of one kernel, for items of any size.
-#[derive(Clone, Copy, Debug)]
-pub struct Tiling {
-    /// The threads of a block: a multiple of the warp.
-    pub threads: usize,
-    /// The most bytes of items that a thread holds, unless one item is larger.
-    pub thread_bytes: usize,
-    /// The registers that a thread needs beside those.
-    pub spare_registers: usize,
-}
+use super::tiling::{Tiling, block_threads, small_block_threads};
 
 /// The part of a [`Tuning`](super::Tuning) for every primitive but the sort.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each tiling is for the primitive of its name")]
 pub struct Streaming {
-    /// Also for scatters.
+    /// Scatters use this too.
     pub copy: Tiling,
     pub pack: Tiling,
     pub reduce: Tiling,
@@ -29,21 +18,34 @@ pub struct Streaming {
     pub scan_halves: Tiling,
     pub scan_by_key: Tiling,
     pub select: Tiling,
-    /// Also for the candidates of a `top_k`.
+    /// The selection of the candidates of a `top_k` uses this too.
     pub partition: Tiling,
     pub reduce_by_key: Tiling,
     /// For a `reduce_by_key` of constant values.
     pub run_lengths: Tiling,
-    /// Each side of a stash holds one in this many of a tile's items.
-    pub stash_ratio: usize,
-    /// The bytes of a wide item for each thread that helps to move it.
+    /// The most items for a thread of a copy. More would only take longer to compile.
+    pub most_copy_items: usize,
+    /// The most items for a thread of a scatter.
+    pub most_scatter_items: usize,
+    /// A kernel that looks back cuts its items per thread until this many blocks, at least one,
+    /// share a multiprocessor. One can then load while another waits.
+    pub fewest_blocks: usize,
+    /// The shared memory that such a block leaves free of items.
+    pub spare_shared_bytes: usize,
+    /// How many of the latest groups of tiles a look-back reads tile by tile: at least one.
+    pub recent_groups: usize,
+    /// The same for a large block, which has more warps to read them with.
+    pub large_block_recent_groups: usize,
+    /// The fewest warps that make a block large.
+    pub large_block_warps: usize,
+    /// A tile's output can be deferred if at most one in this many of its items yields a result.
+    pub deferred_ratio: usize,
+    /// The bytes of a wide item for each thread of the team that moves it.
     pub member_bytes: usize,
     /// How far ahead of the running blocks the input is fetched into the cache.
     pub prefetch_bytes: usize,
-    /// The size of the look-back boards that are kept between calls.
-    pub board_bytes: usize,
-    /// The registers of a multiprocessor.
-    pub registers: usize,
+    /// The size of the tile statuses that are kept between calls.
+    pub tile_status_bytes: usize,
 }
 
 impl Streaming {
@@ -59,8 +61,8 @@ impl Streaming {
         let threads = small_block_threads(limits) as usize;
         let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 16, spare_registers };
         Self {
-            stash_ratio: 4,
-            board_bytes: (4 << 10) + limits.multiprocessors as usize * (1 << 10),
+            deferred_ratio: 4,
+            tile_status_bytes: (4 << 10) + limits.multiprocessors as usize * (1 << 10),
             ..Self::with_tilings(limits, tiling)
         }
     }
@@ -78,11 +80,17 @@ impl Streaming {
             partition: tiling(256, 176, 14),
             reduce_by_key: tiling(320, 144, 34),
             run_lengths: tiling(320, 240, 24),
-            stash_ratio: 14,
+            most_copy_items: 32,
+            most_scatter_items: 8,
+            fewest_blocks: 2,
+            spare_shared_bytes: 1 << 10,
+            recent_groups: 3,
+            large_block_recent_groups: 5,
+            large_block_warps: 16,
+            deferred_ratio: 14,
             member_bytes: 64,
             prefetch_bytes: limits.multiprocessors as usize * (24 << 10),
-            board_bytes: (4 << 10) + limits.multiprocessors as usize * (12 << 10),
-            registers: 64 << 10,
+            tile_status_bytes: (4 << 10) + limits.multiprocessors as usize * (12 << 10),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use upsweep_spec::driver::Limits;
 
-use super::{Tiling, block_threads, small_block_threads};
+use super::tiling::{Tiling, block_threads, small_block_threads};
 
 /// The part of a [`Tuning`](super::Tuning) for the primitives beyond the core.
 #[derive(Clone, Debug)]
@@ -16,6 +16,17 @@ pub struct Toolbox {
     pub scatter_reduce_alone: Tiling,
     pub search: Tiling,
     pub segmented_reduce: Tiling,
+    /// The most items for a thread of a merge.
+    pub most_merge_items: usize,
+    /// The most bytes of a key and a value together that the merge kernel takes. Wider pairs are
+    /// merged by the composed form.
+    pub most_merge_bytes: usize,
+    /// The most searches that a thread has in flight.
+    pub most_search_items: usize,
+    /// The most items that a thread loads in one step of a grid-stride loop.
+    pub most_grid_stride_items: usize,
+    /// The threads that keep a multiprocessor busy. Room for more would only cost registers.
+    pub busy_threads: usize,
     /// The shared memory of a `scatter_reduce` block that shares its multiprocessor.
     pub slot_bytes: usize,
     /// The fewest items for each place that make it worth gathering them in shared memory.
@@ -60,6 +71,11 @@ impl Toolbox {
             scatter_reduce_alone: tiling(1024, 64, 24),
             search: tiling(256, 16, 0),
             segmented_reduce: tiling(128, 64, 0),
+            most_merge_items: 15,
+            most_merge_bytes: 64,
+            most_search_items: 4,
+            most_grid_stride_items: 32,
+            busy_threads: limits.threads_per_multiprocessor.min(1024) as usize,
             slot_bytes: limits.shared_per_block.min(32 << 10),
             items_per_place: 8,
             short_segment: 48,
@@ -67,13 +83,12 @@ impl Toolbox {
             tiles_per_block: 16,
         }
     }
-}
 
-impl Tiling {
-    /// How many blocks share a multiprocessor that has this many registers.
-    pub(crate) fn blocks_by_registers(&self, registers: usize) -> usize {
-        let each = (self.thread_bytes / 4 + self.spare_registers).next_multiple_of(8);
-        // Every supported card holds 1024 threads, and a tighter bound only costs registers.
-        (registers / (self.threads * each)).min(1024 / self.threads).max(1)
+    /// How many blocks of this tiling should share a multiprocessor, going by their registers.
+    pub(crate) fn blocks_by_registers(&self, tiling: Tiling, limits: &Limits) -> usize {
+        let wanted = tiling.thread_bytes / size_of::<u32>() + tiling.spare_registers;
+        let registers = wanted.next_multiple_of(limits.register_step);
+        let threads = (limits.registers_per_multiprocessor / registers).min(self.busy_threads);
+        (threads / tiling.threads).max(1)
     }
 }

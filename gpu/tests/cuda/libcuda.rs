@@ -250,6 +250,8 @@ calls! {
         *value = match attribute {
             1 => 1024, 10 => 32, 16 => 4, 75 => 9, 76 => 0, 81 => 228 << 10, 97 => 227 << 10,
             115 => 0,
+            // The threads and registers of a multiprocessor, and reserved shared memory.
+            39 => 2048, 82 => 64 << 10, 111 => 1 << 10,
             _ => return INVALID_VALUE,
         }
     }

@@ -10,6 +10,9 @@ use crate::memory::{Address, Memory};
 /// The most bytes of arguments that a launch can carry.
 pub const MAX_ARGUMENT_BYTES: usize = 4096;
 
+/// How many numbers a program can export to the host. See [`Kernel::constants`].
+pub const KERNEL_CONSTANTS: usize = 64;
+
 /// A [`Memory`] that can also compile and launch kernels.
 ///
 /// A driver comes with a port header, through which kernels reach the hardware. They include it
@@ -67,6 +70,16 @@ pub struct Limits {
     pub shared_per_block: usize,
     /// The bytes of shared memory that the blocks on one multiprocessor divide among them.
     pub shared_per_multiprocessor: usize,
+    /// The bytes of those that the system takes for each block, beside what the block asks for.
+    pub reserved_shared_per_block: usize,
+    /// The 32-bit registers that the threads on one multiprocessor divide among them.
+    pub registers_per_multiprocessor: usize,
+    /// A thread is given its registers in multiples of this number.
+    pub register_step: usize,
+    /// The most threads that one multiprocessor can hold at once.
+    pub threads_per_multiprocessor: u32,
+    /// The bytes of a cache line of global memory: a power of two, at least 16.
+    pub cache_line_bytes: usize,
     /// How many multiprocessors run blocks side by side.
     pub multiprocessors: u32,
     /// The bytes of device memory.
@@ -101,6 +114,9 @@ pub struct Kernel {
     /// How many of its blocks the whole device can run at once, at least one. This is a hint for
     /// sizing grids, and no promise that they all will.
     pub resident_blocks: u32,
+    /// The array that the program exports as `kernel_constants`, or zeros if it has none. It tells
+    /// the host what only the compiler knows, such as the offset of each argument.
+    pub constants: [u32; KERNEL_CONSTANTS],
 }
 
 /// Host bytes that kernels can write.

@@ -5,8 +5,8 @@ use upsweep_spec::{Address, Result};
 use super::shape::bind_pairs;
 use super::{Job, Shape};
 use crate::call::Call;
-use crate::primitives::shape::source_weight;
-use crate::primitives::sweep::Sweep;
+use crate::primitives::grid_stride::GridStride;
+use crate::primitives::shape::source_register_bytes;
 use crate::tuning::SortTuning;
 
 const DIGITS: usize = 256;
@@ -48,10 +48,10 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
 pub(super) unsafe fn count(call: &mut Call<'_>, job: &Job<'_>, counts: Address) -> Result<()> {
     let (keys, tiling) = (job.keys.source(), call.tuning().toolbox.scatter_reduce);
     let shared = job.order.bytes() * size_of::<[u32; DIGITS]>();
-    let sweep = Sweep::new(call, tiling, source_weight(&keys), shared, job.len);
+    let grid = GridStride::new(call, tiling, source_register_bytes(&keys), shared, job.len);
     let mut launch = call.kernel("sort_count");
-    job.order.bind(launch.sizes(sweep.sizes()).source("Source", &keys));
-    let blocks = sweep.blocks.max(job.len.div_ceil(1 << 31));
+    job.order.bind(launch.sizes(grid.sizes()).source("Source", &keys));
+    let blocks = grid.blocks.max(job.len.div_ceil(1 << 31));
     // SAFETY: the kernel reads the keys, and no block has more of them than 32 bits can count.
     unsafe { launch.word(counts).word(job.len as u64).run(blocks) }
 }

@@ -5,8 +5,8 @@ use upsweep_spec::Result;
 
 use super::shape::{bind_pairs, splitter_bytes};
 use super::{Job, Shape};
-use crate::board::COUNTER_BYTES;
 use crate::call::Call;
+use crate::tile_status::COUNTER_BYTES;
 
 /// The most levels that divide segments. Two more bring everything back to the input, and the last
 /// of them reads the counters of a third.
