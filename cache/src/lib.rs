@@ -1,7 +1,7 @@
 //! The disk cache for kernels that upsweep compiles.
 //!
-//! The cache only ever saves time. An entry that is missing, cut or altered is built again, and a
-//! folder that cannot be written is done without. Other files in the folder are left alone.
+//! The cache affects only speed. An entry that is missing, truncated or altered is built again, and
+//! if the folder cannot be written, nothing is cached. Other files in the folder are left alone.
 #![forbid(unsafe_code)]
 
 use std::fs;
@@ -126,7 +126,8 @@ fn prepare(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Root does not count, so an image can be built with a warm cache and run by any user.
+/// Whether another user can write the folder. Root does not count, so that a container image can be
+/// built with a warm cache and run by any user.
 #[cfg(unix)]
 fn others_can_write(mode: u32, owner: u32, user: u32) -> bool {
     mode & 0o022 != 0 || (owner != user && owner != 0)
@@ -141,7 +142,8 @@ fn name_of(key: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
     format!("{:x}", hash.finalize())
 }
 
-/// What an entry starts with. It covers the name too, so a whole entry cannot pass for another.
+/// The checksum that an entry starts with. It covers the name too, so that one entry cannot pass
+/// for another.
 fn checksum(name: &str, bytes: &[u8]) -> [u8; 32] {
     Sha256::new().chain_update(name).chain_update(bytes).finalize().into()
 }

@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use upsweep_conformance::{Case, Input, Stretch, Suite};
+use upsweep_conformance::{Case, Suite};
 
 use crate::device::{Tiles, describe, on_device};
-use crate::reading;
+use crate::input::{read_input, reading};
 
-/// Thousands of the widest items would take the simulator minutes.
-const MOST_BYTES: usize = 1 << 20;
+/// A limit on an input's bytes, since thousands of the widest items would take the simulator
+/// minutes.
+const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Area {
@@ -40,8 +41,7 @@ pub(crate) fn run(area: Area, bytes: &mut Unstructured) -> Result<()> {
 
     let input = read_input(bytes)?;
     let most = if Tiles::of(input.seed) == Tiles::Real { 24_000 } else { 6000 };
-    if let Some(Err(failure)) = SUITE.run_on(case, &input, most.min(MOST_BYTES / item_bytes(case)))
-    {
+    if let Some(Err(failure)) = SUITE.run_on(case, &input, most.min(MAX_BYTES / item_bytes(case))) {
         panic!("{}, on {input:?}\nand {}\n{failure}", case.name(), describe(input.seed));
     }
     Ok(())
@@ -56,18 +56,6 @@ fn choose<'a>(
 ) -> Result<&'a Case> {
     let score = |case: &&Case| fastrand::Rng::with_seed(name_hash(case) ^ u64::from(pick)).u64(..);
     cases.max_by_key(score).ok_or(arbitrary::Error::EmptyChoose)
-}
-
-/// Reads a schedule, and then stretches of data until the bytes run out.
-pub(crate) fn read_input(bytes: &mut Unstructured) -> Result<Input> {
-    let mut input = Input { seed: bytes.arbitrary()?, stretches: Vec::new() };
-    while !bytes.is_empty() {
-        let (len, start, step, noise) = bytes.arbitrary::<(u16, u64, i8, u64)>()?;
-        // The top bits scale the rest, so that short stretches are as likely as long ones.
-        let len = usize::from(len & 0x1fff) >> ((len >> 13) * 3 / 2);
-        input.stretches.push(Stretch { len, start, step: step.into(), noise });
-    }
-    Ok(input)
 }
 
 /// The size that a family of wide items has in its name, or else one.

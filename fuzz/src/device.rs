@@ -7,7 +7,7 @@ use upsweep_conformance::{Check, Failure};
 use upsweep_gpu::cuda::CudaDriver;
 use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Coverage, Policy, Profile, Sim};
-use upsweep_spec::driver::{Driver, Limits};
+use upsweep_spec::port::driver::{Driver, Limits};
 
 static OBSERVER: OnceLock<fn(Coverage)> = OnceLock::new();
 
@@ -21,16 +21,17 @@ pub fn observe(observer: fn(Coverage)) {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tiles {
     Small,
-    /// Those of a real card.
+    /// The tiles of a real card.
     Real,
-    /// Small ones, and a sort runs out of levels after the first.
+    /// Small tiles, with a sort that runs out of levels after the first.
     OneLevel,
-    /// Small ones, and a sort of any length keeps its positions in 64 bits.
+    /// Small tiles, with a sort that keeps its positions in 64 bits at any length.
     WidePositions,
 }
 
 impl Tiles {
-    /// Each other choice costs compiles of its own, so the first is by far the likeliest.
+    /// Picks the tiles of a schedule. Each choice needs its own kernels compiled, so `Small` is by
+    /// far the likeliest.
     pub(crate) fn of(schedule: u64) -> Self {
         match schedule.to_le_bytes()[2] {
             1 => Self::Real,

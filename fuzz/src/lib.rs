@@ -6,12 +6,12 @@
 mod cases;
 mod device;
 mod function;
+mod input;
 mod mirror;
 mod packed;
 mod sort;
 mod steering;
 
-use arbitrary::Unstructured;
 pub use cases::{others, scan};
 pub use device::observe;
 pub use function::function;
@@ -37,11 +37,6 @@ pub const TARGETS: &[(&str, Target)] = &[
 pub fn replay(folder: &std::path::Path, target: Target) -> std::io::Result<usize> {
     let files = std::fs::read_dir(folder)?;
     files.map(|file| std::fs::read(file?.path()).map(|data| target(&data)).and(Ok(1))).sum()
-}
-
-/// Calls `target` with a reader of `data`. Once the bytes run out, it reads zeros.
-fn reading(data: &[u8], target: impl FnOnce(&mut Unstructured) -> arbitrary::Result<()>) {
-    target(&mut Unstructured::new(data)).expect("every choice has something to choose from");
 }
 
 #[cfg(test)]

@@ -4,12 +4,12 @@ mod machine;
 mod model;
 
 use arbitrary::{Result, Unstructured};
-use machine::{Action, MOST_ELEMENTS, Step};
+use machine::{Action, MAX_ELEMENTS, Step};
 use model::HOST_BACKEND;
 use upsweep_sim::Operation;
 use upsweep_spec::MirrorState;
 
-use crate::reading;
+use crate::input::reading;
 
 /// Operations on mirrored vectors, with faults. It always simulates, since it counts transfers.
 pub fn mirror(data: &[u8]) {
@@ -22,7 +22,7 @@ pub fn mirror(data: &[u8]) {
 fn step(bytes: &mut Unstructured) -> Result<Step> {
     let [kind, swap, fault, a, b]: [u8; 5] = bytes.arbitrary()?;
     let [kind, fault, a, b] = [kind, fault, a, b].map(usize::from);
-    let (len, value) = (a % (MOST_ELEMENTS + 1), 0x0102_0304 * (b as u32 % 2));
+    let (len, value) = (a % (MAX_ELEMENTS + 1), 0x0102_0304 * (b as u32 % 2));
     let device = Some(b % 4).filter(|&device| device <= HOST_BACKEND);
     let side = if swap & 2 == 0 { MirrorState::Host } else { MirrorState::Device };
     let action = match kind % 10 {

@@ -7,7 +7,7 @@ use upsweep_spec::prelude::*;
 
 use crate::cases::{self, Area};
 use crate::device::on_device;
-use crate::reading;
+use crate::input::reading;
 
 /// The suite's checks of packing, or else any bytes as the payload of a packed vector.
 pub fn packed(data: &[u8]) {

@@ -1,4 +1,4 @@
-//! A few sorts that between them take every strategy, each held to the reference.
+//! A few sorts that between them take every strategy, each compared with the reference backend.
 //!
 //! They are not the conformance suite's, which the `others` target runs. A short, fixed list keeps
 //! the kernels few, and keeps the meaning of the corpus as the suite grows.
@@ -6,12 +6,12 @@
 use arbitrary::{Result, Unstructured};
 use upsweep_conformance::{Check, Failure};
 use upsweep_gpu::Gpu;
+use upsweep_spec::port::bytes_of;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Order, Reference, bytes_of};
+use upsweep_spec::{Order, Reference};
 
-use crate::cases::read_input;
 use crate::device::{describe, on_device};
-use crate::reading;
+use crate::input::{read_input, reading};
 
 /// Checks one sort of keys that it makes from these numbers.
 pub type Sort = fn(&Gpu, &[u64]) -> Check;
@@ -54,7 +54,7 @@ pub fn sort(data: &[u8]) {
 fn run(bytes: &mut Unstructured) -> Result<()> {
     let (index, size) = bytes.arbitrary::<(u8, u8)>()?;
     let (name, sort) = SORTS[usize::from(index) % SORTS.len()];
-    // The time goes with the length. Most inputs fit one small tile, or make just a few.
+    // Run time grows with the length, so most inputs fit one small tile or a few.
     let most = match size {
         0..=191 => usize::from(size) + 1,
         192..=247 => 300,
@@ -70,7 +70,8 @@ fn run(bytes: &mut Unstructured) -> Result<()> {
     Ok(())
 }
 
-/// Parts of the number are at its start, middle and end, so keys can share a start of any length.
+/// Spreads a number over the start, middle and end of a key, so that keys can share prefixes of
+/// several lengths.
 fn wide_key(number: u64) -> [u32; 10] {
     let mut key = [7; 10];
     (key[0], key[4], key[9]) = ((number >> 56) as u32, (number >> 32) as u8 as u32, number as u32);

@@ -14,12 +14,12 @@ static COUNTERS: [AtomicU8; SLOTS] = [const { AtomicU8::new(0) }; SLOTS];
 
 /// Has libFuzzer keep the inputs that reach new parts of a kernel.
 pub fn steer() {
-    crate::observe(count);
+    crate::device::observe(count);
     crate::device::assert_present();
 }
 
-/// Only whether a branch was taken is shown. How often grows with the length of the input, so
-/// libFuzzer would keep the long inputs, which are slow.
+/// Reports only whether each branch was taken. Counts grow with the length of the input, so they
+/// would make libFuzzer keep long, slow inputs.
 fn count(coverage: Coverage) {
     let first = coverage.kernel() as usize % SLOTS;
     for (slot, _) in (first..).zip(coverage.counts()).filter(|(_, count)| **count > 0) {

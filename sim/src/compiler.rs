@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs, io};
 
 use upsweep_cache::DiskCache;
-use upsweep_spec::driver::Program;
+use upsweep_spec::port::driver::Program;
 use upsweep_spec::{Error, Result};
 
-use crate::Config;
+use crate::config::Config;
 
 /// The folder that debug information places every source in.
 pub(crate) const SOURCE_ROOT: &str = "/program";
@@ -25,7 +25,8 @@ const COMMON: &str = "-std=c++17 -pipe -w -fPIC -fvisibility=hidden -fno-excepti
     -fno-strict-aliasing -fno-builtin -fno-omit-frame-pointer -fno-stack-protector \
     -fno-asynchronous-unwind-tables -ffp-contract=off -nostdinc -I. -c -o built.o";
 const FOR_SHIM: &str = "-O2 -fomit-frame-pointer shim.cpp";
-/// Unoptimised, each access in the source is one in the object, and each barrier has one address.
+/// Kernels are not optimised, so that each access in the source is one access in the object, and
+/// each barrier has one address.
 const FOR_KERNEL: &str = "-O0 -gdwarf-4 -g1";
 const LINK: &str = "-shared -z defs -o built.so shim.o built.o";
 const CHECKS: &str =
@@ -163,7 +164,7 @@ impl Compiler {
         let Some(link) = link else {
             return fs::read(folder.join("built.o"));
         };
-        // Asked to link too, clang would start a second copy of itself.
+        // The linker is run directly, because clang would start a second copy of itself to link.
         let mut linker = Command::new(&self.linker);
         output_of(linker.current_dir(&folder).args(link.split(' ')).args(&self.libraries))?;
         fs::read(folder.join("built.so"))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use upsweep_spec::driver::Limits;
+use upsweep_spec::port::driver::Limits;
 use upsweep_spec::{Error, Result};
 
 /// The settings of a [`Sim`](crate::Sim). The same settings and calls give the same run.
@@ -14,15 +14,15 @@ pub struct Config {
     pub policy: Policy,
     /// Lanes in a warp: 32, the default, or 64.
     pub warp: u32,
-    /// The size of blocks and processors. The default is [`Profile::LARGE`].
+    /// The size of blocks and multiprocessors. The default is [`Profile::LARGE`].
     pub profile: Profile,
     /// The bytes of device memory. The default is 1 GiB.
     pub capacity: usize,
     /// Whether kernels' accesses are checked, as they are by default. Without checks a kernel runs
     /// faster, and a stray access harms the process.
     pub checks: bool,
-    /// Whether kernels count the branches that they take, for [`Sim::coverage`](crate::Sim::coverage).
-    /// The default is off.
+    /// Whether kernels count the branches that they take, for
+    /// [`Sim::coverage`](crate::Sim::coverage). The default is off.
     pub coverage: bool,
     /// The C++ compiler. The default is `CXX`, or else the first of `clang++`, `g++` and `c++`.
     pub compiler: Option<PathBuf>,
@@ -85,14 +85,14 @@ pub struct Profile {
     pub threads_per_block: u32,
     /// The most bytes of shared memory that a block can have.
     pub shared_per_block: usize,
-    /// The bytes of shared memory that the blocks on one processor divide among them.
+    /// The bytes of shared memory that the blocks on one multiprocessor divide among them.
     pub shared_per_processor: usize,
-    /// How many processors run blocks side by side.
+    /// How many multiprocessors run blocks side by side.
     pub processors: u32,
 }
 
 impl Profile {
-    /// Three processors of an H100.
+    /// Three multiprocessors of an H100.
     pub const LARGE: Self = Self {
         threads_per_block: 1024,
         shared_per_block: 227 << 10,
@@ -100,7 +100,7 @@ impl Profile {
         processors: 3,
     };
 
-    /// Three processors with 64 KB each, the least that a supported card has.
+    /// Three multiprocessors with 64 KB each, the least that a supported card has.
     pub const SMALL: Self =
         Self { shared_per_block: 64 << 10, shared_per_processor: 64 << 10, ..Self::LARGE };
 
@@ -113,7 +113,7 @@ impl Profile {
     };
 }
 
-/// How blocks, warps and lanes take turns. A right kernel gives the same result under all.
+/// How blocks, warps and lanes take turns. A correct kernel gives the same result under all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
     /// Blocks start, and warps and lanes run, in a seeded order.

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use upsweep_spec::driver::Program;
+use upsweep_spec::port::driver::Program;
 
-use crate::Line;
+use crate::finding::Line;
 use crate::object::Object;
+use crate::position::Position;
 
 /// How often each basic block of one compiled kernel has run.
 #[derive(Clone)]
@@ -15,17 +16,6 @@ pub struct Coverage {
     pub(crate) program: Arc<Program>,
     pub(crate) object: Object,
     pub(crate) counts: Vec<u8>,
-}
-
-/// A place in the text of a program.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    /// The name that the file is included by. The program's own text is the file `NAME.cu`.
-    pub file: String,
-    /// Counted from 1.
-    pub line: u32,
-    /// Counted in bytes, from 1.
-    pub column: u32,
 }
 
 impl fmt::Debug for Coverage {
@@ -47,7 +37,8 @@ impl Coverage {
         &self.program
     }
 
-    /// A count for each block, up to 255, among zeros that stand for nothing.
+    /// The execution count of each basic block, up to 255. The array is indexed by code offset, so
+    /// most entries belong to no block and are zero.
     #[must_use]
     pub fn counts(&self) -> &[u8] {
         &self.counts
@@ -60,8 +51,8 @@ impl Coverage {
         }
     }
 
-    /// The line on which each block starts, and whether the block has run. It needs `objdump` and
-    /// `addr2line`.
+    /// The line on which each basic block starts, and whether the block has run. It needs `objdump`
+    /// and `addr2line`.
     pub fn blocks(&self) -> io::Result<Vec<(Line, bool)>> {
         let starts = self.object.calls_of("__sanitizer_cov_trace_pc")?;
         let block = |(lines, start): (Vec<Line>, &usize)| {
@@ -76,7 +67,8 @@ impl Coverage {
     pub fn positions_run(&self) -> io::Result<BTreeSet<Position>> {
         let starts = self.object.calls_of("__sanitizer_cov_trace_pc")?;
         let table = self.object.line_table().map_err(io::Error::other)?;
-        // Each block starts with its counting call, so code is in the block of the last such call.
+        // Each basic block starts with a call to the counter, so code belongs to the block of the
+        // last such call before it.
         let has_run = |end: usize| {
             let earlier = &starts[..starts.partition_point(|&start| start <= end)];
             earlier.last().is_some_and(|start| self.counts[start / 4] > 0)

@@ -5,17 +5,23 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, mem, slice};
 
-use upsweep_spec::driver::{Driver, Kernel, Limits, MAX_ARGUMENT_BYTES, Mapped, Program};
-use upsweep_spec::{Address, Error, Memory, Result};
+use upsweep_spec::port::driver::{Driver, Kernel, Limits, MAX_ARGUMENT_BYTES, Mapped, Program};
+use upsweep_spec::port::{Address, Memory};
+use upsweep_spec::{Error, Result};
 
 use crate::check::Space;
 use crate::compiler::Compiler;
-use crate::idle::{self, Origin};
+use crate::config::Config;
+use crate::coverage::Coverage;
+use crate::finding::{Finding, Kind};
+use crate::idle;
 use crate::module::Module;
 use crate::object::Object;
+use crate::origin::Origin;
 use crate::queue::{Queue, Work};
-use crate::run::{Span, resident_blocks};
-use crate::{Config, Coverage, Event, Finding, Kind, Operation};
+use crate::run::resident_blocks;
+use crate::span::Span;
+use crate::trace::{Event, Operation};
 
 /// A simulated device. A clone is another handle to the same one.
 ///
@@ -136,7 +142,7 @@ impl Sim {
         self.lock().faults[operation as usize] = Some(successes);
     }
 
-    /// Calls off the faults that have not happened yet, and says whether there were any.
+    /// Cancels the injected faults that have not happened yet, and returns whether there were any.
     pub fn cancel_faults(&self) -> bool {
         mem::take(&mut self.lock().faults).iter().any(Option::is_some)
     }
@@ -159,7 +165,7 @@ impl Sim {
 
     /// Refuses a call if the device is lost or a fault is due.
     fn admit(&self, state: &mut State, event: Event) -> Result<()> {
-        state.working()?;
+        state.check_not_lost()?;
         let Some(fault) = event.operation().map(|of| &mut state.faults[of as usize]) else {
             return Ok(());
         };
@@ -214,7 +220,7 @@ impl Sim {
 }
 
 impl State {
-    fn working(&self) -> Result<()> {
+    fn check_not_lost(&self) -> Result<()> {
         let lost = |finding: &Finding| Err(Error::DeviceLost { reason: finding.to_string() });
         self.queue.finding.as_ref().map_or(Ok(()), lost)
     }
@@ -310,7 +316,7 @@ unsafe impl Memory for Sim {
         state.trace.push(Event::Wait);
         state.queue.wait();
         state.retiring_bytes = 0;
-        state.working()
+        state.check_not_lost()
     }
 }
 
@@ -375,10 +381,10 @@ unsafe impl Driver for Sim {
         let (state, event) = (&mut *self.lock(), Event::AllocateMapped { bytes });
         self.admit(state, event)?;
         let fits = bytes <= self.0.config.capacity;
-        let mirror = fits.then(|| state.queue.allocate_mapped(bytes)).flatten();
-        let mirror = mirror.ok_or_else(|| self.out_of_memory(bytes))?;
+        let host_copy = fits.then(|| state.queue.allocate_mapped(bytes)).flatten();
+        let host_copy = host_copy.ok_or_else(|| self.out_of_memory(bytes))?;
         state.trace.push(event);
-        Ok(Mapped { host: mirror.host(), address: mirror.address as Address })
+        Ok(Mapped { host: host_copy.host(), address: host_copy.address as Address })
     }
 
     /// Returns at the earliest moment that a GPU could: straight after the `store_for_host` that
@@ -392,6 +398,6 @@ unsafe impl Driver for Sim {
         }
         let mut state = self.lock();
         state.trace.push(Event::Wait);
-        state.working()
+        state.check_not_lost()
     }
 }

@@ -1,14 +1,14 @@
-//! What the simulator says when a kernel or its host makes a mistake.
+//! The reports that the simulator makes of an error in a kernel or its host.
 
 use std::fmt;
 
-use crate::Policy;
+use crate::config::Policy;
 
 /// A mistake, with all that is needed to find it and to see it again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// What sort of mistake it is.
+    /// The kind of mistake.
     pub kind: Kind,
     /// What happened, in words.
     pub detail: String,
@@ -22,7 +22,7 @@ pub struct Finding {
     pub policy: Policy,
 }
 
-/// The sorts of [`Finding`].
+/// The kinds of [`Finding`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
@@ -119,29 +119,29 @@ impl fmt::Display for Finding {
 
 impl std::error::Error for Finding {}
 
-/// A finding before its lines are looked up.
+/// A finding whose source lines have not been looked up yet.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub(crate) struct RawFinding {
     pub kind: Kind,
     pub detail: String,
-    pub place: Option<Spot>,
-    pub other: Option<Spot>,
+    pub place: Option<RawPlace>,
+    pub other: Option<RawPlace>,
 }
 
 /// A [`Place`] whose lines are still return addresses, as offsets into the kernel's image.
 #[derive(Clone, Debug)]
-pub(crate) struct Spot {
+pub(crate) struct RawPlace {
     pub block: u32,
     pub thread: u32,
     pub calls: Vec<usize>,
 }
 
-/// Boxed, because a check that passes should return in a register.
-pub(crate) type Checked<T = ()> = Result<T, Box<Mistake>>;
+/// The result of a check. The error is boxed so that a check that passes returns in a register.
+pub(crate) type Checked<T = ()> = Result<T, Box<RawFinding>>;
 
 impl Kind {
     #[cold]
-    pub(crate) fn because(self, detail: impl fmt::Display) -> Box<Mistake> {
-        Box::new(Mistake { kind: self, detail: detail.to_string(), place: None, other: None })
+    pub(crate) fn because(self, detail: impl fmt::Display) -> Box<RawFinding> {
+        Box::new(RawFinding { kind: self, detail: detail.to_string(), place: None, other: None })
     }
 }

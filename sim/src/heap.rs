@@ -3,17 +3,16 @@
 use std::collections::VecDeque;
 use std::fmt::Display;
 
-use crate::Kind;
 use crate::check::{Region, Space};
-use crate::finding::{Checked, Mistake};
+use crate::finding::{Checked, Kind, RawFinding};
 
-/// Freed allocations keep their addresses, so that a use of one shows, until there are this many
-/// or they have this many bytes.
+/// Freed allocations are quarantined, so that a use after free is detected. These are the limits on
+/// their number and their bytes.
 const QUARANTINE: (usize, usize) = (1024, 32 << 20);
 
 #[derive(Default)]
 pub(crate) struct Heap {
-    /// What the work now running may use, sorted by address.
+    /// The live regions, sorted by address.
     regions: Vec<Region>,
     /// The region that the last search found.
     recent: usize,
@@ -73,14 +72,14 @@ impl Heap {
         }
     }
 
-    /// What is wrong with a range that no region holds.
+    /// Explains why no region holds a range.
     #[cold]
     pub(crate) fn explain_miss(
         &self,
         what: &dyn Display,
         address: usize,
         bytes: usize,
-    ) -> Box<Mistake> {
+    ) -> Box<RawFinding> {
         if let Some(region) = self.freed.iter().find(|region| region.is_near(address)) {
             let range = region.describe(address, bytes);
             return Kind::UseAfterFree.because(format!("{what} of {range}, which was freed"));

@@ -17,12 +17,16 @@ mod idle;
 mod mapped;
 mod module;
 mod object;
+mod origin;
+mod position;
 mod queue;
 mod run;
+mod span;
 mod trace;
 
 pub use config::{Config, Policy, Profile};
-pub use coverage::{Coverage, Position};
+pub use coverage::Coverage;
 pub use device::Sim;
 pub use finding::{Finding, Kind, Line, Place};
+pub use position::Position;
 pub use trace::{Event, Operation};

@@ -1,21 +1,22 @@
 //! A compiled kernel, loaded into the process.
 
 use std::error::Error;
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use libloading::Library;
 use upsweep_spec::port::driver::KERNEL_CONSTANTS;
 
-use crate::finding::Spot;
-use crate::idle::Origin;
+use crate::coverage::Coverage;
+use crate::finding::{Place, RawPlace};
 use crate::object::Object;
-use crate::run::{Link, Span};
-use crate::{Coverage, Place};
+use crate::origin::Origin;
+use crate::span::Span;
 
 /// Runs one thread, given the launch's arguments and the block's shared memory.
 pub(crate) type Entry = unsafe extern "C" fn(usize, usize);
 
-/// A copy of a kernel, which one device at a time has.
+/// A loaded copy of a kernel, which belongs to one device at a time.
 pub(crate) struct Module {
     pub name: &'static str,
     pub threads: u32,
@@ -23,7 +24,8 @@ pub(crate) struct Module {
     pub argument_bytes: usize,
     pub constants: [u32; KERNEL_CONSTANTS],
     pub entry: Entry,
-    pub link: *mut Link,
+    /// The shim's `Link`, which each launch fills in.
+    pub link: *mut c_void,
     /// Where its code and constants are.
     pub image: Span,
     pub origin: Origin,
@@ -44,7 +46,7 @@ impl Module {
         coverage: bool,
     ) -> Result<Self, Box<dyn Error>> {
         let name = origin.program.name;
-        // A file of its own gives the copy a `Link` of its own.
+        // Each copy is loaded from its own file, so that it has its own `Link`.
         let file = object.file()?;
         let mut image = Span::default();
         // SAFETY: the port header and the shim define these names with these types, and the
@@ -57,7 +59,7 @@ impl Module {
             let constants = library.get::<*const [u32; KERNEL_CONSTANTS]>("kernel_constants");
             let constants = constants.map_or([0; _], |array| **array);
             let link =
-                library.get::<extern "C" fn(&mut Span) -> *mut Link>("sim_link")?(&mut image);
+                library.get::<extern "C" fn(&mut Span) -> *mut c_void>("sim_link")?(&mut image);
             let mut counts = vec![0; if coverage { image.bytes / 4 + 1 } else { 0 }];
             if coverage {
                 **library.get::<*mut *mut u8>("sim_counts")? = counts.as_mut_ptr();
@@ -79,9 +81,9 @@ impl Module {
         }
     }
 
-    pub(crate) fn place(&self, spot: Spot) -> Place {
-        let lines = self.object.lines(&spot.calls).unwrap_or_default().concat();
-        Place { kernel: self.name, block: spot.block, thread: spot.thread, lines }
+    pub(crate) fn place(&self, raw_place: RawPlace) -> Place {
+        let lines = self.object.lines(&raw_place.calls).unwrap_or_default().concat();
+        Place { kernel: self.name, block: raw_place.block, thread: raw_place.thread, lines }
     }
 
     pub(crate) fn clear_coverage(&mut self) {

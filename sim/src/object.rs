@@ -12,7 +12,8 @@ use object::{Object as _, ObjectSection};
 use tempfile::NamedTempFile;
 
 use crate::compiler::{PORT_NAME, SOURCE_ROOT};
-use crate::{Line, Position};
+use crate::finding::Line;
+use crate::position::Position;
 
 /// The offsets of some code, and the place in the source that it comes from.
 type Row = (Range<usize>, Position);

@@ -1,15 +1,17 @@
-//! Work that a device has accepted. None of it is done until it must be, so a missing wait shows.
+//! The device's queue. Work is put off for as long as possible, so that a missing wait on the host
+//! is detected.
 
 use std::collections::VecDeque;
 use std::{ptr, slice};
 
 use crate::check::{POISON, Space, State};
-use crate::finding::{Checked, Mistake};
+use crate::config::Config;
+use crate::finding::{Checked, Finding, Kind, RawFinding};
 use crate::heap::Heap;
-use crate::mapped::{AccessLog, Mirror};
+use crate::mapped::{AccessLog, HostCopy};
 use crate::module::Module;
-use crate::run::{self, Span};
-use crate::{Config, Finding, Kind};
+use crate::run;
+use crate::span::Span;
 
 pub(crate) enum Work {
     /// `expected` is what the host's range held when the upload was queued.
@@ -49,7 +51,7 @@ pub(crate) struct Queue {
     pub finding: Option<Finding>,
     config: Config,
     seeds: fastrand::Rng,
-    mirrors: Vec<Mirror>,
+    host_copies: Vec<HostCopy>,
     work: VecDeque<Work>,
     /// The module and the log of a launch that the host has not yet seen to its end.
     running: Option<(usize, AccessLog)>,
@@ -63,18 +65,18 @@ impl Queue {
             finding: None,
             seeds: fastrand::Rng::with_seed(config.seed),
             config,
-            mirrors: Vec::new(),
+            host_copies: Vec::new(),
             work: VecDeque::new(),
             running: None,
         }
     }
 
-    pub(crate) fn allocate_mapped(&mut self, bytes: usize) -> Option<&Mirror> {
+    pub(crate) fn allocate_mapped(&mut self, bytes: usize) -> Option<&HostCopy> {
         let region = self.heap.allocate(Space::Mapped, bytes)?;
         region.bytes().fill(0);
         region.states.fill(State::Initialised);
-        self.mirrors.push(Mirror::new(region));
-        self.mirrors.last()
+        self.host_copies.push(HostCopy::new(region));
+        self.host_copies.last()
     }
 
     /// # Safety
@@ -88,7 +90,8 @@ impl Queue {
                 return self.report(*Kind::HostBufferInFlight.because(detail), None);
             }
             if writes {
-                // A host that reads too early gets nonsense, and one that writes is found out.
+                // Poisoning the target means that a host that reads it too early gets garbage, and
+                // one that writes it is detected.
                 // SAFETY: the caller gives a valid range.
                 unsafe { host_bytes(range).write_bytes(POISON, range.bytes) };
             }
@@ -99,38 +102,38 @@ impl Queue {
     /// Does all queued work, and shows the host what it wrote to mapped memory.
     pub(crate) fn wait(&mut self) {
         self.drain();
-        self.for_mirrors(|mirror, device| mirror.receive(device));
+        self.for_host_copies(|host_copy, device| host_copy.receive(device));
     }
 
     pub(crate) fn drain(&mut self) {
         self.check_running();
         self.running = None;
         if !self.work.is_empty() {
-            self.for_mirrors(Mirror::send);
+            self.for_host_copies(HostCopy::send);
         }
         while self.perform_next() {
             self.running = None;
         }
     }
 
-    /// Goes on only as far as the next thing that a polling host can see: a `store_for_host`, or the
-    /// end of a piece of work. Returns false if nothing was left to do.
+    /// Goes on only as far as the next thing that a polling host can see: a `store_for_host`, or
+    /// the end of a piece of work. Returns false if nothing was left to do.
     pub(crate) fn advance(&mut self) -> bool {
         self.check_running();
         let Some((_, log)) = &mut self.running else {
-            self.for_mirrors(Mirror::send);
+            self.for_host_copies(HostCopy::send);
             return self.perform_next();
         };
-        if !log.play_next_store(&mut self.mirrors) {
+        if !log.play_next_store(&mut self.host_copies) {
             self.running = None;
-            self.for_mirrors(|mirror, device| mirror.receive(device));
+            self.for_host_copies(|host_copy, device| host_copy.receive(device));
         }
         true
     }
 
     fn check_running(&mut self) {
         if let Some((module, log)) = &self.running
-            && let Err(mistake) = log.check_host(&self.mirrors)
+            && let Err(mistake) = log.check_host(&self.host_copies)
         {
             self.report(*mistake, Some(*module));
         }
@@ -146,8 +149,8 @@ impl Queue {
         true
     }
 
-    /// Loses the device, unless it is lost already.
-    pub(crate) fn report(&mut self, mistake: Mistake, module: Option<usize>) {
+    /// Records a finding, which makes the device lost. Only the first is kept.
+    pub(crate) fn report(&mut self, mistake: RawFinding, module: Option<usize>) {
         self.work.clear();
         self.running = None;
         if self.finding.is_none() {
@@ -155,8 +158,8 @@ impl Queue {
         }
     }
 
-    pub(crate) fn explain(&self, mistake: Mistake, module: Option<usize>) -> Finding {
-        let place = |spot| Some(self.modules[module?].place(spot?));
+    pub(crate) fn explain(&self, mistake: RawFinding, module: Option<usize>) -> Finding {
+        let place = |raw_place| Some(self.modules[module?].place(raw_place?));
         Finding {
             kind: mistake.kind,
             detail: mistake.detail,
@@ -167,10 +170,10 @@ impl Queue {
         }
     }
 
-    fn for_mirrors(&mut self, each: impl Fn(&mut Mirror, &mut [u8])) {
-        for mirror in &mut self.mirrors {
-            if let Some((index, _)) = self.heap.search(mirror.address, 0) {
-                each(mirror, self.heap.region(index).bytes());
+    fn for_host_copies(&mut self, each: impl Fn(&mut HostCopy, &mut [u8])) {
+        for host_copy in &mut self.host_copies {
+            if let Some((index, _)) = self.heap.search(host_copy.address, 0) {
+                each(host_copy, self.heap.region(index).bytes());
             }
         }
     }

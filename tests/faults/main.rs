@@ -35,7 +35,8 @@ fn survives(len: usize, call: Call) {
             let outcome = call(&dev, &mut data);
             let struck = !sim.cancel_faults();
             match (outcome, operation) {
-                // A call may get by on less memory, but can get round nothing else.
+                // A call may recover from a failed allocation by using less memory, but from no
+                // other failure.
                 (Ok(()), _) if !struck || operation == Operation::Allocation => {
                     assert!(data.contents() == expected, "a wrong result {context}");
                 }
@@ -90,7 +91,7 @@ fn fill_with_a_value_too_wide_for_an_argument() {
     survives(3, |dev, data| {
         let mut wide = dev.zeros(2)?;
         dev.fill(&mut wide, [7u32; 2000])?;
-        data.answer = wide.get(1)?[1999] as usize;
+        data.count = wide.get(1)?[1999] as usize;
         Ok(())
     });
 }
@@ -112,7 +113,7 @@ fn scatter_of_tuples() {
 #[test]
 fn reduce() {
     survives(LEN, |dev, data| {
-        data.answer = dev.reduce(&data.input, 0, Add)? as usize;
+        data.count = dev.reduce(&data.input, 0, Add)? as usize;
         Ok(())
     });
 }
@@ -127,8 +128,8 @@ fn scans() {
 
 #[test]
 fn reduce_by_key() {
-    survives(LEN, |dev, Data { input, keys, output, second_output, answer, .. }| {
-        *answer = dev.reduce_by_key_into(&*keys, &*input, Add, output, second_output)?;
+    survives(LEN, |dev, Data { input, keys, output, second_output, count, .. }| {
+        *count = dev.reduce_by_key_into(&*keys, &*input, Add, output, second_output)?;
         Ok(())
     });
 }
@@ -136,7 +137,7 @@ fn reduce_by_key() {
 #[test]
 fn select() {
     survives(LEN, |dev, data| {
-        data.answer = dev.select_into(&data.input, func!(|x: u32| x & 1 == 1), &mut data.output)?;
+        data.count = dev.select_into(&data.input, func!(|x: u32| x & 1 == 1), &mut data.output)?;
         Ok(())
     });
 }

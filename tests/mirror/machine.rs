@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Event, Operation, Sim};
-use upsweep_spec::driver::Driver;
+use upsweep_spec::port::driver::Driver;
 use upsweep_spec::{Backend, Error, HostDeviceVec, MirrorState, Reference, Result};
 
 use super::model::{HOST_BACKEND, Model, Traffic};
@@ -18,7 +18,8 @@ pub(crate) enum Action {
     },
     SetDevice(Option<usize>),
     Read(MirrorState),
-    /// All of it, or between two places, which wrap around the length.
+    /// Writes the whole vector, or the range between two indices that are taken modulo one more
+    /// than its length.
     Write(MirrorState, Option<(usize, usize)>),
     Fill(u32),
     CopyFromSlice,
@@ -29,14 +30,14 @@ pub(crate) enum Action {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
-    /// Whether the two vectors first trade the parts of target and source.
+    /// Whether the target and the source swap roles before the action.
     pub(crate) swap: bool,
     pub(crate) action: Action,
     pub(crate) fault: Option<(Operation, usize)>,
 }
 
 /// Short enough that a vector never has so many written ranges that some are joined.
-pub(crate) const MOST_ELEMENTS: usize = 32;
+pub(crate) const MAX_ELEMENTS: usize = 32;
 
 /// A simulated device and a backend on it. It has no pool, so the trace shows each allocation.
 pub(crate) fn simulated(capacity: usize) -> (Sim, Gpu) {
@@ -74,12 +75,13 @@ impl Devices {
         traffic
     }
 
-    /// Calls off the faults, and says whether one had already struck.
+    /// Cancels the injected faults, and returns whether one had already happened.
     fn cancel_faults(&self) -> bool {
         self.sims().filter(|sim| sim.cancel_faults()).count() < self.simulated.len()
     }
 
-    /// Does `action` to a vector and to its model, which means nothing after an error.
+    /// Applies `action` to a vector and to its model. After an error, the caller must restore the
+    /// model.
     fn apply(&mut self, action: &Action, (vector, model): &mut Pair, source: &Pair) -> Result<()> {
         let len = vector.len();
         match *action {
@@ -140,7 +142,7 @@ impl Devices {
                 model.copy_from(&source.1);
                 vector.copy_from(&source.0)?;
             }
-            Action::ExtendFrom if len + source.0.len() > MOST_ELEMENTS => {}
+            Action::ExtendFrom if len + source.0.len() > MAX_ELEMENTS => {}
             Action::ExtendFrom => {
                 model.extend_from(&source.1);
                 vector.extend_from(&source.0)?;

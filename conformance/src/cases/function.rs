@@ -278,12 +278,12 @@ fn control<B: Backend>(dev: &B, cx: &Context) -> Check {
         // The divisions come only where the divisor is not zero.
         let low = x % 4;
         let large = low != 0 && x / low > 1000;
-        let keep_percent = match low {
+        let share = match low {
             0 => total,
             1 => return 7,
             _ => total / low,
         };
-        if large { keep_percent } else { !keep_percent }
+        if large { share } else { !share }
     });
     agrees(dev, cx, function, &|x| {
         let weight = |bit: u32| (x >> bit & 1) * weights[bit as usize % 4];

@@ -24,14 +24,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tiles::{compact, map_tiles, scan, sorted};
-use upsweep_spec::func::Body;
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::target::Slots;
-use upsweep_spec::{
-    Backend, Equality, Fault, Faults, Func, HostMemory, Index, Item, Memory, Operator, Order,
-    Result,
-};
+use upsweep_spec::port::{Body, Fault, Faults, HostMemory, Memory, Reader, Slots, Writer};
+use upsweep_spec::{Backend, Equality, Func, Index, Item, Operator, Order, Result};
 
 /// The ported backend.
 pub struct Tiled(Arc<dyn Memory>);
@@ -45,8 +39,9 @@ impl Tiled {
     }
 }
 
-/// The items at `indices`, of which there is at least one, combined by halves. That keeps the error
-/// of a float sum to log n. No identity is needed, and the operator sees no padding.
+/// The items at `indices`, of which there is at least one, combined by pairwise summation. The
+/// error of a float sum then grows only as log n. No identity is needed, and the operator sees no
+/// padding.
 ///
 /// # Safety
 ///
@@ -70,7 +65,7 @@ unsafe fn fold<R: Reader>(
 
 // SAFETY: each method writes its whole result and nothing else. Their unsafe blocks are sound
 // because the memory is the host's, the arguments are checked, every index is in range, and no two
-// workers write one place.
+// workers write one slot.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Tiled {
     fn memory(&self) -> &Arc<dyn Memory> {
@@ -85,7 +80,7 @@ unsafe impl Backend for Tiled {
         faults.check()
     }
 
-    /// One worker does it all, since an item must land whole where a place is named twice.
+    /// One worker does it all, since an item must land whole where a slot is named twice.
     unsafe fn run_scatter<R: Reader>(
         &self,
         input: R,
@@ -118,7 +113,8 @@ unsafe impl Backend for Tiled {
         faults.check().map(|()| total)
     }
 
-    /// Sums each tile, scans the sums, and then scans each tile from what goes before it.
+    /// A reduce-then-scan: sums each tile, scans those sums, and then scans each tile from its
+    /// prefix.
     unsafe fn run_scan<R: Reader>(
         &self,
         input: R,
@@ -144,7 +140,8 @@ unsafe impl Backend for Tiled {
         faults.check()
     }
 
-    /// Finds where runs start, and has the worker with a run's start follow it to its end.
+    /// Compacts the head flags to number the runs. The worker that finds a head then reduces its
+    /// whole run.
     unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
         &self,
         keys: K,
@@ -156,10 +153,10 @@ unsafe impl Backend for Tiled {
     ) -> Result<usize> {
         let (faults, len) = (&Faults::new(), keys.length());
         let key = |i| unsafe { keys.read(i, faults) };
-        let starts = |i| i == 0 || !unsafe { equality.same(&key(i - 1), &key(i), faults) };
+        let is_head = |i| i == 0 || !unsafe { equality.same(&key(i - 1), &key(i), faults) };
         // Runs past the capacity are combined too, since a fault in one is still an error.
-        let runs = compact(len, usize::MAX, &starts, &|run, start| unsafe {
-            let end = (start + 1..len).find(|&i| starts(i)).unwrap_or(len);
+        let runs = compact(len, usize::MAX, &is_head, &|run, start| unsafe {
+            let end = (start + 1..len).find(|&i| is_head(i)).unwrap_or(len);
             let result = (key(start), fold(values, start..end, operator, faults));
             if run < capacity {
                 output.write(run, &result, faults);
@@ -178,7 +175,7 @@ unsafe impl Backend for Tiled {
         let (faults, keep) = (&Faults::new(), keep.body());
         let item = |i| unsafe { input.read(i, faults) };
         let is_kept = |i| unsafe { keep.call((&item(i),), faults) };
-        let write = |place, i| unsafe { output.write(place, &item(i), faults) };
+        let write = |slot, i| unsafe { output.write(slot, &item(i), faults) };
         let kept = compact(input.length(), capacity, &is_kept, &write);
         faults.check().map(|()| kept)
     }

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::thread;
 
-/// The tiles of an input depend on its length alone, and so then does the grouping of a float sum.
+/// The items in a tile. Tiles depend only on the input's length, so the grouping of a float sum
+/// does too.
 const TILE: usize = 256;
 const WORKERS: usize = 2;
 const STACK_BYTES: usize = 8 << 20;
 
-/// What `work` makes of each tile of `0..len`, in order. It is given the tile's number too.
+/// Calls `work` with the number and the indices of each tile of `0..len`, and returns the results
+/// in order.
 pub(crate) fn map_tiles<T: Send>(
     len: usize,
     work: &(dyn Fn(usize, Range<usize>) -> T + Sync),
@@ -28,8 +30,8 @@ pub(crate) fn map_tiles<T: Send>(
     })
 }
 
-/// Turns items into their running totals by halves, as Sklansky's network does. No item passes through
-/// more than log n operations.
+/// An inclusive scan by Sklansky's divide-and-conquer network. No item passes through more than log
+/// n operations.
 pub(crate) fn scan<T>(items: &mut [T], combine: &dyn Fn(&T, &T) -> T) {
     let (left, right) = items.split_at_mut(items.len() / 2);
     if let Some(last) = left.len().checked_sub(1) {
@@ -39,8 +41,9 @@ pub(crate) fn scan<T>(items: &mut [T], combine: &dyn Fn(&T, &T) -> T) {
     }
 }
 
-/// Calls `emit(rank, i)` for the first `capacity` indices that `flag` accepts, and counts them all.
-/// One pass counts each tile's, and a second gives each its rank.
+/// Stream compaction. Calls `emit(rank, i)` for the first `capacity` indices that `flag` accepts,
+/// and returns how many it accepts in all. One pass counts each tile's flags, and a second ranks
+/// them.
 pub(crate) fn compact(
     len: usize,
     capacity: usize,
@@ -58,8 +61,8 @@ pub(crate) fn compact(
     starts[starts.len() - 1]
 }
 
-/// The positions `0..len` in stable order. Each step only inserts or interleaves, so whatever `less`
-/// says, every position is there once.
+/// Sorts the positions `0..len` stably, by binary insertion within each tile and then by merging.
+/// Each step only inserts or interleaves, so every position appears once whatever `less` returns.
 pub(crate) fn sorted(len: usize, less: &(dyn Fn(usize, usize) -> bool + Sync)) -> Vec<usize> {
     let mut runs = map_tiles(len, &|_, tile| {
         let mut run = Vec::new();

@@ -1,13 +1,13 @@
-//! Runs a tree as Rust would run the closure. It shares nothing with the lowering.
+//! An interpreter that runs a tree as Rust would run the closure. It shares nothing with the
+//! lowering to C++.
 
 use std::collections::HashMap;
 
 use upsweep_spec::func::runtime::{Loop, Node, Op, Pattern};
-use upsweep_spec::{Fault, Faults, Scalar, Type};
+use upsweep_spec::port::{Fault, Faults, Scalar, Type};
 
-use super::tree::PARAM;
+use super::tree::{PARAM, Param, Returned};
 use super::value::Value;
-use super::{Param, Returned};
 
 /// Why an expression has no value.
 enum Jump {

@@ -1,20 +1,19 @@
-//! Random functions: lowered, printed and compiled, against what they mean in Rust.
+//! Differential fuzzing of functions. A random function is lowered, printed and compiled, and its
+//! results are compared with an interpreter's.
 
 mod meaning;
 mod tree;
 mod value;
 
+use tree::Param;
 use upsweep_conformance::Check;
-use upsweep_spec::func::Body;
+use upsweep_spec::Reference;
 use upsweep_spec::func::runtime::{Pattern, generated};
+use upsweep_spec::port::{Body, Faults};
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Faults, Reference};
 
 use crate::device::on_device;
-use crate::reading;
-
-type Param = [u64; tree::WORDS];
-type Returned = [u64; tree::RESULTS];
+use crate::input::reading;
 
 /// A function with branches, loops, jumps and every exact operation, on a few inputs.
 pub fn function(data: &[u8]) {

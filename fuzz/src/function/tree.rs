@@ -1,11 +1,11 @@
 //! Builds well-typed trees, as `func!` would. They are leaked, as the functions made of them are.
 
 use arbitrary::{Result, Unstructured};
-use upsweep_spec::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-use upsweep_spec::Type;
 use upsweep_spec::func::runtime::Op::*;
 use upsweep_spec::func::runtime::{Arm, Loop, Node, Op, Pattern};
-use upsweep_spec::plan::Value;
+use upsweep_spec::port::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+use upsweep_spec::port::Type;
+use upsweep_spec::port::plan::Value;
 
 type Tree = Node<'static>;
 
@@ -19,6 +19,9 @@ const ARRAY: usize = PARAM + 1;
 /// The length of the parameter, and of the result, which has every mutable variable.
 pub(super) const WORDS: usize = 5;
 pub(super) const RESULTS: usize = TYPES.len() + WORDS;
+
+pub(super) type Param = [u64; WORDS];
+pub(super) type Returned = [u64; RESULTS];
 
 /// Operations whose operands and result have one type, and how many operands each takes.
 const ON_NUMBERS: &[(usize, &[Op])] = &[
@@ -217,7 +220,7 @@ impl Builder<'_, '_> {
     }
 }
 
-/// The bits of every mutable variable, with zero for any NaN, since those of a computed one vary.
+/// The bits of every mutable variable, with zero for any NaN, since a computed NaN's bits vary.
 fn result() -> Tree {
     let bits = |(variable, ty): (usize, Scalar)| {
         let value = || Node::Variable(variable);

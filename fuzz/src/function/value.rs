@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use upsweep_spec::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64};
 use upsweep_spec::func::runtime::Op::{self, *};
+use upsweep_spec::port::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64};
 
 #[derive(Clone, PartialEq, Debug)]
 pub(super) enum Value {
-    /// Or a `bool`.
+    /// An integer or a `bool`.
     Integer(Scalar, i128),
     Single(f32),
     Double(f64),
@@ -163,7 +163,7 @@ fn saturated(ty: Scalar, number: i128) -> Value {
     Value::Integer(ty, number.clamp(least, least + count - 1))
 }
 
-/// Where the ends are crossed, the upper one wins.
+/// Clamps `a`. If `low` is above `high`, the result is `high`.
 fn clamped<T: PartialOrd>(a: T, low: T, high: T) -> T {
     let raised = if a < low { low } else { a };
     if raised > high { high } else { raised }

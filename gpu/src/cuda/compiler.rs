@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use object::{Object, ObjectSection, ObjectSymbol};
 use upsweep_cache::DiskCache;
-use upsweep_spec::driver::{KERNEL_CONSTANTS, Program};
+use upsweep_spec::port::driver::{KERNEL_CONSTANTS, Program};
 use upsweep_spec::{Error, Result};
 
 use super::nvrtc::{File, Nvrtc};

@@ -1,4 +1,4 @@
-//! One device's context and stream, and the way in to every call on them.
+//! One device's context and stream. Every driver call on them goes through [`Context`].
 
 use std::ffi::CStr;
 use std::ptr;
@@ -17,9 +17,9 @@ const OLDEST_DRIVER: u32 = 12;
 /// `CU_STREAM_PER_THREAD`, which is a macro and so has no binding.
 const PER_THREAD_STREAM: sys::CUstream = ptr::without_provenance_mut(2);
 
-/// A stream that is ordered with `stream`, and is the same queue on every thread. The per-thread
-/// handle is not, so the legacy stream stands for it: that waits for each per-thread stream, and
-/// they for it.
+/// Returns a stream that is ordered with `stream` and is the same queue on every thread. The
+/// per-thread handle names a different queue on each thread, so the legacy stream replaces it. The
+/// legacy stream waits for every per-thread stream, and they wait for it.
 pub(super) fn one_queue(stream: &Arc<CudaStream>) -> Arc<CudaStream> {
     match stream.cu_stream() {
         handle if handle == PER_THREAD_STREAM => stream.context().default_stream(),
@@ -88,7 +88,8 @@ impl Context {
         self.stream
     }
 
-    /// Makes driver calls with this context current, and then puts the thread's own back.
+    /// Makes driver calls with this context current, and then restores the thread's previous
+    /// context.
     ///
     /// While any stream is being captured, CUDA by default forbids allocations and waits even on
     /// other streams, and ends that capture with an error if one is tried. No graph depends on our

@@ -6,8 +6,9 @@ use std::{fmt, mem, ptr};
 
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
-use upsweep_spec::driver::{Driver, Kernel, Limits, Mapped, Program};
-use upsweep_spec::{Address, Error, Memory, Result};
+use upsweep_spec::port::driver::{Driver, Kernel, Limits, Mapped, Program};
+use upsweep_spec::port::{Address, Memory};
+use upsweep_spec::{Error, Result};
 
 use super::compiler::{Compiler, Format};
 use super::context::{Context, driver_version};

@@ -33,10 +33,10 @@ impl Event {
     }
 
     /// Makes later work on `stream` wait for the marked work. The host does not wait.
-    pub(super) fn delay(&self, stream: sys::CUstream) -> Result<()> {
+    pub(super) fn make_wait(&self, stream: sys::CUstream) -> Result<()> {
         // SAFETY: the event is alive, and the driver checks the stream.
-        let delay = || unsafe { sys::cuStreamWaitEvent(stream, self.handle, 0) };
-        self.context.call("ordering two streams", delay)
+        let make_wait = || unsafe { sys::cuStreamWaitEvent(stream, self.handle, 0) };
+        self.context.call("ordering two streams", make_wait)
     }
 
     /// Makes the host wait for the marked work.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::{fmt, mem};
 
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut};
-use upsweep_spec::source::Reader;
-use upsweep_spec::{Address, Backend, Element, Error, Memory, Result, Slice, SliceMut};
+use upsweep_spec::port::{Address, Memory, Reader};
+use upsweep_spec::{Backend, Element, Error, Result, Slice, SliceMut};
 
-use super::CudaDriver;
+use super::driver::CudaDriver;
 use super::loans::{Export, Import, Loans};
 use crate::memory::PooledMemory;
 
@@ -104,8 +104,8 @@ fn borrow<'a, T>(
     let loans = loans_of(memory)?;
     let loan = loans.import(buffer.stream())?;
     let (address, record) = buffer.device_ptr(loans.stream());
-    // Dropping this would put our read in the place of an earlier one, which cudarc would then no
-    // longer wait for. It owns nothing.
+    // Dropping the record would replace cudarc's event for an earlier read with ours, so cudarc
+    // would no longer wait for that read. The record owns nothing, so nothing leaks.
     mem::forget(record);
     Ok((address, loan))
 }

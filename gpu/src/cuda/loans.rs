@@ -1,9 +1,12 @@
-//! Orders the device's stream with the user's other streams, while they share memory.
+//! Orders the device's stream with the user's other streams while they share memory. A loan is an
+//! import of a cudarc buffer, or an export of a vector to cudarc.
 //!
-//! Two things rule out the obvious design, in which a guard waits for cudarc's events on drop.
+//! The obvious design has a guard wait for cudarc's events when it is dropped. Two things rule that
+//! out.
 //!
 //! - A guard can be leaked, which ends its borrow with no drop. So the device keeps the list of
-//!   open loans, and orders each piece of work as it is queued. A drop only stops that.
+//!   open loans, and orders each piece of work as it is queued. A drop only takes the loan off the
+//!   list.
 //! - cudarc keeps one event for all the reads of a buffer, so each reader hides the one before. So
 //!   the device orders its stream with the whole context.
 
@@ -13,7 +16,8 @@ use std::sync::{Arc, Mutex};
 
 use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{CudaSlice, CudaStream};
-use upsweep_spec::{Address, Error, Result};
+use upsweep_spec::port::Address;
+use upsweep_spec::{Error, Result};
 
 use super::context::{Context, driver_library, one_queue};
 use super::event::Event;
@@ -26,14 +30,15 @@ pub(super) struct Loans {
     context: Arc<Context>,
     stream: Arc<CudaStream>,
     record_context: ContextCall,
-    delay_context: ContextCall,
+    context_wait: ContextCall,
     /// False only while `state` has no loans, so that most work takes no lock.
     any: AtomicBool,
     state: Mutex<State>,
 }
 
 struct State {
-    /// Every ordering uses this event. A wait is for what it marks at the time, so one will do.
+    /// The one event that all ordering uses. It can be reused at once, because a wait captures the
+    /// event's state when it is queued.
     event: Event,
     /// The stream of each buffer that is imported now.
     imports: Vec<Arc<CudaStream>>,
@@ -71,7 +76,7 @@ impl Loans {
             context: Arc::clone(context),
             stream: Arc::clone(stream),
             record_context: ContextCall::find("cuCtxRecordEvent")?,
-            delay_context: ContextCall::find("cuCtxWaitEvent")?,
+            context_wait: ContextCall::find("cuCtxWaitEvent")?,
             any: AtomicBool::new(false),
             state: Mutex::new(State { event, imports: Vec::new(), exports: 0, ended: Vec::new() }),
         })
@@ -94,14 +99,14 @@ impl Loans {
 
         let mut state = lock(&self.state);
         if is_tracked(&theirs) {
-            self.follow_context(&state.event)?;
+            self.wait_for_context(&state.event)?;
         }
         if theirs != self.stream {
             state.event.record(theirs.cu_stream())?;
-            state.event.delay(self.stream.cu_stream())?;
+            state.event.make_wait(self.stream.cu_stream())?;
         }
         state.imports.push(Arc::clone(&theirs));
-        self.note(&state);
+        self.update_any(&state);
         Ok(Import { loans: self, theirs })
     }
 
@@ -115,10 +120,10 @@ impl Loans {
         let mut state = lock(&self.state);
         // Without this, a program that only exports would collect ended loans for ever.
         if !state.ended.is_empty() {
-            self.follow_users(&mut state)?;
+            self.wait_for_users(&mut state)?;
         }
         if is_tracked(&self.stream) {
-            self.lead_context(&state.event)?;
+            self.make_context_wait(&state.event)?;
         }
         // `upgrade_device_ptr` panics where it cannot make an event, as on a lost device.
         if let Err(error) = self.stream.context().new_event(None) {
@@ -127,11 +132,12 @@ impl Loans {
         // SAFETY: the caller vouches for the range, and `Borrowed` never lets cudarc free it.
         let buffer = unsafe { self.stream.upgrade_device_ptr(address, bytes) };
         state.exports += 1;
-        self.note(&state);
+        self.update_any(&state);
         Ok(Export { loans: self, buffer: Some(Borrowed(ManuallyDrop::new(buffer))) })
     }
 
-    /// Comes before work is put on the device's stream. If it fails, none may be.
+    /// Must be called before work is put on the device's stream. If it fails, the work must not be
+    /// queued.
     #[inline]
     pub(super) fn before_work(&self) -> Result<()> {
         if !self.any.load(Ordering::Acquire) {
@@ -141,35 +147,37 @@ impl Loans {
         for theirs in &state.imports {
             self.context.refuse_capture(theirs.cu_stream())?;
         }
-        self.follow_users(&mut state)
+        self.wait_for_users(&mut state)
     }
 
-    /// Comes after work is put on the device's stream, and makes whatever may use an imported
-    /// buffer next wait for it.
+    /// Must be called after work is put on the device's stream. It makes any later use of an
+    /// imported buffer wait for that work.
     #[inline]
     pub(super) fn after_work(&self) -> Result<()> {
         if !self.any.load(Ordering::Acquire) {
             return Ok(());
         }
-        // The work is queued and must be ordered, so where the GPU cannot wait the host does.
-        self.lead_importers().or_else(|_| self.context.wait())
+        // The work is already queued and must be ordered. If the GPU cannot be made to wait, the
+        // host waits instead.
+        self.make_importers_wait().or_else(|_| self.context.wait())
     }
 
     /// Makes the device's stream wait for all uses of exported memory so far.
-    pub(super) fn follow_exports(&self) -> Result<()> {
+    pub(super) fn wait_for_exports(&self) -> Result<()> {
         if !self.any.load(Ordering::Acquire) {
             return Ok(());
         }
-        self.follow_users(&mut lock(&self.state))
+        self.wait_for_users(&mut lock(&self.state))
     }
 
-    /// An open export counts too, since it may be one whose guard was leaked.
-    fn follow_users(&self, state: &mut State) -> Result<()> {
+    /// Makes the device's stream wait for the users of exports. An open export counts too, since
+    /// its guard may have been leaked.
+    fn wait_for_users(&self, state: &mut State) -> Result<()> {
         if (state.exports > 0 || !state.ended.is_empty()) && is_tracked(&self.stream) {
-            self.follow_context(&state.event)?;
+            self.wait_for_context(&state.event)?;
         }
         let ended = mem::take(&mut state.ended);
-        self.note(state);
+        self.update_any(state);
         if ended.is_empty() {
             return Ok(());
         }
@@ -180,36 +188,36 @@ impl Loans {
         })
     }
 
-    fn lead_importers(&self) -> Result<()> {
+    fn make_importers_wait(&self) -> Result<()> {
         let State { event, imports, .. } = &*lock(&self.state);
         if imports.iter().any(|theirs| is_tracked(theirs)) {
-            self.lead_context(event)?;
+            self.make_context_wait(event)?;
         }
         // cudarc frees a buffer once its own stream is idle, so that stream always waits.
         for theirs in imports.iter().filter(|&theirs| *theirs != self.stream) {
             event.record(self.stream.cu_stream())?;
-            event.delay(theirs.cu_stream())?;
+            event.make_wait(theirs.cu_stream())?;
         }
         Ok(())
     }
 
     /// Makes later work on the device's stream wait for all work in the context so far.
-    fn follow_context(&self, event: &Event) -> Result<()> {
+    fn wait_for_context(&self, event: &Event) -> Result<()> {
         if self.record_context.make(&self.context, event)? {
-            return event.delay(self.stream.cu_stream());
+            return event.make_wait(self.stream.cu_stream());
         }
         // SAFETY: the call has no arguments.
         self.context.call(ORDERING, || unsafe { sys::cuCtxSynchronize() })
     }
 
     /// Makes all later work in the context wait for the work on the device's stream so far.
-    fn lead_context(&self, event: &Event) -> Result<()> {
+    fn make_context_wait(&self, event: &Event) -> Result<()> {
         event.record(self.stream.cu_stream())?;
-        if self.delay_context.make(&self.context, event)? { Ok(()) } else { self.context.wait() }
+        if self.context_wait.make(&self.context, event)? { Ok(()) } else { self.context.wait() }
     }
 
-    /// Follows each change of `state`.
-    fn note(&self, state: &State) {
+    /// Updates `any`. It must be called after each change of `state`.
+    fn update_any(&self, state: &State) {
         let none = state.imports.is_empty() && state.exports == 0 && state.ended.is_empty();
         self.any.store(!none, Ordering::Release);
     }
@@ -233,14 +241,14 @@ impl Drop for Import<'_> {
         if let Some(at) = state.imports.iter().position(|open| Arc::ptr_eq(open, &self.theirs)) {
             state.imports.swap_remove(at);
         }
-        self.loans.note(&state);
+        self.loans.update_any(&state);
     }
 }
 
 /// An open export. Its drop calls nothing in CUDA, so it is safe under a capture.
 pub(super) struct Export<'a> {
     loans: &'a Loans,
-    /// It is there until the drop.
+    /// This is `Some` until the drop.
     buffer: Option<Borrowed>,
 }
 

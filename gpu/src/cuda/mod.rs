@@ -1,7 +1,8 @@
 //! The [`Driver`](upsweep_spec::driver::Driver) for NVIDIA GPUs.
 //!
 //! Building needs no CUDA toolkit. Running needs a GPU of compute capability 7.5 or later, a driver
-//! for CUDA 12 or later, and the NVRTC library. A missing one is an error that says what to install.
+//! for CUDA 12 or later, and the NVRTC library. A missing one is an error that says what to
+//! install.
 
 mod compiler;
 mod context;

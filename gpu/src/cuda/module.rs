@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUfunction_attribute};
-use upsweep_spec::driver::Limits;
+use upsweep_spec::port::driver::Limits;
 use upsweep_spec::{Error, Result};
 
 use super::compiler::{Compiled, Shape};

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// This is a value and no `cfg`, so that both sets of rules are tested on any machine.
+/// An operating system. It is a value instead of a `cfg`, so that both sets of rules are tested on
+/// any machine.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum System {
     Linux,

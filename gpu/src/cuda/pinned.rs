@@ -4,8 +4,9 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUresult};
-use upsweep_spec::driver::Mapped;
-use upsweep_spec::{Address, Error, Result};
+use upsweep_spec::port::Address;
+use upsweep_spec::port::driver::Mapped;
+use upsweep_spec::{Error, Result};
 
 use super::context::Context;
 

@@ -1,4 +1,4 @@
-//! The way by which all work reaches a device's stream.
+//! The gate through which all work reaches a device's stream.
 //!
 //! Nobody else can use a stream that upsweep made, so there work goes straight to the driver. A
 //! user's stream needs two more things: work is refused while the stream is being captured into a
@@ -59,7 +59,7 @@ impl Queue {
     /// Waits for all work on the stream, and for all uses of the memory that has been exported.
     pub(super) fn wait(&self) -> Result<()> {
         self.refuse_capture()?;
-        let ordered = self.loans.as_ref().map_or(Ok(()), Loans::follow_exports);
+        let ordered = self.loans.as_ref().map_or(Ok(()), Loans::wait_for_exports);
         self.context.wait().and(ordered)
     }
 
@@ -90,7 +90,7 @@ impl Queue {
 /// Something that was dropped under a capture, and the queue whose work may still be using it.
 type Postponed = (Arc<Queue>, Box<dyn Send>);
 
-/// The list is the process's, because a whole device can be dropped under a capture.
+/// The list is global, because a whole device can be dropped during a capture.
 static POSTPONED: Mutex<Vec<Postponed>> = Mutex::new(Vec::new());
 
 /// Frees what was dropped under captures that have since ended. Each device calls this when it is

@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex};
 use std::{ptr, thread};
 
 use cudarc::driver::sys::{self, CUresult};
-use upsweep_spec::{Address, Result};
+use upsweep_spec::Result;
+use upsweep_spec::port::Address;
 
 use super::context::Context;
 use super::event::Event;
@@ -21,7 +22,7 @@ const CHUNK_BYTES: usize = 2 << 20;
 /// A thread is worth starting for this many bytes.
 const BYTES_PER_THREAD: usize = 2 * CHUNK_BYTES;
 /// This bounds the pinned buffers at 32 MiB.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 /// A download of this many bytes would not stay in the CPU's caches anyway.
 const UNCACHED_BYTES: usize = 64 << 20;
 
@@ -53,7 +54,7 @@ impl Transfer {
         }
     }
 
-    /// Hands it to the driver as it is.
+    /// Queues the copy with the driver directly, without staging.
     fn queue(&self, context: &Context) -> CUresult {
         let Self { direction, host, device, bytes } = *self;
         let stream = context.stream();
@@ -80,12 +81,12 @@ impl Transfer {
 pub(super) struct Staging {
     context: Arc<Context>,
     threads: usize,
-    pairs: Mutex<Vec<[Slot; 2]>>,
+    pairs: Mutex<Vec<[StagingBuffer; 2]>>,
 }
 
 impl Staging {
     pub(super) fn new(context: &Arc<Context>) -> Self {
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         Self { context: Arc::clone(context), threads, pairs: Mutex::default() }
     }
 
@@ -122,17 +123,18 @@ impl Staging {
     fn stage(&self, transfer: Transfer, threads: usize) -> Result<()> {
         let mut pairs = lock(&self.pairs);
         while pairs.len() < threads
-            && let (Ok(a), Ok(b)) = (Slot::new(&self.context), Slot::new(&self.context))
+            && let (Ok(a), Ok(b)) =
+                (StagingBuffer::new(&self.context), StagingBuffer::new(&self.context))
         {
             pairs.push([a, b]);
         }
-        // It makes do with the buffers that it could get.
+        // If pinned memory ran short, use the buffers that there are, or else copy directly.
         let Some((own, others)) = pairs.split_first_mut() else {
             return self.context.check(transfer.operation(), transfer.queue(&self.context));
         };
 
         let taken = AtomicUsize::new(0);
-        let work = &|pair: &mut [Slot; 2]| {
+        let work = &|pair: &mut [StagingBuffer; 2]| {
             let chunks = std::iter::from_fn(|| {
                 let start = taken.fetch_add(CHUNK_BYTES, Ordering::Relaxed);
                 let end = transfer.bytes.min(start + CHUNK_BYTES);
@@ -153,34 +155,39 @@ impl Staging {
     }
 }
 
-fn upload(pair: &[Slot; 2], chunks: impl Iterator<Item = Transfer>) -> Result<()> {
-    for (slot, chunk) in pair.iter().cycle().zip(chunks) {
-        slot.wait()?;
-        // SAFETY: the device is done with the slot, which holds a chunk.
-        unsafe { ptr::copy_nonoverlapping(chunk.host, slot.block.start(), chunk.bytes) };
-        slot.queue(chunk)?;
+fn upload(pair: &[StagingBuffer; 2], chunks: impl Iterator<Item = Transfer>) -> Result<()> {
+    for (buffer, chunk) in pair.iter().cycle().zip(chunks) {
+        buffer.wait()?;
+        // SAFETY: the device is done with the buffer, which holds a chunk.
+        unsafe { ptr::copy_nonoverlapping(chunk.host, buffer.block.start(), chunk.bytes) };
+        buffer.queue(chunk)?;
     }
     Ok(())
 }
 
-fn download(pair: &[Slot; 2], chunks: impl Iterator<Item = Transfer>, long: bool) -> Result<()> {
+fn download(
+    pair: &[StagingBuffer; 2],
+    chunks: impl Iterator<Item = Transfer>,
+    long: bool,
+) -> Result<()> {
     let copy = if long { copy_non_temporal } else { ptr::copy_nonoverlapping };
-    let drain = |(slot, chunk): (&Slot, Transfer)| {
-        slot.wait()?;
-        // SAFETY: the device has filled the slot with this chunk, which no other thread has.
-        unsafe { copy(slot.block.start(), chunk.host, chunk.bytes) };
+    let drain = |(buffer, chunk): (&StagingBuffer, Transfer)| {
+        buffer.wait()?;
+        // SAFETY: the device has filled the buffer with this chunk, which no other thread has.
+        unsafe { copy(buffer.block.start(), chunk.host, chunk.bytes) };
         Ok(())
     };
     let mut filling = None;
-    for (slot, chunk) in pair.iter().cycle().zip(chunks) {
-        slot.queue(chunk)?;
-        filling.replace((slot, chunk)).map_or(Ok(()), drain)?;
+    for (buffer, chunk) in pair.iter().cycle().zip(chunks) {
+        buffer.queue(chunk)?;
+        filling.replace((buffer, chunk)).map_or(Ok(()), drain)?;
     }
     filling.map_or(Ok(()), drain)
 }
 
-/// As [`ptr::copy_nonoverlapping`], with stores that pass the caches by. An ordinary store reads its
-/// cache line first. `memcpy` avoids that for long copies, but a chunk looks short to it.
+/// As [`ptr::copy_nonoverlapping`], with non-temporal stores, which bypass the caches. An ordinary
+/// store reads its cache line first. `memcpy` avoids that for long copies, but a chunk looks short
+/// to it.
 ///
 /// # Safety
 ///
@@ -207,13 +214,13 @@ unsafe fn copy_non_temporal(from: *const u8, to: *mut u8, bytes: usize) {
 }
 
 /// A buffer for one chunk, and the event that follows the device's last use of it.
-struct Slot {
+struct StagingBuffer {
     context: Arc<Context>,
     block: PinnedBlock,
     used: Event,
 }
 
-impl Slot {
+impl StagingBuffer {
     fn new(context: &Arc<Context>) -> Result<Self> {
         let block = PinnedBlock::new(context, CHUNK_BYTES)?;
         Ok(Self { context: Arc::clone(context), block, used: Event::new(context)? })
@@ -227,7 +234,8 @@ impl Slot {
     }
 
     fn wait(&self) -> Result<()> {
-        // An event that another thread's capture caught cannot be waited for, but the stream can.
+        // An event that was recorded during another thread's capture cannot be waited for, but the
+        // stream can.
         self.used.wait().or_else(|_| self.context.wait())
     }
 }

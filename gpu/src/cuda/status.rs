@@ -7,9 +7,9 @@ use std::ptr;
 use cudarc::driver::sys::{self, CUresult};
 use upsweep_spec::{Error, Result};
 
-/// The codes after which a context refuses all work. They are numbers because which of them have
-/// names depends on the CUDA version that cudarc was built for.
-const FINAL: [u32; 17] = [
+/// The sticky errors, after which a context refuses all work. They are given as numbers because
+/// which of them have names depends on the CUDA version that cudarc was built for.
+const STICKY: [u32; 17] = [
     4,   // DEINITIALIZED
     214, // ECC_UNCORRECTABLE
     220, // NVLINK_UNCORRECTABLE
@@ -53,7 +53,7 @@ fn failure(device: &str, operation: &'static str, status: CUresult) -> Error {
         if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
     };
     let reason = format!("{} (CUDA error {})", text.to_string_lossy(), status as u32);
-    if FINAL.contains(&(status as u32)) {
+    if STICKY.contains(&(status as u32)) {
         return Error::DeviceLost { reason };
     }
     Error::Driver { operation, reason }

@@ -1,14 +1,20 @@
-//! The latest accesses to each byte of a region, which a new access may race with.
+//! Shadow memory for race detection: the latest accesses to each byte of a region, which a new
+//! access is checked against.
+//!
+//! A region is divided into pages, and a page into cells. For each cell, a page keeps seven stamps,
+//! in seven arrays called planes: one for the last plain write, and two for each other kind of
+//! access.
 
 use std::fmt;
 
 use super::order::Viewpoint;
+use super::stamp::Stamp;
 
 const PAGE: usize = 1024;
-/// No access is wider than 16 bytes, unless it is a copy.
+/// The base-2 logarithm of the widest cell. Only a copy accesses more than 16 bytes at once.
 const WIDEST_CELL: u32 = 4;
 
-/// The sorts of access. Each number is that of the sort's first plane in a [`Page`].
+/// The kinds of access. Each discriminant is the index of that kind's first plane in a [`Page`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Write = 0,
@@ -23,7 +29,7 @@ impl Access {
         [Write, Read, Read, AtomicWrite, AtomicWrite, AtomicRead, AtomicRead]
     };
 
-    /// The planes whose accesses must be ordered before this one, as bits.
+    /// A bit mask of the planes whose accesses must happen before an access of this kind.
     fn conflicts(self) -> u8 {
         match self {
             Self::Write => 0b111_1111,
@@ -49,32 +55,6 @@ impl fmt::Display for Access {
     }
 }
 
-/// When, by which thread and from where an access was made. Epoch 0 is before the launch.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Stamp {
-    pub epoch: u32,
-    thread_and_call: u32,
-}
-
-impl Stamp {
-    const THREAD_BITS: u32 = 10;
-
-    /// A call beyond the first 4 MiB of a kernel's code is kept as 0, which has no line.
-    #[inline]
-    pub(crate) fn new(epoch: u32, thread: u32, call: usize) -> Self {
-        let call = if call >> (32 - Self::THREAD_BITS) == 0 { call as u32 } else { 0 };
-        Self { epoch, thread_and_call: call << Self::THREAD_BITS | thread }
-    }
-
-    pub(crate) fn thread(self) -> u32 {
-        self.thread_and_call & ((1 << Self::THREAD_BITS) - 1)
-    }
-
-    pub(crate) fn call(self) -> usize {
-        (self.thread_and_call >> Self::THREAD_BITS) as usize
-    }
-}
-
 /// An earlier access that nothing orders before the present one.
 pub(crate) type Conflict = (Access, Stamp);
 
@@ -84,14 +64,15 @@ pub(crate) struct History {
     pages: Vec<Option<Box<Page>>>,
 }
 
-/// A plane has a stamp for each cell. Plain writes are ordered among themselves and need one
-/// plane. The other sorts may overlap in time, and keep two accesses that are far apart.
+/// The shadow of [`PAGE`] bytes. Plain writes must be ordered among themselves, so the last one is
+/// enough. Accesses of the other kinds may be concurrent, so two are kept, from threads as far
+/// apart as possible.
 struct Page {
     /// Cells are `1 << shift` bytes: as wide as the narrowest access so far.
     shift: u32,
-    /// The epoch before which nothing mattered at the last access.
+    /// The value of [`Viewpoint::settled`] at the last access.
     settled: u32,
-    /// The planes that have a stamp from that epoch on, as bits.
+    /// A bit mask of the planes that have a stamp from that epoch on. The others need no check.
     recent: u8,
     planes: [Box<[Stamp]>; 7],
 }
@@ -185,7 +166,8 @@ impl Page {
         Ok(())
     }
 
-    /// Of two accesses, the one farther from the first is the less likely to be ordered with it.
+    /// Keeps whichever of the second stamp and the present access is farther from `first`, since
+    /// that one is less likely to be ordered by the same barrier.
     fn keep_second(&mut self, plane: usize, cell: usize, first: Stamp, view: &Viewpoint) {
         self.open(plane);
         let second = &mut self.planes[plane][cell];

@@ -3,7 +3,9 @@
 mod history;
 mod order;
 mod region;
+mod stamp;
 
-pub(crate) use history::{Access, Stamp};
-pub(crate) use order::{BlockOrder, Order};
+pub(crate) use history::Access;
+pub(crate) use order::{BlockOrder, HappensBefore};
 pub(crate) use region::{POISON, Region, Space, State};
+pub(crate) use stamp::Stamp;

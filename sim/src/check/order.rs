@@ -1,14 +1,16 @@
-//! The happens-before order of one launch.
+//! The happens-before relation of one launch (Lamport, "Time, Clocks, and the Ordering of Events in
+//! a Distributed System").
 //!
-//! Time is cut into epochs, numbered across the launch. A warp gets a new one at every barrier and
-//! release, so two numbers say what barriers have ordered: all of the block before one epoch, and
-//! all of the warp before another. Only releases and acquires need vector clocks.
+//! Time is divided into epochs, which are numbered across the launch. A warp starts a new epoch at
+//! every barrier and release. Two numbers then capture all that barriers have ordered for a thread:
+//! the epoch of its block's last barrier, and that of its warp's. Only releases and acquires need
+//! vector clocks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Stamp;
+use super::stamp::Stamp;
 
 /// Threads whose accesses up to some epoch are published together.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,11 +23,11 @@ enum Group {
 /// A block's index, a group of its threads, and the first of their epochs that is not known.
 type Entry = ((u32, Group), u32);
 
-/// What is known to have happened, sorted by group.
+/// A vector clock, sorted by group.
 #[derive(Clone, Default)]
-struct Clock(Option<Rc<[Entry]>>);
+struct VectorClock(Option<Rc<[Entry]>>);
 
-impl Clock {
+impl VectorClock {
     fn entries(&self) -> &[Entry] {
         self.0.as_deref().unwrap_or_default()
     }
@@ -53,25 +55,25 @@ impl Clock {
     }
 }
 
-/// What the blocks of a launch have in common.
-pub(crate) struct Order {
+/// The state that all blocks of a launch share.
+pub(crate) struct HappensBefore {
     /// The base-2 logarithm of the warp width.
     warp_shift: u32,
     /// The block that each epoch belongs to.
     owners: Vec<u32>,
     /// What an acquire learns from the value at each address.
-    published: BTreeMap<usize, Clock>,
+    published: BTreeMap<usize, VectorClock>,
 }
 
-/// What one resident block has ordered.
+/// The ordering state of one resident block.
 #[derive(Default)]
 pub(crate) struct BlockOrder {
     pub index: u32,
-    /// The epoch that began at the last barrier of the block.
+    /// The epoch that began at the block's last barrier.
     synced: u32,
     warps: Vec<WarpOrder>,
     /// What each thread has acquired, or learned at barriers from threads that did.
-    known: Vec<Clock>,
+    known: Vec<VectorClock>,
     /// Whether `known` may differ among the threads.
     uneven: bool,
 }
@@ -82,7 +84,7 @@ struct WarpOrder {
     now: u32,
 }
 
-impl Order {
+impl HappensBefore {
     pub(crate) fn new(warp: u32) -> Self {
         Self { warp_shift: warp.ilog2(), owners: vec![u32::MAX], published: BTreeMap::new() }
     }
@@ -100,7 +102,7 @@ impl Order {
         let mut block = BlockOrder {
             index,
             warps: vec![WarpOrder { synced: 0, now: 0 }; (threads >> self.warp_shift) as usize],
-            known: vec![Clock::default(); threads as usize],
+            known: vec![VectorClock::default(); threads as usize],
             ..BlockOrder::default()
         };
         self.sync_block(&mut block);
@@ -111,14 +113,14 @@ impl Order {
         let now = self.next_epoch(block);
         block.synced = now;
         block.warps.fill(WarpOrder { synced: now, now });
-        block.share(0..block.known.len());
+        block.join_clocks(0..block.known.len());
         block.uneven = false;
     }
 
     pub(crate) fn sync_warp(&mut self, block: &mut BlockOrder, warp: usize) {
         let now = self.next_epoch(block);
         block.warps[warp] = WarpOrder { synced: now, now };
-        block.share(warp << self.warp_shift..(warp + 1) << self.warp_shift);
+        block.join_clocks(warp << self.warp_shift..(warp + 1) << self.warp_shift);
     }
 
     pub(crate) fn acquire(&self, block: &mut BlockOrder, thread: u32, address: usize) {
@@ -128,7 +130,8 @@ impl Order {
         }
     }
 
-    /// Adds to what `address` publishes all that is ordered before this point of the thread.
+    /// Performs a release: everything that happens before this point of the thread becomes visible
+    /// to a later acquire of `address`.
     pub(crate) fn release(&mut self, block: &mut BlockOrder, thread: u32, address: usize) {
         let (now, warp) = (self.next_epoch(block), thread >> self.warp_shift);
         block.warps[warp as usize].now = now;
@@ -159,7 +162,8 @@ impl Order {
         Viewpoint {
             order: self,
             block,
-            // Whatever came before in shared memory was this block's, or that of one long gone.
+            // In shared memory, anything before the last barrier was done by this block or by one
+            // that has exited, so it cannot race.
             settled: if shared { block.synced } else { 1 },
             stamp: Stamp::new(warp.now, thread, call),
         }
@@ -167,11 +171,12 @@ impl Order {
 }
 
 impl BlockOrder {
-    fn share(&mut self, threads: Range<usize>) {
+    /// Joins the clocks of `threads`, as a barrier among them does.
+    fn join_clocks(&mut self, threads: Range<usize>) {
         if self.uneven {
             let known = &mut self.known[threads];
-            let mut all = Clock::default();
-            let same = |a: &Clock, b: &Clock| std::ptr::eq(a.entries(), b.entries());
+            let mut all = VectorClock::default();
+            let same = |a: &VectorClock, b: &VectorClock| std::ptr::eq(a.entries(), b.entries());
             known.chunk_by(same).for_each(|alike| all.join(&alike[0]));
             known.fill(all);
         }
@@ -180,7 +185,7 @@ impl BlockOrder {
 
 /// One thread's view of the order.
 pub(crate) struct Viewpoint<'a> {
-    order: &'a Order,
+    order: &'a HappensBefore,
     block: &'a BlockOrder,
     /// Every access before this epoch is ordered before the present one.
     pub settled: u32,

@@ -4,15 +4,16 @@ use std::alloc::{Layout, alloc, dealloc};
 use std::ptr::NonNull;
 use std::{fmt, slice};
 
-use upsweep_spec::ALIGNMENT;
+use upsweep_spec::port::ALIGNMENT;
 
 use super::history::History;
 
-/// What bytes hold before they are written. It makes a large integer and a wild index.
+/// The value of bytes that have not been written. It makes a large integer, and an index that is
+/// far out of range.
 pub(crate) const POISON: u8 = 0xa5;
 
-/// The bytes left unused on each side, so that a near miss lands in no other region.
-const FENCE: usize = 16 * ALIGNMENT;
+/// The unused bytes on each side of a region, so that a small overrun lands in no other region.
+const REDZONE: usize = 16 * ALIGNMENT;
 
 /// Where a region is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,20 +49,20 @@ unsafe impl Send for Region {}
 impl Region {
     /// Poisoned bytes, if the host has room for them.
     pub(crate) fn new(space: Space, bytes: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(bytes.checked_add(2 * FENCE)?, ALIGNMENT).ok()?;
+        let layout = Layout::from_size_align(bytes.checked_add(2 * REDZONE)?, ALIGNMENT).ok()?;
         let mut states = Vec::new();
         states.try_reserve_exact(bytes).ok()?;
-        // SAFETY: the fences keep the layout from being empty.
+        // SAFETY: the redzones keep the layout from being empty.
         let block = NonNull::new(unsafe { alloc(layout) })?;
-        // SAFETY: the bytes between the fences are inside the new block.
-        unsafe { block.add(FENCE).write_bytes(POISON, bytes) };
+        // SAFETY: the bytes between the redzones are inside the new block.
+        unsafe { block.add(REDZONE).write_bytes(POISON, bytes) };
         states.resize(bytes, State::Uninitialised);
-        let start = block.as_ptr().expose_provenance() + FENCE;
+        let start = block.as_ptr().expose_provenance() + REDZONE;
         Some(Self { space, start, states, history: History::default(), block, layout })
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.layout.size() - 2 * FENCE
+        self.layout.size() - 2 * REDZONE
     }
 
     /// The offset of a range, if all of it is inside.
@@ -71,23 +72,24 @@ impl Region {
         (bytes <= self.len().checked_sub(offset)?).then_some(offset)
     }
 
-    /// Whether `address` is inside or in a fence.
+    /// Whether `address` is inside or in a redzone.
     pub(crate) fn is_near(&self, address: usize) -> bool {
-        address.wrapping_sub(self.start - FENCE) < self.layout.size()
+        address.wrapping_sub(self.start - REDZONE) < self.layout.size()
     }
 
     pub(crate) fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: `new` initialised them, and no kernel runs while Rust holds the region.
-        unsafe { slice::from_raw_parts_mut(self.block.as_ptr().add(FENCE), self.len()) }
+        unsafe { slice::from_raw_parts_mut(self.block.as_ptr().add(REDZONE), self.len()) }
     }
 
-    /// Makes it as it was when new, but for its history.
+    /// Makes the bytes uninitialised again. The history is kept.
     pub(crate) fn poison(&mut self) {
         self.bytes().fill(POISON);
         self.states.fill(State::Uninitialised);
     }
 
-    /// Whether a range still holds its poison. g++ hides some writes, and this tells of them.
+    /// Whether a range still holds poison. g++ does not instrument some writes, and this detects
+    /// them.
     pub(crate) fn is_poisoned(&mut self, offset: usize, bytes: usize) -> bool {
         self.bytes()[offset..][..bytes].iter().all(|&byte| byte == POISON)
     }
@@ -105,7 +107,7 @@ impl Region {
         None
     }
 
-    /// Words for a range in or near the region.
+    /// Describes a range in or near the region, for a message.
     pub(crate) fn describe(&self, address: usize, bytes: usize) -> impl fmt::Display + use<> {
         let (offset, len) = (address.wrapping_sub(self.start).cast_signed(), self.len());
         let space = match self.space {

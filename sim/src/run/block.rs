@@ -1,23 +1,22 @@
-//! The threads of one resident block, and how they meet at barriers and warp operations.
+//! The threads of one resident block, and how they synchronise at barriers and warp operations.
 
 use corosensei::{Coroutine, CoroutineResult};
 
-use super::Span;
 use super::hooks::{Frame, Launch, Pause};
 use super::stacks::ThreadStack;
-use crate::Kind;
-use crate::finding::{Checked, Mistake, Spot};
+use crate::finding::{Checked, Kind, RawFinding, RawPlace};
 use crate::module::Entry;
+use crate::span::Span;
 
 struct Thread<'a> {
     /// Calls the kernel once for each block that comes to this slot.
     coroutine: Coroutine<u64, Pause, (), ThreadStack<'a>>,
     stack: Span,
     pause: Pause,
-    /// What it brought to its pause.
+    /// The operand that it passed to the operation where it paused.
     value: u64,
     frame: Frame,
-    /// Tells one barrier from another: the return address, and the depth of the stack.
+    /// Identifies the barrier where it paused, by the return address and the depth of the stack.
     site: (usize, usize),
 }
 
@@ -33,13 +32,13 @@ pub(super) struct Warp {
     pub ready: u64,
     /// The sum of its [`Waiting`] since an atomic last changed memory or a block ended.
     pub waited: u32,
-    /// What its lanes get back from their last meeting.
-    answer: u64,
+    /// The result of the last barrier or warp operation, which each lane gets when it resumes.
+    result: u64,
     /// What each lane gave to the last exchange.
     lanes: [u64; 64],
 }
 
-/// Whether a step looks like a turn of a loop that waits, with how much that adds to a warp's wait.
+/// How much a step looks like an iteration of a spin loop. The value is added to [`Warp::waited`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Waiting {
     No = 0,
@@ -62,7 +61,7 @@ pub(super) struct Block<'a> {
 }
 
 /// The bits of the first `count` lanes or warps.
-fn first(count: usize) -> u64 {
+fn low_mask(count: usize) -> u64 {
     u64::MAX >> (64 - count)
 }
 
@@ -94,7 +93,7 @@ impl<'a> Block<'a> {
             site: (0, 0),
         };
         let threads: Vec<_> = stacks.map(thread).collect();
-        let warp = |_| Warp { ready: 0, waited: 0, answer: 0, lanes: [0; 64] };
+        let warp = |_| Warp { ready: 0, waited: 0, result: 0, lanes: [0; 64] };
         let warps = (0..threads.len() / width).map(warp).collect();
         Self { launch, slot, index: 0, width, threads, warps, ready: 0 }
     }
@@ -109,15 +108,15 @@ impl<'a> Block<'a> {
         self.wake_all(0);
     }
 
-    fn wake_all(&mut self, answer: u64) {
+    fn wake_all(&mut self, result: u64) {
         for warp in &mut self.warps {
-            (warp.ready, warp.answer) = (first(self.width), answer);
+            (warp.ready, warp.result) = (low_mask(self.width), result);
         }
-        self.ready = first(self.warps.len());
+        self.ready = low_mask(self.warps.len());
     }
 
-    /// Runs those of `lanes` that are ready, each to its next pause, and then lets go whoever has
-    /// nobody left to wait for. Returns the strongest sign of waiting that a lane gave.
+    /// Runs each ready lane of `lanes` to its next pause, and then releases any barrier that all
+    /// its threads have reached. Returns the strongest sign of spinning that a lane gave.
     pub(super) fn step(&mut self, warp: usize, lanes: &[u8]) -> Checked<Waiting> {
         let (launch, link) = (self.launch, self.launch.link);
         launch.checker.borrow_mut().slot = self.slot;
@@ -133,7 +132,7 @@ impl<'a> Block<'a> {
             let thread = &mut self.threads[index];
             link.thread.set(index as u32);
             link.stack.set(thread.stack);
-            thread.pause = match thread.coroutine.resume(state.answer) {
+            thread.pause = match thread.coroutine.resume(state.result) {
                 CoroutineResult::Yield(pause) => pause,
                 CoroutineResult::Return(()) => Pause::Returned,
             };
@@ -158,27 +157,27 @@ impl<'a> Block<'a> {
                     return launch
                         .mistake
                         .take()
-                        .map_or(Ok(waiting), |it| Err(self.blame(it, index)));
+                        .map_or(Ok(waiting), |it| Err(self.locate(it, index)));
                 }
             }
             state.ready &= !(1 << lane);
         }
         if state.ready == 0 {
-            self.meet_in_warp(warp)?;
+            self.converge_warp(warp)?;
         }
         Ok(waiting)
     }
 
-    fn meet_in_warp(&mut self, warp: usize) -> Checked {
+    fn converge_warp(&mut self, warp: usize) -> Checked {
         let leader = warp * self.width;
-        self.require_together(leader, leader..leader + self.width)?;
+        self.require_converged(leader, leader..leader + self.width)?;
         let (state, lanes) = (&mut self.warps[warp], &self.threads[leader..][..self.width]);
         match lanes[0].pause {
             Pause::Exchange => {
-                state.answer = 0;
+                state.result = 0;
                 for (lane, thread) in lanes.iter().enumerate() {
                     state.lanes[lane] = thread.value;
-                    state.answer |= u64::from(thread.value != 0) << lane;
+                    state.result |= u64::from(thread.value != 0) << lane;
                 }
             }
             Pause::SyncWarp => {
@@ -186,33 +185,33 @@ impl<'a> Block<'a> {
                 checker.order.sync_warp(&mut checker.residents[self.slot].order, warp);
             }
             _ => {
-                state.answer = lanes.iter().any(|thread| thread.value != 0).into();
+                state.result = lanes.iter().any(|thread| thread.value != 0).into();
                 self.ready &= !(1 << warp);
-                return if self.ready == 0 { self.meet_in_block() } else { Ok(()) };
+                return if self.ready == 0 { self.converge_block() } else { Ok(()) };
             }
         }
-        state.ready = first(self.width);
+        state.ready = low_mask(self.width);
         Ok(())
     }
 
-    fn meet_in_block(&mut self) -> Checked {
-        self.require_together(0, (0..self.threads.len()).step_by(self.width))?;
+    fn converge_block(&mut self) -> Checked {
+        self.require_converged(0, (0..self.threads.len()).step_by(self.width))?;
         if self.threads[0].pause == Pause::SyncBlock {
             let checker = &mut *self.launch.checker.borrow_mut();
             checker.order.sync_block(&mut checker.residents[self.slot].order);
-            self.wake_all(self.warps.iter().any(|warp| warp.answer != 0).into());
+            self.wake_all(self.warps.iter().any(|warp| warp.result != 0).into());
         }
         Ok(())
     }
 
-    fn require_together(&self, leader: usize, mut others: impl Iterator<Item = usize>) -> Checked {
-        let Some(stray) =
+    fn require_converged(&self, leader: usize, mut others: impl Iterator<Item = usize>) -> Checked {
+        let Some(diverged) =
             others.find(|&other| self.threads[other].site != self.threads[leader].site)
         else {
             return Ok(());
         };
         let returned = self.threads[leader].pause == Pause::Returned;
-        let (waiter, other) = if returned { (stray, leader) } else { (leader, stray) };
+        let (waiter, other) = if returned { (diverged, leader) } else { (leader, diverged) };
         let doing = |thread: usize| match self.threads[thread].pause {
             Pause::Exchange => "waits at a warp operation",
             Pause::SyncWarp => "waits at a barrier of its warp",
@@ -224,25 +223,25 @@ impl<'a> Block<'a> {
             doing(waiter),
             doing(other)
         );
-        let mut mistake = self.blame(Kind::Divergence.because(detail), waiter);
-        mistake.other = Some(self.spot(other));
+        let mut mistake = self.locate(Kind::Divergence.because(detail), waiter);
+        mistake.other = Some(self.raw_place(other));
         Err(mistake)
     }
 
-    /// Lays a deadlock on a thread of `warp` that is spinning.
-    pub(super) fn deadlock(&self, warp: usize, detail: String) -> Box<Mistake> {
+    /// Reports a deadlock at a thread of `warp` that is spinning.
+    pub(super) fn deadlock(&self, warp: usize, detail: String) -> Box<RawFinding> {
         let lane = self.warps[warp].ready.trailing_zeros() as usize;
-        self.blame(Kind::Deadlock.because(detail), warp * self.width + lane)
+        self.locate(Kind::Deadlock.because(detail), warp * self.width + lane)
     }
 
-    fn blame(&self, mut mistake: Box<Mistake>, thread: usize) -> Box<Mistake> {
-        mistake.place = Some(self.spot(thread));
+    fn locate(&self, mut mistake: Box<RawFinding>, thread: usize) -> Box<RawFinding> {
+        mistake.place = Some(self.raw_place(thread));
         mistake
     }
 
-    fn spot(&self, index: usize) -> Spot {
+    fn raw_place(&self, index: usize) -> RawPlace {
         let thread = &self.threads[index];
         let calls = thread.frame.calls(thread.stack, self.launch.image);
-        Spot { block: self.index, thread: index as u32, calls }
+        RawPlace { block: self.index, thread: index as u32, calls }
     }
 }

@@ -2,17 +2,17 @@
 
 use std::{mem, ptr};
 
-use super::{Link, Span};
-use crate::Kind;
-use crate::check::{Access, BlockOrder, Order, Region, Space, Stamp, State};
-use crate::finding::{Checked, Mistake, Spot};
+use super::hooks::Link;
+use crate::check::{Access, BlockOrder, HappensBefore, Region, Space, Stamp, State};
+use crate::finding::{Checked, Kind, RawFinding, RawPlace};
 use crate::heap::Heap;
 use crate::mapped::AccessLog;
+use crate::span::Span;
 
 /// The CUDA port rounds a prefetch inwards to 16 bytes, so a shorter range could come to nothing.
-const LEAST_PREFETCH: usize = 32;
+const MIN_PREFETCH: usize = 32;
 
-/// Gives the usual widths their own copies of a check, in which its loops over bytes fold away.
+/// Specialises a check for the common widths, so that the compiler can remove its loops over bytes.
 macro_rules! by_width {
     ($bytes:ident, $check:expr, $($width:literal)*) => {
         match $bytes {
@@ -58,7 +58,7 @@ pub(super) struct Checker<'a> {
     pub image: Span,
     pub heap: &'a mut Heap,
     pub mapped: &'a mut AccessLog,
-    pub order: Order,
+    pub order: HappensBefore,
     pub residents: Vec<Resident>,
     /// The resident whose thread is running.
     pub slot: usize,
@@ -88,7 +88,8 @@ impl Touched<'_> {
         self.states().iter().fold(0, |all, &byte| all | byte as u8) & state as u8 != 0
     }
 
-    /// Some bytes may be missing, as they are in padding, or in a word at the edge of an array.
+    /// Fails if none of the bytes is initialised. Some may be uninitialised, as in padding or in a
+    /// word at the edge of an array.
     #[inline(always)]
     fn require_value(&mut self, access: Access) -> Checked {
         if self.holds(State::Initialised) || !self.region.is_poisoned(self.offset, self.bytes) {
@@ -98,16 +99,16 @@ impl Touched<'_> {
     }
 
     #[cold]
-    fn mistake(&self, kind: Kind, access: Access, why: &str) -> Box<Mistake> {
+    fn mistake(&self, kind: Kind, access: Access, why: &str) -> Box<RawFinding> {
         let range = self.region.describe(self.region.start + self.offset, self.bytes);
         kind.because(format!("{access} of {range}, {why}"))
     }
 
     #[cold]
-    fn race(&self, access: Access, earlier: Access, stamp: Stamp, block: u32) -> Box<Mistake> {
+    fn race(&self, access: Access, earlier: Access, stamp: Stamp, block: u32) -> Box<RawFinding> {
         let why = format!("which is not ordered after {earlier} by another thread");
         let mut mistake = self.mistake(Kind::Race, access, &why);
-        mistake.other = Some(Spot { block, thread: stamp.thread(), calls: vec![stamp.call()] });
+        mistake.other = Some(RawPlace { block, thread: stamp.thread(), calls: vec![stamp.call()] });
         mistake
     }
 }
@@ -131,9 +132,9 @@ impl Checker<'_> {
         } else if let Some((index, offset)) = self.heap.search(address, bytes) {
             if self.heap.region(index).space == Space::Mapped {
                 let (block, thread) = (self.link.block.get(), self.link.thread.get());
-                let spot = Spot { block, thread, calls: vec![self.call] };
+                let raw_place = RawPlace { block, thread, calls: vec![self.call] };
                 // SAFETY: the range is in mapped memory, which is never freed.
-                unsafe { self.mapped.record(Span { start: address, bytes }, access, spot) };
+                unsafe { self.mapped.record(Span { start: address, bytes }, access, raw_place) };
             }
             (self.heap.region(index), offset)
         } else if !access.writes()
@@ -181,8 +182,9 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A copy from or to a local. Locals have no shadow to carry uninitialised bytes to, so one that
-    /// gets nothing else from global memory counts as a use.
+    /// Checks a copy of a struct from or to a local. Locals have no shadow that could record
+    /// uninitialised bytes, so reading only uninitialised bytes from global memory counts as a use
+    /// of them.
     #[inline(always)]
     pub(super) fn whole(&mut self, address: usize, bytes: usize, access: Access) -> Checked {
         if !self.enabled || bytes == 0 {
@@ -204,14 +206,14 @@ impl Checker<'_> {
         if !self.enabled {
             return Ok(());
         }
-        if bytes < LEAST_PREFETCH {
-            let detail = format!("a prefetch of {bytes} bytes, and the least is {LEAST_PREFETCH}");
+        if bytes < MIN_PREFETCH {
+            let detail = format!("a prefetch of {bytes} bytes, and the least is {MIN_PREFETCH}");
             return Err(Kind::OutOfBounds.because(detail));
         }
         self.heap.find("a prefetch", address, bytes).map(drop)
     }
 
-    /// Any other copy, which carries uninitialised bytes along.
+    /// Checks any other copy, which propagates the state of each byte.
     pub(super) fn copy(
         &mut self,
         to: usize,
@@ -259,7 +261,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The bytes move only now, and both accesses count again, since they may come this late.
+    /// Completes the thread's asynchronous copies. The bytes move only now, and both accesses are
+    /// checked again, since hardware may make them this late.
     pub(super) fn finish_copies(&mut self) -> Checked {
         let thread = self.link.thread.get() as usize;
         while let Some((to, from, bytes)) = self.residents[self.slot].copies[thread].pop() {

@@ -1,6 +1,7 @@
 //! The functions that a running kernel calls, through `port/shim.cpp`.
 //!
-//! Nothing may unwind through C++, so a hook that meets a mistake suspends its thread for good.
+//! Nothing may unwind through C++, so a hook that finds a mistake suspends its thread and never
+//! resumes it.
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
@@ -8,28 +9,9 @@ use std::ptr;
 use corosensei::Yielder;
 
 use super::checker::{Atomic, Checker, by_width};
-use crate::Kind;
 use crate::check::Access;
-use crate::finding::{Checked, Mistake};
-
-/// A range of addresses.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub(crate) struct Span {
-    pub start: usize,
-    pub bytes: usize,
-}
-
-impl Span {
-    #[inline]
-    pub(crate) fn holds(self, address: usize, bytes: usize) -> bool {
-        self.bytes.checked_sub(address.wrapping_sub(self.start)).is_some_and(|left| bytes <= left)
-    }
-
-    pub(crate) fn overlaps(self, other: Self) -> bool {
-        self.start < other.start + other.bytes && other.start < self.start + self.bytes
-    }
-}
+use crate::finding::{Checked, Kind, RawFinding};
+use crate::span::Span;
 
 /// The address of a frame record: the caller's record, then the return address.
 #[derive(Clone, Copy, Default)]
@@ -81,7 +63,7 @@ pub(super) enum Pause {
 
 /// The shim's `Link`, with the same layout.
 #[repr(C)]
-pub(crate) struct Link {
+pub(super) struct Link {
     pub(super) stack: Cell<Span>,
     pub(super) arguments: Span,
     pub(super) lanes: Cell<*const u64>,
@@ -135,7 +117,7 @@ pub(super) struct Launch<'a> {
     pub yielder: Cell<*const Yielder<u64, Pause>>,
     /// The value and the frame of the last pause.
     pub paused: Cell<(u64, Frame)>,
-    pub mistake: Cell<Option<Box<Mistake>>>,
+    pub mistake: Cell<Option<Box<RawFinding>>>,
 }
 
 impl Launch<'_> {
@@ -157,9 +139,9 @@ extern "C" fn pause(launch: &Launch, why: Pause, value: u64, frame: Frame) -> u6
     launch.paused.set((value, frame));
     let yielder = launch.yielder.get();
     // SAFETY: each thread sets its own yielder whenever it starts or resumes.
-    let answer = unsafe { &*yielder }.suspend(why);
+    let result = unsafe { &*yielder }.suspend(why);
     launch.yielder.set(yielder);
-    answer
+    result
 }
 
 /// Bit 0 of `how` marks a write, and bit 1 a whole struct rather than one number. A prefetch

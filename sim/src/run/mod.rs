@@ -10,5 +10,4 @@ mod hooks;
 mod schedule;
 mod stacks;
 
-pub(crate) use hooks::{Link, Span};
 pub(crate) use schedule::{launch, resident_blocks};

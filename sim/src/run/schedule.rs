@@ -7,30 +7,30 @@ use fastrand::Rng;
 
 use super::block::{Block, Waiting};
 use super::checker::{Checker, Resident};
-use super::hooks::Launch;
+use super::hooks::{Launch, Link};
 use super::stacks::Stacks;
-use super::{Link, Span};
-use crate::check::{BlockOrder, Order, Region, Space};
-use crate::finding::Checked;
+use crate::check::{BlockOrder, HappensBefore, Region, Space};
+use crate::config::{Config, Policy};
+use crate::finding::{Checked, Kind};
 use crate::heap::Heap;
 use crate::mapped::AccessLog;
 use crate::module::Module;
-use crate::{Config, Kind, Policy};
+use crate::span::Span;
 
 /// Keeps the stacks of a launch few enough for the pool to serve several devices.
-const MOST_RESIDENT_THREADS: u32 = 4096;
-const MOST_BLOCKS_ON_A_PROCESSOR: usize = 2;
+const MAX_RESIDENT_THREADS: u32 = 4096;
+const MAX_BLOCKS_PER_MULTIPROCESSOR: usize = 2;
 
-/// When every warp that can run has waited this long, that is a deadlock.
-const PATIENCE: u32 = 1024 * Waiting::Yes as u32;
+/// A deadlock is reported once every warp that can run has spun for this long.
+const DEADLOCK_WAIT: u32 = 1024 * Waiting::Yes as u32;
 /// The others must have waited this long before a starved block gets a turn.
-const STARVATION: u32 = 2 * Waiting::Yes as u32;
+const STARVATION_WAIT: u32 = 2 * Waiting::Yes as u32;
 
 /// How many blocks of a kernel run at once, unless the policy allows fewer.
 pub(crate) fn resident_blocks(module: &Module, config: &Config) -> u32 {
     let fit = config.profile.shared_per_processor / module.shared_bytes.max(1);
-    let blocks = fit.clamp(1, MOST_BLOCKS_ON_A_PROCESSOR) as u32 * config.profile.processors;
-    blocks.min(MOST_RESIDENT_THREADS / module.threads)
+    let blocks = fit.clamp(1, MAX_BLOCKS_PER_MULTIPROCESSOR) as u32 * config.profile.processors;
+    blocks.min(MAX_RESIDENT_THREADS / module.threads)
 }
 
 /// Runs every block of a launch, or stops at the first mistake.
@@ -58,8 +58,9 @@ pub(crate) fn launch(
     let arguments = Span { start: argument_copy.start, bytes: arguments.len() };
     // SAFETY: the link is the module's own, and the module is borrowed until the launch ends.
     let link = unsafe {
-        module.link.write(Link::new(arguments, blocks));
-        &*module.link
+        let link = module.link.cast::<Link>();
+        link.write(Link::new(arguments, blocks));
+        &*link
     };
     let launch = Launch {
         link,
@@ -70,7 +71,7 @@ pub(crate) fn launch(
             image: module.image,
             heap,
             mapped,
-            order: Order::new(config.warp),
+            order: HappensBefore::new(config.warp),
             residents,
             slot: 0,
             call: 0,
@@ -98,7 +99,8 @@ pub(crate) fn launch(
     .run()
 }
 
-/// The indices of the blocks that have not started. A stride visits them all with no table.
+/// The indices of the blocks that have not started. A stride that is coprime with their number
+/// visits each once, with no table.
 struct Starts {
     blocks: u32,
     left: u32,
@@ -113,7 +115,7 @@ impl Starts {
             Policy::ReverseStart => (blocks - 1, blocks - 1),
             _ => (rng.u32(..blocks), rng.u32(..blocks)),
         };
-        while common_divisor(stride, blocks) != 1 {
+        while gcd(stride, blocks) != 1 {
             stride += 1;
         }
         Self { blocks, left: blocks, next, stride }
@@ -127,8 +129,8 @@ impl Starts {
     }
 }
 
-fn common_divisor(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 struct Scheduler<'a> {
@@ -150,7 +152,8 @@ impl Scheduler<'_> {
         }
         while !self.running.is_empty() {
             let at = self.pick_block();
-            // Staying with a block for a while keeps its stacks in the cache, and lets it get ahead.
+            // Staying with a block for a while keeps its stacks in the cache, and lets it get
+            // ahead.
             for _ in 0..self.rng.usize(1..=2 * self.running[at].warps.len()) {
                 let warp = self.pick_warp(at);
                 let backed_off = self.give_turn(at, warp)?;
@@ -158,7 +161,8 @@ impl Scheduler<'_> {
                     self.replace(at);
                     break;
                 }
-                if self.running[at].warps[warp].waited >= PATIENCE && self.all_wait(PATIENCE, None)
+                if self.running[at].warps[warp].waited >= DEADLOCK_WAIT
+                    && self.all_wait(DEADLOCK_WAIT, None)
                 {
                     let detail = format!(
                         "every running thread waits for memory that none of them changes, and {} \
@@ -181,15 +185,18 @@ impl Scheduler<'_> {
         if self.policy != Policy::StarvedBlock || count == 1 {
             return self.rng.usize(..count);
         }
-        // A block is chosen on its way, when it may hold something that the others need.
+        // The block to starve is chosen while it runs, when it may hold something that the others
+        // need.
         if self.starved.is_none() && self.rng.u8(..16) == 0 {
             self.starved = Some(self.rng.usize(..count));
         }
         let Some(starved) = self.starved else {
             return self.rng.usize(..count);
         };
-        // The rare free turn keeps it going beside blocks whose wait does not look like one.
-        if self.rng.u16(..4096) == 0 || self.all_wait(STARVATION, Some(starved)) && self.rng.bool()
+        // A rare unconditional turn ensures progress when the other blocks spin in a way that is
+        // not recognised.
+        if self.rng.u16(..4096) == 0
+            || self.all_wait(STARVATION_WAIT, Some(starved)) && self.rng.bool()
         {
             return starved;
         }

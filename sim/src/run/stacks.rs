@@ -6,11 +6,11 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use corosensei::stack::{DefaultStack, Stack, StackPointer};
 
-use super::Span;
+use crate::span::Span;
 
 /// As much local memory as CUDA gives a thread.
 const BYTES: usize = 512 << 10;
-const MOST: usize = 16_384;
+const MAX_STACKS: usize = 16_384;
 
 struct Pool {
     idle: Vec<DefaultStack>,
@@ -31,9 +31,10 @@ pub(super) struct Stacks {
 }
 
 impl Stacks {
-    /// Waits, if need be, for other devices to finish a launch.
+    /// Takes `count` stacks from the pool. If there are too few, it waits for other devices to
+    /// finish a launch.
     pub(super) fn borrow(count: usize) -> io::Result<Self> {
-        let pool = RETURNED.wait_while(pool(), |pool| pool.lent + count > MOST);
+        let pool = RETURNED.wait_while(pool(), |pool| pool.lent + count > MAX_STACKS);
         let mut pool = pool.unwrap_or_else(PoisonError::into_inner);
         pool.lent += count;
         let kept = pool.idle.len().saturating_sub(count);
@@ -46,7 +47,8 @@ impl Stacks {
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = ThreadStack<'_>> {
-        // Staggered, or the tops of all stacks would compete for the same few cache sets.
+        // The stacks are staggered, or else all their tops would compete for the same few cache
+        // sets.
         let stagger = |(index, stack)| ThreadStack { stack, unused: index % 32 * 128 };
         self.stacks.iter_mut().enumerate().map(stagger)
     }
