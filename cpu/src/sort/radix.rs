@@ -16,7 +16,7 @@ use upsweep_spec::{Error, Result};
 use super::buckets::Buckets;
 use super::primary::{Primary, Storage};
 use super::radix_key::{Bounds, RadixKey, TopBits};
-use super::{in_cache, lsd};
+use super::{in_cache, lsd, tiny};
 use crate::chunks::Chunks;
 use crate::scratch::{RawBuffer, Scratch, with_scratch};
 use crate::threads;
@@ -45,6 +45,10 @@ pub(super) fn sort<S: Storage, R: RadixKey>(
     mut primary: Primary<S>,
     radix_key: impl Fn(&S::Item) -> R + Copy + Sync,
 ) -> Result<()> {
+    if primary.len() <= tiny::MAX_ITEMS {
+        tiny::sort(primary, radix_key);
+        return Ok(());
+    }
     with_scratch(primary.len(), |alternate| {
         if primary.len() <= MAX_SEQUENTIAL {
             return finish(primary.load(0, alternate), &mut primary, radix_key);
