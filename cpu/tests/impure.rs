@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
 use upsweep_spec::func::runtime;
-use upsweep_spec::port::Body;
+use upsweep_spec::port::{Body, composed};
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Func, Reference, Result};
 
@@ -48,7 +48,10 @@ fn written(output: &DeviceVec<u32>, count: usize) -> Result<Vec<u32>> {
 #[test]
 fn a_composed_partition_whose_sides_do_not_add_up_is_refused() -> Result<()> {
     let (dev, flipping) = (Reference::new(), impure(15, 1));
-    let outcome = dev.partition(Counting::new(0u32, 10), func!(|x: u32| flipping(x) & 1 == 0));
+    let (input, keep) = (Counting::new(0u32, 10), func!(|x: u32| flipping(x) & 1 == 0));
+    let nowhere = (Discard::new(), Discard::new());
+    // SAFETY: the input is not empty, and neither it nor the outputs use any memory.
+    let outcome = unsafe { composed::partition(&dev, input, keep, nowhere, [10; 2]) };
     assert_eq!(outcome.err(), Some(Error::Inconsistent));
     Ok(())
 }

@@ -19,4 +19,7 @@ pub(super) fn sort<S: Storage, R: RadixKey>(
     radix_key: impl Fn(&S::Item) -> R,
 ) {
     let mut buffer = [const { MaybeUninit::uninit() }; MAX_ITEMS];
-let items = primary.load(0, &mut buffer[..primary.len()]); super::merge::insert(items,|a,b|radix_key(a)<radix_key(b)); primary.store(&*items); }
+    let items = primary.load(0, &mut buffer[..primary.len()]);
+    super::merge::insert(items, |a, b| radix_key(a) < radix_key(b));
+    primary.store(&*items);
+}
