@@ -14,3 +14,22 @@ constexpr u32 WIDEST_ACCESS_BYTES = 16;
 constexpr u32 FAULT_DIVISION_BY_ZERO = 1;
 constexpr u32 FAULT_INDEX = 2;
 constexpr u32 FAULT_SYMBOL = 3;
+
+// ---- The sort
+
+// How many values a digit of one byte can have.
+constexpr u32 BYTE_RADIX = 256;
+
+// The bits of a count in a tile status of device/sort_onesweep.cuh.
+constexpr u32 ONESWEEP_COUNT_BITS = 29;
+
+// A segment may always be split into this many bins. Beyond that, it gets at most
+// SORT_MAX_BINS_PER_BUCKET bins for each bucket that it should end up as.
+constexpr u32 SORT_MIN_BINS = 8;
+constexpr u32 SORT_MAX_BINS_PER_BUCKET = 4;
+
+// How many tiles have their bin offsets stored together. See sort/fragments.cuh.
+constexpr u32 INTERLEAVED_TILES = 4;
+
+// One row in each group of this many is saved to scratch. See sort/cycle_leader.cuh.
+constexpr u32 CYCLE_GROUP_ROWS = 16;

@@ -80,7 +80,7 @@ impl Bench {
 }
 
 /// Keys that between them take every way to split a segment and to finish a bucket.
-fn spreads(len: usize) -> Vec<Vec<u64>> {
+fn distributions(len: usize) -> Vec<Vec<u64>> {
     let makers: [fn(&mut Rng, u64) -> u64; 9] = [
         |rng, _| rng.u64(..),
         |_, i| i << 20,
@@ -97,7 +97,7 @@ fn spreads(len: usize) -> Vec<Vec<u64>> {
 }
 
 fn check_levels(bench: &Bench, len: usize) {
-    for keys in spreads(len) {
+    for keys in distributions(len) {
         assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_levels"]);
     }
 }
@@ -107,7 +107,7 @@ fn one_tile_is_one_launch() {
     let (tiny, large) = (Profile::TINY, Profile::LARGE);
     for (profile, len) in [(tiny, 3), (tiny, 190), (large, 4097), (large, 12_000)] {
         let bench = bench(profile, 32, Policy::Random);
-        for keys in spreads(len) {
+        for keys in distributions(len) {
             assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_tile"]);
         }
     }
@@ -135,7 +135,7 @@ fn levels_with_the_tiles_of_real_cards() {
 #[test]
 fn a_comparator_takes_splitters_and_merges() {
     let bench = bench(Profile::TINY, 32, Policy::Random);
-    for keys in spreads(6000) {
+    for keys in distributions(6000) {
         let by_tens = ByLess(func!(|a: u64, b: u64| a / 10 > b / 10));
         assert_eq!(bench.check(&keys, |i| i as u8, by_tens), ["sort_levels"]);
     }
@@ -148,7 +148,7 @@ fn a_sort_that_runs_out_of_levels_is_still_sorted_and_stable() {
     check_levels(&bench, 3500);
     check_levels(&bench, 4500);
     let bench = bench_with_one_level(64, Policy::StarvedBlock);
-    for keys in spreads(6000) {
+    for keys in distributions(6000) {
         bench.check(&keys, |i| i as u8, ByLess(func!(|a: u64, b: u64| a / 10 > b / 10)));
     }
 }
@@ -156,7 +156,7 @@ fn a_sort_that_runs_out_of_levels_is_still_sorted_and_stable() {
 #[test]
 fn a_sort_that_runs_out_of_levels_keeps_its_pairs_under_any_comparator() {
     let bench = bench_with_one_level(32, Policy::Random);
-    let keys = spreads(4500).swap_remove(0);
+    let keys = distributions(4500).swap_remove(0);
     // The fallback meets a contradiction at once, or after some passes, or never.
     for (kind, rarity) in [(0u32, 0u64), (1, 0), (2, 3), (2, 63), (2, 1023), (3, 15), (3, 4095)] {
         let order = ByLess(func!(|a: u64, b: u64| {
@@ -182,9 +182,9 @@ fn a_sort_that_runs_out_of_levels_keeps_its_pairs_under_any_comparator() {
 }
 
 #[test]
-fn keys_longer_than_a_rank_move_whole() {
+fn keys_longer_than_a_radix_key_move_whole() {
     let bench = bench(Profile::TINY, 32, Policy::Random);
-    for keys in spreads(1500) {
+    for keys in distributions(1500) {
         let keys: Vec<_> =
             keys.iter().map(|&k| [k as i32 & 1, -1, (k >> 32) as i32, k as i32]).collect();
         assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
@@ -194,13 +194,13 @@ fn keys_longer_than_a_rank_move_whole() {
 #[test]
 fn lone_bytes_are_counted() {
     let bench = bench(Profile::TINY, 64, Policy::Random);
-    for keys in spreads(1500) {
+    for keys in distributions(1500) {
         let mut keys: Vec<_> = keys.iter().map(|&key| (key ^ key >> 20) as i8).collect();
         let mut on_device = bench.gpu.upload(&keys).unwrap();
         bench.gpu.sort(on_device.slice_mut(3..), Descending).unwrap();
         keys[3..].sort_by_key(|&key| std::cmp::Reverse(key));
         assert_eq!(on_device.to_vec().unwrap(), keys);
-        assert_eq!(bench.launches(), ["sort_count", "sort_fill"]);
+        assert_eq!(bench.launches(), ["sort_histogram", "sort_fill"]);
     }
 }
 
@@ -208,7 +208,7 @@ fn lone_bytes_are_counted() {
 fn bytes_with_values_take_one_level() {
     for (profile, len) in [(Profile::TINY, 258), (Profile::TINY, 1200), (Profile::SMALL, 12_000)] {
         let bench = bench(profile, 32, Policy::InOrder);
-        for keys in spreads(len).into_iter().step_by(3) {
+        for keys in distributions(len).into_iter().step_by(3) {
             let keys: Vec<_> = keys.iter().map(|&key| key as u8).collect();
             assert_eq!(bench.check(&keys, |i| i, Descending), ["sort_levels"]);
         }
@@ -216,9 +216,9 @@ fn bytes_with_values_take_one_level() {
 }
 
 #[test]
-fn wide_elements_are_labelled_and_gathered() {
+fn wide_elements_are_sorted_by_index_and_gathered() {
     let bench = bench(Profile::TINY, 32, Policy::Random);
-    for keys in spreads(900) {
+    for keys in distributions(900) {
         let wide = |&key: &u64| {
             let mut bytes = [b'x'; 47];
             bytes[13] = key as u8 & 3;
@@ -226,8 +226,8 @@ fn wide_elements_are_labelled_and_gathered() {
             bytes
         };
         let wide_keys: Vec<_> = keys.iter().map(wide).collect();
-        let walked = ["sort_label", "sort_levels", "sort_starts", "sort_gather"];
-        assert_eq!(bench.check(&wide_keys, |i| i, Descending), walked);
+        let in_place = ["sort_prefixes", "sort_levels", "sort_walk_starts", "sort_gather"];
+        assert_eq!(bench.check(&wide_keys, |i| i, Descending), in_place);
         assert_eq!(bench.check(&wide_keys[..50], |i| [i; 9], Ascending).len(), 3);
         assert_eq!(bench.check(&keys, |i| [i; 9], Ascending).len(), 3);
     }
@@ -240,7 +240,7 @@ fn walks_take_cycles_of_every_length() {
         // The first key is left out of the sort.
         let keys =
             Vec::from_iter((0..1001u32).map(|i| i.saturating_sub(1) / cycle * cycle + i % cycle));
-        assert!(bench.check(&keys, |i| [i; 20], Ascending).contains(&"sort_starts"));
+        assert!(bench.check(&keys, |i| [i; 20], Ascending).contains(&"sort_walk_starts"));
     }
 }
 
@@ -251,7 +251,7 @@ fn wide_keys_that_the_sample_misses_need_not_share_its_start() {
         let key = |i: u32| {
             let mut key = [5, 5, 5, 5, 5, 5, 5, 5, 5, 5, i % 7, i % 3];
             match i {
-                // Some start lower or higher, and some have the least or greatest window anyway.
+                // Some start lower or higher. Others have an extreme key prefix anyway.
                 2 | 3 | 6 | 8 | 9 => key[i as usize % 4] = i,
                 11 | 12 => key[10..].fill(0),
                 14 | 15 => key[10..].fill(u32::MAX),
@@ -271,9 +271,9 @@ fn keys_of_two_bytes_take_two_passes() {
         (Profile::SMALL, 32, Policy::InOrder, 36_000),
     ] {
         let bench = bench(profile, warp, policy);
-        for keys in spreads(len).into_iter().step_by(3) {
+        for keys in distributions(len).into_iter().step_by(3) {
             let keys: Vec<_> = keys.iter().map(|&key| key as i16).collect();
-            let all = ["sort_count", "sort_pass", "sort_pass"];
+            let all = ["sort_histogram", "sort_onesweep", "sort_onesweep"];
             assert_eq!(bench.check(&keys, |i| i, Descending), all);
         }
     }

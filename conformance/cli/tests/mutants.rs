@@ -42,13 +42,13 @@ const CHOSEN: &[(&str, Edit)] = &[
     ("device/pack.cuh", ("guard", "if (i < bytes)", "")),
     ("device/scatter.cuh", ("guard", "positions[i], args.places)", "positions[i], ~0ull)")),
     ("block/sieve.cuh", ("guard", "capacity - min(capacity, first)", "count")),
-    ("sort/phase.cuh", RELEASE),
-    ("sort/phase.cuh", ACQUIRE),
-    ("sort/deal.cuh", BARRIER),
-    ("sort/by_spread.cuh", BARRIER),
+    ("sort/task_queue.cuh", RELEASE),
+    ("sort/task_queue.cuh", ACQUIRE),
+    ("sort/block_rank.cuh", BARRIER),
+    ("sort/block_bucket_sort.cuh", BARRIER),
     // Without it, the sort would count on the order in which atomics are served.
-    ("sort/deal.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)")),
-    ("sort/by_merging.cuh", BARRIER),
+    ("sort/block_rank.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)")),
+    ("sort/block_merge_sort.cuh", BARRIER),
 ];
 
 const SCAN: (Tiles, &str) = (Small, "inclusive_scan/op=add/item=u32");
@@ -72,15 +72,15 @@ const USERS: &[(&str, &[(Tiles, &str)])] = &[
     ("device/scatter_reduce", &[(Small, "scatter_reduce")]),
     ("device/scatter", &[(Small, "scatter")]),
     ("device/segmented_sort", &[(Small, "segmented_sort_pairs/key=u32")]),
-    ("device/sort_count", &[SORT_BYTES]),
+    ("device/sort_histogram", &[SORT_BYTES]),
     ("device/sort_fill", &[SORT_BYTES]),
-    ("device/sort_label", &[(Small, "sort_pairs/wide_keys/bytes=256")]),
-    ("device/sort_pass", &[(Small, "sort_pairs/descending/key=f16")]),
+    ("device/sort_prefixes", &[(Small, "sort_pairs/wide_keys/bytes=256")]),
+    ("device/sort_onesweep", &[(Small, "sort_pairs/descending/key=f16")]),
     ("device/sort_tile", &[(Small, "sort_pairs/stable/key=u64/len=33")]),
     ("device/sort_", &[SORT]),
-    ("sort/by_merging", &[SORT_BY_LESS]),
+    ("sort/block_merge_sort", &[SORT_BY_LESS]),
     // A small tile is one warp's work there, so no warp reads what another stores.
-    ("sort/by_spread", &[(Real, "sort_pairs/stable/key=u64/len=4097"), SORT]),
+    ("sort/block_bucket_sort", &[(Real, "sort_pairs/stable/key=u64/len=4097"), SORT]),
     ("sort/fallback", &[(SmallWithOneLevel, "sort_pairs/stable/key=u64/len=12289")]),
     ("sort/", &[SORT, SORT_BY_LESS]),
 ];

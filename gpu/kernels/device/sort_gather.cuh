@@ -1,20 +1,28 @@
-// After a sort of labels: puts every vector in their order.
-// Preamble: Vectors, a record of Rows, and those of sort/rows.cuh.
+// The last step of a sort of wide elements. It puts every vector in the order of the sorted row
+// indices.
+//
+// Preamble: Vectors, a record of the Rows of sort/rows.cuh; RowIndex; THREADS; and WALK_BYTES, the
+// bytes of a row that one thread moves in a vector that is permuted in place.
 
 struct Args {
     Faults faults;
     Vectors vectors;
     Cycles cycles;
-    const Position* positions;
-    u64 rows;
+    const RowIndex* indices;
+    u64 tile_rows;
 };
 struct Shared {};
 
 KERNEL(sort_gather, Args, Shared, THREADS, 1) {
-    each_run(args.cycles.len, args.rows, [&](u64 first, u32 rows) {
-        each_vector(args.vectors,
-                    [&](const auto& vector) { vector.bring_home(first, rows, args.positions); });
+    // Gather the vectors that have a whole copy in scratch.
+    for_each_row_tile(args.cycles.len, args.tile_rows, [&](u64 first, u32 count) {
+        for_each_vector(args.vectors, [&](const auto& rows) {
+            rows.template gather<THREADS>(first, count, args.indices);
+        });
     });
-    each_vector(args.vectors,
-                [&](const auto& vector) { vector.walk(args.cycles, args.positions); });
+
+    // Permute the others.
+    for_each_vector(args.vectors, [&](const auto& rows) {
+        rows.template permute_in_place<THREADS, WALK_BYTES>(args.cycles, args.indices);
+    });
 }

@@ -1,11 +1,12 @@
 // Finishes a sort whose levels have run out, with a bottom-up merge sort of the whole input by one
-// block. It is slow, but it needs no luck. The levels have kept equal keys in their order, and so
-// does this.
+// block. The threads divide each pass along its merge path (Odeh et al., "Merge Path - Parallel
+// Merging Made Simple"). It is slow, but its time does not depend on chance. The levels have kept
+// equal keys in their order, and so does this.
 //
 // A comparator that is no strict weak order can bring a sort here. A valid one almost never does:
 //
-// - Every split leaves at most half of the sample in any bin that needs another level. `try_ruler`
-//   checks that, and a bin between splitters has at most a quarter.
+// - Every split leaves at most half of the sample in any bin that needs another level.
+//   `try_linear_binning` checks that, and a bin between splitters has at most a quarter.
 // - Call a split bad if such a bin has over 2/3 of the segment. In sorted order, that bin covers 63
 //   neighbouring 96ths of the segment, which can lie in 34 places. A sample has at least 256
 //   independent keys, so by Hoeffding's inequality the chance of a bad split is at most
@@ -19,7 +20,8 @@
 #include "sort/level.cuh"
 #include "thread/merge_path.cuh"
 
-// The two neighbouring runs of 2^pass items that hold some position. They may be cut short.
+// The two neighbouring sorted runs of 2^pass items that hold some position. The end of the input
+// may cut either short.
 struct RunPair {
     u64 start, middle, end;
 
@@ -29,53 +31,66 @@ struct RunPair {
           end(min(middle + (u64(1) << pass), len)) {}
 };
 
-// Merges each pair of runs of `from` into `to`. Each thread writes an equal share of the output.
-// If every thread returns true, `to` has each item once. False proves that the order is invalid.
+// Merges each pair of runs into the other buffer. Each thread writes an equal share of the output.
+// If every thread returns true, the output has each item once. False proves that the order is
+// invalid.
 DEVICE bool merge_pass(const Level& level, u32 pass) {
-    Pairs from = level.from(), to = level.to();
-    Judge judge = level.judge();
-    auto probe = [&](u64 i) { return judge.probe(field<0>(from.parts).get(i)); };
-    auto less = [&](u64 i, u64 j) { return judge.less(probe(i), probe(j)); };
-    u64 len = level.args.len, share = (len + THREADS - 1) / THREADS;
-    u64 place = min(thread_index() * share, len), last = min(place + share, len);
+    Pairs from = level.from();
+    Pairs to = level.to();
+    Comparator comparator = level.comparator();
+    auto comparand = [&](u64 i) { return comparator.comparand(field<0>(from.parts).get(i)); };
+    auto less = [&](u64 i, u64 j) { return comparator.less(comparand(i), comparand(j)); };
+    u64 len = level.args.len;
+    u64 share = (len + THREADS - 1) / THREADS;
+    u64 position = min(thread_index() * share, len);
+    u64 share_end = min(position + share, len);
 
-    // Find how much of the first run precedes this share. The share before it ends at the same cut.
-    Offset* cuts = level.shared.tile.origins;
-    RunPair runs(place, pass, len);
-    u64 taken = merge_path(runs.middle - runs.start, runs.end - runs.middle, place - runs.start,
+    // Find how many items of the first run precede this share. The thread before this one stops at
+    // the same point of the merge path, so that no item is lost or repeated, whatever the
+    // comparator says.
+    Offset* taken_by_thread = level.shared.tile.origins;
+    RunPair runs(position, pass, len);
+    u64 taken = merge_path(runs.middle - runs.start, runs.end - runs.middle, position - runs.start,
                            [&](u64 b, u64 a) { return less(runs.middle + b, runs.start + a); });
-    cuts[thread_index()] = taken;
+    taken_by_thread[thread_index()] = taken;
     sync_block();
 
+    // Merge this share's part of each pair of runs that it overlaps.
     NO_UNROLL
-    for (; place < last; runs = RunPair(place, pass, len), taken = 0) {
-        u64 stop = min(runs.end, last);
-        u64 a = runs.start + taken, b = runs.middle + (place - a);
-        u64 a_end = stop == runs.end ? runs.middle : runs.start + cuts[thread_index() + 1];
+    while (position < share_end) {
+        u64 stop = min(runs.end, share_end);
+        u64 a = runs.start + taken;
+        u64 b = runs.middle + (position - a);
+        u64 a_end =
+            stop == runs.end ? runs.middle : runs.start + taken_by_thread[thread_index() + 1];
         u64 b_end = runs.middle + (stop - a_end);
         if (a > a_end || b > b_end) return false;
         NO_UNROLL
-        for (; place < stop; place++) {
-            bool overtakes = a < a_end && b < b_end && less(b, a);
+        for (; position < stop; position++) {
+            bool b_is_less = a < a_end && b < b_end && less(b, a);
             // This lets the commonest mistakes, such as `<=`, give up in the first pass.
-            if (overtakes && less(a, b)) return false;
-            to.set(place, from.get(overtakes || a == a_end ? b++ : a++));
+            if (b_is_less && less(a, b)) return false;
+            to.set(position, from.get(b_is_less || a == a_end ? b++ : a++));
         }
+        runs = RunPair(position, pass, len);
+        taken = 0;
     }
     return true;
 }
 
-// Passes alternate between the input and its spare copy, and the last one writes to the input.
+// The passes alternate between the two buffers, until the whole input is one run in the primary
+// buffer.
 DEVICE void finish_by_merging(Level level) {
     // A pass whose runs are this long compares nothing, and only copies.
     constexpr u32 COPYING_PASS = 60;
-    level.reads_spare = false;
+    level.reads_alternate = false;
     NO_UNROLL
-    for (u32 pass = 0; (u64(1) << pass) < level.args.len || level.reads_spare;) {
-        level.writes_spare = !level.reads_spare;
-        // A pass that fails is thrown away. Its source still has every pair, in some order.
+    for (u32 pass = 0; (u64(1) << pass) < level.args.len || level.reads_alternate;) {
+        level.writes_alternate = !level.reads_alternate;
+        // The output of a pass that fails is thrown away. Its input still has every pair, in some
+        // order.
         bool failed = sync_block_any(!merge_pass(level, pass));
-        level.reads_spare = failed ? level.reads_spare : level.writes_spare;
+        level.reads_alternate = failed ? level.reads_alternate : level.writes_alternate;
         pass = failed ? COPYING_PASS : pass + 1;
     }
 }

@@ -1,134 +1,155 @@
-// The state of a sort that takes several levels. A level gathers the bins of the one before, from
-// the input or from its spare copy, and writes to the other side. A bin that fits a tile is a
-// bucket, and is finished. A longer one becomes a segment, whose tiles are dealt into new bins.
+// The state of device/sort_levels.cuh, whose opening comment explains the words that are used here.
 //
-// Preamble: LEVELS, the most levels that divide segments, and the sizes that the host assumes:
-// PROGRESS_BYTES and SEGMENT_BYTES.
+// Preamble: see level_tile.cuh and sampling.cuh. LEVELS is the most levels that split segments.
 #pragma once
-#include "sort/choose.cuh"
-#include "sort/phase.cuh"
-#include "sort/runs.cuh"
+#include "sort/fragments.cuh"
+#include "sort/sampling.cuh"
+#include "sort/task_queue.cuh"
 
+// A range of positions in a buffer.
 struct Extent {
     Offset start, len;
 };
 
+DEVICE u32 tiles_in(Offset len, u32 tile_len) { return (len - 1) / tile_len + 1; }
+
+// ---- Global memory
+
 struct Segment {
-    Runs source;
-    Extent extent;
-    Split split;
-    u16* rows;
-    u32 first_tile, first_bin;  // Among those of the level.
+    Fragments fragments;  // Where its items are before this level moves them.
+    Extent extent;        // Where they are afterwards.
+    Classifier classifier;
+    u16* bin_offsets;  // Those of its tiles, which fragments.cuh describes.
+    u32 first_tile;    // The ticket of its first tile, in this level.
+    u32 first_bin;     // The ticket of its first bin, in the next level.
 };
 
 struct ListedBin {
     u32 segment : 31;
-    u32 settled : 1;  // Whether all its keys tie.
+    u32 all_equal : 1;  // Whether its keys are known to be equal, so that it needs no sorting.
 };
+
+// A tile of a segment starts `skip` items into one of the segment's fragments.
 struct ListedTile {
-    u32 segment, first_run, skip;
+    u32 segment;
+    u32 first_fragment;
+    u32 skip;
 };
 
-// One level's counters. They are zero between launches.
-struct Progress {
-    Phase bins, tiles;
-    u32 strays, segments;
-    u64 rows;
-    // For the first level: whether it writes its tiles back where they were; the blocks that have
-    // ended.
-    u32 in_place, ended;
+// Each level has its own counters. They are zero between launches.
+struct LevelCounters {
+    TaskQueue bins;
+    TaskQueue tiles;
+    u32 copy_backs;
+    u32 segments;
+    u64 bin_offsets;
+    // Only the first level uses these two.
+    u32 in_place;  // Whether it writes its tiles back to the primary buffer.
+    u32 finished_blocks;
 };
 
-static_assert(sizeof(Progress) <= PROGRESS_BYTES && sizeof(Segment) <= SEGMENT_BYTES);
-
-// What one level writes and the next reads while it writes its own.
-struct Lists {
+// What a level writes for the next. That one reads them while it writes its own, so there are two
+// sets.
+struct LevelLists {
     Segment* segments;
     ListedBin* bins;
-    u16* rows;
+    u16* bin_offsets;
 };
 
 struct Args {
     Faults faults;
-    Pairs pairs;
+    Pairs pairs;  // The primary buffer.
     Order order;
-    Pairs spare;
-    u64 len, seed;
-    u32 bucket, first_tile;  // Lengths. The first level's tiles are cut to share the work evenly.
-    Progress* progress;
-    Lists lists[2];
+    Pairs alternate;
+    u64 len;
+    u64 seed;
+    u32 bucket_len;      // The mean length that buckets should have.
+    u32 first_tile_len;  // The first level's tiles may be shorter, to share the work evenly.
+    LevelCounters* counters;
+    LevelLists lists[2];
     ListedTile* tiles;
-    Splitter* splitters;
-    Extent* strays;  // Sorted ranges in the spare copy, which the next level brings home.
+    Splitter* splitters;  // The upper splitter of each bin, by the bin's ticket.
+    Extent* copy_backs;
 };
 
-// A bin or a tile: where its items are, and where they go.
+// ---- Shared memory
+
+// A bin or a tile: where its items come from, and where they go.
 struct Task {
-    bool exists, settled;
-    Runs runs;
-    Cut cut;
+    bool exists;
+    bool only_copy;  // Whether its items keep their order.
+    Fragments fragments;
+    FragmentRange range;
     Extent extent;
-    // For a tile.
-    Split split;
-    u16* row;
-    u32 rows_left, first_bin;
+
+    // Only a tile has the rest.
+    Classifier classifier;
+    u16* bin_offsets;
+    u32 missing_tiles;  // How many tiles its interleaved group lacks, if it is the last tile.
+    u32 first_bin;
 };
 
-// A segment while it is planned.
-struct Draft {
+// A segment while a block plans it.
+struct SegmentDraft {
     Segment segment;
-    Goal goal;
-    u32 number;
+    SplitGoal goal;
+    u32 index;  // Its place in the level's list of segments.
 };
 
 struct Shared {
-    TileMemory tile;
-    RunMap map;
-    Splitters splitters;
+    Tile tile;
+    GatherMap gather_map;
+    SplitterTree splitter_tree;
     BlockScan<Extent, THREADS> scan;
-    Task drawn[2];
-    Draft draft;
+    Task tasks[2];
+    SegmentDraft draft;
 };
+
+// ---- A thread's view of the level that its block is in
 
 struct Level {
     const Args& args;
     Shared& shared;
     u32 depth;
-    bool reads_spare, writes_spare;
+    bool reads_alternate;
+    bool writes_alternate;
 
-    DEVICE Judge judge() const { return {args.faults, args.order}; }
-    DEVICE Progress& progress() const { return args.progress[depth]; }
-    DEVICE Progress& next() const { return args.progress[depth + 1]; }
-    DEVICE const Lists& lists() const { return args.lists[depth % 2]; }
-    DEVICE const Lists& last_lists() const { return args.lists[1 - depth % 2]; }
-    DEVICE Pairs from() const { return reads_spare ? Pairs(args.spare) : Pairs(args.pairs); }
-    DEVICE Pairs to() const { return writes_spare ? Pairs(args.spare) : Pairs(args.pairs); }
-    static DEVICE u32 tile_at(const Args& args, u32 depth) {
-        return depth == 0 ? args.first_tile : TILE;
+    DEVICE Comparator comparator() const { return {args.faults, args.order}; }
+    DEVICE LevelCounters& counters() const { return args.counters[depth]; }
+    DEVICE LevelCounters& next_counters() const { return args.counters[depth + 1]; }
+    DEVICE const LevelLists& lists() const { return args.lists[depth % 2]; }
+    DEVICE const LevelLists& previous_lists() const { return args.lists[1 - depth % 2]; }
+    DEVICE Pairs from() const {
+        return reads_alternate ? Pairs(args.alternate) : Pairs(args.pairs);
     }
-    DEVICE u32 tile() const { return tile_at(args, depth); }
+    DEVICE Pairs to() const { return writes_alternate ? Pairs(args.alternate) : Pairs(args.pairs); }
+    DEVICE u32 tile_len() const { return depth == 0 ? args.first_tile_len : TILE; }
+    DEVICE u32 previous_tile_len() const { return depth == 1 ? args.first_tile_len : TILE; }
 
-    // Where this thread's items of a task are. Scattered ones must have been mapped.
-    DEVICE void locate(const Task& task, const Slots& slots, Offset (&origins)[ITEMS]) const {
-        if (task.runs.count > 0) return shared.map.locate(slots, shared.tile, origins);
+    // Finds the position of the item for each of this thread's slots. If the task has fragments,
+    // the gather map must have been built from them.
+    DEVICE void find_origins(const Task& task, const Slots& slots, Offset (&origins)[ITEMS]) const {
+        if (task.fragments.count > 0) {
+            return shared.gather_map.find_origins(shared.tile, slots, origins);
+        }
         Offset start = task.extent.start;
-        slots.each([&](u32 i) { origins[i] = start + slots.real(i); });
+        slots.for_each([&](u32 i) { origins[i] = start + slots.clamped(i); });
     }
 
-    // Starts to load the tile. It holds one barrier, after which the tile's `origins` are free.
-    DEVICE void fetch(const Slots& slots, const Offset (&origins)[ITEMS]) const {
-        ::fetch(shared.tile.pairs(), from(), slots, origins);
+    // Starts to load the tile. It ends with a barrier, after which the tile's `origins` may be
+    // overwritten.
+    DEVICE void start_loading(const Slots& slots, const Offset (&origins)[ITEMS]) const {
+        start_gather(shared.tile.pairs(), from(), slots, origins);
         sync_block();
     }
 
-    // Writes the tile, which `index` puts in its final order.
-    template <class Index>
-    DEVICE void deliver(Offset start, u32 len, Index index) const {
-        if (writes_spare && thread_index() == 0) {
-            args.strays[atomic_add(&next().strays, 1u)] = {start, len};
+    // Stores a tile whose pairs `slot_of` puts in their final order. If they go to the alternate
+    // buffer, the next level is told to copy them back.
+    template <class SlotOf>
+    DEVICE void store_final(Offset start, u32 len, SlotOf slot_of) const {
+        if (writes_alternate && thread_index() == 0) {
+            args.copy_backs[atomic_add(&next_counters().copy_backs, 1u)] = {start, len};
         }
-        write_out(shared.tile.pairs(), len, to().from(start), index);
+        store_tile(shared.tile, len, to().from(start), slot_of);
     }
 };
-
-DEVICE u32 pieces_of(Offset len, u32 piece) { return (len - 1) / piece + 1; }

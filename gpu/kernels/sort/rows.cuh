@@ -1,77 +1,79 @@
-// Moves wide elements aside before their labels are sorted, and home afterwards. A block copies a
-// run of rows, and a thread a piece of one.
-// Preamble: THREADS, Position and WALK_BYTES.
+// How the vectors of a sort of wide elements reach their sorted order. A row is one element of a
+// vector. The rows are first copied to scratch, and moved back once a narrow sort has found where
+// each belongs.
 #pragma once
-#include "sort/cycles.cuh"
+#include "sort/cycle_leader.cuh"
+#include "thread/row_mover.cuh"
 
-enum Way : u32 {
-    SORTED,    // The copy aside is sorted with the labels.
-    GATHERED,  // Each row is fetched from the copy.
-    WALKED,    // Only leaders are copied: see cycles.cuh.
+enum class Movement : u32 {
+    Sorted,    // The vector is narrow. Its copy goes through the narrow sort, and is then copied
+               // back.
+    Gathered,  // Each row is gathered from the copy.
+    InPlace,   // The vector is permuted as in cycle_leader.cuh, and only the saved rows are copied.
 };
 
-// A vector with elements of BYTES bytes.
-template <u32 BYTES, u32 ALIGN, Way WAY>
+// One vector, whose rows have BYTES bytes and move in pieces of ALIGN bytes. A whole block makes
+// each call. Sorted place i gets the row that was at `origins[i]`.
+template <u32 BYTES, u32 ALIGN, Movement MOVEMENT>
 struct Rows {
-    u8 *home, *aside;
+    u8* vector;
+    u8* scratch;
 
-    DEVICE void put_aside(u64 first, u32 rows, const Cycles& cycles) const {
-        u64 group = Cycles::groups_in(first);
-        if constexpr (WAY == WALKED) {
-            copy(aside, home, group, Cycles::groups_in(first + rows) - group,
-                 [&](u64 group) { return cycles.leader(group); });
+    // Copies to scratch whatever is needed of the `count` rows from `first` on.
+    template <u32 THREADS>
+    DEVICE void save(u64 first, u32 count, const Cycles& cycles) const {
+        if constexpr (MOVEMENT == Movement::InPlace) {
+            u64 first_group = Cycles::groups_in(first);
+            u32 groups = Cycles::groups_in(first + count) - first_group;
+            copy<THREADS>(scratch, vector, first_group, groups,
+                          [&](u64 group) { return cycles.saved_row(group); });
         } else {
-            copy(aside, home, first, rows, [](u64 row) { return row; });
+            copy<THREADS>(scratch, vector, first, count, [](u64 row) { return row; });
         }
     }
 
-    DEVICE void bring_home(u64 first, u32 rows, const Position* origins) const {
-        if constexpr (WAY != WALKED) {
-            copy(home, aside, first, rows,
-                 [&](u64 row) { return WAY == GATHERED ? u64(origins[row]) : row; });
+    // Fills `count` places from `first` on, unless the vector is permuted in place.
+    template <u32 THREADS, class RowIndex>
+    DEVICE void gather(u64 first, u32 count, const RowIndex* origins) const {
+        if constexpr (MOVEMENT != Movement::InPlace) {
+            copy<THREADS>(vector, scratch, first, count, [&](u64 row) {
+                return MOVEMENT == Movement::Gathered ? u64(origins[row]) : row;
+            });
         }
     }
-    DEVICE void walk(const Cycles& cycles, const Position* origins) const {
-        if constexpr (WAY == WALKED) cycles.permute<THREADS, BYTES, ALIGN>(origins, home, aside);
+
+    // Does this block's part, if the vector is permuted in place.
+    template <u32 THREADS, u32 THREAD_BYTES, class RowIndex>
+    DEVICE void permute_in_place(const Cycles& cycles, const RowIndex* origins) const {
+        if constexpr (MOVEMENT == Movement::InPlace) {
+            cycles.permute<THREADS, THREAD_BYTES, BYTES, ALIGN>(origins, vector, scratch);
+        }
     }
 
 private:
-    template <class Origin>
-    static DEVICE void copy(u8* to, const u8* from, u64 first, u32 rows, Origin origin) {
-        constexpr u32 PIECES = BYTES / ALIGN, BATCH = 4;
-        struct alignas(ALIGN) Piece {
-            u8 bytes[ALIGN];
+    // Copies row `origin(i)` of `from` to row i of `to`, for `count` rows from `first` on.
+    template <u32 THREADS, class Origin>
+    static DEVICE void copy(u8* to, const u8* from, u64 first, u32 count, Origin origin) {
+        constexpr u32 ROW_PIECES = BYTES / ALIGN;
+        auto target = [&](u32 piece) { return to + first * BYTES + piece * ALIGN; };
+        auto source = [&](u32 piece) {
+            return from + origin(first + piece / ROW_PIECES) * BYTES + piece % ROW_PIECES * ALIGN;
         };
-        NO_UNROLL
-        for (u32 start = thread_index(); start < rows * PIECES; start += BATCH * THREADS) {
-            Piece pieces[BATCH];
-            UNROLL
-            for (u32 k = 0; k < BATCH; k++) {
-                u32 i = min(start + k * THREADS, rows * PIECES - 1);
-                move_aligned<ALIGN>(&pieces[k],
-                                    from + origin(first + i / PIECES) * BYTES + i % PIECES * ALIGN);
-            }
-            UNROLL
-            for (u32 k = 0; k < BATCH; k++) {
-                u32 i = start + k * THREADS;
-                if (i < rows * PIECES) {
-                    move_aligned<ALIGN>(to + first * BYTES + i * ALIGN, &pieces[k]);
-                }
-            }
-        }
+        move_pieces<ALIGN, THREADS>(thread_index(), count * ROW_PIECES, target, source);
     }
 };
 
 template <class Visit, u32... I, class... Each>
-DEVICE void each_vector(const Fields<Indices<I...>, Each...>& vectors, Visit visit) {
+DEVICE void for_each_vector(const Fields<Indices<I...>, Each...>& vectors, Visit visit) {
     (visit(field<I>(vectors)), ...);
 }
 
-// Calls `visit(first, rows)` for this block's runs of `most` rows.
+// A grid-stride loop over tiles of `tile_rows` rows. It calls `visit(first, count)` for each of
+// this block's.
 template <class Visit>
-DEVICE void each_run(u64 len, u64 most, Visit visit) {
+DEVICE void for_each_row_tile(u64 len, u64 tile_rows, Visit visit) {
     NO_UNROLL
-    for (u64 first = block_index() * most; first < len; first += block_count() * most) {
-        visit(first, u32(min(most, len - first)));
+    for (u64 first = block_index() * tile_rows; first < len; first += block_count() * tile_rows) {
+        visit(first, u32(min(tile_rows, len - first)));
     }
 }

@@ -1,108 +1,86 @@
-// The vectors that a sort moves. A table is in global memory, or is a tile of one in shared
-// memory, and is read the same way in both.
+// What the sort needs of a table beyond the `get`, `set` and `from` of source.cuh. A table is a
+// Column, or a Zip of tables. The host gives each column an ALIGN that holds for every item and not
+// only for the first, so a table keeps its type wherever it starts, in global or in shared memory.
 #pragma once
-#include "item.cuh"
+#include "thread/vector_access.cuh"
 
-// One vector, whose size and address let items move in pieces of ALIGN bytes.
+// The bytes of one item, over all columns.
+template <class Table>
+constexpr u32 ITEM_BYTES = sizeof(ItemOf<Table>);
+template <class Numbers, class... Parts>
+constexpr u32 ITEM_BYTES<ZipOf<Numbers, Parts...>> = (0 + ... + ITEM_BYTES<Parts>);
+
+// ---- `table_in(like, bytes, len)` lays a table of the type of `like` out in `bytes`, one column
+// of `len` items after another. The address and `len` are multiples of 16, which aligns every
+// column.
+
 template <class T, u32 ALIGN>
-struct Table {
-    using Item = T;
-    static constexpr u32 BYTES = sizeof(T);
-    T* items;
+DEVICE Column<T, ALIGN> table_in(const Column<T, ALIGN>&, u8* bytes, u32) {
+    return {reinterpret_cast<T*>(bytes)};
+}
 
-    static DEVICE void move(T* to, const T* from) {
-        UNROLL
-        for (u32 at = 0; at < sizeof(T); at += ALIGN) {
-            move_aligned<ALIGN>(reinterpret_cast<u8*>(to) + at,
-                                reinterpret_cast<const u8*>(from) + at);
-        }
-    }
-    template <class Index>
-    DEVICE T get(Index i) const {
-        alignas(ALIGN) T item;
-        move(&item, items + i);
-        return item;
-    }
-    template <class Index>
-    DEVICE void set(Index i, const T& item) const {
-        alignas(ALIGN) T aligned = item;
-        move(items + i, &aligned);
-    }
-
-    // Copies item `origins[i]` of a table in global memory to place `first + i * WARP` of this
-    // tile. It takes two calls: one that starts what can be asynchronous, and one that does the
-    // rest.
-    template <bool ASYNC, class Index, u32 N>
-    DEVICE void fetch(i32 first, const Table& table, const Index (&origins)[N]) const {
-        T* to = items + first;
-        if constexpr (ASYNC && ALIGN >= 4) {
-            UNROLL
-            for (u32 i = 0; i < N; i++) {
-                UNROLL
-                for (u32 at = 0; at < sizeof(T); at += ALIGN) {
-                    copy_async<ALIGN>(reinterpret_cast<u8*>(to + i * WARP) + at,
-                                      reinterpret_cast<const u8*>(table.items + origins[i]) + at);
-                }
-            }
-        } else if constexpr (!ASYNC && ALIGN < 4) {
-            constexpr u32 BATCH = max<u32>(N * ALIGN / sizeof(T), 1);
-            UNROLL
-            for (u32 start = 0; start < N; start += BATCH) {
-                T loaded[BATCH];
-                UNROLL
-                for (u32 k = 0; k < BATCH; k++) {
-                    if (start + k < N) loaded[k] = table.get(origins[start + k]);
-                }
-                UNROLL
-                for (u32 k = 0; k < BATCH; k++) {
-                    if (start + k < N) set(first + i32((start + k) * WARP), loaded[k]);
-                }
-            }
-        }
-    }
-
-    DEVICE Table from(i64 start) const { return {items + start}; }
-    // A tile of `len` items, a multiple of 16, in aligned bytes.
-    static DEVICE Table in(u8* room, u32) { return {reinterpret_cast<T*>(room)}; }
-
-    // How many items it starts after a place where a warp's stores would fill whole lines.
-    DEVICE u32 misalignment() const { return u32(u64(items)) / u32(sizeof(T)) % WARP; }
-};
-
-// Tables side by side, whose items are tuples.
-template <class, class... Parts>
-struct TablesOf;
 template <u32... I, class... Parts>
-struct alignas(8) TablesOf<Indices<I...>, Parts...> {
-    using Item = Record<typename Parts::Item...>;
-    static constexpr u32 BYTES = (0 + ... + Parts::BYTES);
-    Record<Parts...> parts;
+DEVICE Zip<Parts...> table_in(const ZipOf<Indices<I...>, Parts...>&, u8* bytes, u32 len) {
+    auto bytes_before = [](u32 part) { return (0 + ... + (I < part ? ITEM_BYTES<Parts> : 0)); };
+    return {record(table_in(Parts{}, bytes + len * bytes_before(I), len)...)};
+}
 
-    template <class Index>
-    DEVICE Item get(Index i) const {
-        return record(field<I>(parts).get(i)...);
-    }
-    template <class Index>
-    DEVICE void set(Index i, const Item& item) const {
-        (field<I>(parts).set(i, field<I>(item)), ...);
-    }
-    template <bool ASYNC, class Origins>
-    DEVICE void fetch(i32 first, const TablesOf& tables, const Origins& origins) const {
-        (field<I>(parts).template fetch<ASYNC>(first, field<I>(tables.parts), origins), ...);
-    }
+// ---- `gather_columns<ASYNC>(to, first, from, origins)` copies item `origins[i]` of a table in
+// global memory to place `first + i * WARP` of one in shared memory. With ASYNC it starts the
+// copies of the columns that `copy_async` can move, and without it, it copies the other columns
+// through registers.
 
-    DEVICE TablesOf from(i64 start) const { return {record(field<I>(parts).from(start)...)}; }
-    static DEVICE TablesOf in(u8* room, u32 len) {
-        auto bytes_before = [](u32 part) { return (0 + ... + (I < part ? Parts::BYTES : 0)); };
-        return {record(Parts::in(room + len * bytes_before(I), len)...)};
-    }
-    DEVICE u32 misalignment() const {
-        if constexpr (sizeof...(I) > 0) {
-            return field<0>(parts).misalignment();
-        } else {
-            return 0;
+template <bool ASYNC, class T, u32 ALIGN, class Index, u32 N>
+DEVICE void gather_columns(const Column<T, ALIGN>& to, i32 first, const Column<T, ALIGN>& from,
+                           const Index (&origins)[N]) {
+    static_assert(sizeof(T) % ALIGN == 0);
+    constexpr bool CAN_BE_ASYNC = ALIGN >= 4;
+    if constexpr (ASYNC && CAN_BE_ASYNC) {
+        T* target = to.items + first;
+        UNROLL
+        for (u32 i = 0; i < N; i++) {
+            UNROLL
+            for (u32 at = 0; at < sizeof(T); at += ALIGN) {
+                copy_async<ALIGN>(reinterpret_cast<u8*>(target + i * WARP) + at,
+                                  reinterpret_cast<const u8*>(from.items + origins[i]) + at);
+            }
+        }
+    } else if constexpr (!ASYNC && !CAN_BE_ASYNC) {
+        // Each access takes a register, so a batch is as many items as make about N accesses.
+        constexpr u32 BATCH = max<u32>(N * ALIGN / sizeof(T), 1);
+        UNROLL
+        for (u32 start = 0; start < N; start += BATCH) {
+            T loaded[BATCH];
+            UNROLL
+            for (u32 k = 0; k < BATCH; k++) {
+                if (start + k < N) loaded[k] = from.get(origins[start + k]);
+            }
+            UNROLL
+            for (u32 k = 0; k < BATCH; k++) {
+                if (start + k < N) to.set(first + i32((start + k) * WARP), loaded[k]);
+            }
         }
     }
-};
-template <class... Parts>
-using Tables = TablesOf<IndicesOf<Parts...>, Parts...>;
+}
+
+template <bool ASYNC, u32... I, class... Parts, class Origins>
+DEVICE void gather_columns(const ZipOf<Indices<I...>, Parts...>& to, i32 first,
+                           const ZipOf<Indices<I...>, Parts...>& from, const Origins& origins) {
+    (gather_columns<ASYNC>(field<I>(to.parts), first, field<I>(from.parts), origins), ...);
+}
+
+// ---- The misalignment of a table's first column, as a number of items below WARP.
+
+template <class T, u32 ALIGN>
+DEVICE u32 first_misalignment(const Column<T, ALIGN>& column) {
+    return misalignment_of(column) % WARP;
+}
+
+template <class Numbers, class... Parts>
+DEVICE u32 first_misalignment(const ZipOf<Numbers, Parts...>& zip) {
+    if constexpr (sizeof...(Parts) > 0) {
+        return first_misalignment(field<0>(zip.parts));
+    } else {
+        return 0;
+    }
+}

@@ -5,54 +5,82 @@ use upsweep_spec::driver::Limits;
 use super::tiling::{block_threads, small_block_threads};
 
 /// The sort's part of the table.
+///
+/// A long input is sorted in levels. Each level splits every segment into bins, and a bin that fits
+/// a tile is a bucket, which one block sorts.
 #[derive(Clone, Debug)]
-#[allow(missing_docs, reason = "one comment serves each pair of fields")]
 pub struct SortTuning {
-    /// The most threads in a block, and in one that sorts a whole input.
+    /// The most threads in a block.
     pub threads: u32,
+    /// The most threads in a block that sorts a whole input alone.
     pub lone_threads: u32,
-    /// The most items that a thread takes from a tile. It is odd.
+    /// The most items per thread. It is odd.
     pub items: u32,
-    /// The same in a pass over one digit.
+    /// The most items per thread in a pass of the LSD radix sort of two-byte keys. It is odd.
     pub pass_items: u32,
     /// How many blocks share a multiprocessor.
     pub blocks: u32,
-    /// The most shared memory that they take together. What they leave is the cache through which
-    /// short runs are loaded, and so bounds how many are in flight.
+    /// The most shared memory that those blocks take together. What they leave serves as the cache
+    /// through which bins are gathered, and so bounds how many short reads are in flight.
     pub shared_bytes: usize,
-    /// The most ways that one level divides a segment: at least 16.
+    /// The most bins that a level splits a segment into: at least 16.
     pub bins: u32,
-    /// The most levels that divide segments: 1 to 61. A slow merge sort finishes what they leave.
+    /// The most levels that split segments: 1 to 61. A slow merge sort finishes what they leave.
     pub levels: usize,
-    /// What takes the place of `threads`, `items` and `bins` for keys of one or two bytes. With 256
-    /// threads and 256 bins, such keys are sorted a whole byte at a time.
+    /// Replaces `threads` for keys of one or two bytes. With at least 256 threads and 256 bins,
+    /// such keys are sorted a whole byte at a time.
     pub short_key_threads: u32,
+    /// Replaces `items` for keys of one or two bytes.
     pub short_key_items: u32,
+    /// Replaces `bins` for keys of one or two bytes.
     pub short_key_bins: u32,
-    /// How much of a tile the average bucket fills.
+    /// How much of a tile the mean bucket should fill.
     pub bucket_percent: usize,
-    /// The fewest items that a short input's buckets and tiles are cut to.
+    /// The same for buckets between splitters, whose lengths vary more.
+    pub splitter_bucket_percent: usize,
+    /// Bins are uneven, so in planning its levels the sort takes each to divide a length by only
+    /// this share of `bins`: 500 to 1000.
+    pub fan_out_per_mille: usize,
+    /// How many keys of a segment are sampled for each of its bins: at least 2. The number is
+    /// doubled where an uneven split would cost another level.
+    pub samples_per_bin: usize,
+    /// Linear binning is chosen over splitters if a typical key's bin would be shorter than this
+    /// share of a bin of an even split.
+    pub max_imbalance_percent: usize,
+    /// It is also chosen if that bin would be shorter than this share of the length at which it
+    /// would need another level.
+    pub safe_bin_percent: usize,
+    /// A short input gets shorter buckets, so that every block has some. This is their least
+    /// length.
     pub least_bucket: usize,
+    /// The least length that tiles are cut to for the same reason.
     pub least_tile: usize,
-    /// An input of up to this many items is short, and its threads each take so many of a tile.
+    /// An input of up to this many items gets smaller tiles.
     pub short_len: usize,
+    /// The most items per thread in those tiles.
     pub short_items: u32,
-    /// The fewest bytes of a tile for each bin, which bounds the scratch that rows take.
+    /// A tile has at least this many bytes of pairs for each bin. That bounds the scratch that the
+    /// offsets of bins take, as a share of the input.
     pub bytes_per_bin: usize,
-    /// The most bytes of a key, and of a value, that a tile holds in the place of a label.
+    /// The most bytes of a key that a tile holds. Wider keys are sorted through their indices.
     pub narrow_key: usize,
+    /// The same for a value.
     pub narrow_value: usize,
-    /// The threads in a block that copies wide elements, and the bytes that it takes of a vector.
+    /// The threads in a block that moves wide elements.
     pub row_threads: u32,
+    /// The bytes of a vector that such a block copies at a time.
     pub row_bytes: usize,
-    /// A vector is permuted in place if its rows have this many bytes, and it has this many.
+    /// A vector is permuted in place, by walking the permutation's cycles, if its elements have at
+    /// least this many bytes and it has at least `walked_bytes` in all.
     pub walked_row: usize,
+    /// The fewest bytes in a vector that is permuted in place.
     pub walked_bytes: usize,
-    /// The bytes of a row that one thread then moves: a multiple of 16.
+    /// The bytes of an element that one thread moves on such a walk: a multiple of 16.
     pub walk_bytes: u32,
-    /// How many times over the blocks that label wide keys fill the device.
-    pub label_waves: usize,
-    /// The most items whose positions are kept in 32 bits.
+    /// The most blocks that make the key prefixes of wide keys, as a multiple of the number that
+    /// the device can run at once.
+    pub prefix_waves: usize,
+    /// The longest input whose positions are kept in 32 bits.
     pub narrow_len: usize,
 }
 
@@ -71,6 +99,11 @@ impl SortTuning {
             short_key_items: 15,
             short_key_bins: 512,
             bucket_percent: 85,
+            splitter_bucket_percent: 52,
+            fan_out_per_mille: 875,
+            samples_per_bin: 8,
+            max_imbalance_percent: 120,
+            safe_bin_percent: 60,
             short_len: 1 << 18,
             short_items: 5,
             least_bucket: 1024,
@@ -83,7 +116,7 @@ impl SortTuning {
             walked_row: 256,
             walked_bytes: 256 << 20,
             walk_bytes: 32,
-            label_waves: 8,
+            prefix_waves: 8,
             narrow_len: u32::MAX as usize,
         }
     }

@@ -1,34 +1,37 @@
-//! The sort, in five strategies:
+//! The sort, which has five strategies:
 //!
-//! - `tile`: an input that fits in shared memory is sorted there by one block.
-//! - `levels`: a longer one is split by its leading bits, or by splitters, until its parts do.
-//! - `digits`: many keys of two bytes take one pass for each.
-//! - `bytes`: many single bytes with no values are counted.
-//! - `wide`: wide elements stay where they are while narrow labels are sorted in their place.
+//! - `tile`: one block sorts an input that fits in shared memory.
+//! - `levels`: a longer input gets an MSD radix sort or a sample sort, until its parts fit.
+//! - `onesweep`: many keys of two bytes get an LSD radix sort.
+//! - `counting`: many single bytes with no values get a counting sort.
+//! - `wide`: wide elements stay where they are while their indices are sorted, and then move once.
 //!
 //! Each changes the input in a single launch, so a failure before it leaves the pairs as they were.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{Column, OrderPlan};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{Column, OrderPlan};
 
-use super::Input;
 use crate::call::Call;
-use crate::tuning::SortTuning;
+use crate::primitives::input::Input;
 
-mod bytes;
-mod digits;
+mod budget;
+mod counting;
+mod histogram;
+mod job;
 mod levels;
+mod narrow;
+mod onesweep;
 mod order;
 mod rows;
-mod segments;
+mod segmented;
 mod shape;
 mod table;
 mod tile;
 mod wide;
 
+use job::Job;
 use order::Order;
-pub(crate) use segments::segmented_sort;
-use shape::Shape;
+pub(crate) use segmented::segmented_sort;
 use table::Table;
 
 pub(crate) unsafe fn sort(
@@ -39,66 +42,22 @@ pub(crate) unsafe fn sort(
 ) -> Result<()> {
     let job = Job {
         keys: Table::of(&keys.plan),
-        values: Table::Fields(values.iter().copied().map(Table::Column).collect()),
-        order: Order { plan: order, key: keys.ty, labels: None },
+        values: Table::of_columns(values),
+        order: Order::new(order, keys.ty),
         len: keys.len,
     };
+    let (tuning, key_bytes) = (&call.tuning().sort, job.keys.item_bytes());
+    let is_narrow =
+        key_bytes <= tuning.narrow_key && job.values.item_bytes() <= tuning.narrow_value;
+    let one_tile = if is_narrow { tile::fitting(&call, &job) } else { None };
     // SAFETY: the tables are the caller's targets, which have `len` items each.
-    unsafe { run(&mut call, &job, keys)? };
-    call.finish()
-}
-
-/// Tables of `len` items each, which nothing else is using, and the order for them.
-struct Job<'a> {
-    keys: Table,
-    values: Table,
-    order: Order<'a>,
-    len: usize,
-}
-
-impl Job<'_> {
-    /// The sort's table, with the tile for keys of this length.
-    fn tuning(&self, call: &Call<'_>) -> SortTuning {
-        let table = &call.tuning().sort;
-        match self.order.bytes() {
-            1 | 2 => SortTuning {
-                threads: table.short_key_threads,
-                items: table.short_key_items,
-                bins: table.short_key_bins,
-                ..*table
-            },
-            _ => table.clone(),
-        }
-    }
-}
-
-/// Chooses the strategy.
-unsafe fn run(call: &mut Call<'_>, job: &Job<'_>, keys: &Input) -> Result<()> {
-    // SAFETY: each strategy needs only that the job is what its type says.
     unsafe {
-        let tuning = &call.tuning().sort;
-        let (key, value) = (job.keys.bytes(), job.values.bytes());
-        let too_wide = key > tuning.narrow_key || value > tuning.narrow_value;
-        if too_wide || (key > wide::LABEL_KEY_BYTES && tile::fitting(call, job).is_none()) {
-            return wide::sort(call, job, &keys.plan, run_narrow);
-        }
-        run_narrow(call, job)
-    }
-}
-
-unsafe fn run_narrow(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
-    // SAFETY: as in `run`, and each shape is the job's.
-    unsafe {
-        if let Some(shape) = tile::fitting(call, job) {
-            return tile::sort(call, job, shape);
-        }
-        let shape = Shape::of(job, &job.tuning(call), call.limits());
-        if let Some((keys, flip)) = bytes::suits(job) {
-            bytes::sort(call, job, keys, flip)
-        } else if digits::suits(job, shape) {
-            digits::sort(call, job, shape)
+        // The longest narrow keys are worth moving whole only if they then move just once.
+        if one_tile.is_some() || (is_narrow && key_bytes <= wide::MAX_MOVED_KEY_BYTES) {
+            narrow::sort(&mut call, &job, one_tile)?;
         } else {
-            levels::sort(call, job, shape)
+            wide::sort(&mut call, &job, &keys.plan)?;
         }
     }
+    call.finish()
 }

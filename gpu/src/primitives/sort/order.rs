@@ -1,61 +1,70 @@
-//! The host's side of sort/order.cuh.
+//! The host's side of sort/order.cuh and sort/key_prefix.cuh.
 
-use upsweep_spec::plan::{OrderPlan, SourcePlan};
-use upsweep_spec::{Address, Type};
+use upsweep_spec::port::plan::{OrderPlan, SourcePlan};
+use upsweep_spec::port::{Address, Type};
 
 use crate::launch::Launch;
 use crate::print::Token;
 
-/// An order on keys of type `key`, or on labels that stand for them.
+/// An order on keys of type `key`.
 #[derive(Clone, Copy)]
 pub(super) struct Order<'a> {
     pub(super) plan: &'a OrderPlan,
     pub(super) key: Type,
-    pub(super) labels: Option<Labels<'a>>,
+    /// Present if what is sorted is not the keys, but a key prefix and a row index for each.
+    pub(super) by_key_prefix: Option<ByKeyPrefix<'a>>,
 }
 
-/// The fields of a `ByLabel`.
+/// The fields that the kernels' `ByKeyPrefix` has beside its order.
 #[derive(Clone, Copy)]
-pub(super) struct Labels<'a> {
+pub(super) struct ByKeyPrefix<'a> {
     pub(super) keys: &'a SourcePlan,
-    pub(super) skipped: Address,
+    pub(super) skipped_bytes: Address,
 }
 
-impl Order<'_> {
-    /// The length of the string that a key sorts as, or zero where keys can only be compared.
-    pub(super) fn bytes(&self) -> usize {
-        string_bytes(self.plan, self.key)
+impl<'a> Order<'a> {
+    pub(super) fn new(plan: &'a OrderPlan, key: Type) -> Self {
+        Self { plan, key, by_key_prefix: None }
     }
 
-    /// Adds the order as an argument, and defines `Order` as its type.
+    /// The length of a normalized key, or zero if keys can only be compared.
+    pub(super) fn normalized_bytes(&self) -> usize {
+        normalized_bytes(self.plan, self.key)
+    }
+
+    /// Binds the field `order`.
     pub(super) fn bind(&self, launch: &mut Launch<'_, '_>) {
         launch.can_fault |= self.plan.can_fault();
-        launch.include("sort/order.cuh").alias("Order", |launch| match self.labels {
-            None => spell(launch, &(self.plan, self.key)),
-            Some(Labels { keys, skipped }) => {
-                spell(launch.text("ByLabel<"), &(self.plan, self.key))
-                    .text(", ")
-                    .spell_source(keys)
-                    .word(skipped)
-                    .text(">")
+        let order = &(self.plan, self.key);
+        match self.by_key_prefix {
+            None => {
+                launch.include("sort/order.cuh").argument("order", |launch| spell(launch, order))
             }
-        });
+            Some(ByKeyPrefix { keys, skipped_bytes }) => {
+                launch.include("sort/key_prefix.cuh").argument("order", |launch| {
+                    spell(launch.text("ByKeyPrefix<"), order).text(", ").spell_source(keys);
+                    launch.word(skipped_bytes).text(">")
+                })
+            }
+        };
     }
 }
 
+/// Each order of a tuple of orders, with the type of its field.
 fn fields(orders: &[OrderPlan], key: Type) -> impl Iterator<Item = (&OrderPlan, Type)> {
     let Type::Record(types) = key else { unreachable!("a tuple of orders is for a tuple") };
     orders.iter().zip(types.iter().copied())
 }
 
-fn string_bytes(plan: &OrderPlan, key: Type) -> usize {
+fn normalized_bytes(plan: &OrderPlan, key: Type) -> usize {
     match plan {
         OrderPlan::Ascending => key.key_bytes(),
         OrderPlan::ByKey(function) => function.function.result.key_bytes(),
         OrderPlan::ByLess(_) => 0,
-        OrderPlan::Reversed(order) => string_bytes(order, key),
+        OrderPlan::Reversed(order) => normalized_bytes(order, key),
+        // A tuple has a normalized form only if each of its fields has one.
         OrderPlan::Fields(orders) => fields(orders, key)
-            .map(|(order, key)| Some(string_bytes(order, key)).filter(|&bytes| bytes > 0))
+            .map(|(order, key)| Some(normalized_bytes(order, key)).filter(|&bytes| bytes > 0))
             .sum::<Option<usize>>()
             .unwrap_or(0),
     }
@@ -65,7 +74,7 @@ fn spell<'l, 'c, 'a>(
     launch: &'l mut Launch<'c, 'a>,
     &(plan, key): &(&OrderPlan, Type),
 ) -> &'l mut Launch<'c, 'a> {
-    let bytes = Token::Number(string_bytes(plan, key) as u32);
+    let bytes = Token::Number(normalized_bytes(plan, key) as u32);
     match plan {
         OrderPlan::Ascending => launch.empty("Ascending<").push(bytes),
         OrderPlan::ByKey(function) => {

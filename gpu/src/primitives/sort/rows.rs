@@ -1,136 +1,147 @@
-//! The host's side of sort/rows.cuh and sort/cycles.cuh: how wide elements get to their places.
+//! The host's side of sort/rows.cuh and sort/cycle_leader.cuh, which move wide elements to their
+//! sorted places. A row is one element of a vector.
 
-use upsweep_spec::plan::Column;
-use upsweep_spec::{Address, Result};
+use upsweep_spec::port::plan::Column;
+use upsweep_spec::port::{Address, Result};
 
-use super::Table;
-use super::table::piece_bytes;
+use super::table::{Table, item_alignment};
 use crate::call::Call;
+use crate::constants::CYCLE_GROUP_ROWS;
 use crate::launch::Launch;
 use crate::print::Token;
 
-/// `Cycles::GROUP`.
-const GROUP: usize = 16;
-
-/// `Way` in the kernels.
+/// The kernels' enum of this name, which explains each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
+enum Movement {
     Sorted,
     Gathered,
-    Walked,
+    InPlace,
 }
 
 struct Vector {
-    home: Column,
-    aside: Address,
-    way: Way,
+    column: Column,
+    scratch: Address,
+    movement: Movement,
 }
 
-/// The vectors of one sort, and the position that each of their rows comes from.
+/// The vectors of one sort, and the row indices that say where each of their rows belongs.
 pub(super) struct Rows {
     vectors: Vec<Vector>,
-    positions: Column,
+    indices: Column,
     len: usize,
-    /// The starts and the seed of `Cycles`.
-    starts: Address,
+    /// Null unless some vector is permuted in place.
+    walk_starts: Address,
     seed: u64,
 }
 
 impl Rows {
-    pub(super) fn new(call: &Call<'_>, positions: Column, len: usize) -> Self {
-        Self { vectors: Vec::new(), positions, len, starts: 0, seed: call.gpu.next_seed() }
+    pub(super) fn new(call: &Call<'_>, indices: Column, len: usize) -> Self {
+        Self { vectors: Vec::new(), indices, len, walk_starts: 0, seed: call.gpu.next_seed() }
     }
 
-    /// Adds vectors that are sorted with the labels, and returns the copy to sort.
-    pub(super) fn sorted(&mut self, call: &mut Call<'_>, table: &Table) -> Result<Table> {
-        let copy = table.spare(call, self.len)?;
-        for (home, aside) in table.columns().into_iter().zip(copy.columns()) {
-            self.vectors.push(Vector { home, aside: aside.address, way: Way::Sorted });
+    /// Adds narrow vectors, and returns the copy of them that is to be sorted with the indices.
+    pub(super) fn add_sorted(&mut self, call: &mut Call<'_>, table: &Table) -> Result<Table> {
+        let copy = table.scratch_like(call, self.len)?;
+        for (column, copy) in table.columns().into_iter().zip(copy.columns()) {
+            self.vectors.push(Vector { column, scratch: copy.address, movement: Movement::Sorted });
         }
         Ok(copy)
     }
 
-    /// Adds vectors that follow the positions.
-    pub(super) fn permuted(&mut self, call: &mut Call<'_>, table: &Table) -> Result<()> {
-        let (tuning, groups) = (&call.tuning().sort, self.len.div_ceil(GROUP));
-        for home in table.columns() {
-            let bytes = home.ty.size();
-            let walked = bytes >= tuning.walked_row && bytes * self.len >= tuning.walked_bytes;
-            if walked && !self.has_walks() {
-                self.starts = call.scratch(groups * size_of::<u16>())?;
+    /// Adds vectors that are permuted by the sorted indices.
+    pub(super) fn add_permuted(&mut self, call: &mut Call<'_>, table: &Table) -> Result<()> {
+        let tuning = &call.tuning().sort;
+        let groups = self.len.div_ceil(CYCLE_GROUP_ROWS);
+        for column in table.columns() {
+            let bytes = column.ty.size();
+            let in_place = bytes >= tuning.walked_row && bytes * self.len >= tuning.walked_bytes;
+            if in_place && !self.any_in_place() {
+                self.walk_starts = call.scratch(groups * size_of::<u16>())?;
             }
-            let (way, rows) =
-                if walked { (Way::Walked, groups) } else { (Way::Gathered, self.len) };
-            self.vectors.push(Vector { home, aside: call.scratch(bytes * rows)?, way });
+            let (movement, saved_rows) =
+                if in_place { (Movement::InPlace, groups) } else { (Movement::Gathered, self.len) };
+            let scratch = call.scratch(bytes * saved_rows)?;
+            self.vectors.push(Vector { column, scratch, movement });
         }
         Ok(())
     }
 
-    /// Starts to bind a kernel with `Vectors`, `Cycles`, the positions and the rows in a run. Returns
-    /// it with the number of runs.
-    pub(super) fn kernel<'c, 'a>(
+    /// Starts to bind a kernel that moves the vectors, with its fields `vectors`, `cycles`,
+    /// `indices` and `tile_rows`. Returns it with the number of tiles.
+    pub(super) fn moving_kernel<'c, 'a>(
         &self,
         call: &'c mut Call<'a>,
         name: &'static str,
     ) -> (Launch<'c, 'a>, usize) {
-        // A run has a fixed amount of the widest copy, or less where that leaves multiprocessors idle.
-        let copied = |vector: &Vector| {
-            vector.home.ty.size() / if vector.way == Way::Walked { GROUP } else { 1 }
-        };
-        let widest = self.vectors.iter().map(copied).fold(1, usize::max);
-        let share = self.len.div_ceil(call.limits().multiprocessors as usize);
-        let rows = (call.tuning().sort.row_bytes / widest).min(share).max(1);
+        // A tile copies a fixed number of bytes of the widest vector, or fewer if that would leave
+        // multiprocessors idle.
+        let widest = self.vectors.iter().map(Vector::copied_bytes_per_row).fold(1, usize::max);
+        let even_share = self.len.div_ceil(call.limits().multiprocessors as usize);
+        let tile_rows = (call.tuning().sort.row_bytes / widest).min(even_share).max(1);
 
-        let mut launch = self.start(call, name);
-        launch.include("sort/rows.cuh").alias("Vectors", |launch| {
+        let mut launch = self.kernel(call, name);
+        launch.number("tile_rows", tile_rows).include("sort/rows.cuh");
+        launch.argument("vectors", |launch| {
             launch.text("Record<").spell_each(&self.vectors, Vector::spell).text(">")
         });
-        self.add_cycles(&mut launch).word(rows as u64);
-        (launch, self.len.div_ceil(rows))
+        (launch, self.len.div_ceil(tile_rows))
     }
 
-    /// Puts every vector in order.
+    /// Puts every vector in the order of the indices.
     ///
     /// # Safety
     ///
-    /// The vectors have been put aside, and the positions are a permutation.
-    pub(super) unsafe fn gather(&self, call: &mut Call<'_>) -> Result<()> {
-        // SAFETY: both kernels touch only rows below the length, or their groups.
-        unsafe {
-            if self.has_walks() {
-                let blocks = self.len.div_ceil(call.tuning().sort.row_threads as usize);
-                self.add_cycles(&mut self.start(call, "sort_starts")).run(blocks)?;
-            }
-            let (mut launch, runs) = self.kernel(call, "sort_gather");
-            launch.run_with(|resident| if self.has_walks() { resident } else { runs })
-        }
-    }
-
-    fn has_walks(&self) -> bool {
-        self.vectors.iter().any(|vector| vector.way == Way::Walked)
-    }
-
-    fn start<'c, 'a>(&self, call: &'c mut Call<'a>, name: &'static str) -> Launch<'c, 'a> {
+    /// device/sort_prefixes.cuh has saved the vectors, and the indices are a permutation.
+    pub(super) unsafe fn permute(&self, call: &mut Call<'_>) -> Result<()> {
         let tuning = &call.tuning().sort;
-        let mut launch = call.kernel(name);
-        launch.constant("THREADS", tuning.row_threads).constant("WALK_BYTES", tuning.walk_bytes);
-        launch.ty("Position", self.positions.ty);
-        launch
+        if self.any_in_place() {
+            let blocks = self.len.div_ceil(tuning.row_threads as usize);
+            // SAFETY: the kernel reads indices below the length, and writes a mask for each group.
+            unsafe { self.kernel(call, "sort_walk_starts").run(blocks)? };
+        }
+        let (mut launch, tiles) = self.moving_kernel(call, "sort_gather");
+        launch.constant("WALK_BYTES", tuning.walk_bytes);
+        // Walks differ in length, and even out only if each thread takes many.
+        // SAFETY: the kernel touches only rows below the length, and the saved rows of their
+        // groups.
+        unsafe { launch.run_with(|resident| if self.any_in_place() { resident } else { tiles }) }
     }
 
-    fn add_cycles<'l, 'c, 'a>(&self, launch: &'l mut Launch<'c, 'a>) -> &'l mut Launch<'c, 'a> {
-        launch.word(self.starts).word(self.len as u64).word(self.seed).word(self.positions.address)
+    fn any_in_place(&self) -> bool {
+        self.vectors.iter().any(|vector| vector.movement == Movement::InPlace)
+    }
+
+    /// Starts to bind a kernel with the fields `cycles` and `indices`.
+    fn kernel<'c, 'a>(&self, call: &'c mut Call<'a>, name: &'static str) -> Launch<'c, 'a> {
+        let threads = call.tuning().sort.row_threads;
+        let mut launch = call.kernel(name);
+        launch
+            .constant("THREADS", threads)
+            .ty("RowIndex", self.indices.ty)
+            .pointer("indices", self.indices.address)
+            .pointer("cycles.walk_starts", self.walk_starts)
+            .number("cycles.len", self.len)
+            .number("cycles.seed", self.seed);
+        launch
     }
 }
 
 impl Vector {
+    /// The mean, over all rows, of the bytes that go to scratch.
+    fn copied_bytes_per_row(&self) -> usize {
+        match self.movement {
+            Movement::Sorted | Movement::Gathered => self.column.ty.size(),
+            Movement::InPlace => self.column.ty.size() / CYCLE_GROUP_ROWS,
+        }
+    }
+
     fn spell<'l, 'c, 'a>(launch: &'l mut Launch<'c, 'a>, vector: &Self) -> &'l mut Launch<'c, 'a> {
-        launch.text("Rows<").push(Token::Number(vector.home.ty.size() as u32));
-        launch.text(", ").push(Token::Number(piece_bytes(&vector.home)));
-        launch.word(vector.home.address).word(vector.aside).text(match vector.way {
-            Way::Sorted => ", SORTED>",
-            Way::Gathered => ", GATHERED>",
-            Way::Walked => ", WALKED>",
+        launch.text("Rows<").push(Token::Number(vector.column.ty.size() as u32));
+        launch.text(", ").push(Token::Number(item_alignment(&vector.column)));
+        launch.word(vector.column.address).word(vector.scratch).text(match vector.movement {
+            Movement::Sorted => ", Movement::Sorted>",
+            Movement::Gathered => ", Movement::Gathered>",
+            Movement::InPlace => ", Movement::InPlace>",
         })
     }
 }

@@ -1,87 +1,113 @@
-//! The host's side of sort/table.cuh.
+//! The vectors that a sort moves, which the kernels see as a `Column` or a `Zip` of source.cuh.
 
-use upsweep_spec::plan::{Column, SourcePlan};
-use upsweep_spec::{Result, Type};
+use upsweep_spec::port::plan::{Column, SourcePlan};
+use upsweep_spec::port::{Address, Result, Type};
 
 use crate::call::Call;
+use crate::constants::WIDEST_ACCESS_BYTES;
 use crate::launch::Launch;
 use crate::print::Token;
 
-/// The vectors that hold items of one type.
+/// Items of one type, in one vector or with their fields spread over several.
 #[derive(Clone, Debug)]
 pub(super) enum Table {
     Column(Column),
-    Fields(Vec<Table>),
+    Zip(Vec<Table>),
 }
 
 impl Table {
+    /// The table of `()`, which has no vector.
+    pub(super) const EMPTY: Self = Self::Zip(Vec::new());
+
     /// The table that a target's reader reads.
     pub(super) fn of(plan: &SourcePlan) -> Self {
         match plan {
             SourcePlan::Column(column) => Self::Column(*column),
-            SourcePlan::Zip(fields) => Self::Fields(fields.iter().map(Self::of).collect()),
-            // The empty tuple has no vector.
-            SourcePlan::Constant(_) => Self::Fields(Vec::new()),
+            SourcePlan::Zip(parts) => Self::Zip(parts.iter().map(Self::of).collect()),
+            SourcePlan::Constant(_) => Self::EMPTY,
             _ => unreachable!("a target is vectors and tuples of them"),
         }
+    }
+
+    pub(super) fn of_columns(columns: &[Column]) -> Self {
+        Self::Zip(columns.iter().copied().map(Self::Column).collect())
     }
 
     pub(super) fn source(&self) -> SourcePlan {
         match self {
             Self::Column(column) => SourcePlan::Column(*column),
-            Self::Fields(fields) => SourcePlan::Zip(fields.iter().map(Self::source).collect()),
+            Self::Zip(parts) => SourcePlan::Zip(parts.iter().map(Self::source).collect()),
         }
     }
 
     pub(super) fn columns(&self) -> Vec<Column> {
         match self {
             Self::Column(column) => vec![*column],
-            Self::Fields(fields) => fields.iter().flat_map(Self::columns).collect(),
+            Self::Zip(parts) => parts.iter().flat_map(Self::columns).collect(),
         }
     }
 
-    /// The bytes of one item, over all its vectors.
-    pub(super) fn bytes(&self) -> usize {
+    /// The bytes of one item, over all its columns.
+    pub(super) fn item_bytes(&self) -> usize {
         match self {
             Self::Column(column) => column.ty.size(),
-            Self::Fields(fields) => fields.iter().map(Self::bytes).sum(),
+            Self::Zip(parts) => parts.iter().map(Self::item_bytes).sum(),
         }
     }
 
-    /// A table of the same types in scratch, for `len` items.
-    pub(super) fn spare(&self, call: &mut Call<'_>, len: usize) -> Result<Self> {
+    /// An uninitialised table of the same types in scratch, for `len` items.
+    pub(super) fn scratch_like(&self, call: &mut Call<'_>, len: usize) -> Result<Self> {
         Ok(match self {
             Self::Column(column) => Self::Column(scratch_column(call, column.ty, len)?),
-            Self::Fields(fields) => {
-                Self::Fields(fields.iter().map(|f| f.spare(call, len)).collect::<Result<_>>()?)
-            }
+            Self::Zip(parts) => Self::Zip(
+                parts.iter().map(|part| part.scratch_like(call, len)).collect::<Result<_>>()?,
+            ),
         })
     }
 
-    /// Spells the table's type, and adds it as an argument.
-    pub(super) fn spell<'l, 'c, 'a>(
-        launch: &'l mut Launch<'c, 'a>,
-        table: &Self,
-    ) -> &'l mut Launch<'c, 'a> {
-        match table {
-            Self::Column(column) => launch
-                .text("Table<")
-                .push(Token::Type(column.ty))
-                .text(", ")
-                .push(Token::Number(piece_bytes(column)))
-                .word(column.address),
-            Self::Fields(fields) if fields.is_empty() => launch.empty("Tables<"),
-            Self::Fields(fields) => launch.text("Tables<").spell_each(fields, Self::spell),
-        }
-        .text(">")
+    /// Binds the table to the field `name`.
+    pub(super) fn bind(&self, launch: &mut Launch<'_, '_>, name: &'static str) {
+        self.bind_as(launch, name, self);
     }
+
+    /// Binds the table with the C++ type of `model`, from which [`Self::scratch_like`] made it.
+    /// Scratch may be better aligned than its model, but a kernel needs one type for both.
+    pub(super) fn bind_as(&self, launch: &mut Launch<'_, '_>, name: &'static str, model: &Self) {
+        launch.argument(name, |launch| spell(launch, self, model));
+    }
+}
+
+/// Unlike a source's column, this one claims only the alignment that all of its items have. A slice
+/// of a vector thus gets the same kernel as the whole.
+fn spell<'l, 'c, 'a>(
+    launch: &'l mut Launch<'c, 'a>,
+    table: &Table,
+    model: &Table,
+) -> &'l mut Launch<'c, 'a> {
+    match (table, model) {
+        (Table::Column(column), Table::Column(model)) => {
+            launch.text("Column<").push(Token::Type(column.ty)).text(", ");
+            launch.push(Token::Number(item_alignment(model))).word(column.address);
+        }
+        (Table::Zip(parts), _) if parts.is_empty() => {
+            launch.empty("Zip<");
+        }
+        (Table::Zip(parts), Table::Zip(models)) => {
+            for (index, (part, model)) in parts.iter().zip(models).enumerate() {
+                spell(launch.text(if index == 0 { "Zip<" } else { ", " }), part, model);
+            }
+        }
+        _ => unreachable!("a table has the form of its model"),
+    }
+    launch.text(">")
 }
 
 pub(super) fn scratch_column(call: &mut Call<'_>, ty: Type, len: usize) -> Result<Column> {
     Ok(Column { ty, address: call.scratch(ty.size() * len)? })
 }
 
-/// The widest access, up to 16 bytes, that every element of the column is aligned for.
-pub(super) fn piece_bytes(column: &Column) -> u32 {
-    1 << (column.ty.size() as u64 | column.address | 16).trailing_zeros()
+/// The widest access that every item of the column is aligned for.
+pub(super) fn item_alignment(column: &Column) -> u32 {
+    let sizes = (column.ty.size() | WIDEST_ACCESS_BYTES) as Address;
+    1 << (column.address | sizes).trailing_zeros()
 }

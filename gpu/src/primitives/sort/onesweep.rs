@@ -1,0 +1,55 @@
+//! An LSD radix sort of two-byte keys, with device/sort_onesweep.cuh. It moves the pairs twice,
+//! where `levels` would move them three times.
+
+use upsweep_spec::port::{Address, Result};
+
+use super::histogram::{self, BYTES_PER_DIGIT};
+use super::job::Job;
+use super::shape::Shape;
+use crate::call::Call;
+use crate::constants::{BYTE_RADIX, ONESWEEP_COUNT_BITS};
+use crate::tuning::SortTuning;
+
+const PASSES: usize = 2;
+
+pub(super) fn suits(job: &Job<'_>, shape: Shape) -> bool {
+    job.order.normalized_bytes() == PASSES
+        && shape.bins as usize >= BYTE_RADIX
+        && job.len < 1 << ONESWEEP_COUNT_BITS
+}
+
+pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> Result<()> {
+    // A pass gathers no fragments, so it needs no room for the cache, and can have a longer tile.
+    let tuning = &job.tuning(call);
+    let longer = SortTuning { items: tuning.pass_items, shared_bytes: usize::MAX, ..*tuning };
+    let longer = Shape::of(job, &longer, call.limits());
+    let shape = if job.len > tuning.short_len && suits(job, longer) { longer } else { shape };
+    let tiles = job.len.div_ceil(shape.tile_len());
+
+    let pairs = job.pairs();
+    let alternate = pairs.scratch_like(call, job.len)?;
+    // One memset zeroes a histogram and a tile counter for each pass, and the tile statuses.
+    let histogram_bytes = PASSES * BYTES_PER_DIGIT;
+    let counter_bytes = PASSES * size_of::<u32>();
+    let status_bytes = tiles * size_of::<[u32; BYTE_RADIX]>();
+    let histograms = call.zeroed(histogram_bytes + counter_bytes + status_bytes)?;
+    let counters = histograms + histogram_bytes as Address;
+
+    // SAFETY: there is a zeroed histogram for each byte of a key.
+    unsafe { histogram::count(call, job, histograms)? };
+    for pass in 0..PASSES {
+        let mut launch = call.kernel("sort_onesweep");
+        shape.define(&mut launch);
+        job.bind(&mut launch);
+        alternate.bind_as(&mut launch, "alternate", &pairs);
+        launch
+            .constant("BLOCKS", shape.blocks)
+            .pointer("histograms", histograms)
+            .pointer("counters", counters)
+            .number("len", job.len)
+            .number("pass", pass);
+        // SAFETY: both buffers have `len` items, and the histogram gives each pair its own place.
+        unsafe { launch.run(tiles)? };
+    }
+    Ok(())
+}
