@@ -19,6 +19,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         &[Distribution::Normal, Distribution::Special],
     );
     registry.family("histogram_even/sample=f64", Clause::Histogram, doubles).ordinary(once());
+    registry.family("histogram_even/around_zero", Clause::Histogram, around_zero).ordinary(once());
     registry.family("histogram/bad_bins", Clause::Errors, bad_bins).ordinary(once());
 }
 
@@ -52,6 +53,23 @@ fn doubles<B: Backend>(dev: &B, _: &Context) -> Check {
     let far = dev.upload(&[f64::MIN, -1e300, 0.0, 1e308, f64::MAX, f64::INFINITY])?;
     let counts = dev.histogram_even(&far, f64::MIN..=f64::MAX, 4)?;
     same("the counts", &counts.to_vec()?, &[1, 1, 1, 2])
+}
+
+/// Where zero is an edge, it parts the negative samples from the rest. Subtracting the start of the
+/// range loses a tiny sample, and rounding can leave zero itself just short of its bin.
+fn around_zero<B: Backend>(dev: &B, _: &Context) -> Check {
+    let samples = dev.upload(&[-1e-20, -5e-324, -0.0, 0.0, 1e-20])?;
+    // Each range has this many bins below zero, and this many above.
+    let ranges =
+        [(-1.0..1.0, 1, 1), (-0.7..0.7, 3, 3), (-1.0..4.0, 2, 8), (f64::MIN..f64::MAX, 5, 5)];
+    for (range, below, above) in ranges {
+        let mut expected = vec![0; below + above];
+        (expected[below - 1], expected[below]) = (2, 3);
+        let counts = dev.histogram_even(&samples, range, below + above)?;
+        same("the counts", &counts.to_vec()?, &expected)?;
+    }
+    let inside_a_bin = dev.histogram_even(&samples, -1.0..1.0, 3)?;
+    same("the counts", &inside_a_bin.to_vec()?, &[0, 5, 0])
 }
 
 /// Each edge and its neighbours are among the samples, where `f64` could not tell them apart.

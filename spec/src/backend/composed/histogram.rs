@@ -23,14 +23,12 @@ pub unsafe fn histogram_even<T: Number, C: Index>(
     bins: EvenBins<T>,
     output: impl Writer<C>,
 ) -> Result<()> {
-    let EvenBins { low, high, closed, count: bins } = bins;
     // SAFETY: the functions capture only numbers, and the caller's promises are the same.
     unsafe {
         if const { matches!(T::TYPE, Type::Scalar(scalar) if scalar.is_float()) } {
-            let bin = float_bin(Cast::cast(low), Cast::cast(high), closed, bins);
-            count(backend, samples.map(bin), bins, output)
+            count(backend, samples.map(float_bin(bins)), bins.count, output)
         } else {
-            count(backend, samples.map(integer_bin(low, high, closed, bins)), bins, output)
+            count(backend, samples.map(integer_bin(bins)), bins.count, output)
         }
     }
 }
@@ -77,19 +75,19 @@ unsafe fn count<C: Index>(
 }
 
 /// The bin of a float, or `bins` for an outlier.
-fn float_bin<T: Number>(
-    low: f64,
-    high: f64,
-    closed: bool,
-    bins: u32,
-) -> Func<(T,), u32, impl Body<(T,), u32>> {
+fn float_bin<T: Number>(even: EvenBins<T>) -> Func<(T,), u32, impl Body<(T,), u32>> {
+    let EvenBins { low, high, closed, count: bins } = even;
+    let [low, high]: [f64; 2] = [low, high].map(Cast::cast);
+    let (last_negative, first_of_rest) =
+        even.bin_from_zero().map_or((bins - 1, 0), |bin| (bin - 1, bin));
     // A range so wide that the product below would overflow is scaled down by a power of two.
     let unit = if ((high - low) * f64::from(bins)).is_finite() { 1.0 } else { 2f64.powi(-64) };
     let (start, width) = (low * unit, high * unit - low * unit);
     func!(|sample: T| {
         let x = sample as f64;
-        // Dividing last puts a sample that is exactly on an edge in the bin that starts there.
+        // Dividing last avoids the rounding error of a reciprocal.
         let bin = (((x * unit - start) * bins as f64 / width) as u32).min(bins - 1);
+        let bin = if x < 0.0 { bin.min(last_negative) } else { bin.max(first_of_rest) };
         let top = if closed && x == high { bins - 1 } else { bins };
         if x >= low && x < high { bin } else { top }
     })
@@ -99,12 +97,8 @@ fn float_bin<T: Number>(
 ///
 /// The bin is `offset * bins / width`, whose product can need 96 bits. So it is estimated a little
 /// low in `f64`, and raised by one if the sample has reached the next bin's edge.
-fn integer_bin<T: Number>(
-    low: T,
-    high: T,
-    closed: bool,
-    bins: u32,
-) -> Func<(T,), u32, impl Body<(T,), u32>> {
+fn integer_bin<T: Number>(even: EvenBins<T>) -> Func<(T,), u32, impl Body<(T,), u32>> {
+    let EvenBins { low, high, closed, count: bins } = even;
     let [low, high]: [u64; 2] = [low, high].map(Cast::cast);
     let width = u128::from(high.wrapping_sub(low)) + u128::from(closed);
     let (last, bins) = ((width - 1) as u64, u64::from(bins));

@@ -33,9 +33,11 @@ pub(super) fn even_bin<T: Number>(sample: T, bins: EvenBins<T>) -> Option<usize>
         numbers = numbers.map(|number| number / 2.0);
     }
     let [x, start, end] = numbers;
-    Some(if sample == high {
-        last
-    } else {
-        (((x - start) * count / (end - start)) as usize).min(last)
+    let bin = (((x - start) * count / (end - start)) as usize).min(last);
+    Some(match bins.bin_from_zero() {
+        _ if sample == high => last,
+        Some(edge) if Cast::cast::<f64>(sample) < 0.0 => bin.min(edge as usize - 1),
+        Some(edge) => bin.max(edge as usize),
+        None => bin,
     })
 }
