@@ -22,6 +22,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("function/casts", Clause::Floats, casts);
     family("function/nans", Clause::Nans, nans);
     family("function/control", Clause::Control, control);
+    registry.family("function/quiet_nans", Clause::Nans, quiet_nans).ordinary(once());
     registry.family("function/halves", Clause::Floats, halves).ordinary(once());
     registry.family("function/faults", Clause::Errors, faults).ordinary(once());
 }
@@ -170,6 +171,16 @@ fn casts<B: Backend>(dev: &B, cx: &Context) -> Check {
             (bits as i8 as u32).into(),
         ]
     })
+}
+
+/// C's `pow` and `hypot` ignore a quiet NaN in these cases, but may not ignore a signalling one.
+fn quiet_nans<B: Backend>(dev: &B, _: &Context) -> Check {
+    let signalling = f32::from_bits(0x7f80_0123);
+    let ignored = func!(|[nan, zero, infinity]: [f32; 3]| {
+        [(-nan).powf(zero), (zero + 1.0).powf(-nan), nan.abs().hypot(infinity)]
+    });
+    let found = dev.transform(&dev.upload(&[[signalling, 0.0, f32::INFINITY]])?, ignored)?;
+    same("the results", &found.to_vec()?, &[[1.0, 1.0, f32::INFINITY]])
 }
 
 /// Checks the bits of a NaN after each way in which a value can be passed on, including to a later

@@ -109,9 +109,13 @@ impl Operation {
         }
     }
 
-    /// Whether its result can depend on the sign or the payload of a NaN.
+    /// Whether its result can depend on the bits of a NaN. `powf` and `hypot` ignore a quiet NaN in
+    /// some cases where they do not ignore a signalling one.
     pub(super) fn sees_bits(self) -> bool {
-        matches!(self.name, "to_bits" | "copysign" | "is_sign_negative" | "is_sign_positive")
+        matches!(
+            self.name,
+            "to_bits" | "copysign" | "is_sign_negative" | "is_sign_positive" | "powf" | "hypot"
+        )
     }
 
     /// Whether its result can be a NaN whose bits the hardware or the compiler chose.
@@ -119,7 +123,8 @@ impl Operation {
         match self.owner {
             "Number" | "Arithmetic" | "Cast" | "Widen" => true,
             "FloatMath" => {
-                !(self.sees_bits() || self.name == "from_bits" || self.name.starts_with("is_"))
+                let moves_bits = matches!(self.name, "to_bits" | "from_bits" | "copysign");
+                !(moves_bits || self.name.starts_with("is_"))
             }
             _ => false,
         }
