@@ -18,7 +18,8 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     families::<B, ScanByKey<false>>(registry);
     families::<B, ScanByKey<true>>(registry);
     families::<B, SegmentedReduce>(registry);
-    families::<B, SegmentedScan>(registry);
+    families::<B, SegmentedScan<false>>(registry);
+    families::<B, SegmentedScan<true>>(registry);
     families::<B, ScatterReduce>(registry);
 }
 
@@ -165,17 +166,19 @@ impl Sums for SegmentedReduce {
     });
 }
 
-struct SegmentedScan;
+struct SegmentedScan<const EXCLUSIVE: bool>;
 
-impl Sums for SegmentedScan {
-    const NAME: &str = "segmented_inclusive_scan";
+impl<const EXCLUSIVE: bool> Sums for SegmentedScan<EXCLUSIVE> {
+    const NAME: &str =
+        if EXCLUSIVE { "segmented_exclusive_scan" } else { "segmented_inclusive_scan" };
 
     fn terms(run: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        prefixes(run, false)
+        prefixes(run, EXCLUSIVE)
     }
 
-    sum!(|dev, input, runs, op, sums| {
-        dev.segmented_inclusive_scan_into(input, &runs.offsets, op, sums)
+    sum!(|dev, input, runs, op, sums| match EXCLUSIVE {
+        true => dev.segmented_exclusive_scan_into(input, &runs.offsets, T::zeroed(), op, sums),
+        false => dev.segmented_inclusive_scan_into(input, &runs.offsets, op, sums),
     });
 }
 
