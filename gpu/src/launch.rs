@@ -198,7 +198,8 @@ impl Launch<'_, '_> {
 
     /// Gives a value to a number or a pointer that is bound already.
     pub(crate) fn set(&mut self, name: &'static str, value: impl Number) -> &mut Self {
-        let field = self.fields.iter_mut().find(|field| field.name == name);
+        // Those that are set later are usually bound last.
+        let field = self.fields.iter_mut().rfind(|field| field.name == name);
         let field = field.unwrap_or_else(|| panic!("`{name}` is not bound"));
         field.has_value = true;
         self.values[field.start..][..field.kind.bytes()]

@@ -37,7 +37,7 @@ impl SharedBudget {
         };
         Self {
             pair_bytes: job.keys.item_bytes() + job.values.item_bytes(),
-            columns: job.keys.columns().len() + job.values.columns().len(),
+            columns: job.keys.column_count() + job.values.column_count(),
             offset_bytes: offset.size(),
             splitter_bytes,
             warp: limits.warp,

@@ -1,9 +1,9 @@
 //! What a strategy is asked to sort.
 
-use upsweep_spec::port::Scalar;
+use upsweep_spec::port::{Result, Scalar};
 
 use super::order::Order;
-use super::table::Table;
+use super::table::{Pairs, Table, bind_pairs};
 use crate::call::Call;
 use crate::launch::Launch;
 use crate::tuning::SortTuning;
@@ -44,14 +44,23 @@ impl Job<'_> {
         if self.len <= tuning.narrow_len { Scalar::U32 } else { Scalar::U64 }
     }
 
-    /// The keys and the values as one table, which is `Pairs` in the kernels.
-    pub(super) fn pairs(&self) -> Table {
-        Table::Zip(vec![self.keys.clone(), self.values.clone()])
-    }
-
     /// Binds the fields `pairs` and `order`.
     pub(super) fn bind(&self, launch: &mut Launch<'_, '_>) {
-        self.pairs().bind(launch, "pairs");
+        bind_pairs(launch, "pairs", self.pairs(), self.pairs());
         self.order.bind(launch);
+    }
+
+    /// Allocates an alternate buffer: room for as many keys and values again.
+    pub(super) fn alternate(&self, call: &mut Call<'_>) -> Result<[Table; 2]> {
+        Ok([self.keys.scratch_like(call, self.len)?, self.values.scratch_like(call, self.len)?])
+    }
+
+    /// Binds the field `alternate`.
+    pub(super) fn bind_alternate(&self, launch: &mut Launch<'_, '_>, alternate: &[Table; 2]) {
+        bind_pairs(launch, "alternate", alternate.each_ref(), self.pairs());
+    }
+
+    fn pairs(&self) -> Pairs<'_> {
+        [&self.keys, &self.values]
     }
 }

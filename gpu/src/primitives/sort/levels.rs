@@ -25,14 +25,13 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
     let is_short = len <= tuning.short_len;
     let shape = if is_short { shape.with_at_most(tuning.short_items) } else { shape };
     let plan = Plan::new(job, shape, tuning, call.limits());
-    let pairs = job.pairs();
-    let alternate = pairs.scratch_like(call, len)?;
+    let alternate = job.alternate(call)?;
     let (counters, seed) = (call.counters()?, call.gpu.next_seed());
 
     let mut launch = call.kernel("sort_levels");
     shape.define(&mut launch);
     job.bind(&mut launch);
-    alternate.bind_as(&mut launch, "alternate", &pairs);
+    job.bind_alternate(&mut launch, &alternate);
     launch
         .ty("Offset", Type::Scalar(shape.offset))
         .constant("BLOCKS", shape.blocks)

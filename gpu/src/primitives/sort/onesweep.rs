@@ -26,8 +26,7 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
     let shape = if job.len > tuning.short_len && suits(job, longer) { longer } else { shape };
     let tiles = job.len.div_ceil(shape.tile_len());
 
-    let pairs = job.pairs();
-    let alternate = pairs.scratch_like(call, job.len)?;
+    let alternate = job.alternate(call)?;
     // One memset zeroes a histogram and a tile counter for each pass, and the tile statuses.
     let histogram_bytes = PASSES * BYTES_PER_DIGIT;
     let counter_bytes = PASSES * size_of::<u32>();
@@ -41,7 +40,7 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
         let mut launch = call.kernel("sort_onesweep");
         shape.define(&mut launch);
         job.bind(&mut launch);
-        alternate.bind_as(&mut launch, "alternate", &pairs);
+        job.bind_alternate(&mut launch, &alternate);
         launch
             .constant("BLOCKS", shape.blocks)
             .pointer("histograms", histograms)

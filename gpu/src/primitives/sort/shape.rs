@@ -35,12 +35,13 @@ impl Shape {
         let available = one_block.min(limits.shared_per_block);
         let offset = job.index_type(tuning);
         let budget = SharedBudget::new(job, offset, limits);
+        let has_short_keys = job.has_short_keys();
 
         // The two shapes to try for a tile. The first has as many bins as are useful, and the
         // second only as many as have counters that take no more room than the tags do.
         let candidates = |threads: u32, items: u32| {
             let tile_len = (threads * items) as usize;
-            let wanted = if job.has_short_keys() {
+            let wanted = if has_short_keys {
                 BYTE_RADIX
             } else {
                 tile_len * budget.pair_bytes() / tuning.bytes_per_bin

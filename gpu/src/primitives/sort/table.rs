@@ -47,6 +47,13 @@ impl Table {
         }
     }
 
+    pub(super) fn column_count(&self) -> usize {
+        match self {
+            Self::Column(_) => 1,
+            Self::Zip(parts) => parts.iter().map(Self::column_count).sum(),
+        }
+    }
+
     /// The bytes of one item, over all its columns.
     pub(super) fn item_bytes(&self) -> usize {
         match self {
@@ -64,17 +71,23 @@ impl Table {
             ),
         })
     }
+}
 
-    /// Binds the table to the field `name`.
-    pub(super) fn bind(&self, launch: &mut Launch<'_, '_>, name: &'static str) {
-        self.bind_as(launch, name, self);
-    }
+/// A table of keys and a table of values, which together are `Pairs` in the kernels.
+pub(super) type Pairs<'a> = [&'a Table; 2];
 
-    /// Binds the table with the C++ type of `model`, from which [`Self::scratch_like`] made it.
-    /// Scratch may be better aligned than its model, but a kernel needs one type for both.
-    pub(super) fn bind_as(&self, launch: &mut Launch<'_, '_>, name: &'static str, model: &Self) {
-        launch.argument(name, |launch| spell(launch, self, model));
-    }
+/// Binds `pairs` to the field `name`, with the C++ type of `model`. The two differ for the alternate
+/// buffer, which may be better aligned than the primary one but must have the same type.
+pub(super) fn bind_pairs(
+    launch: &mut Launch<'_, '_>,
+    name: &'static str,
+    pairs: Pairs<'_>,
+    model: Pairs<'_>,
+) {
+    launch.argument(name, |launch| {
+        spell(launch.text("Zip<"), pairs[0], model[0]);
+        spell(launch.text(", "), pairs[1], model[1]).text(">")
+    });
 }
 
 /// Unlike a source's column, this one claims only the alignment that all of its items have. A slice
