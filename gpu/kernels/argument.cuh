@@ -1,5 +1,5 @@
-// Values and functions as kernel arguments. Every argument type is aligned to 8 and is never
-// smaller than that, which lets the host lay them out one after another.
+// Values and functions as kernel arguments. Every part of an argument is aligned to 8 bytes and has
+// at least 8, which lets the host build a nested source by appending the bytes of its parts.
 #pragma once
 #include "arithmetic.cuh"
 #include "fault.cuh"
@@ -13,7 +13,7 @@ struct alignas(8) Inline {
     DEVICE const T& get() const { return value; }
 };
 
-// A value too large for that, in device memory.
+// A value that is too large for the arguments. The host has put it in device memory.
 template <class T>
 struct Staged {
     using Item = T;
@@ -21,7 +21,7 @@ struct Staged {
     DEVICE const T& get() const { return *value; }
 };
 
-// In the place of a value that a call does without.
+// Stands in for an optional value that the call does not have.
 struct alignas(8) Absent {};
 
 // A user's function: its printed code and what it captured.

@@ -49,7 +49,7 @@ DEVICE T with_bits(Unsigned<sizeof(T)> bits) {
     }
 }
 
-// A NaN loses to any number, and -0.0 is less than +0.0.
+// Rust's `min` and `max`. A NaN loses to any number, and -0.0 is less than +0.0.
 template <class T>
 DEVICE T least(T a, T b) {
     if constexpr (IS_FLOAT<T>) {

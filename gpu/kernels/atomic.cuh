@@ -1,4 +1,4 @@
-// The operators that have an atomic form on integers of 32 and 64 bits, and tuples of them.
+// Atomic forms of the built-in operators, on integers of 32 and 64 bits and on tuples of them.
 #pragma once
 #include "operator.cuh"
 #include "source.cuh"
@@ -47,30 +47,30 @@ DEVICE void combine_at(const Operator& op, const ZipOf<Indices<I...>, Parts...>&
     (combine_at(field<I>(op.operators), field<I>(zip.parts), i, field<I>(item)), ...);
 }
 
-// `clear(op, item)` makes the item one that changes nothing.
+// `set_identity(op, item)` makes the item the identity of the operator.
 template <class T>
 constexpr T LOWEST = IS_SIGNED<T> ? T(1ull << (8 * sizeof(T) - 1)) : T(0);
 template <class T>
-DEVICE void clear(Add, T& item) {
+DEVICE void set_identity(Add, T& item) {
     item = 0;
 }
 template <class T>
-DEVICE void clear(BitAnd, T& item) {
+DEVICE void set_identity(BitAnd, T& item) {
     item = ~T(0);
 }
 template <class T>
-DEVICE void clear(BitOr, T& item) {
+DEVICE void set_identity(BitOr, T& item) {
     item = 0;
 }
 template <class T>
-DEVICE void clear(Min, T& item) {
+DEVICE void set_identity(Min, T& item) {
     item = ~LOWEST<T>;
 }
 template <class T>
-DEVICE void clear(Max, T& item) {
+DEVICE void set_identity(Max, T& item) {
     item = LOWEST<T>;
 }
 template <class... Operators, u32... I, class... T>
-DEVICE void clear(const FieldByField<Operators...>& op, Fields<Indices<I...>, T...>& item) {
-    (clear(field<I>(op.operators), field<I>(item)), ...);
+DEVICE void set_identity(const FieldByField<Operators...>& op, Fields<Indices<I...>, T...>& item) {
+    (set_identity(field<I>(op.operators), field<I>(item)), ...);
 }

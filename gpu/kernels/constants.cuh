@@ -15,6 +15,15 @@ constexpr u32 FAULT_DIVISION_BY_ZERO = 1;
 constexpr u32 FAULT_INDEX = 2;
 constexpr u32 FAULT_SYMBOL = 3;
 
+// The most items per thread of a tile, since a thread has a flag for each in one 64-bit mask.
+constexpr u32 MOST_ITEMS_PER_THREAD = 64;
+
+// The same for keys of one bit, where a thread's keys and the one before them share a 32-bit word.
+constexpr u32 MOST_BIT_KEYS_PER_THREAD = 31;
+
+// The symbols that a thread packs together. They make whole bytes, whatever their width.
+constexpr u32 PACKED_GROUP = 8;
+
 // ---- The sort
 
 // How many values a digit of one byte can have.

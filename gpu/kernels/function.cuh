@@ -1,4 +1,5 @@
-// The rest of what a printed function calls. Only a program that has a function includes this.
+// The operations that a printed function can call, beside those of arithmetic.cuh. Only a program
+// that has a function includes this.
 #pragma once
 #include "arithmetic.cuh"
 
@@ -136,12 +137,13 @@ DEVICE T saturating_mul(T a, T b) {
     return unsigned_abs(a) > unsigned_abs(limit) / unsigned_abs(b) ? limit : product(a, b);
 }
 
-// Floats use this too.
+// Exponentiation by squaring. `powi` uses it for floats too.
 template <class T>
 DEVICE T pow(T a, u32 exponent) {
     T power = T(1);
-    for (; exponent != 0; exponent >>= 1, a = product(a, a)) {
+    for (; exponent != 0; exponent >>= 1) {
         if (exponent & 1) power = product(power, a);
+        a = product(a, a);
     }
     return power;
 }

@@ -1,5 +1,5 @@
-// The 16-bit floats. They only store: all arithmetic is that of f32, rounded when it is stored
-// again.
+// The 16-bit floats. They are only a form of storage: arithmetic is done in f32, and its result is
+// rounded when it is stored again. BRAIN chooses bfloat16 over the IEEE half.
 #pragma once
 #include "port.cuh"
 

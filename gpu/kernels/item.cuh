@@ -116,7 +116,7 @@ DEVICE bool equals(const Array<T, N>& a, const Array<T, N>& b) {
     return true;
 }
 
-// The bytes of an item, as 32-bit words.
+// The bytes of an item as 32-bit words, which is the form in which it is shuffled or published.
 template <class T>
 struct Payload {
     static constexpr u32 WORDS = (sizeof(T) + 3) / 4;

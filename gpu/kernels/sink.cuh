@@ -1,4 +1,5 @@
-// Sinks. `put(faults, i, item)` takes item i of a result. Column, Packed and Zip are sinks too.
+// Sinks: what kernels write. `put(faults, i, item)` takes item i of a result. Column, Packed and
+// Zip, in source.cuh, are sinks too.
 #pragma once
 #include "source.cuh"
 

@@ -1,5 +1,6 @@
-// Sources. `at(faults, i)` is item i, by reference where it lies in memory, so that a wide item is
-// never copied just to be looked at. Those that are sinks too have `put(faults, i, item)`.
+// Sources: what kernels read. `at(faults, i)` returns item i. It returns a reference if the item
+// lies in memory, so that a wide item is never copied just to be looked at. Those that are sinks
+// too have `put(faults, i, item)`. The host builds each from a plan, in bind.rs.
 #pragma once
 #include "argument.cuh"
 #include "thread/bytes.cuh"
@@ -8,10 +9,11 @@
 template <class T>
 constexpr bool IS_WIDE = sizeof(T) >= WIDE_BYTES;
 
+// This gives `decltype` a value to look at, and is never called.
 template <class T>
 DEVICE const T& declared() {
     return *static_cast<const T*>(nullptr);
-}  // Only for `decltype`.
+}
 template <class Source>
 using ItemOf = Plain<decltype(declared<Source>().at(declared<Faults>(), 0))>;
 
@@ -57,19 +59,21 @@ struct Counting {
     }
 };
 
-// Symbols of BITS bits, most significant first. One lies within two big-endian words, and padding
-// follows the last.
+// Symbols of BITS bits each, most significant bit first. A symbol lies within two neighbouring
+// big-endian words. Padding follows the last symbol, so the second word can always be read.
 template <u32 BITS>
 struct Packed {
     u32* words;
     u64 alphabet;
 
     DEVICE u32 at(const Faults&, u64 i) const {
-        u64 word = i * BITS / 32, pair = u64(swap_bytes(words[word])) << 32;
+        u64 word = i * BITS / 32;
+        u64 pair = u64(swap_bytes(words[word])) << 32;
         if constexpr (32 % BITS != 0) pair |= swap_bytes(words[word + 1]);
         return u32(pair << (i * BITS % 32) >> (64 - BITS));
     }
 
+    // Returns whether the symbol is in the alphabet, and raises a fault if it is not.
     DEVICE bool admits(const Faults& faults, u32 symbol) const {
         if (symbol >= alphabet) faults.raise(FAULT_SYMBOL, symbol, alphabet);
         return symbol < alphabet;
@@ -78,11 +82,13 @@ struct Packed {
     DEVICE void put(const Faults& faults, u64 i, u32 symbol) const {
         if (!admits(faults, symbol)) return;
         u32 shift = 64 - BITS - i * BITS % 32;
-        u64 mask = ((1ull << BITS) - 1) << shift, bits = u64(symbol) << shift;
+        u64 mask = ((1ull << BITS) - 1) << shift;
+        u64 bits = u64(symbol) << shift;
         overwrite(words + i * BITS / 32, u32(mask >> 32), u32(bits >> 32));
         if (u32(mask) != 0) overwrite(words + i * BITS / 32 + 1, u32(mask), u32(bits));
     }
 
+    // It uses atomics because other threads may be writing other symbols of the same word.
     static DEVICE void overwrite(u32* word, u32 mask, u32 bits) {
         atomic_and(word, ~swap_bytes(mask));
         atomic_or(word, swap_bytes(bits));
@@ -146,7 +152,8 @@ struct Window {
     }
 };
 
-// A source that may be asked for any index. One out of range is a fault, and gives zero.
+// A source that may be asked for any index. An index that is out of range raises a fault, and gives
+// an item of zeros.
 template <class Source>
 struct Checked {
     Source source;

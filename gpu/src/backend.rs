@@ -1,18 +1,18 @@
-//! The only generic code in the crate: it asks each argument for its plan.
+//! The `Backend` trait for `Gpu`. This is the only generic code in the crate: it asks each argument
+//! for its plan, so that the host logic is compiled once for all types.
 
 use std::sync::Arc;
 
-use upsweep_spec::func::{Body, less_of};
-use upsweep_spec::plan::{Symbols, Value};
-use upsweep_spec::primitives::composed::{self, Segments};
-use upsweep_spec::sink::Writer;
-use upsweep_spec::source::Reader;
-use upsweep_spec::target::Slots;
-use upsweep_spec::{Backend, Equality, Func, Index, Item, Memory, Operator, Order, Result};
+use upsweep_spec::port::plan::Value;
+use upsweep_spec::port::{
+    Backend, Body, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result, Segments,
+    Slots, Symbols, Writer, composed, less_of,
+};
 
 use crate::call::Call;
 use crate::gpu::Gpu;
-use crate::primitives::{self, Input, Test};
+use crate::primitives::select::Selection;
+use crate::primitives::{self, Input};
 
 // SAFETY: each primitive writes its whole result and nothing else, given checked arguments, which
 // is what the callers of these methods promise.
@@ -23,7 +23,7 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_copy<R: Reader>(&self, items: R, output: impl Writer<R::Output>) -> Result<()> {
-        unsafe { primitives::copy(Call::new(self), &Input::of(items), &output.plan()) }
+        unsafe { primitives::copy::run(Call::new(self), &Input::of(items), &output.plan()) }
     }
 
     unsafe fn run_scatter<R: Reader>(
@@ -34,7 +34,7 @@ unsafe impl Backend for Gpu {
         len: usize,
     ) -> Result<()> {
         let (items, indices) = (Input::of(items), indices.plan());
-        unsafe { primitives::scatter(Call::new(self), &items, &indices, &output.plan(), len) }
+        unsafe { primitives::scatter::run(Call::new(self), &items, &indices, &output.plan(), len) }
     }
 
     unsafe fn run_reduce<R: Reader>(
@@ -45,7 +45,12 @@ unsafe impl Backend for Gpu {
     ) -> Result<R::Output> {
         let mut call = Call::new(self);
         unsafe {
-            primitives::reduce(&mut call, &Input::of(items), &Value::of(&init), &operator.plan())?;
+            primitives::reduce::run(
+                &mut call,
+                &Input::of(items),
+                &Value::of(&init),
+                &operator.plan(),
+            )?;
             Ok(Item::read_bytes(&call.finish_with_bytes()?))
         }
     }
@@ -59,7 +64,7 @@ unsafe impl Backend for Gpu {
     ) -> Result<()> {
         let (items, init) = (Input::of(items), init.as_ref().map(Value::of));
         unsafe {
-            primitives::scan(
+            primitives::scan::run(
                 Call::new(self),
                 &items,
                 init.as_ref(),
@@ -79,7 +84,7 @@ unsafe impl Backend for Gpu {
         capacity: usize,
     ) -> Result<usize> {
         unsafe {
-            primitives::reduce_by_key(
+            primitives::reduce_by_key::run(
                 Call::new(self),
                 [&Input::of(keys), &Input::of(values)],
                 equality.plan().as_ref(),
@@ -98,8 +103,10 @@ unsafe impl Backend for Gpu {
         capacity: usize,
     ) -> Result<usize> {
         let (items, keep) = (Input::of(items), keep.body().plan());
-        let test = Test::Accepted(&keep);
-        unsafe { primitives::select(Call::new(self), &items, test, &output.plan(), capacity) }
+        let selection = Selection::Items(&keep);
+        unsafe {
+            primitives::select::run(Call::new(self), &items, selection, &output.plan(), capacity)
+        }
     }
 
     unsafe fn run_sort<K: Item, V: Item>(
@@ -109,11 +116,11 @@ unsafe impl Backend for Gpu {
         order: impl Order<K>,
     ) -> Result<()> {
         let (keys, values) = (Input::of(keys.reader), values.columns());
-        unsafe { primitives::sort(Call::new(self), &keys, &values, &order.plan()) }
+        unsafe { primitives::sort::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
     unsafe fn run_pack(&self, symbols: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
-        unsafe { primitives::pack(Call::new(self), &Input::of(symbols), output) }
+        unsafe { primitives::pack::run(Call::new(self), &Input::of(symbols), output) }
     }
 
     unsafe fn run_partition<R: Reader>(
@@ -125,8 +132,14 @@ unsafe impl Backend for Gpu {
     ) -> Result<usize> {
         let (plan, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
         unsafe {
-            primitives::partition(Call::new(self), &Input::of(items), &plan, sinks, capacities)?
-                .map_or_else(|| composed::partition(self, items, keep, output, capacities), Ok)
+            primitives::select::partition(
+                Call::new(self),
+                &Input::of(items),
+                &plan,
+                sinks,
+                capacities,
+            )?
+            .map_or_else(|| composed::partition(self, items, keep, output, capacities), Ok)
         }
     }
 
@@ -138,7 +151,10 @@ unsafe impl Backend for Gpu {
         capacity: usize,
     ) -> Result<usize> {
         let (items, keep) = (Input::of(items), keep.body().plan());
-        unsafe { primitives::positions(Call::new(self), &items, &keep, &output.plan(), capacity) }
+        let selection = Selection::Positions(&keep);
+        unsafe {
+            primitives::select::run(Call::new(self), &items, selection, &output.plan(), capacity)
+        }
     }
 
     unsafe fn run_unique<R: Reader>(
@@ -149,8 +165,10 @@ unsafe impl Backend for Gpu {
         capacity: usize,
     ) -> Result<usize> {
         let (items, equality) = (Input::of(items), equality.plan());
-        let test = Test::Heads(equality.as_ref());
-        unsafe { primitives::select(Call::new(self), &items, test, &output.plan(), capacity) }
+        let selection = Selection::Heads(equality.as_ref());
+        unsafe {
+            primitives::select::run(Call::new(self), &items, selection, &output.plan(), capacity)
+        }
     }
 
     unsafe fn run_scan_by_key<K: Reader, V: Reader>(
@@ -163,7 +181,7 @@ unsafe impl Backend for Gpu {
         output: impl Writer<V::Output>,
     ) -> Result<()> {
         unsafe {
-            primitives::scan_by_key(
+            primitives::scan_by_key::run(
                 Call::new(self),
                 [&Input::of(keys), &Input::of(values)],
                 equality.plan().as_ref(),
@@ -180,8 +198,12 @@ unsafe impl Backend for Gpu {
         order: impl Order<K::Output>,
     ) -> Result<usize> {
         unsafe {
-            primitives::min_index(Call::new(self), &Input::of(keys), &less_of(order).body().plan())?
-                .map_or_else(|| composed::min_index(self, keys, order), Ok)
+            primitives::min_index::run(
+                Call::new(self),
+                &Input::of(keys),
+                &less_of(order).body().plan(),
+            )?
+            .map_or_else(|| composed::min_index(self, keys, order), Ok)
         }
     }
 
@@ -195,7 +217,13 @@ unsafe impl Backend for Gpu {
     ) -> Result<()> {
         let (inputs, less) = ([&Input::of(sorted), &Input::of(keys)], less_of(order).body().plan());
         unsafe {
-            primitives::search(Call::new(self), inputs, &less, upper, (&output.plan(), I::TYPE))
+            primitives::search::run(
+                Call::new(self),
+                inputs,
+                &less,
+                upper,
+                (&output.plan(), I::TYPE),
+            )
         }
     }
 
@@ -207,7 +235,7 @@ unsafe impl Backend for Gpu {
         output: (impl Writer<K>, impl Writer<V>),
     ) -> Result<()> {
         unsafe {
-            primitives::merge(
+            primitives::merge::run(
                 Call::new(self),
                 [&Input::of(keys.0), &Input::of(keys.1)],
                 [&Input::of(values.0), &Input::of(values.1)],
@@ -226,7 +254,7 @@ unsafe impl Backend for Gpu {
         target: Slots<impl Reader<Output = T>, impl Writer<T>>,
     ) -> Result<()> {
         unsafe {
-            primitives::scatter_reduce(
+            primitives::scatter_reduce::run(
                 Call::new(self),
                 &Input::of(items),
                 &indices.plan(),
@@ -247,7 +275,7 @@ unsafe impl Backend for Gpu {
         output: impl Writer<R::Output>,
     ) -> Result<()> {
         unsafe {
-            primitives::segmented_reduce(
+            primitives::segmented_reduce::run(
                 Call::new(self),
                 &Input::of(items),
                 (&Input::of(segments.offsets()), segments.longest()),
@@ -270,7 +298,7 @@ unsafe impl Backend for Gpu {
         order: impl Order<K>,
     ) -> Result<()> {
         unsafe {
-            primitives::segmented_sort(
+            primitives::sort::segmented_sort(
                 Call::new(self),
                 (&Input::of(keys.reader), <(u16, K)>::ITEM_TYPE),
                 &values.columns(),

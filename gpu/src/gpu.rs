@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use upsweep_spec::Memory;
-use upsweep_spec::driver::{Driver, Kernel, Limits};
+use upsweep_spec::port::Memory;
+use upsweep_spec::port::driver::{Driver, Kernel, Limits};
 
 use crate::host_result::HostResultPool;
 use crate::memory::PooledMemory;

@@ -87,7 +87,6 @@ impl<'a> Call<'a> {
 }
 
 /// Definitions.
-#[allow(dead_code, reason = "POSITIONAL")]
 impl Launch<'_, '_> {
     /// Defines `constexpr u32 name`.
     pub(crate) fn constant(&mut self, name: &'static str, value: impl Into<u32>) -> &mut Self {
@@ -143,7 +142,6 @@ impl Launch<'_, '_> {
 }
 
 /// Arguments.
-#[allow(dead_code, reason = "POSITIONAL")]
 impl Launch<'_, '_> {
     /// Binds a field that is a `u32` or a `u64`.
     pub(crate) fn number<N: Number>(&mut self, name: &'static str, value: N) -> &mut Self {
@@ -170,10 +168,6 @@ impl Launch<'_, '_> {
     ) -> &mut Self {
         let start = self.values.len();
         self.alias(name, spell);
-        // POSITIONAL: a type's name in the place of a field's.
-        if name.starts_with(char::is_uppercase) {
-            return self;
-        }
         let kind = Kind::Alias((self.values.len() - start) as u32);
         self.fields.push(Field { name, kind, start, has_value: true });
         self.push(Token::Argument(name.into(), kind))
@@ -182,8 +176,7 @@ impl Launch<'_, '_> {
     /// Binds the field `result`, through which the kernel returns a value of this type.
     pub(crate) fn result(&mut self, ty: Type) -> Result<&mut Self> {
         let address = self.call.open_result(ty.size().max(1))?;
-        // POSITIONAL: the field is `result` once its callers go by name.
-        Ok(self.include("host_result.cuh").argument("Result", |launch| {
+        Ok(self.include("host_result.cuh").argument("result", |launch| {
             launch.text("HostResult<").push(Token::Type(ty)).text(">").word(address)
         }))
     }
@@ -240,7 +233,6 @@ impl Launch<'_, '_> {
 }
 
 /// Compiling and running.
-#[allow(dead_code, reason = "POSITIONAL")]
 impl Launch<'_, '_> {
     /// The values of constant C++ expressions, as they stand after the kernel's file. They come
     /// from the kernel that will run, so asking costs no extra compile. Bind everything first.
@@ -310,10 +302,6 @@ impl Launch<'_, '_> {
 
     /// The bytes of the kernel's `Args`.
     fn laid_out(&self, kernel: &Kernel) -> Vec<u8> {
-        // POSITIONAL: only the faults have names.
-        if self.fields.len() == 2 {
-            return self.values.clone();
-        }
         let mut arguments = vec![0; self.values.len()];
         for (field, &offset) in self.fields.iter().zip(&kernel.constants) {
             assert!(field.has_value, "`{}` was never set", field.name);

@@ -1,7 +1,7 @@
 //! The memory that a `Gpu` gives to vectors: the driver's, behind the pool.
 
-use upsweep_spec::driver::Driver;
-use upsweep_spec::{Address, Error, Memory, Result};
+use upsweep_spec::port::driver::Driver;
+use upsweep_spec::port::{Address, Error, Memory, Result};
 
 use crate::shared::pool::Pool;
 

@@ -38,3 +38,30 @@ fn add_included(text: &str, headers: &mut Vec<Header>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use upsweep_sim::{Config, Sim};
+    use upsweep_spec::port::driver::Driver;
+
+    use super::*;
+
+    const EMPTY_KERNEL: &str = "struct Nothing {};\nKERNEL(alone, Nothing, Nothing, WARP, 1) {}";
+
+    /// A part that reads a global of some preamble, or that lacks an include, fails to compile.
+    #[test]
+    fn every_part_compiles_alone() {
+        let sim = Sim::new(Config { checks: false, ..Config::default() }).unwrap();
+        for &(name, _) in FILES.iter().filter(|(name, _)| !name.starts_with("device/")) {
+            let text = format!("#include \"{name}\"\n{EMPTY_KERNEL}");
+            let mut headers = Vec::new();
+            add_included(&text, &mut headers);
+            // The phases of the sort's multi-level kernel are not parts, and share its preamble.
+            if name.starts_with("sort/") && headers.iter().any(|it| it.text.contains("Preamble")) {
+                continue;
+            }
+            let compiled = sim.compile(&Program { name: "alone", text, headers });
+            compiled.unwrap_or_else(|error| panic!("{name}: {error}"));
+        }
+    }
+}

@@ -19,7 +19,6 @@ use upsweep_sim::{Profile, Sim};
 type Edit = (&'static str, &'static str, &'static str);
 
 const BARRIER: Edit = ("barrier", "sync_block()", "void()");
-const WARP_BARRIER: Edit = ("warp_barrier", "sync_warp()", "void()");
 const WAIT: Edit = ("wait", "wait_for_copies()", "void()");
 const RELEASE: Edit = ("release", "atomic_add_acq_rel(", "atomic_add<u32>(");
 const ACQUIRE: Edit = ("acquire", "load_acquire(", "load_relaxed(");
@@ -36,12 +35,12 @@ const CHOSEN: &[(&str, Edit)] = &[
     ("block/tile.cuh", WAIT),
     ("block/tile.cuh", ("guard", "i < span.count ?", "true ?")),
     ("block/look_back.cuh", BARRIER),
-    // The look-back's words vouch for themselves, so this check is its release and its acquire.
+    // The epoch in each word of a tile status takes the place of a release and an acquire.
     ("block/look_back.cuh", ("epoch", "if (stale == 0) break;", "break;")),
     ("block/look_back.cuh", ("ticket", "atomic_add(status.next_tile, 1u)", "block_index()")),
     ("device/pack.cuh", ("guard", "if (i < bytes)", "")),
     ("device/scatter.cuh", ("guard", "positions[i], args.places)", "positions[i], ~0ull)")),
-    ("block/sieve.cuh", ("guard", "capacity - min(capacity, first)", "count")),
+    ("block/tile_output.cuh", ("guard", "capacity - min(capacity, first)", "count")),
     ("sort/task_queue.cuh", RELEASE),
     ("sort/task_queue.cuh", ACQUIRE),
     ("sort/block_rank.cuh", BARRIER),
@@ -61,8 +60,8 @@ const SORT_BYTES: (Tiles, &str) = (Small, "sort/ascending/key=i8");
 /// first. The first row that fits a file counts.
 const USERS: &[(&str, &[(Tiles, &str)])] = &[
     ("host_result", &[(Small, "reduce/back_to_back")]),
-    ("block/sieve", &[(Small, "sink_too_small")]),
-    ("block/turns", &[SELECT, (Small, "reduce_by_key/runs")]),
+    ("block/tile_output", &[(Small, "sink_too_small")]),
+    ("block/tile_loop", &[SELECT, (Small, "reduce_by_key/runs")]),
     ("block/", &[SCAN, SELECT, SORT]),
     ("device/merge", &[(Small, "merge_pairs/key=u32"), (Small, "merge*")]),
     ("device/pack", &[(Small, "pack/bulk")]),
@@ -103,8 +102,7 @@ fn main() -> ExitCode {
         }
     }
     for file in &files {
-        // No kernel has a warp's barrier, but one that gains it must need it too.
-        for &edit in EVERYWHERE.iter().chain([&WARP_BARRIER]) {
+        for &edit in EVERYWHERE {
             for (nth, place) in find(&file.text, edit.1).into_iter().enumerate() {
                 let test = format!("every/{}/{}={nth}", file.name, edit.0);
                 trials.push(trial(test, file, place, edit).with_ignored_flag(true));

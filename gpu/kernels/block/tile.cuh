@@ -1,36 +1,57 @@
-// A tile in shared memory. The block loads and stores it in strips, which coalesce, and in between
-// each thread has ITEMS neighbouring items of it.
-// Preamble: THREADS, ITEMS, ACCESS_ITEMS, TILE (a multiple of 16 and of ITEMS) and AHEAD.
+// A tile in shared memory. The block loads and stores it in a striped arrangement, where
+// neighbouring threads have neighbouring items, so that accesses to global memory coalesce. In
+// between it works in a blocked arrangement, where each thread has ITEMS consecutive items.
+//
+// The block-level parts take a `Shape`, which is any struct with these constants:
+//
+//   THREADS           The threads of the block.
+//   ITEMS             The items per thread.
+//   TILE              The items of a whole tile: ITEMS times a multiple of 16, up to THREADS.
+//   ACCESS_ITEMS      The items of one vector access: a power of two that divides ITEMS.
+//   CACHE_LINE_BYTES  The alignment at which a warp's loads are fastest.
+//   PREFETCH_TILES    How many tiles ahead of its own a block prefetches, or zero for none.
+//   RECENT_GROUPS     For tile_loop.cuh. See look_back.cuh.
+//   DEFERRED_ITEMS    For tile_loop.cuh and compaction.cuh. See tile_output.cuh.
+//
+// fit.cuh makes one from the host's tuning.
 #pragma once
 #include "block/prefetch.cuh"
 #include "thread/vector_access.cuh"
 
-// The items of one tile of an input.
-struct Span {
-    u32 tile;
-    u64 first, len;  // The length is the input's.
-    u32 count;
-    bool prefetches;  // Whether to have a later tile brought to the cache, which pays if blocks
-                      // wait.
+// The items that one tile has of an input, and this thread's share of them when they are blocked.
+// Only the last tile can be partial.
+template <class Shape>
+struct TileSpan {
+    static constexpr u32 ITEMS = Shape::ITEMS, TILE = Shape::TILE;
 
-    DEVICE Span(u32 tile, u64 len, bool prefetches = true)
+    u32 tile;
+    u64 first;  // The position of the tile's first item in the input.
+    u64 input_len;
+    u32 count;
+    // Whether loading the tile also prefetches a later one. That pays only if blocks have to wait.
+    bool prefetches;
+
+    DEVICE TileSpan(u32 tile, u64 input_len, bool prefetches = true)
         : tile(tile),
           first(u64(tile) * TILE),
-          len(len),
-          count(u32(min<u64>(TILE, len - first))),
+          input_len(input_len),
+          count(u32(min<u64>(TILE, input_len - first))),
           prefetches(prefetches) {}
 
-    DEVICE bool is_last() const { return first + TILE >= len; }
-    // The threads that have items.
-    DEVICE u32 holders() const { return (count + ITEMS - 1) / ITEMS; }
-    // This thread's items: where they start in the tile, and how many there are.
-    DEVICE u32 offset() const { return thread_index() * ITEMS; }
-    DEVICE u32 mine() const { return min(ITEMS, count - min(count, offset())); }
+    DEVICE bool is_last() const { return first + TILE >= input_len; }
+    // How many threads have any items.
+    DEVICE u32 active_threads() const { return (count + ITEMS - 1) / ITEMS; }
+    // Where this thread's items start in the tile, and how many there are.
+    DEVICE u32 thread_offset() const { return thread_index() * ITEMS; }
+    DEVICE u32 thread_items() const { return min(ITEMS, count - min(count, thread_offset())); }
+    // Whether any item of the input goes before this thread's.
+    DEVICE bool has_predecessor() const { return tile > 0 || thread_index() > 0; }
 
-    // Calls `visit(i)` for each of this thread's items, in order.
+    // Calls `visit(i)` for each of this thread's items, in order. Both loops are unrolled, so that
+    // an array that `visit` indexes by `i` stays in registers.
     template <class Visit>
-    DEVICE void each(Visit visit) const {
-        u32 items = mine();
+    DEVICE void for_each_item(Visit visit) const {
+        u32 items = thread_items();
         if (ITEMS > 1 && items == ITEMS) {
             UNROLL
             for (u32 i = 0; i < ITEMS; i++) visit(i);
@@ -44,116 +65,142 @@ struct Span {
 
     // This thread's items, combined.
     template <class T, class Combine>
-    DEVICE T fold(const Items<T, ITEMS>& items, Combine combine) const {
+    DEVICE T reduce_items(const Items<T, ITEMS>& items, Combine combine) const {
         T total = items[0];
-        each([&](u32 i) {
+        for_each_item([&](u32 i) {
             if (i > 0) total = combine(total, items[i]);
         });
         return total;
     }
 
-    // Whether any items of the input go before this thread's.
-    DEVICE bool follows_any() const { return tile > 0 || thread_index() > 0; }
-
-    // Those items combined, given those of earlier tiles and those of lower threads.
+    // All items before this thread's, combined, given those of the earlier tiles and those of the
+    // lower threads. Operators have no identity, so either is left out where it has no items.
     template <class T, class Combine>
-    DEVICE T before_mine(const T& tiles, const T& threads, Combine combine) const {
-        return thread_index() == 0 ? tiles : tile == 0 ? threads : combine(tiles, threads);
+    DEVICE T thread_prefix(const T& earlier_tiles, const T& lower_threads, Combine combine) const {
+        return thread_index() == 0 ? earlier_tiles
+               : tile == 0         ? lower_threads
+                                   : combine(earlier_tiles, lower_threads);
     }
 };
 
-// Stores item i of a line in shared memory in place `base + i`, for i in `from..to`. Each warp's
-// stores start on a line of memory.
-template <class Sink, class T>
-DEVICE void store_line(const Faults& faults, const Sink& sink, u64 base, const T* line, u32 from,
-                       u32 to) {
+// Stores `items[i]`, which is in shared memory, in place `base + i` of the sink, for each i from
+// `from` up to `to`. The threads are shifted so that each warp's stores start on a cache line.
+template <u32 THREADS, class Sink, class T>
+DEVICE void store_striped(const Faults& faults, const Sink& sink, u64 base, const T* items,
+                          u32 from, u32 to) {
     u32 i = thread_index() - u32((base + misalignment_of(sink)) % WARP);
     if (i32(i) < i32(from)) i += THREADS;
     for (; i < to; i += THREADS) {
         Items<T, 1> item;
-        move_wide<sizeof(T)>(&item, line + i);
+        move_wide<sizeof(T)>(&item, items + i);
         store(faults, sink, base + i, item);
     }
 }
 
-// Ends every `fetch` that the block has started.
+// Completes every `start_load` of the block. It holds a barrier.
 DEVICE void wait_for_tiles() {
     wait_for_copies();
     sync_block();
 }
 
-template <class T>
+// The shared memory of a tile. The whole block makes each call.
+template <class T, class Shape>
 struct Tile {
+    static constexpr u32 THREADS = Shape::THREADS, ITEMS = Shape::ITEMS, TILE = Shape::TILE;
+    static constexpr u32 ACCESS_ITEMS = Shape::ACCESS_ITEMS;
+    using Span = TileSpan<Shape>;
+
     Items<T, TILE> items;
 
-    // Starts to load the span. Zeros fill up the last holder's items.
+    // Starts to load the span, which is there after `wait_for_tiles`. The items that the last
+    // active thread lacks are set to zero.
     template <class Source>
-    DEVICE void fetch(const Faults& faults, const Source& source, const Span& span) {
-        u64 ahead = span.first + AHEAD * TILE;
-        if (AHEAD > 0 && span.prefetches && ahead + TILE <= span.len) {
+    DEVICE void start_load(const Faults& faults, const Source& source, const Span& span) {
+        u64 ahead = span.first + Shape::PREFETCH_TILES * TILE;
+        if (Shape::PREFETCH_TILES > 0 && span.prefetches && ahead + TILE <= span.input_len) {
             prefetch_items<TILE>(source, ahead);
         }
-        u32 i = fetch_strips(faults, source, span) + thread_index();
+        u32 i = load_bulk(faults, source, span) + thread_index();
         NO_UNROLL
-        for (; i < span.holders() * ITEMS; i += THREADS) {
+        for (; i < span.active_threads() * ITEMS; i += THREADS) {
             items[i] = i < span.count ? T(source.at(faults, span.first + i)) : T{};
         }
     }
 
-    // This thread's items. One that has none gets another's, to ignore.
-    DEVICE Items<T, ITEMS> mine(const Span& span) const {
+    // This thread's items. A thread that has none gets another's, which it must ignore.
+    DEVICE Items<T, ITEMS> blocked(const Span& span) const {
         Items<T, ITEMS> mine;
-        move_wide<ITEMS * sizeof(T)>(&mine,
-                                     &items[min(thread_index(), span.holders() - 1) * ITEMS]);
+        u32 thread = min(thread_index(), span.active_threads() - 1);
+        move_wide<ITEMS * sizeof(T)>(&mine, &items[thread * ITEMS]);
         return mine;
     }
 
-    DEVICE void set_mine(const Span& span, const Items<T, ITEMS>& mine) {
-        move_wide<ITEMS * sizeof(T)>(&items[span.offset()], &mine);
+    // Replaces this thread's items. Only active threads may call it.
+    DEVICE void set_blocked(const Span& span, const Items<T, ITEMS>& mine) {
+        move_wide<ITEMS * sizeof(T)>(&items[span.thread_offset()], &mine);
     }
 
-    // Stores the items in the places of the span.
+    // Stores the items in the span's places of a sink.
     template <class Sink>
-    DEVICE void flush(const Faults& faults, const Sink& sink, const Span& span) const {
+    DEVICE void store_to(const Faults& faults, const Sink& sink, const Span& span) const {
         if (!TAKES_VECTOR_STORES<Sink> || span.count < TILE) {
-            return store_line(faults, sink, span.first, items.at, 0, span.count);
+            return store_striped<THREADS>(faults, sink, span.first, items.at, 0, span.count);
         }
         UNROLL
         for (u32 row = 0; row < TILE; row += THREADS * ACCESS_ITEMS) {
             u32 i = row + thread_index() * ACCESS_ITEMS;
             if (row + THREADS * ACCESS_ITEMS > TILE && i >= TILE) break;
-            Items<T, ACCESS_ITEMS> strip;
-            move_wide<ACCESS_ITEMS * sizeof(T)>(&strip, &items[i]);
-            store(faults, sink, span.first + i, strip);
+            Items<T, ACCESS_ITEMS> access;
+            move_wide<ACCESS_ITEMS * sizeof(T)>(&access, &items[i]);
+            store(faults, sink, span.first + i, access);
         }
     }
 
 private:
-    // Each of these returns how many items it has covered.
+    // Each of the functions below loads all of the span but its last few items, with vector
+    // accesses, and returns how many items it has loaded.
     template <class Source>
-    DEVICE u32 load_strips(const Faults& faults, const Source& source, const Span& span) {
+    DEVICE u32 load_bulk(const Faults& faults, const Source& source, const Span& span) {
+        return load_through_registers(faults, source, span);
+    }
+
+    template <u32 ALIGN>
+    DEVICE u32 load_bulk(const Faults& faults, const Column<T, ALIGN>& column, const Span& span) {
+        // An asynchronous copy moves at least a word.
+        if constexpr (ALIGN >= sizeof(u32)) {
+            return copy_asynchronously(column, span);
+        } else {
+            return load_through_registers(faults, column, span);
+        }
+    }
+
+    template <class Source>
+    DEVICE u32 load_through_registers(const Faults& faults, const Source& source,
+                                      const Span& span) {
         constexpr u32 ROWS = (TILE + THREADS * ACCESS_ITEMS - 1) / (THREADS * ACCESS_ITEMS);
-        StripedAccesses<THREADS, ROWS, ACCESS_ITEMS> deal(span.count);
-        if (deal.has(0)) {
-            auto loaded = load(faults, source, deal.strips(span.first));
+        StripedAccesses<THREADS, ROWS, ACCESS_ITEMS> striped(span.count);
+        if (striped.has(0)) {
+            auto loaded = load(faults, source, striped.accesses(span.first));
             UNROLL
             for (u32 row = 0; row < ROWS; row++) {
-                if (deal.has(row)) {
-                    move_wide<ACCESS_ITEMS * sizeof(T)>(&items[deal.offset(row)],
+                if (striped.has(row)) {
+                    move_wide<ACCESS_ITEMS * sizeof(T)>(&items[striped.offset(row)],
                                                         &loaded[row * ACCESS_ITEMS]);
                 }
             }
         }
-        return deal.whole;
+        return striped.covered;
     }
 
     template <u32 ALIGN>
-    DEVICE u32 copy_strips(const Column<T, ALIGN>& column, const Span& span) {
+    DEVICE u32 copy_asynchronously(const Column<T, ALIGN>& column, const Span& span) {
         constexpr u32 BYTES = TILE * sizeof(T), ROW = THREADS * ALIGN;
-        // Threads shift round, so that warps read whole lines of memory.
+        constexpr u32 LINE = min(Shape::CACHE_LINE_BYTES, ROW);
+        // The threads are rotated, so that each warp reads whole cache lines.
         const u8* from = reinterpret_cast<const u8*>(column.items + span.first);
-        u32 start = (thread_index() * ALIGN + ROW - u32(u64(from)) % 128) % ROW,
-            whole = span.count - span.count % 16;
+        u32 start = (thread_index() * ALIGN + ROW - u32(u64(from)) % LINE) % ROW;
+        // This many items are a whole number of accesses, whatever their size.
+        u32 covered = span.count - span.count % WIDEST_ACCESS_BYTES;
         u8* to = reinterpret_cast<u8*>(&items) + start;
         from += start;
         if (span.count == TILE) {
@@ -165,24 +212,10 @@ private:
             }
         } else {
             NO_UNROLL
-            for (u32 row = 0; row + start < whole * sizeof(T); row += ROW) {
+            for (u32 row = 0; row + start < covered * sizeof(T); row += ROW) {
                 copy_async<ALIGN>(to + row, from + row);
             }
         }
-        return whole;
-    }
-
-    template <class Source>
-    DEVICE u32 fetch_strips(const Faults& faults, const Source& source, const Span& span) {
-        return load_strips(faults, source, span);
-    }
-    template <u32 ALIGN>
-    DEVICE u32 fetch_strips(const Faults& faults, const Column<T, ALIGN>& column,
-                            const Span& span) {
-        if constexpr (ALIGN >= 4) {
-            return copy_strips(column, span);
-        } else {
-            return load_strips(faults, column, span);
-        }
+        return covered;
     }
 };

@@ -1,5 +1,7 @@
-// Writes item i of a source to place i of a sink, which the source may read for item i.
-// Preamble: Source, Sink, THREADS, ITEMS (a thread), ACCESS_ITEMS.
+// Writes item i of a source to place i of a sink. A thread reads each item before it writes that
+// item's place, so the source may read the sink's own memory at the same index.
+//
+// Preamble: the types of the arguments, THREADS, ITEMS (per thread) and ACCESS_ITEMS.
 #include "thread/vector_access.cuh"
 
 struct Args {
@@ -7,35 +9,40 @@ struct Args {
     Source source;
     Sink sink;
     u64 len;
-    u64 head;  // Items that go before item 0, which the host has moved to an aligned place.
+    // The host skips a few items to align the sink. They are copied too, at negative indices.
+    u64 skipped;
 };
 struct Shared {};
 
-constexpr u32 TILE = THREADS * ITEMS, WIDTH = TAKES_VECTOR_STORES<Sink> ? ACCESS_ITEMS : 1,
-              ROWS = ITEMS / WIDTH;
+constexpr u32 TILE = THREADS * ITEMS;
+// The items of one access, and the accesses that each thread makes.
+constexpr u32 WIDTH = TAKES_VECTOR_STORES<Sink> ? ACCESS_ITEMS : 1;
+constexpr u32 ROWS = ITEMS / WIDTH;
 
 KERNEL(copy, Args, Shared, THREADS, 1) {
     const Faults& faults = args.faults;
     u64 first = u64(block_index()) * TILE;
     u32 count = u32(min<u64>(TILE, args.len - first));
 
-    StripedAccesses<THREADS, ROWS, WIDTH> deal(count);
-    if (deal.has(0)) {
-        auto items = load(faults, args.source, deal.strips(first));
+    // Load all of this thread's items, and then store them.
+    StripedAccesses<THREADS, ROWS, WIDTH> striped(count);
+    if (striped.has(0)) {
+        auto items = load(faults, args.source, striped.accesses(first));
         UNROLL
         for (u32 row = 0; row < ROWS; row++) {
-            if (deal.has(row)) {
-                store(faults, args.sink, first + deal.offset(row),
+            if (striped.has(row)) {
+                store(faults, args.sink, first + striped.offset(row),
                       make_items<WIDTH>([&](u32 i) { return items[row * WIDTH + i]; }));
             }
         }
     }
 
-    // What fills no strip: the last few items, and in the first block the head.
-    u32 rest = count - deal.whole, singles = rest + (block_index() == 0 ? u32(args.head) : 0);
+    // Copy one by one the last few items, which fill no access, and in block 0 the skipped ones.
+    u32 rest = count - striped.covered;
+    u32 singles = rest + (block_index() == 0 ? u32(args.skipped) : 0);
     NO_UNROLL
     for (u32 single = thread_index(); single < singles; single += THREADS) {
-        i64 i = single < rest ? first + deal.whole + single : i64(single) - singles;
+        i64 i = single < rest ? first + striped.covered + single : i64(single) - singles;
         args.sink.put(faults, i, args.source.at(faults, i));
     }
 }

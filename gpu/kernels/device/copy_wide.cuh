@@ -1,5 +1,6 @@
-// A copy of wide items: one team to an item.
-// Preamble: Source, Sink, THREADS, TEAM.
+// Copies wide items, with one team of threads to an item.
+//
+// Preamble: the types of the arguments, THREADS and TEAM (the threads of a team).
 #include "warp/team.cuh"
 
 struct Args {

@@ -1,10 +1,13 @@
-// Merges one tile of the output: its share of each input goes to shared memory, one behind the
-// other, and each thread follows the merge for ITEMS places (Odeh et al., "Merge Path").
+// Merges two sorted inputs, with one block to a tile of the output (Odeh et al., "Merge Path -
+// Parallel Merging Made Simple"). merge_cuts.cuh has found each tile's share of the two inputs. The
+// block loads those shares into shared memory, one behind the other. Each thread then searches for
+// its start on the merge path, and merges ITEMS items from there.
 //
-// On inputs that are not sorted, the pieces of the path may not join. The inputs are then laid end
-// to end instead, within the tile or as a whole, so every pair is still written exactly once.
-// Preamble: FirstKeys, SecondKeys, Less, FirstValues, SecondValues, KeySink, ValueSink, THREADS,
-// ITEMS and BLOCKS.
+// If the inputs are not sorted, the pieces of the path may not join up. The inputs are then
+// concatenated instead, within the tile or as a whole, so every pair is still written exactly once.
+//
+// Preamble: the types of the arguments, THREADS, ITEMS (per thread) and BLOCKS (per
+// multiprocessor).
 #include "thread/merge_path.cuh"
 
 using Key = ItemOf<FirstKeys>;
@@ -32,8 +35,9 @@ struct Shared {
 };
 
 // A tile's `count` items: `middle` from the first input, and the rest from the second.
-struct Share {
-    u64 start, first_start;
+struct TileShare {
+    u64 start;        // Where the tile starts in the output.
+    u64 first_start;  // Where its share starts in the first input.
     u32 middle, count;
 
     template <class First, class Second>
@@ -43,6 +47,7 @@ struct Share {
                           : T(second.at(faults, start - first_start - middle + i));
     }
 
+    // This thread's items, striped. A load past the end repeats the last item.
     template <class First, class Second>
     DEVICE auto load(const Faults& faults, const First& first, const Second& second) const {
         Array<ItemOf<First>, ITEMS> items;
@@ -87,7 +92,7 @@ KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
         next_cut = min(start + count, args.first_len);
     }
     u32 middle = u32(next_cut - cut);
-    Share share{start, cut, middle, count};
+    TileShare share{start, cut, middle, count};
     auto keys = share.load(faults, args.first_keys, args.second_keys);
     Array<Value, ITEMS> values;
     if constexpr (HAS_VALUES) values = share.load(faults, args.first_values, args.second_values);
@@ -98,14 +103,16 @@ KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
     }
     sync_block();
 
-    // Merge. Past the end of the tile, a thread takes the last item over and over.
+    // Merge, with `a` in the first input's share and `b` in the second's. Past the end of the tile,
+    // a thread takes the last item over and over.
     u32 done = min(thread_index() * ITEMS, count);
     u32 a = merge_path(middle, count - middle, done, [&](u32 b, u32 a) {
         return args.less(faults, shared.keys[middle + b], shared.keys[a]);
     });
     u32 b = middle + done - a;
     shared.starts[thread_index()] = u16(a);
-    Key a_key = shared.keys[min(a, count - 1)], b_key = shared.keys[min(b, count - 1)];
+    Key a_key = shared.keys[min(a, count - 1)];
+    Key b_key = shared.keys[min(b, count - 1)];
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
         bool second = b < count && (a >= middle || args.less(faults, b_key, a_key));
@@ -120,7 +127,7 @@ KERNEL(merge, Args, Shared, THREADS, BLOCKS) {
     }
     sync_block();
 
-    // Store.
+    // Store through shared memory, if every thread has ended where the next one started.
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
         shared.keys[thread_index() * ITEMS + i] = keys.at[i];

@@ -1,41 +1,54 @@
-// Combines `init` and then all items. Every tile posts its total, and only the last looks back.
-// Preamble: Source, Operator, Init, BLOCKS and those of tile.cuh.
+// Reduction in one launch: returns `init` and then all items, combined. Every tile publishes its
+// aggregate as in a scan, but only the last tile looks back.
+//
+// Preamble: the types of the arguments, and Budget.
+#include "block/fit.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/tile.cuh"
 
 using T = ItemOf<Source>;
+using Aggregate = T;
 
 struct Args {
     Faults faults;
     TileStatus status;
     u64 len;
     Source source;
-    Operator op;
+    Op op;
     Init init;
     Result result;
 };
-struct Shared {
-    Tile<T> tile;
-    BlockScan<T, THREADS> block;
-    LookBack<T, THREADS> look_back;
-};
 
-KERNEL(reduce, Args, Shared, THREADS, BLOCKS) {
+template <class Shape>
+struct SharedMemory {
+    Tile<T, Shape> tile;
+    BlockScan<T, Shape::THREADS> scan;
+    LookBack<T, Shape::THREADS, Shape::RECENT_GROUPS> look_back;
+};
+using Shape = FittedShape<SharedMemory, Budget>;
+using Shared = SharedMemory<Shape>;
+constexpr u32 BLOCKS = blocks_per_multiprocessor<Shape, Shared, Aggregate>();
+
+KERNEL(reduce, Args, Shared, Shape::THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto combine = [&](const T& left, const T& right) -> T { return args.op(faults, left, right); };
 
-    Span span(shared.look_back.take_tile(args.status), args.len);
-    shared.tile.fetch(faults, args.source, span);
+    // Load.
+    TileSpan<Shape> span(shared.look_back.take_tile(args.status), args.len);
+    shared.tile.start_load(faults, args.source, span);
     wait_for_tiles();
 
-    T total = shared.block.scan(span.fold(shared.tile.mine(span), combine), combine, span.holders())
-                  .total;
-    shared.look_back.publish(args.status, span.tile, total, combine);
+    // Reduce the tile, and publish its aggregate.
+    T thread_total = span.reduce_items(shared.tile.blocked(span), combine);
+    T aggregate = shared.scan.scan(thread_total, combine, span.active_threads()).total;
+    shared.look_back.publish(args.status, span.tile, aggregate, combine);
     if (!span.is_last()) return;
 
+    // Look back, and return the result.
     T prefix = shared.look_back.prefix(args.status, span.tile, combine);
     if (thread_index() == 0) {
-        args.result.write(combine(args.init.get(), span.tile > 0 ? combine(prefix, total) : total));
+        T total = span.tile > 0 ? combine(prefix, aggregate) : aggregate;
+        args.result.write(combine(args.init.get(), total));
     }
 }

@@ -1,46 +1,41 @@
-// Writes the first key and the combined values of each of the first `capacity` runs, and answers
-// how many runs there are. A head is the first item of a run. The thread that has a head writes its
-// key, and the total of the run before it.
-// Preamble: Keys, Values, Equality, Operator, KeySink, ValueSink, BLOCKS and those of sieve.cuh.
+// Reduces each run of equal keys, in one pass. It writes the first key and the combined values of
+// each of the first `capacity` runs, and returns how many runs there are.
+//
+// The head of a run is its first item. The number of heads before a head is the index of its run,
+// and the values between two heads make the total of the earlier one's run. One scan finds both,
+// over a `RunSummary` of each thread's items, and a decoupled look-back carries that scan from tile
+// to tile. Each head then has two results: its own key, and the total of the run that it ends.
+//
+//                 tile 0       tile 1
+//     keys        a a b b  |   b c d d
+//     values      1 2 3 4  |   5 6 7 8
+//     head flags  1 0 1 0  |   0 1 1 0
+//
+// Tile 1 gets the prefix {2 heads, open total 3 + 4}. So its keys c and d go to places 2 and 3, and
+// the totals that they end go to places 1 and 2. Two totals are special, and thread 0 writes them:
+//
+// - The tile's first head ends a run that began in an earlier tile. Its total in the tile, 5, must
+//   be combined with the open total of the prefix.
+// - No head ends the last run of all. Its total, 7 + 8, is the open total of the whole input.
+//
+// Preamble: the types of the arguments, Budget, and TEAM, the threads that move one wide key.
+#include "block/compaction.cuh"
+#include "block/fit.cuh"
 #include "block/heads.cuh"
 #include "block/scan.cuh"
-#include "block/turns.cuh"
+#include "block/tile_loop.cuh"
 
 using Value = ItemOf<Values>;
 constexpr bool WRITES_KEYS = !SAME<KeySink, Discard>;
 
-// Some neighbouring items: how many are heads, and the values from the last head on, combined.
+// What later items need to know of some neighbouring items. Within a tile, a `u32` can count heads.
 template <class Count>
-struct Stretch {
+struct RunSummary {
     Count heads;
-    Value tail;
+    // The values from the last head on, combined. If there is no head, all of the values.
+    Value open_total;
 };
-
-// Keys and values each have a tile, but constant values need theirs only after the keys are out.
-template <class>
-struct Tiles {
-    Sieve<Keys> keys;
-    Tile<Value> values;
-    DEVICE void fetch_values(const Faults& faults, const Values& source, const Span& span) {
-        values.fetch(faults, source, span);
-    }
-    DEVICE auto my_values(const Faults&, const Values&, const Span& span) const {
-        return values.mine(span);
-    }
-    static constexpr bool SHARE = false;
-};
-template <class Holder>
-struct Tiles<Constant<Holder>> {
-    union {
-        Sieve<Keys> keys;
-        Tile<Value> values;
-    };
-    DEVICE void fetch_values(const Faults&, const Values&, const Span&) {}
-    DEVICE auto my_values(const Faults& faults, const Values& source, const Span&) const {
-        return make_items<ITEMS>([&](u32) { return source.at(faults, 0); });
-    }
-    static constexpr bool SHARE = WRITES_KEYS;
-};
+using Aggregate = RunSummary<u64>;
 
 struct Args {
     Faults faults;
@@ -48,97 +43,191 @@ struct Args {
     u64 len;
     Keys keys;
     Values values;
-    Equality same;
-    Operator op;
+    Equality equality;
+    Op op;
     KeySink key_sink;
     ValueSink value_sink;
     u64 capacity;
     Result result;
 };
-struct Shared {
-    Tiles<Values> tiles;
-    Stash<Value> totals;
-    BlockScan<Stretch<u32>, THREADS> block;
-    Turns<Stretch<u64>> turns;
+
+// The operator of the scan: it summarises two neighbouring series of items as one.
+struct JoinSummaries {
+    const Args& args;
+
+    template <class Summary>
+    DEVICE Summary operator()(const Summary& left, const Summary& right) const {
+        return {left.heads + right.heads,
+                right.heads > 0 ? right.open_total
+                                : Value(args.op(args.faults, left.open_total, right.open_total))};
+    }
 };
 
-KERNEL(reduce_by_key, Args, Shared, THREADS, BLOCKS) {
-    const Faults& faults = args.faults;
-    auto& tiles = shared.tiles;
-    auto join = [&](const auto& left, const auto& right) -> Plain<decltype(left)> {
-        return {left.heads + right.heads,
-                right.heads > 0 ? right.tail : Value(args.op(faults, left.tail, right.tail))};
-    };
-    auto fetch = [&](const Span& span) {
-        tiles.fetch_values(faults, args.values, span);
-        tiles.keys.fetch(faults, args.keys, span);
-        tiles.keys.fetch_before(faults, args.keys, span);
+// The tile's keys and values. Results that are too many to defer overwrite them: the keys of the
+// runs go in `keys`, and their totals in `values`.
+template <class Shape, class Source = Values>
+struct KeysAndValues {
+    static constexpr bool OVERLAP = false;
+    TileCompaction<Keys, Shape, TEAM> keys;
+    Tile<Value, Shape> values;
+
+    DEVICE void start_values(const Args& args, const TileSpan<Shape>& span) {
+        values.start_load(args.faults, args.values, span);
+    }
+    DEVICE auto blocked_values(const Args&, const TileSpan<Shape>& span) const {
+        return values.blocked(span);
+    }
+};
+
+// Constant values, as in a run-length encoding, are never loaded. `values` is then only for the
+// totals, which can share the memory of the keys, and so the tile can be twice as long.
+template <class Shape, class Holder>
+struct KeysAndValues<Shape, Constant<Holder>> {
+    static constexpr bool OVERLAP = true;
+    union {
+        TileCompaction<Keys, Shape, TEAM> keys;
+        Tile<Value, Shape> values;
     };
 
-    // What a thread knows of the latest tile.
-    Flags heads;
-    Scanned<Stretch<u32>> threads;
-    auto slot = [&] { return thread_index() > 0 ? threads.before.heads : 0; };
+    DEVICE void start_values(const Args&, const TileSpan<Shape>&) {}
+    DEVICE auto blocked_values(const Args& args, const TileSpan<Shape>&) const {
+        return make_items<Shape::ITEMS>([&](u32) { return args.values.at(args.faults, 0); });
+    }
+};
 
-    // Each head gets the total of the run before it, as far as that lies in the tile.
-    auto line_up_totals = [&](const Span& span, const Line& line) {
-        auto values = tiles.my_values(faults, args.values, span);
-        if (line.count > STASH) sync_block();
+template <class Shape>
+struct SharedMemory {
+    KeysAndValues<Shape> tile;
+    DeferredOutput<Value, Shape> deferred_totals;
+    BlockScan<RunSummary<u32>, Shape::THREADS> scan;
+    PersistentTileLoop<Aggregate, Shape> loop;
+};
+using Shape = FittedShape<SharedMemory, Budget>;
+using Shared = SharedMemory<Shape>;
+constexpr u32 BLOCKS = blocks_per_multiprocessor<Shape, Shared, Aggregate>();
+
+// The phases of a tile, as block/tile_loop.cuh calls them.
+struct RunReduction {
+    using Span = TileSpan<Shape>;
+
+    const Args& args;
+    Shared& shared;
+    // For the latest tile: this thread's head flags, and the summaries of the lower threads and of
+    // all. `store` may use them only for an output that was not deferred.
+    Flags<Shape> heads;
+    Scanned<RunSummary<u32>> threads;
+
+    DEVICE void start_load(const Span& span) {
+        shared.tile.start_values(args, span);
+        shared.tile.keys.start_load(args.faults, args.keys, span);
+        shared.tile.keys.load_predecessor(args.faults, args.keys, span);
+    }
+
+    DEVICE TileOutput process(const Span& span, u32 buffer) {
+        // Flag the heads, and summarise this thread's items.
+        auto keys = shared.tile.keys.blocked(args.faults, args.keys, span);
+        heads = flag_heads(args.faults, shared.tile.keys, args.keys, span, keys, args.equality);
+        auto values = shared.tile.blocked_values(args, span);
+        Value open_total = values[0];
+        span.for_each_item([&](u32 i) {
+            if (i > 0) open_total = is_head(i) ? values[i] : combine(open_total, values[i]);
+        });
+
+        // Scan the summaries across the block, and publish the tile's.
+        JoinSummaries join = {args};
+        RunSummary<u32> summary = {count_ones(heads), open_total};
+        threads = shared.scan.scan(summary, join, span.active_threads());
+        Aggregate aggregate = {threads.total.heads, threads.total.open_total};
+        shared.loop.look_back.publish(args.status, span.tile, aggregate, join);
+
+        // Compact a key and a total for each head, in shared memory.
+        TileOutput output = {span.tile, threads.total.heads, buffer, is_head(0)};
+        if (WRITES_KEYS && heads != 0) {
+            shared.tile.keys.compact(span, keys, heads, output, lower_heads());
+        }
+        if (!totals_wait_for_keys(output)) compact_totals(span, output);
+        return output;
+    }
+
+    // `prefix` summarises the earlier tiles, so the tile's first head starts run `prefix.heads`.
+    DEVICE void store(const TileOutput& output, const Aggregate& prefix) {
+        // Store the keys.
+        if (WRITES_KEYS) {
+            shared.tile.keys.store_to(args.faults, args.keys, output, args.key_sink, prefix.heads,
+                                      args.capacity);
+        }
+        if (totals_wait_for_keys(output)) {
+            compact_totals(Span(output.tile, args.len), output);
+            sync_block();
+        }
+
+        // Store the totals but the first. A head has the total of the run before its own, so each
+        // goes one place before the head's key, and one more of them fits.
+        const Value* totals = place_for_totals(output);
+        u32 end = count_that_fits(prefix.heads, output.count, args.capacity + 1);
+        store_striped<Shape::THREADS>(args.faults, args.value_sink, prefix.heads - 1, totals, 1,
+                                      end);
+        if (thread_index() > 0) return;
+
+        // Store the total of the run that the first head ends. If that head is the tile's first
+        // item, the run has no values in this tile.
+        if (output.tile > 0 && output.count > 0) {
+            put_total(prefix.heads - 1, output.first_item_yields
+                                            ? prefix.open_total
+                                            : combine(prefix.open_total, totals[0]));
+        }
+
+        // The last tile returns the number of runs, and stores the total of the last run.
+        if (output.tile + 1 < args.status.tiles) return;
+        Aggregate whole = {output.count, threads.total.open_total};
+        if (output.tile > 0) whole = JoinSummaries{args}(prefix, whole);
+        args.result.write(whole.heads);
+        put_total(whole.heads - 1, whole.open_total);
+    }
+
+    // For each of this thread's heads, writes the total of the run that it ends to shared memory.
+    // Only values of this tile are counted. The whole block calls it.
+    DEVICE void compact_totals(const Span& span, const TileOutput& output) {
+        // The values are read again, so that they hold no registers during the scan. If the totals
+        // are to overwrite the tile, all threads must first be done with what it holds.
+        auto values = shared.tile.blocked_values(args, span);
+        if (!output.can_be_deferred<Shape>()) sync_block();
         if (heads == 0) return;
-        Value tail = thread_index() > 0 ? threads.before.tail : values[0];
-        Value* next = shared.totals.place_of(line, tiles.values.items.at) + slot();
-        span.each([&](u32 i) {
-            if (heads >> i & 1) *next++ = tail;
-            tail = heads >> i & 1 || (i == 0 && thread_index() == 0)
-                       ? values[i]
-                       : Value(args.op(faults, tail, values[i]));
+
+        Value total = thread_index() > 0 ? threads.before.open_total : values[0];
+        Value* next = place_for_totals(output) + lower_heads();
+        span.for_each_item([&](u32 i) {
+            if (is_head(i)) *next++ = total;
+            bool starts_afresh = is_head(i) || (i == 0 && thread_index() == 0);
+            total = starts_afresh ? values[i] : combine(total, values[i]);
         });
-    };
-    auto totals_wait = [](const Line& line) { return Tiles<Values>::SHARE && line.count > STASH; };
+    }
 
-    auto examine = [&](const Span& span, u32 side) {
-        auto keys = tiles.keys.mine(faults, args.keys, span);
-        heads = find_heads(faults, tiles.keys, args.keys, span, keys, args.same);
-        auto values = tiles.my_values(faults, args.values, span);
-        Value tail = values[0];
-        span.each([&](u32 i) {
-            if (i > 0) tail = heads >> i & 1 ? values[i] : Value(args.op(faults, tail, values[i]));
-        });
-        threads = shared.block.scan(Stretch<u32>{count_ones(heads), tail}, join, span.holders());
-        shared.turns.look_back.publish(args.status, span.tile,
-                                       Stretch<u64>{threads.total.heads, threads.total.tail}, join);
+    // Whether the totals would overwrite the compacted keys, and so must wait until those are
+    // stored.
+    static DEVICE bool totals_wait_for_keys(const TileOutput& output) {
+        return WRITES_KEYS && KeysAndValues<Shape>::OVERLAP && !output.can_be_deferred<Shape>();
+    }
 
-        Line runs = {span.tile, threads.total.heads, side, bool(heads & 1)};
-        if (WRITES_KEYS && heads != 0) tiles.keys.keep(span, keys, heads, runs, slot());
-        if (!totals_wait(runs)) line_up_totals(span, runs);
-        return runs;
-    };
+    DEVICE Value* place_for_totals(const TileOutput& output) const {
+        return shared.deferred_totals.place_for(output, shared.tile.values.items.at);
+    }
 
-    shared.turns.take(
-        args.status, args.len, join, fetch, examine,
-        [&](const Line& runs, const Stretch<u64>& prefix) {
-            if (WRITES_KEYS) {
-                tiles.keys.flush(faults, args.keys, runs, args.key_sink, prefix.heads,
-                                 args.capacity);
-            }
-            if (totals_wait(runs)) line_up_totals(Span(runs.tile, args.len), runs), sync_block();
-            const Value* totals = shared.totals.place_of(runs, tiles.values.items.at);
-            store_line(faults, args.value_sink, prefix.heads - 1, totals, 1,
-                       fitting(prefix.heads, runs.count, args.capacity + 1));
-            if (thread_index() > 0) return;
+    DEVICE void put_total(u64 run, const Value& total) const {
+        if (run < args.capacity) args.value_sink.put(args.faults, run, total);
+    }
 
-            // The first head ends a run from an earlier tile, and no head ends the last run of all.
-            auto put = [&](u64 run, const Value& total) {
-                if (run < args.capacity) args.value_sink.put(faults, run, total);
-            };
-            if (runs.tile > 0 && runs.count > 0) {
-                put(prefix.heads - 1,
-                    runs.has_first ? prefix.tail : Value(args.op(faults, prefix.tail, totals[0])));
-            }
-            if (runs.tile + 1 < args.status.tiles) return;
-            Stretch<u64> total = {runs.count, threads.total.tail};
-            if (runs.tile > 0) total = join(prefix, total);
-            args.result.write(total.heads);
-            put(total.heads - 1, total.tail);
-        });
+    DEVICE Value combine(const Value& left, const Value& right) const {
+        return args.op(args.faults, left, right);
+    }
+
+    DEVICE bool is_head(u32 i) const { return heads >> i & 1; }
+
+    // How many heads the lower threads have in the latest tile.
+    DEVICE u32 lower_heads() const { return thread_index() > 0 ? threads.before.heads : 0; }
+};
+
+KERNEL(reduce_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
+    RunReduction work = {args, shared};
+    shared.loop.run(args.status, args.len, JoinSummaries{args}, work);
 }

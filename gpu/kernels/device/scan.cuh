@@ -1,65 +1,83 @@
-// Running totals: exclusive from `init`, or inclusive if Init is Absent. A tile is read whole
-// before any of it is written, so the sink may be the source. Preamble: Source, Operator, Init,
-// Sink, BLOCKS and those of tile.cuh.
+// A prefix scan in one pass, with a decoupled look-back (see block/look_back.cuh). It is exclusive
+// and starts from `init`, or is inclusive if Init is Absent. A tile is read whole before any of it
+// is written, so the sink may be the source.
+//
+// Preamble: the types of the arguments, and Budget.
+#include "block/fit.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
 #include "block/tile.cuh"
 
 using T = ItemOf<Source>;
+using Aggregate = T;
 
 struct Args {
     Faults faults;
     TileStatus status;
     u64 len;
     Source source;
-    Operator op;
+    Op op;
     Init init;
     Sink sink;
 };
-struct Shared {
-    Tile<T> tile;
-    BlockScan<T, THREADS> block;
-    LookBack<T, THREADS> look_back;
+
+template <class Shape>
+struct SharedMemory {
+    Tile<T, Shape> tile;
+    BlockScan<T, Shape::THREADS> scan;
+    LookBack<T, Shape::THREADS, Shape::RECENT_GROUPS> look_back;
 };
+using Shape = FittedShape<SharedMemory, Budget>;
+using Shared = SharedMemory<Shape>;
+constexpr u32 BLOCKS = blocks_per_multiprocessor<Shape, Shared, Aggregate>();
 
-// Each turns a thread's items into their totals. `before` combines all earlier items, if `any`.
+// Scans this thread's items in place, inclusively. If `has_prefix`, `total` starts as all earlier
+// items combined.
 template <class Combine>
-DEVICE void run_totals(const Span& span, Items<T, ITEMS>& items, const Absent&, bool any, T before,
-                       Combine combine) {
-    span.each(
-        [&](u32 i) { items[i] = before = i > 0 || any ? combine(before, items[i]) : items[i]; });
-}
-
-template <class Value, class Combine>
-DEVICE void run_totals(const Span& span, Items<T, ITEMS>& items, const Value& init, bool any,
-                       T before, Combine combine) {
-    before = any ? combine(init.get(), before) : init.get();
-    span.each([&](u32 i) {
-        T through = combine(before, items[i]);
-        items[i] = before;
-        before = through;
+DEVICE void scan_items(const TileSpan<Shape>& span, Items<T, Shape::ITEMS>& items, const Absent&,
+                       bool has_prefix, T total, Combine combine) {
+    span.for_each_item([&](u32 i) {
+        total = i > 0 || has_prefix ? combine(total, items[i]) : items[i];
+        items[i] = total;
     });
 }
 
-KERNEL(scan, Args, Shared, THREADS, BLOCKS) {
+// The same, exclusively.
+template <class Value, class Combine>
+DEVICE void scan_items(const TileSpan<Shape>& span, Items<T, Shape::ITEMS>& items,
+                       const Value& init, bool has_prefix, T total, Combine combine) {
+    total = has_prefix ? combine(init.get(), total) : init.get();
+    span.for_each_item([&](u32 i) {
+        T inclusive = combine(total, items[i]);
+        items[i] = total;
+        total = inclusive;
+    });
+}
+
+KERNEL(scan, Args, Shared, Shape::THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto combine = [&](const T& left, const T& right) -> T { return args.op(faults, left, right); };
 
-    Span span(shared.look_back.take_tile(args.status), args.len);
-    shared.tile.fetch(faults, args.source, span);
+    // Load.
+    TileSpan<Shape> span(shared.look_back.take_tile(args.status), args.len);
+    shared.tile.start_load(faults, args.source, span);
     wait_for_tiles();
 
-    auto threads =
-        shared.block.scan(span.fold(shared.tile.mine(span), combine), combine, span.holders());
+    // Reduce the tile, publish its aggregate, and look back.
+    T thread_total = span.reduce_items(shared.tile.blocked(span), combine);
+    Scanned<T> threads = shared.scan.scan(thread_total, combine, span.active_threads());
     shared.look_back.publish(args.status, span.tile, threads.total, combine);
     T prefix = shared.look_back.prefix(args.status, span.tile, combine);
 
-    if (span.mine() > 0) {
-        auto items = shared.tile.mine(span);
-        run_totals(span, items, args.init, span.follows_any(),
-                   span.before_mine(prefix, threads.before, combine), combine);
-        shared.tile.set_mine(span, items);
+    // Scan. The items are read again, so that they hold no registers during the look-back.
+    if (span.thread_items() > 0) {
+        auto items = shared.tile.blocked(span);
+        scan_items(span, items, args.init, span.has_predecessor(),
+                   span.thread_prefix(prefix, threads.before, combine), combine);
+        shared.tile.set_blocked(span, items);
     }
     sync_block();
-    shared.tile.flush(faults, args.sink, span);
+
+    // Store.
+    shared.tile.store_to(faults, args.sink, span);
 }

@@ -1,59 +1,23 @@
-// Running totals within each run: exclusive from `init`, or inclusive if Init is Absent. A head is
-// the first item of a run.
-// Preamble: Keys, Values, Equality, Operator, Init, Sink, BLOCKS and those of sieve.cuh.
+// A segmented scan: the scan starts afresh at the head of each run of equal keys. It is exclusive
+// and starts from `init`, or is inclusive if Init is Absent.
+//
+// It is the ordinary scan of device/scan.cuh, over pairs of a head flag and a value (Blelloch,
+// "Prefix Sums and Their Applications").
+//
+// Preamble: the types of the arguments, and Budget.
+#include "block/fit.cuh"
 #include "block/heads.cuh"
 #include "block/look_back.cuh"
 #include "block/scan.cuh"
-#include "thread/bits.cuh"
 
 using Value = ItemOf<Values>;
 
-// Some neighbouring items: whether any is a head, and the values from the last head on, combined.
-struct Stretch {
-    u32 has_head;
-    Value tail;
+// What later items need to know of some neighbouring items: the run that is open at their end.
+struct OpenRun {
+    u32 has_head;  // Whether the run starts among these items.
+    Value total;   // Those of its values that are among them, combined.
 };
-
-// Finds the heads among this thread's items. `fetch` gives what `find` needs from an early load.
-template <class Source>
-struct Heads {
-    Sieve<Source> sieve;
-
-    DEVICE u32 fetch(const Faults& faults, const Source& source, const Span& span) {
-        sieve.fetch(faults, source, span);
-        sieve.fetch_before(faults, source, span);
-        return 0;
-    }
-
-    DEVICE Flags find(const Faults& faults, const Source& source, const Span& span,
-                      const Equality& same, u32) const {
-        return find_heads(faults, sieve, source, span, sieve.mine(faults, source, span), same);
-    }
-};
-
-// Keys of one bit, which is how segments come, need no tile: a word holds a thread's and the one
-// before.
-template <>
-struct Heads<Packed<1>> {
-    DEVICE u32 fetch(const Faults&, const Packed<1>& source, const Span& span) {
-        if (span.mine() == 0) return 0;
-        return span.follows_any() ? bits_from(source, span.first + span.offset() - 1)
-                                  : bits_from(source, 0) >> 1;
-    }
-
-    template <class Same>
-    DEVICE Flags find(const Faults& faults, const Packed<1>&, const Span& span, const Same& same,
-                      u32 bits) const {
-        static_assert(ITEMS < 32 || !SAME<Keys, Packed<1>>);
-        Flags heads = 0;
-        span.each([&](u32 i) {
-            bool goes_on = (i > 0 || span.follows_any()) &&
-                           same(faults, bits >> (31 - i) & 1, bits >> (30 - i) & 1);
-            if (!goes_on) heads |= Flags(1) << i;
-        });
-        return heads;
-    }
-};
+using Aggregate = OpenRun;
 
 struct Args {
     Faults faults;
@@ -61,71 +25,82 @@ struct Args {
     u64 len;
     Keys keys;
     Values values;
-    Equality same;
-    Operator op;
+    Equality equality;
+    Op op;
     Init init;
     Sink sink;
 };
-struct Shared {
-    Tile<Value> values;
-    Heads<Keys> heads;
-    BlockScan<Stretch, THREADS> block;
-    LookBack<Stretch, THREADS> look_back;
+
+template <class Shape>
+struct SharedMemory {
+    Tile<Value, Shape> values;
+    typename HeadFinder<Keys, Shape>::SharedMemory keys;
+    BlockScan<OpenRun, Shape::THREADS> scan;
+    LookBack<OpenRun, Shape::THREADS, Shape::RECENT_GROUPS> look_back;
 };
+using Shape = FittedShape<SharedMemory, Budget>;
+using Shared = SharedMemory<Shape>;
+constexpr u32 BLOCKS = blocks_per_multiprocessor<Shape, Shared, Aggregate>();
 
-// Each turns a thread's values into their totals. `before` is the total of the run so far.
+// Scans this thread's values in place, inclusively. `total` starts as that of the open run.
 template <class Combine>
-DEVICE void run_totals(const Span& span, Items<Value, ITEMS>& values, Flags heads, const Absent&,
-                       Value before, Combine combine) {
-    span.each([&](u32 i) {
-        values[i] = before = heads >> i & 1 ? values[i] : combine(before, values[i]);
+DEVICE void scan_values(const TileSpan<Shape>& span, Items<Value, Shape::ITEMS>& values,
+                        Flags<Shape> heads, const Absent&, Value total, Combine combine) {
+    span.for_each_item([&](u32 i) {
+        total = heads >> i & 1 ? values[i] : combine(total, values[i]);
+        values[i] = total;
     });
 }
 
+// The same, exclusively.
 template <class Start, class Combine>
-DEVICE void run_totals(const Span& span, Items<Value, ITEMS>& values, Flags heads,
-                       const Start& init, Value before, Combine combine) {
-    if (!(heads & 1)) before = combine(init.get(), before);
-    span.each([&](u32 i) {
+DEVICE void scan_values(const TileSpan<Shape>& span, Items<Value, Shape::ITEMS>& values,
+                        Flags<Shape> heads, const Start& init, Value total, Combine combine) {
+    if (!(heads & 1)) total = combine(init.get(), total);
+    span.for_each_item([&](u32 i) {
         Value value = values[i];
-        values[i] = heads >> i & 1 ? init.get() : before;
-        before = combine(values[i], value);
+        values[i] = heads >> i & 1 ? init.get() : total;
+        total = combine(values[i], value);
     });
 }
 
-KERNEL(scan_by_key, Args, Shared, THREADS, BLOCKS) {
+KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     auto combine = [&](const Value& left, const Value& right) -> Value {
         return args.op(faults, left, right);
     };
-    auto join = [&](const Stretch& left, const Stretch& right) {
-        return right.has_head ? right : Stretch{left.has_head, combine(left.tail, right.tail)};
+    auto join = [&](const OpenRun& left, const OpenRun& right) {
+        return right.has_head ? right : OpenRun{left.has_head, combine(left.total, right.total)};
     };
 
     // Load.
-    Span span(shared.look_back.take_tile(args.status), args.len);
-    shared.values.fetch(faults, args.values, span);
-    u32 early = shared.heads.fetch(faults, args.keys, span);
+    TileSpan<Shape> span(shared.look_back.take_tile(args.status), args.len);
+    shared.values.start_load(faults, args.values, span);
+    HeadFinder<Keys, Shape> finder(faults, args.keys, span, shared.keys);
     wait_for_tiles();
 
-    // Sum up the tile.
-    Flags heads = shared.heads.find(faults, args.keys, span, args.same, early);
-    auto values = shared.values.mine(span);
-    Value tail = values[0];
-    span.each([&](u32 i) {
-        if (i > 0) tail = heads >> i & 1 ? values[i] : combine(tail, values[i]);
+    // Flag the heads, and total the run that is open at the end of this thread's items.
+    Flags<Shape> heads = finder.flags(faults, args.keys, span, args.equality);
+    auto values = shared.values.blocked(span);
+    Value total = values[0];
+    span.for_each_item([&](u32 i) {
+        if (i > 0) total = heads >> i & 1 ? values[i] : combine(total, values[i]);
     });
-    auto threads = shared.block.scan(Stretch{heads != 0, tail}, join, span.holders());
-    shared.look_back.publish(args.status, span.tile, threads.total, join);
-    Stretch prefix = shared.look_back.prefix(args.status, span.tile, join);
 
-    // Store.
-    if (span.mine() > 0) {
-        values = shared.values.mine(span);
-        run_totals(span, values, heads, args.init,
-                   span.before_mine(prefix, threads.before, join).tail, combine);
-        shared.values.set_mine(span, values);
+    // Scan across the block, publish the tile's aggregate, and look back.
+    auto threads = shared.scan.scan(OpenRun{heads != 0, total}, join, span.active_threads());
+    shared.look_back.publish(args.status, span.tile, threads.total, join);
+    OpenRun prefix = shared.look_back.prefix(args.status, span.tile, join);
+
+    // Scan. The values are read again, so that they hold no registers during the look-back.
+    if (span.thread_items() > 0) {
+        values = shared.values.blocked(span);
+        Value open_total = span.thread_prefix(prefix, threads.before, join).total;
+        scan_values(span, values, heads, args.init, open_total, combine);
+        shared.values.set_blocked(span, values);
     }
     sync_block();
-    shared.values.flush(faults, args.sink, span);
+
+    // Store.
+    shared.values.store_to(faults, args.sink, span);
 }

@@ -1,6 +1,7 @@
-// Writes item i of a source to the place that position i names, in a sink that takes an item whole
-// even when threads collide.
-// Preamble: Source, Positions, Sink, THREADS, ITEMS (a thread).
+// Writes item i of a source to the place that position i names. The sink must be one that takes an
+// item in a single store, so that one item lands whole where several name the same place.
+//
+// Preamble: the types of the arguments, THREADS and ITEMS (per thread).
 #include "thread/vector_access.cuh"
 
 struct Args {
@@ -14,12 +15,13 @@ struct Args {
 struct Shared {};
 
 template <u32 BITS>
-DEVICE void land(const Faults& faults, const Packed<BITS>& packed, u64 place, u32 symbol) {
+DEVICE void put_whole(const Faults& faults, const Packed<BITS>& packed, u64 place, u32 symbol) {
     packed.put(faults, place, symbol);
 }
 
+// The store is relaxed because plain stores that collide would be a data race.
 template <class T, u32 ALIGN>
-DEVICE void land(const Faults&, const Column<T, ALIGN>& column, u64 place, const T& item) {
+DEVICE void put_whole(const Faults&, const Column<T, ALIGN>& column, u64 place, const T& item) {
     Unsigned<sizeof(T)> word;
     move_bytes<sizeof(T)>(&word, &item);
     store_relaxed(reinterpret_cast<decltype(word)*>(column.items + place), word);
@@ -28,15 +30,18 @@ DEVICE void land(const Faults&, const Column<T, ALIGN>& column, u64 place, const
 KERNEL(scatter, Args, Shared, THREADS, 1) {
     const Faults& faults = args.faults;
     u64 first = u64(block_index()) * (THREADS * ITEMS);
-    StripedAccesses<THREADS, ITEMS, 1> deal(u32(min<u64>(THREADS * ITEMS, args.len - first)));
-    if (!deal.has(0)) return;
+    StripedAccesses<THREADS, ITEMS, 1> striped(u32(min<u64>(THREADS * ITEMS, args.len - first)));
+    if (!striped.has(0)) return;
 
-    auto items = load(faults, args.source, deal.strips(first));
-    auto positions = load(faults, args.positions, deal.strips(first));
+    // Load.
+    auto items = load(faults, args.source, striped.accesses(first));
+    auto positions = load(faults, args.positions, striped.accesses(first));
+
+    // Store.
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
-        if (deal.has(i) && faults.in_range(positions[i], args.places)) {
-            land(faults, args.sink, positions[i], items[i]);
+        if (striped.has(i) && faults.in_range(positions[i], args.places)) {
+            put_whole(faults, args.sink, positions[i], items[i]);
         }
     }
 }

@@ -1,6 +1,7 @@
-// The second half of a scatter of items that take several stores. Each item has scattered its own
-// number into `claims`, and the one whose number stayed now has that place to itself.
-// Preamble: Source, Positions, Sink, Claim, THREADS, TEAM.
+// The second launch of a scatter of items that take several stores. In the first, each item
+// scattered its own index into `claims`. The item whose index stayed has that place to itself.
+//
+// Preamble: the types of the arguments, Claim, THREADS and TEAM (the threads that move one item).
 #include "warp/team.cuh"
 
 struct Args {

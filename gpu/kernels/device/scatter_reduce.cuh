@@ -1,8 +1,13 @@
-// Combines items into the places that their positions name, with atomics. With SLOTS, a block first
-// gathers its share in shared memory, in several copies of each place if there is room, so that
-// lanes seldom meet. With COUNTS every item is the same number, and the block only counts.
-// Preamble: Source (items and positions, zipped), Operator, Target, SLOTS, COUNTS, BLOCKS and those
-// of grid_stride.cuh.
+// Combines items into the places that their positions name, with atomics. This is the kernel of a
+// histogram.
+//
+// If SLOTS is not zero, the target is privatised: a block first combines its items in that many
+// slots of shared memory, and then adds those to the target. Where there is room, each place has
+// several slots, so that lanes seldom collide. If COUNTS is set, every item is the same number, so
+// the slots only count.
+//
+// Preamble: the types of the arguments (Source zips the items and the positions); SLOTS and COUNTS;
+// THREADS, ROWS and ACCESS_ITEMS for the grid-stride loop; and BLOCKS (per multiprocessor).
 #include "atomic.cuh"
 #include "block/grid_stride.cuh"
 
@@ -14,7 +19,7 @@ using Partial = Choose<COUNTS, u32, T>;
 struct Args {
     Faults faults;
     Source source;
-    Operator op;
+    Op op;
     Target target;
     u64 len;
     u64 places;
@@ -24,7 +29,7 @@ struct Shared {
     Partial slots[SLOTS > 0 ? SLOTS : 1];
 };
 
-// What an item adds to a slot, and what a slot adds to the target, given any item.
+// What an item adds to a slot.
 template <class Item>
 DEVICE auto to_partial(const Item& item) {
     if constexpr (COUNTS) {
@@ -33,6 +38,8 @@ DEVICE auto to_partial(const Item& item) {
         return item;
     }
 }
+
+// What a slot adds to the target. `item` is the constant item, and is used only with COUNTS.
 template <class Slot, class Item>
 DEVICE Item from_partial(const Slot& partial, const Item& item) {
     if constexpr (COUNTS) {
@@ -44,22 +51,26 @@ DEVICE Item from_partial(const Slot& partial, const Item& item) {
 
 KERNEL(scatter_reduce, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
-    u32 copy_bits = u32(args.copy_bits), last_copy = (1u << copy_bits) - 1,
-        places = u32(args.places);
-    Partial nothing;
-    clear(args.op, nothing);
+    u32 copy_bits = u32(args.copy_bits);
+    u32 last_copy = (1u << copy_bits) - 1;
+    u32 places = u32(args.places);
+
+    // Clear the slots.
+    Partial identity;
+    set_identity(args.op, identity);
     if (SLOTS > 0) {
         for (u32 i = thread_index(); i < places << copy_bits; i += THREADS) {
-            shared.slots[i] = nothing;
+            shared.slots[i] = identity;
         }
         sync_block();
     }
 
-    // To keep branches out of the loop, a position out of range goes to the last place, and the
-    // greatest is reported afterwards.
-    Position greatest_position = 0, last = Position(min<u64>(args.places - 1, Position(~0ull)));
+    // Combine the items. To keep branches out of the loop, a position that is out of range goes to
+    // the last place, and the greatest position is checked afterwards.
+    Position greatest_position = 0;
+    Position last = Position(min<u64>(args.places - 1, Position(~0ull)));
     Partial* copy = shared.slots + (thread_index() & last_copy);
-    grid_stride_loop(faults, args.source, args.len, [&](u64, const Pair& pair) {
+    auto add_pair = [&](u64, const Pair& pair) {
         Position position = field<1>(pair);
         greatest_position = max(greatest_position, position);
         if (SLOTS > 0) {
@@ -68,19 +79,21 @@ KERNEL(scatter_reduce, Args, Shared, THREADS, BLOCKS) {
         } else {
             combine_at(args.op, args.target, min(position, last), field<0>(pair));
         }
-    });
+    };
+    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, args.len, add_pair);
     faults.in_range(greatest_position, args.places);
     if (SLOTS == 0) return;
 
+    // Add the slots to the target.
     sync_block();
     for (u32 place = thread_index(); place < places; place += THREADS) {
-        Partial total = nothing;
-        // Each lane starts at a copy of its own, and so in a bank of its own.
+        Partial total = identity;
+        // Each lane starts at a copy of its own, and so in a bank of shared memory of its own.
         for (u32 i = 0; i <= last_copy; i++) {
             total = args.op(faults, total,
                             shared.slots[place << copy_bits | ((place + i) & last_copy)]);
         }
-        if (!equals(total, nothing)) {
+        if (!equals(total, identity)) {
             combine_at(args.op, args.target, place,
                        from_partial(total, COUNTS ? field<0>(args.source.at(faults, 0)) : T{}));
         }

@@ -1,7 +1,9 @@
-// For each key, writes how many sorted items go before it, and if UPPER those that tie with it too.
-// Every search takes the same steps, so a thread has ITEMS of them in flight, with no branch.
-// Preamble: Sorted, Keys, Less, Sink, Count (what the sink takes), Offset, UPPER, THREADS and
-// ITEMS.
+// Binary search. For each key, it writes how many sorted items go before it: the lower bound. If
+// UPPER is set, it also counts the items that tie with the key: the upper bound. Every search takes
+// the same number of steps and has no branch, so a thread can keep ITEMS of them in flight.
+//
+// Preamble: the types of the arguments, Count (what the sink takes), Offset (which holds any
+// position among the sorted items), UPPER, THREADS and ITEMS.
 #include "thread/vector_access.cuh"
 
 using Key = ItemOf<Keys>;
@@ -16,9 +18,9 @@ struct Args {
 };
 struct Shared {};
 
-// A lone key, which may be wide, stays where it lies.
+// This thread's keys, as something to index. A single key may be wide, so it stays where it lies.
 template <class Source>
-DEVICE auto my_keys(const Args& args, const Source& source, u64 first) {
+DEVICE auto thread_keys(const Args& args, const Source& source, u64 first) {
     auto key = [&](u32 i) -> decltype(auto) {
         return source.at(args.faults, min(first + i * THREADS, args.len - 1));
     };
@@ -32,9 +34,12 @@ DEVICE auto my_keys(const Args& args, const Source& source, u64 first) {
 KERNEL(search, Args, Shared, THREADS, 1) {
     const Faults& faults = args.faults;
     u64 first = u64(block_index()) * (THREADS * ITEMS) + thread_index();
-    auto keys = my_keys(args, args.keys, first);
 
-    // Each answer is one of `choices` from its `low` on, whatever `less` says.
+    // Load.
+    auto keys = thread_keys(args, args.keys, first);
+
+    // Search. Each result is one of the `choices` numbers from its `low` on, so every probe is in
+    // range whatever `less` says.
     Offset low[ITEMS] = {};
     NO_UNROLL
     for (Offset choices = Offset(args.sorted_len + 1); choices > 1; choices -= choices / 2) {
@@ -46,6 +51,8 @@ KERNEL(search, Args, Shared, THREADS, 1) {
             }
         }
     }
+
+    // Store.
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
         if (first + i * THREADS < args.len) {

@@ -1,8 +1,10 @@
 // Writes `init` and the items of each segment, combined. A warp has a few segments, one to a lane.
-// A lane combines a short one by itself, and the whole warp takes each of the others in turn. In a
-// segment of two chunks or more, the totals from segmented_chunks.cuh stand for whole chunks.
-// Preamble: Source, Offsets, Operator, Init, Sink, THREADS, ROWS, ACCESS_ITEMS, CHUNK and SHORT.
-#include "warp/fold.cuh"
+// A lane reduces a short segment by itself, and the whole warp takes each of the others in turn. In
+// a long segment, the totals from segmented_chunks.cuh stand in for its whole chunks.
+//
+// Preamble: the types of the arguments; THREADS; SHORT (the most items of a short segment); CHUNK;
+// and ROWS and ACCESS_ITEMS for a warp's loads.
+#include "warp/reduce.cuh"
 
 using T = ItemOf<Source>;
 
@@ -10,25 +12,30 @@ struct Args {
     Faults faults;
     Source source;
     Offsets offsets;
-    Operator op;
+    Op op;
     u64 segments;
-    Column<T, 16> totals;
+    Column<T, WIDEST_ACCESS_BYTES> totals;
     Init init;
     Sink sink;
-    u64 per_warp;
+    u64 per_warp;  // The segments of a warp.
 };
 struct Shared {};
+
+// The most totals of chunks that are added in one call, which counts them in 32 bits.
+constexpr u64 MOST_CHUNKS = 1 << 30;
 
 KERNEL(segmented_reduce, Args, Shared, THREADS, 1) {
     const Faults& faults = args.faults;
     auto combine = [&](const T& left, const T& right) -> T { return args.op(faults, left, right); };
 
+    // Find this lane's segment.
     u64 segment =
         (u64(block_index()) * (THREADS / WARP) + warp_index()) * args.per_warp + lane_index();
     bool has_one = lane_index() < args.per_warp && segment < args.segments;
-    u64 start = has_one ? args.offsets.at(faults, segment) : 0,
-        end = has_one ? args.offsets.at(faults, segment + 1) : 0;
+    u64 start = has_one ? args.offsets.at(faults, segment) : 0;
+    u64 end = has_one ? args.offsets.at(faults, segment + 1) : 0;
 
+    // Reduce the short segments, a lane to each.
     T total = args.init.get();
     bool is_short = end - start <= SHORT;
     if (is_short) {
@@ -37,13 +44,15 @@ KERNEL(segmented_reduce, Args, Shared, THREADS, 1) {
         }
     }
 
+    // Reduce the others with the whole warp.
     NO_UNROLL
     for (LaneMask waiting = ballot(!is_short); waiting != 0; waiting &= waiting - 1) {
         u32 owner = trailing_zeros(waiting);
-        u64 from = shuffle_item(start, owner), to = shuffle_item(end, owner);
-        Running<T> running = {args.init.get(), true};
-        // A long segment comes round twice: for what goes before its whole chunks, and what
-        // follows.
+        u64 from = shuffle_item(start, owner);
+        u64 to = shuffle_item(end, owner);
+        RunningTotal<T> running = {args.init.get(), true};
+        // A long segment goes through this loop twice: first for its whole chunks and the items
+        // before them, and then for the items after them.
         NO_UNROLL
         while (true) {
             bool is_long = to - from >= 2 * CHUNK;
@@ -52,9 +61,10 @@ KERNEL(segmented_reduce, Args, Shared, THREADS, 1) {
                 faults, args.source, from, u32((is_long ? chunk * CHUNK : to) - from), combine);
             if (!is_long) break;
             NO_UNROLL
-            for (; chunk < to / CHUNK; chunk += min<u64>(to / CHUNK - chunk, 1 << 30)) {
-                running.add_strips<ROWS, 1>(faults, args.totals, chunk,
-                                            u32(min<u64>(to / CHUNK - chunk, 1 << 30)), combine);
+            for (; chunk < to / CHUNK; chunk += min<u64>(to / CHUNK - chunk, MOST_CHUNKS)) {
+                running.add_accesses<ROWS, 1>(faults, args.totals, chunk,
+                                              u32(min<u64>(to / CHUNK - chunk, MOST_CHUNKS)),
+                                              combine);
             }
             from = chunk * CHUNK;
         }

@@ -1,9 +1,25 @@
-// Writes the first `capacity` items that pass a test, and answers how many pass. If HEADS, the test
-// is an equality, and an item passes if it starts a run.
-// Preamble: Source, Test, Sink, HEADS, BLOCKS and those of sieve.cuh.
+// Stream compaction in one pass: writes the items that pass a test, in order, and returns how many
+// pass. A scan of the flags ranks each kept item within its tile, and a decoupled look-back counts
+// those of the earlier tiles. No sink is written past its capacity, but the count goes on.
+//
+// Preamble: the types of the arguments, Budget, TEAM (the threads that move one wide item), and
+// these switches:
+//
+//   KEEPS_HEADS       The test is an equality, and the head of each run passes. This is `unique`.
+//   WRITES_REST       The items that fail go to `rest_sink`. This is `partition`, for narrow items.
+//   WRITES_POSITIONS  The test takes an item and its position, and the sink gets the positions.
+//   DEFERS            Blocks are persistent, and defer their output. It is set unless one of the
+//   two
+//                     above is, since it gains nothing where all items are written, or hardly any.
+#include "block/compaction.cuh"
+#include "block/fit.cuh"
 #include "block/heads.cuh"
 #include "block/scan.cuh"
-#include "block/turns.cuh"
+#include "block/tile_loop.cuh"
+
+// A number of kept items.
+using Aggregate = u64;
+static_assert(DEFERS == !(WRITES_REST || WRITES_POSITIONS));
 
 struct Args {
     Faults faults;
@@ -14,49 +30,127 @@ struct Args {
     Sink sink;
     u64 capacity;
     Result result;
-};
-struct Shared {
-    Sieve<Source> sieve;
-    BlockScan<u32, THREADS> block;
-    Turns<u64> turns;
+    RestSink rest_sink;
+    u64 rest_capacity;
 };
 
-template <class Mine, class Judge>
-DEVICE Flags passing(const Args& args, const Shared& shared, const Span& span, const Mine& items,
-                     const Judge& test) {
-    Flags kept = 0;
-    if constexpr (HEADS) {
-        kept = find_heads(args.faults, shared.sieve, args.source, span, items, test);
-    } else {
-        span.each([&](u32 i) {
-            if (test(args.faults, items[i])) kept |= Flags(1) << i;
-        });
+template <class Shape>
+struct SharedMemory {
+    Choose<DEFERS, TileCompaction<Source, Shape, TEAM>, TileInput<Source, Shape>> input;
+    BlockScan<u32, Shape::THREADS> scan;
+    Choose<DEFERS, PersistentTileLoop<Aggregate, Shape>, SingleTile<Aggregate, Shape>> loop;
+};
+using Shape = FittedShape<SharedMemory, Budget>;
+using Shared = SharedMemory<Shape>;
+constexpr u32 BLOCKS = blocks_per_multiprocessor<Shape, Shared, Aggregate>();
+
+struct AddCounts {
+    DEVICE u64 operator()(u64 left, u64 right) const { return left + right; }
+};
+
+// The phases of a tile, as block/tile_loop.cuh calls them. It is a template so that each
+// `if constexpr` leaves its other branches uncompiled.
+template <class Shape>
+struct Selection {
+    using Span = TileSpan<Shape>;
+
+    const Args& args;
+    SharedMemory<Shape>& shared;
+    // For the latest tile: this thread's flags, and how many are set in lower threads and in all.
+    Flags<Shape> kept;
+    Scanned<u32> counts;
+
+    DEVICE void start_load(const Span& span) {
+        shared.input.start_load(args.faults, args.source, span);
+        if constexpr (KEEPS_HEADS) shared.input.load_predecessor(args.faults, args.source, span);
     }
-    return kept;
-}
 
-KERNEL(select, Args, Shared, THREADS, BLOCKS) {
-    const Faults& faults = args.faults;
-    auto add = [](u64 left, u64 right) { return left + right; };
-    auto fetch = [&](const Span& span) {
-        shared.sieve.fetch(faults, args.source, span);
-        if (HEADS) shared.sieve.fetch_before(faults, args.source, span);
-    };
+    DEVICE TileOutput process(const Span& span, u32 buffer) {
+        // Flag the items, count the flags, and publish the count.
+        auto items = shared.input.blocked(args.faults, args.source, span);
+        flag(span, items);
+        counts = shared.scan.sum(count_ones(kept));
+        shared.loop.look_back.publish(args.status, span.tile, counts.total, AddCounts{});
 
-    auto examine = [&](const Span& span, u32 side) {
-        auto items = shared.sieve.mine(faults, args.source, span);
-        Flags kept = passing(args, shared, span, items, args.test);
-        auto counts = shared.block.sum(count_ones(kept));
-        shared.turns.look_back.publish(args.status, span.tile, counts.total, add);
-        Line line = {span.tile, counts.total, side};
-        if (kept != 0) shared.sieve.keep(span, items, kept, line, counts.before);
-        return line;
-    };
-
-    shared.turns.take(args.status, args.len, add, fetch, examine, [&](const Line& line, u64 first) {
-        if (line.tile + 1 == args.status.tiles && thread_index() == 0) {
-            args.result.write(first + line.count);
+        // Move the results side by side in shared memory.
+        TileOutput output = {span.tile, WRITES_REST ? span.count : counts.total, buffer};
+        if constexpr (WRITES_REST) {
+            partition(span, items);
+        } else if constexpr (!WRITES_POSITIONS) {
+            if (kept != 0) shared.input.compact(span, items, kept, output, counts.before);
         }
-        shared.sieve.flush(faults, args.source, line, args.sink, first, args.capacity);
-    });
+        return output;
+    }
+
+    // `first` is how many items the earlier tiles have kept.
+    DEVICE void store(const TileOutput& output, u64 first) {
+        if (output.tile + 1 == args.status.tiles && thread_index() == 0) {
+            args.result.write(first + (WRITES_REST ? counts.total : output.count));
+        }
+        if constexpr (WRITES_REST) {
+            store_both_parts(Span(output.tile, args.len), first);
+        } else if constexpr (WRITES_POSITIONS) {
+            store_positions(Span(output.tile, args.len), first);
+        } else {
+            shared.input.store_to(args.faults, args.source, output, args.sink, first,
+                                  args.capacity);
+        }
+    }
+
+    template <class Blocked>
+    DEVICE void flag(const Span& span, const Blocked& items) {
+        if constexpr (KEEPS_HEADS) {
+            kept = flag_heads(args.faults, shared.input, args.source, span, items, args.test);
+        } else {
+            kept = 0;
+            u64 position = span.first + span.thread_offset();
+            span.for_each_item([&](u32 i) {
+                if (passes(items[i], position + i)) kept |= Flags<Shape>(1) << i;
+            });
+        }
+    }
+
+    template <class T>
+    DEVICE bool passes(const T& item, u64 position) const {
+        if constexpr (WRITES_POSITIONS) {
+            return args.test(args.faults, item, position);
+        } else {
+            return args.test(args.faults, item);
+        }
+    }
+
+    // Rewrites the tile with the kept items first and the rest behind them.
+    template <class Blocked>
+    DEVICE void partition(const Span& span, const Blocked& items) {
+        auto* tile = shared.input.tile.items.at;
+        u32 next_kept = counts.before;
+        u32 next_rest = counts.total + span.thread_offset() - counts.before;
+        span.for_each_item(
+            [&](u32 i) { tile[kept >> i & 1 ? next_kept++ : next_rest++] = items[i]; });
+    }
+
+    DEVICE void store_both_parts(const Span& span, u64 first) {
+        const auto* tile = shared.input.tile.items.at;
+        u32 kept_count = count_that_fits(first, counts.total, args.capacity);
+        store_striped<Shape::THREADS>(args.faults, args.sink, first, tile, 0, kept_count);
+
+        u64 first_rest = span.first - first;
+        u32 rest_count = count_that_fits(first_rest, span.count - counts.total, args.rest_capacity);
+        store_striped<Shape::THREADS>(args.faults, args.rest_sink, first_rest, tile + counts.total,
+                                      0, rest_count);
+    }
+
+    // The positions are expected to be few, so each thread writes its own.
+    DEVICE void store_positions(const Span& span, u64 first) {
+        u64 position = span.first + span.thread_offset();
+        u64 place = first + counts.before;
+        for (; kept != 0 && place < args.capacity; kept &= kept - 1) {
+            args.sink.put(args.faults, place++, position + trailing_zeros(kept));
+        }
+    }
+};
+
+KERNEL(select, Args, Shared, Shape::THREADS, BLOCKS) {
+    Selection<Shape> work = {args, shared};
+    shared.loop.run(args.status, args.len, AddCounts{}, work);
 }

@@ -24,14 +24,15 @@ KERNEL(sort_histogram, Args, Shared, THREADS, BLOCKS) {
     sync_block();
 
     // Count this block's keys in shared memory.
-    grid_stride_loop(args.faults, args.keys, args.len, [&](u64, const auto& key) {
-        u32 radix_key = comparator.radix_key(key);
-        UNROLL
-        for (u32 byte = 0; byte < Order::BYTES; byte++) {
-            u32 digit = (radix_key >> 8 * byte) % BYTE_RADIX;
-            atomic_add(&shared.counts[BYTE_RADIX * byte + digit], 1u);
-        }
-    });
+    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(
+        args.faults, args.keys, args.len, [&](u64, const auto& key) {
+            u32 radix_key = comparator.radix_key(key);
+            UNROLL
+            for (u32 byte = 0; byte < Order::BYTES; byte++) {
+                u32 digit = (radix_key >> 8 * byte) % BYTE_RADIX;
+                atomic_add(&shared.counts[BYTE_RADIX * byte + digit], 1u);
+            }
+        });
     sync_block();
 
     // Add them to the totals.

@@ -1,4 +1,5 @@
-// Writes a piece of a large value from the arguments to device memory.
+// Copies a piece of a large value, such as a captured table, from the arguments to device memory.
+//
 // Preamble: PIECE, the bytes that the arguments have room for.
 #include "fault.cuh"
 

@@ -19,12 +19,12 @@ using f64 = double;
 // ---- Declarations
 
 #define DEVICE __device__ __forceinline__
-// In the place of DEVICE, for what is long and seldom called.
+// This takes the place of DEVICE on a function that is long and seldom called.
 #define OUTLINED __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
-// Goes before a constant that the driver reads from the compiled program.
+// This goes before a constant that the driver reads from the compiled program.
 #define EXPORTED extern "C" __device__
 // The offset of a field, or of a field within a field, as a constant.
 #define OFFSET_OF(Struct, field) u32(__INTADDR__(&static_cast<Struct*>(nullptr)->field))
@@ -51,8 +51,8 @@ DEVICE u32 thread_index() { return threadIdx.x; }
 DEVICE u32 block_index() { return blockIdx.x; }
 DEVICE u32 block_count() { return gridDim.x; }
 
-// The same value, hidden from the optimiser. Nothing worked out from it is hoisted from a loop or
-// kept from an earlier use, which would hold registers.
+// Returns the same value, hidden from the optimiser. Nothing that is worked out from it is hoisted
+// out of a loop or kept from an earlier use, either of which would hold registers.
 DEVICE u32 opaque(u32 value) {
     asm volatile("" : "+r"(value));
     return value;
@@ -62,9 +62,8 @@ DEVICE u32 opaque(u32 value) {
 
 DEVICE void sync_block() { __syncthreads(); }
 DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag); }
-DEVICE void sync_warp() { __syncwarp(); }
 
-// Goes in every loop that waits for another block.
+// Every loop that waits for another block calls this, to leave the memory system to others.
 DEVICE void backoff() { __nanosleep(40); }
 
 // ---- Warp operations, which order no memory
@@ -128,8 +127,7 @@ DEVICE u16 narrow_half(f32 value) {
     return bits;
 }
 
-// ---- C's maths functions, for f32 and f64. Those on the first line are exact or correctly
-// rounded.
+// ---- C's maths functions, for f32 and f64. Those up to `trunc` are exact or correctly rounded.
 
 #define LIBM(name)                         \
     template <class... More>               \
@@ -192,7 +190,7 @@ DEVICE void move_aligned(void* to, const void* from) {
     }
 }
 
-// Copies bytes at any alignment: how a local value is seen as another type.
+// Copies bytes at any alignment. Kernels use it to see a local value as another type.
 template <u32 BYTES>
 DEVICE void move_bytes(void* to, const void* from) {
     memcpy(to, from, BYTES);
@@ -302,9 +300,6 @@ DEVICE u32 load_acquire(const u32* place) {
     u32 value;
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(place) : "memory");
     return value;
-}
-DEVICE void store_release(u32* place, u32 value) {
-    asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(place), "r"(value) : "memory");
 }
 DEVICE u32 atomic_add_acq_rel(u32* place, u32 value) {
     u32 old;

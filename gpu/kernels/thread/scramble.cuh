@@ -1,4 +1,4 @@
-// Random bits from a counter.
+// A hash that turns a counter into bits that look random.
 #pragma once
 #include "item.cuh"
 

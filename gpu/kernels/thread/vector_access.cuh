@@ -1,15 +1,19 @@
-// Strips: a few neighbouring items that one thread loads or stores with wide accesses.
+// Vector accesses: a thread loads or stores a few consecutive items with one wide instruction,
+// where the source or sink allows it. Each kind of source passes the accesses on to the sources
+// within it, so a column keeps its wide loads under a map, a zip or a reversal.
 #pragma once
 #include "sink.cuh"
 #include "thread/bytes.cuh"
 
+// An array that is aligned for the widest access.
 template <class T, u32 N>
-struct alignas(16) Items {
+struct alignas(WIDEST_ACCESS_BYTES) Items {
     T at[N];
     DEVICE T& operator[](u32 i) { return at[i]; }
     DEVICE const T& operator[](u32 i) const { return at[i]; }
 };
 
+// The items `make(0)` to `make(N - 1)`.
 template <u32 N, class Make>
 DEVICE auto make_items(Make make) {
     Items<Plain<decltype(make(0))>, N> items;
@@ -18,75 +22,79 @@ DEVICE auto make_items(Make make) {
     return items;
 }
 
-// Where ROWS strips of ACCESS_ITEMS items, a power of two, start. If EVEN, each start is a multiple
-// of ACCESS_ITEMS.
-template <u32 ROWS, u32 ACCESS_ITEMS, bool EVEN = true>
+// Where each of a thread's ROWS accesses starts. An access has ACCESS_ITEMS items, which is a power
+// of two. If ALIGNED, each start is a multiple of that.
+template <u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED = true>
 struct VectorAccesses {
     u64 start[ROWS];
 };
 
-// How a block deals out `count` items: strips go round its threads, one row after another, so
-// that accesses coalesce. Fewer than ACCESS_ITEMS items are left over, from `whole` on.
+// A striped arrangement of `count` items: in each row, neighbouring threads make neighbouring
+// accesses, so that they coalesce.
 template <u32 THREADS, u32 ROWS, u32 ACCESS_ITEMS>
 struct StripedAccesses {
-    u32 whole;
-    DEVICE explicit StripedAccesses(u32 count) : whole(count - count % ACCESS_ITEMS) {}
+    u32 covered;  // The items that fill whole accesses. The caller must see to the rest.
+    DEVICE explicit StripedAccesses(u32 count) : covered(count - count % ACCESS_ITEMS) {}
 
     DEVICE u32 offset(u32 row) const { return (row * THREADS + thread_index()) * ACCESS_ITEMS; }
-    DEVICE bool has(u32 row) const { return offset(row) < whole; }
+    DEVICE bool has(u32 row) const { return offset(row) < covered; }
 
-    // This thread's strips, if it has row 0. That row stands in for any that it lacks, so that no
-    // load waits behind a branch.
-    DEVICE VectorAccesses<ROWS, ACCESS_ITEMS> strips(u64 first) const {
-        VectorAccesses<ROWS, ACCESS_ITEMS> strips;
+    // This thread's accesses, which it may make only if it has row 0. That row stands in for any
+    // that it lacks, so that no load waits behind a branch.
+    DEVICE VectorAccesses<ROWS, ACCESS_ITEMS> accesses(u64 first) const {
+        VectorAccesses<ROWS, ACCESS_ITEMS> accesses;
         UNROLL
-        for (u32 row = 0; row < ROWS; row++) strips.start[row] = first + offset(has(row) ? row : 0);
-        return strips;
+        for (u32 row = 0; row < ROWS; row++) {
+            accesses.start[row] = first + offset(has(row) ? row : 0);
+        }
+        return accesses;
     }
 };
 
-// ---- `load(faults, source, strips)` gives the items of the strips, one strip after another. It
-// starts every load before it calls any function.
+// ---- Loads
+//
+// `load(faults, source, accesses)` returns the items of the accesses, one access after another. It
+// starts every load before it calls any function of the user's, so that the loads overlap.
 
-template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load_singly(const Faults& faults, const Source& source,
-                        const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+                        const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
     return make_items<ROWS * ACCESS_ITEMS>([&](u32 i) {
-        return source.at(faults, strips.start[i / ACCESS_ITEMS] + i % ACCESS_ITEMS);
+        return source.at(faults, accesses.start[i / ACCESS_ITEMS] + i % ACCESS_ITEMS);
     });
 }
 
-template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Source& source,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
-    return load_singly(faults, source, strips);
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
+    return load_singly(faults, source, accesses);
 }
 
-template <class T, u32 ALIGN, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <class T, u32 ALIGN, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults&, const Column<T, ALIGN>& column,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
-    constexpr u32 KNOWN = EVEN ? ALIGN : access_bytes(sizeof(T), ALIGN);
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
+    constexpr u32 KNOWN = ALIGNED ? ALIGN : access_bytes(sizeof(T), ALIGN);
     Items<T, ROWS * ACCESS_ITEMS> items;
     UNROLL
     for (u32 row = 0; row < ROWS; row++) {
         load_wide<ACCESS_ITEMS * sizeof(T), KNOWN>(&items[row * ACCESS_ITEMS],
-                                                   column.items + strips.start[row]);
+                                                   column.items + accesses.start[row]);
     }
     return items;
 }
 
-template <u32 BITS, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <u32 BITS, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults&, const Packed<BITS>& packed,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
-    // A strip takes WORDS words once it is shifted to the top of the first, and may spill into one
-    // more.
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
+    // The symbols of an access take WORDS words once they are shifted to the top of the first.
+    // Before that, they may spill into one more.
     constexpr u32 WORDS = (ACCESS_ITEMS * BITS + 31) / 32;
     constexpr bool SPILLS =
-        !EVEN || (ACCESS_ITEMS * BITS % 32 != 0 && 32 % (ACCESS_ITEMS * BITS) != 0);
+        !ALIGNED || (ACCESS_ITEMS * BITS % 32 != 0 && 32 % (ACCESS_ITEMS * BITS) != 0);
     Items<u32, ROWS * ACCESS_ITEMS> symbols;
     UNROLL
     for (u32 row = 0; row < ROWS; row++) {
-        u64 bit = strips.start[row] * BITS;
+        u64 bit = accesses.start[row] * BITS;
         u32 words[WORDS + 1] = {};
         auto from_bit = [&](u32 word, u32 shift) {
             return u32((u64(words[word]) << 32 | words[word + 1]) << shift >> 32);
@@ -103,13 +111,13 @@ DEVICE auto load(const Faults&, const Packed<BITS>& packed,
     return symbols;
 }
 
-template <class Source, class Function, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <class Source, class Function, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Map<Source, Function>& map,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
     if constexpr (IS_WIDE<ItemOf<Source>>) {
-        return load_singly(faults, map, strips);
+        return load_singly(faults, map, accesses);
     } else {
-        auto inputs = load(faults, map.source, strips);
+        auto inputs = load(faults, map.source, accesses);
         return make_items<ROWS * ACCESS_ITEMS>(
             [&](u32 i) { return map.function(faults, inputs[i]); });
     }
@@ -120,39 +128,41 @@ DEVICE auto zip_items(const Items<T, N>&... fields) {
     return make_items<N>([&](u32 i) { return record(fields[i]...); });
 }
 
-template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
-    return zip_items<ROWS * ACCESS_ITEMS>(load(faults, field<I>(zip.parts), strips)...);
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
+    return zip_items<ROWS * ACCESS_ITEMS>(load(faults, field<I>(zip.parts), accesses)...);
 }
 
-template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Window<Source>& window,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
     VectorAccesses<ROWS, ACCESS_ITEMS, false> shifted;
     UNROLL
-    for (u32 row = 0; row < ROWS; row++) shifted.start[row] = window.start + strips.start[row];
+    for (u32 row = 0; row < ROWS; row++) shifted.start[row] = window.start + accesses.start[row];
     return load(faults, window.source, shifted);
 }
 
-template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Rev<Source>& rev,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
     VectorAccesses<ROWS, ACCESS_ITEMS, false> mirrored;
     UNROLL
     for (u32 row = 0; row < ROWS; row++) {
-        mirrored.start[row] = rev.len - ACCESS_ITEMS - strips.start[row];
+        mirrored.start[row] = rev.len - ACCESS_ITEMS - accesses.start[row];
     }
+    // The items of each access arrive in reverse order.
     auto backwards = load(faults, rev.source, mirrored);
     return make_items<ROWS * ACCESS_ITEMS>(
         [&](u32 i) { return backwards[i ^ (ACCESS_ITEMS - 1)]; });
 }
 
-// After a fault it goes on with item 0, which keeps the loads free of branches.
-template <class Source, class Positions, u32 ROWS, u32 ACCESS_ITEMS, bool EVEN>
+// A position that is out of range raises a fault and reads item 0 instead, which keeps the loads
+// free of branches.
+template <class Source, class Positions, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Gather<Checked<Source>, Positions>& gather,
-                 const VectorAccesses<ROWS, ACCESS_ITEMS, EVEN>& strips) {
-    auto positions = load(faults, gather.positions, strips);
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
+    auto positions = load(faults, gather.positions, accesses);
     VectorAccesses<ROWS * ACCESS_ITEMS, 1> singles;
     UNROLL
     for (u32 i = 0; i < ROWS * ACCESS_ITEMS; i++) {
@@ -162,7 +172,9 @@ DEVICE auto load(const Faults& faults, const Gather<Checked<Source>, Positions>&
     return load(faults, gather.source.source, singles);
 }
 
-// ---- `store(faults, sink, start, items)` puts a strip of N items, at a multiple of N.
+// ---- Stores
+//
+// `store(faults, sink, start, items)` puts N consecutive items. `start` is a multiple of N.
 
 template <class Sink, class T, u32 N>
 DEVICE void store(const Faults& faults, const Sink& sink, u64 start, const Items<T, N>& items) {
@@ -199,7 +211,8 @@ DEVICE void store(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zi
     (store(faults, field<I>(zip.parts), start, field_of_items<I>(items)), ...);
 }
 
-// How many items a sink starts after a place where a warp's stores would fill whole lines.
+// The sink's address, counted in items. Modulo WARP, that is how far it starts past a place from
+// which a warp's stores would fill whole cache lines.
 template <class Sink>
 DEVICE u32 misalignment_of(const Sink&) {
     return 0;
@@ -209,11 +222,12 @@ DEVICE u32 misalignment_of(const Column<T, ALIGN>& column) {
     return u32(u64(column.items)) / u32(sizeof(T));
 }
 
-// Whether a strip goes to a sink in one piece. If not, single items coalesce better.
+// Whether a sink stores the items of an access with one instruction. If not, a striped arrangement
+// of single items coalesces better.
 template <class Sink>
 constexpr bool TAKES_VECTOR_STORES = true;
 template <class T, u32 ALIGN>
-constexpr bool TAKES_VECTOR_STORES<Column<T, ALIGN>> = ALIGN == 16;
+constexpr bool TAKES_VECTOR_STORES<Column<T, ALIGN>> = ALIGN == WIDEST_ACCESS_BYTES;
 template <class Function, class Sink>
 constexpr bool TAKES_VECTOR_STORES<Mapped<Function, Sink>> = TAKES_VECTOR_STORES<Sink>;
 template <class Order, class... Parts>

@@ -1,4 +1,4 @@
-// Finding a segment with a whole warp, which narrows the range WARP ways at each step.
+// Searching with a whole warp. Each lane probes one place, so a step cuts the range WARP ways.
 #pragma once
 #include "source.cuh"
 #include "warp/shuffle.cuh"
@@ -8,12 +8,12 @@ template <class Offsets>
 DEVICE u64 segment_of(const Faults& faults, const Offsets& offsets, u64 segments, u64 position) {
     u64 low = 0;
     while (segments > 1) {
-        u64 step = (segments + WARP - 1) / WARP, probe = lane_index() * step;
-        u64 skipped =
-            (count_ones(ballot(probe < segments && offsets.at(faults, low + probe) <= position)) -
-             1) *
-            step;
-        low += skipped, segments = min(step, segments - skipped);
+        u64 step = (segments + WARP - 1) / WARP;
+        u64 probe = lane_index() * step;
+        bool starts_in_time = probe < segments && offsets.at(faults, low + probe) <= position;
+        u64 skipped = (count_ones(ballot(starts_in_time)) - 1) * step;
+        low += skipped;
+        segments = min(step, segments - skipped);
     }
     return low;
 }

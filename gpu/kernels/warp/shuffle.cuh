@@ -15,6 +15,7 @@ DEVICE T by_words(const T& item, Move move) {
     return payload.item();
 }
 
+// The item of the given lane.
 template <class T>
 DEVICE T shuffle_item(const T& item, u32 lane) {
     return by_words(item, [&](u32 word) { return shuffle(word, lane); });

@@ -1,20 +1,27 @@
 // Moving a wide item from a source to a sink with a team of neighbouring threads, so that accesses
 // coalesce and no thread holds a copy. Every member makes the same call.
 #pragma once
+#include "thread/row_mover.cuh"
 #include "thread/vector_access.cuh"
+
+// A thread moves an item of up to this many bytes through its registers, if it has no team.
+constexpr u32 MOST_BYTES_HELD = 256;
 
 template <u32 SIZE>
 struct Team {
+    // This thread's number in its team, and its team's number in the block.
     DEVICE u32 member() const { return thread_index() % SIZE; }
     DEVICE u32 number() const { return thread_index() / SIZE; }
 
+    // Moves item `from` of the source to place `to` of the sink.
     template <class Source, class Sink>
     DEVICE void move(const Faults& faults, const Source& source, u64 from, const Sink& sink,
                      u64 to) const {
         put(faults, sink, to, source.at(faults, from));
     }
 
-    // These go down to the columns of a tuple, since putting a tuple together would copy it.
+    // These overloads look through a source for its columns, since putting a tuple together would
+    // copy it.
     template <u32... I, class... Sources, class... Sinks>
     DEVICE void move(const Faults& faults, const ZipOf<Indices<I...>, Sources...>& source, u64 from,
                      const ZipOf<Indices<I...>, Sinks...>& sink, u64 to) const {
@@ -55,33 +62,22 @@ private:
     DEVICE void put(const Faults& faults, const Column<T, ALIGN>& column, u64 to,
                     const T& item) const {
         constexpr u32 WIDEST = access_bytes(sizeof(T), ALIGN);
-        if constexpr (sizeof(T) <= 16 || (SIZE == 1 && sizeof(T) <= 256)) {
+        if constexpr (sizeof(T) <= WIDEST_ACCESS_BYTES ||
+                      (SIZE == 1 && sizeof(T) <= MOST_BYTES_HELD)) {
             if (member() == 0) store(faults, column, to, Items<T, 1>{{item}});
         } else if (u64(&item) % WIDEST == 0) {
-            share<sizeof(T), WIDEST>(column.items + to, &item);
+            move_together<sizeof(T), WIDEST>(column.items + to, &item);
         } else {
-            share<sizeof(T), alignof(T)>(column.items + to, &item);
+            move_together<sizeof(T), alignof(T)>(column.items + to, &item);
         }
     }
 
-    // Each member has BATCH loads in flight before it stores.
-    template <u32 BYTES, u32 STEP>
-    DEVICE void share(void* to, const void* from) const {
-        constexpr u32 ROW = SIZE * STEP, BATCH = min(4u, (BYTES + ROW - 1) / ROW);
-        NO_UNROLL
-        for (u32 first = member() * STEP; first < BYTES; first += BATCH * ROW) {
-            Items<u8, BATCH * STEP> pieces;
-            UNROLL
-            for (u32 i = 0; i < BATCH; i++) {
-                move_aligned<STEP>(&pieces[i * STEP], static_cast<const u8*>(from) +
-                                                          min(first + i * ROW, BYTES - STEP));
-            }
-            UNROLL
-            for (u32 i = 0; i < BATCH; i++) {
-                if (first + i * ROW < BYTES) {
-                    move_aligned<STEP>(static_cast<u8*>(to) + first + i * ROW, &pieces[i * STEP]);
-                }
-            }
-        }
+    template <u32 BYTES, u32 PIECE_BYTES>
+    DEVICE void move_together(void* to, const void* from) const {
+        constexpr u32 PIECES = BYTES / PIECE_BYTES;
+        constexpr u32 BATCH = min(PIECES_IN_FLIGHT, (PIECES + SIZE - 1) / SIZE);
+        move_pieces<PIECE_BYTES, SIZE, BATCH>(
+            member(), PIECES, [&](u32 i) { return static_cast<u8*>(to) + i * PIECE_BYTES; },
+            [&](u32 i) { return static_cast<const u8*>(from) + i * PIECE_BYTES; });
     }
 };

@@ -1,15 +1,14 @@
-//! Copies, which with their sources also fill, transform, gather and unpack.
+//! Copies. Given the right source, a copy is also a fill, a transform, a gather or an unpacking.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{Column, SinkPlan, SourcePlan};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{Column, SinkPlan, SourcePlan};
 
-use super::{Input, shape};
+use super::input::Input;
+use super::shape;
 use crate::call::Call;
+use crate::constants::WIDEST_ACCESS_BYTES;
 
-/// The most items for a thread. More would only take longer to compile.
-const MOST_ITEMS: usize = 32;
-
-pub(crate) unsafe fn copy(mut call: Call<'_>, input: &Input, output: &SinkPlan) -> Result<()> {
+pub(crate) unsafe fn run(mut call: Call<'_>, input: &Input, output: &SinkPlan) -> Result<()> {
     // SAFETY: the caller's promises are the same. Only a map reads its own output, so two plain
     // columns do not overlap.
     unsafe {
@@ -18,32 +17,38 @@ pub(crate) unsafe fn copy(mut call: Call<'_>, input: &Input, output: &SinkPlan) 
                 call.gpu.0.memory.copy(to.address, from.address, input.len * input.ty.size())?;
             }
             _ if shape::is_wide(&input.ty) => copy_wide(&mut call, input, output)?,
-            (source, SinkPlan::Column(column)) if head(column, input.len) > 0 => {
-                let head = head(column, input.len);
-                let sink = SinkPlan::Column(column_after(column, head));
-                copy_strips(&mut call, &after(source, head), &sink, input.len - head, head)?;
-            }
-            (source, _) => copy_strips(&mut call, source, output, input.len, 0)?,
+            (source, SinkPlan::Column(column)) => match items_to_align(&call, column, input.len) {
+                0 => copy_narrow(&mut call, source, output, input.len, 0)?,
+                skipped => {
+                    let source = after(source, skipped);
+                    let sink = SinkPlan::Column(column_after(column, skipped));
+                    copy_narrow(&mut call, &source, &sink, input.len - skipped, skipped)?;
+                }
+            },
+            (source, _) => copy_narrow(&mut call, source, output, input.len, 0)?,
         }
     }
     call.finish()
 }
 
-/// How many items come before the first that starts a line of memory, or else a strip.
-fn head(column: &Column, len: usize) -> usize {
+/// How many items come before the first one that starts a cache line, or failing that a vector
+/// access. It is zero if no item starts either.
+fn items_to_align(call: &Call<'_>, column: &Column, len: usize) -> usize {
     let to_multiple = |bytes: usize| {
         let is_aligned =
             |&skip: &usize| column_after(column, skip).address.is_multiple_of(bytes as u64);
         (0..len.min(bytes)).find(is_aligned)
     };
-    to_multiple(128).or_else(|| to_multiple(16)).unwrap_or(0)
+    to_multiple(call.limits().cache_line_bytes)
+        .or_else(|| to_multiple(WIDEST_ACCESS_BYTES))
+        .unwrap_or(0)
 }
 
 fn column_after(column: &Column, skip: usize) -> Column {
     Column { address: column.address + (skip * column.ty.size()) as u64, ..*column }
 }
 
-/// The source less its first items. Columns move, since that may align them too.
+/// The source without its first items. A column gets a new address, which may align it too.
 fn after(source: &SourcePlan, skip: usize) -> SourcePlan {
     match source {
         SourcePlan::Column(column) => SourcePlan::Column(column_after(column, skip)),
@@ -54,25 +59,27 @@ fn after(source: &SourcePlan, skip: usize) -> SourcePlan {
     }
 }
 
-/// Copies `len` items, at least one, and the `head` items that go before them.
-unsafe fn copy_strips(
+/// Copies `len` items, at least one, and the `skipped` items that go before them.
+unsafe fn copy_narrow(
     call: &mut Call<'_>,
     source: &SourcePlan,
     sink: &SinkPlan,
     len: usize,
-    head: usize,
+    skipped: usize,
 ) -> Result<()> {
-    let tiling = call.tuning().streaming.copy;
-    let weight = shape::source_register_bytes(source).max(shape::sink_register_bytes(sink));
-    let strip = shape::access_items(weight);
-    let items = strip * ((tiling.thread_bytes / weight).min(MOST_ITEMS) / strip).max(1);
+    let (tiling, most_items) =
+        (call.tuning().streaming.copy, call.tuning().streaming.most_copy_items);
+    let item_bytes = shape::source_register_bytes(source).max(shape::sink_register_bytes(sink));
+    let access_items = shape::access_items(item_bytes);
+    let items =
+        access_items * ((tiling.thread_bytes / item_bytes).min(most_items) / access_items).max(1);
     let mut launch = call.kernel("copy");
     launch
-        .sizes([("THREADS", tiling.threads), ("ITEMS", items), ("ACCESS_ITEMS", strip)])
-        .source("Source", source)
-        .sink("Sink", sink)
-        .word(len as u64)
-        .word(head as u64);
+        .sizes([("THREADS", tiling.threads), ("ITEMS", items), ("ACCESS_ITEMS", access_items)])
+        .source("source", source)
+        .sink("sink", sink)
+        .number("len", len)
+        .number("skipped", skipped);
     // SAFETY: the kernel touches only those items, and their places.
     unsafe { launch.run(len.div_ceil(tiling.threads * items)) }
 }
@@ -82,9 +89,9 @@ unsafe fn copy_wide(call: &mut Call<'_>, input: &Input, sink: &SinkPlan) -> Resu
     let mut launch = call.kernel("copy_wide");
     launch
         .sizes([("THREADS", threads), ("TEAM", team)])
-        .source("Source", &input.plan)
-        .sink("Sink", sink)
-        .word(input.len as u64);
+        .source("source", &input.plan)
+        .sink("sink", sink)
+        .number("len", input.len);
     // SAFETY: the kernel touches only items and places below the length.
     unsafe { launch.run(input.len.div_ceil(threads / team)) }
 }

@@ -1,13 +1,15 @@
 //! The position of the least key, in one launch.
 
-use upsweep_spec::plan::FuncPlan;
+use upsweep_spec::port::plan::FuncPlan;
 use upsweep_spec::{Element, Result};
 
 use super::grid_stride::GridStride;
-use super::{Input, shape};
+use super::input::Input;
+use super::tiled::ItemCost;
+use super::{look_back, shape};
 use crate::call::Call;
 
-pub(crate) unsafe fn min_index(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     keys: &Input,
     less: &FuncPlan,
@@ -15,22 +17,21 @@ pub(crate) unsafe fn min_index(
     if shape::is_wide(&keys.ty) {
         return Ok(None);
     }
-    let weight = shape::Load::tiled(keys).weight;
-    let grid = GridStride::new(&call, call.tuning().toolbox.min_index, weight, 0, keys.len);
-    // The kernel's `Best`.
-    let total_bytes = size_of::<u64>() + shape::size(&keys.ty).next_multiple_of(8);
-    let status = call.tile_status((grid.blocks * 2) * total_bytes.div_ceil(4) * 8)?;
-    let board =
-        [status.counters(), status.words(), u64::from(status.epoch()) << 32 | grid.blocks as u64];
+    let item_bytes = ItemCost::in_tile(keys).registers;
+    let tiling = call.tuning().toolbox.min_index;
+    let grid = GridStride::new(&call, tiling, item_bytes, 0, keys.len);
+    let recent_groups = look_back::recent_groups(&call, tiling.threads);
     let mut launch = call.kernel("min_index");
     launch
         .sizes(grid.sizes())
-        .bytes(bytemuck::bytes_of(&board))
-        .word(keys.len as u64)
-        .source("Source", &keys.plan)
-        .function("Less", less)
+        .sizes([("RECENT_GROUPS", recent_groups)])
+        .number("len", keys.len)
+        .source("source", &keys.plan)
+        .function("less", less)
         .result(u64::TYPE)?;
-    // SAFETY: the kernel reads only keys below the length, and the board has room for each block.
+    // To the look-back, each block is one tile.
+    look_back::bind_status(&mut launch, grid.blocks, "1")?;
+    // SAFETY: the kernel reads only keys below the length, and the status has room for each block.
     unsafe { launch.run(grid.blocks)? };
     call.finish_with_count().map(Some)
 }

@@ -1,43 +1,29 @@
-//! The host logic of each primitive, named as in `upsweep_spec::primitives`.
+//! The host logic of each primitive, in a module that has the primitive's name.
 //!
-//! Each is `unsafe` for one reason: its arguments must keep the promises of
+//! Each `run` is `unsafe` for one reason: its arguments must keep the promises of
 //! [`Backend`](upsweep_spec::Backend). One that returns an `Option` gives `None`, having done
 //! nothing, for arguments that it leaves to the composed form.
 
-mod copy;
+pub(crate) mod copy;
+pub(crate) mod merge;
+pub(crate) mod min_index;
+pub(crate) mod pack;
+pub(crate) mod reduce;
+pub(crate) mod reduce_by_key;
+pub(crate) mod scan;
+pub(crate) mod scan_by_key;
+pub(crate) mod scatter;
+pub(crate) mod scatter_reduce;
+pub(crate) mod search;
+pub(crate) mod segmented_reduce;
+pub(crate) mod select;
+pub(crate) mod sort;
+
+// The parts that they share.
 mod grid_stride;
 mod input;
-mod merge;
-mod min_index;
-mod pack;
-mod partition;
-mod positions;
-mod reduce;
-mod reduce_by_key;
-mod scan;
-mod scan_by_key;
-mod scatter;
-mod scatter_reduce;
-mod search;
-mod segmented_reduce;
-mod select;
+mod look_back;
 mod shape;
-mod sort;
+mod tiled;
 
-pub(crate) use copy::copy;
 pub(crate) use input::Input;
-pub(crate) use merge::merge;
-pub(crate) use min_index::min_index;
-pub(crate) use pack::pack;
-pub(crate) use partition::partition;
-pub(crate) use positions::positions;
-pub(crate) use reduce::reduce;
-pub(crate) use reduce_by_key::reduce_by_key;
-pub(crate) use scan::scan;
-pub(crate) use scan_by_key::scan_by_key;
-pub(crate) use scatter::scatter;
-pub(crate) use scatter_reduce::scatter_reduce;
-pub(crate) use search::search;
-pub(crate) use segmented_reduce::segmented_reduce;
-pub(crate) use select::{Test, select};
-pub(crate) use sort::{segmented_sort, sort};

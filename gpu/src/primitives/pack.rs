@@ -1,28 +1,29 @@
 //! Packing symbols in bulk.
 
-use upsweep_spec::Result;
-use upsweep_spec::packed::padded_bytes;
-use upsweep_spec::plan::{SinkPlan, Symbols};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::padded_bytes;
+use upsweep_spec::port::plan::{SinkPlan, Symbols};
 
-use super::{Input, shape};
+use super::input::Input;
+use super::shape;
 use crate::call::Call;
+use crate::constants::PACKED_GROUP;
 
-/// The symbols that make whole bytes at any width.
-const GROUP: usize = 8;
-
-pub(crate) unsafe fn pack(mut call: Call<'_>, input: &Input, output: Symbols) -> Result<()> {
+pub(crate) unsafe fn run(mut call: Call<'_>, input: &Input, output: Symbols) -> Result<()> {
     let tiling = call.tuning().streaming.pack;
-    let rows = (tiling.thread_bytes / (GROUP * shape::source_register_bytes(&input.plan))).max(1);
+    let rows =
+        (tiling.thread_bytes / (PACKED_GROUP * shape::source_register_bytes(&input.plan))).max(1);
     let bytes = padded_bytes(input.len, output.bits);
     let mut launch = call.kernel("pack");
     launch
         .constant("BITS", output.bits)
         .sizes([("THREADS", tiling.threads), ("ROWS", rows)])
-        .source("Source", &input.plan)
-        .sink("Sink", &SinkPlan::Packed(output))
-        .word(input.len as u64)
-        .word(bytes as u64);
+        .source("source", &input.plan)
+        .sink("sink", &SinkPlan::Packed(output))
+        .number("len", input.len)
+        .number("padded_bytes", bytes);
+    let [tile_bytes] = launch.query(["TILE_BYTES"])?;
     // SAFETY: the kernel reads only symbols below the length, and writes only the padded bytes.
-    unsafe { launch.run(bytes.div_ceil(tiling.threads * rows * output.bits as usize))? };
+    unsafe { launch.run(bytes.div_ceil(tile_bytes))? };
     call.finish()
 }

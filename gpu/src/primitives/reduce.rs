@@ -1,27 +1,28 @@
 //! Reduction, in one launch.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{OperatorPlan, Value};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{OperatorPlan, Value};
 
-use super::Input;
-use super::shape::{self, Load};
+use super::input::Input;
+use super::tiled::{self, ItemCost};
 use crate::call::Call;
 
-/// Leaves the result as the call's answer.
-pub(crate) unsafe fn reduce(
+/// Leaves the result as the call's host result.
+pub(crate) unsafe fn run(
     call: &mut Call<'_>,
     input: &Input,
     init: &Value,
     operator: &OperatorPlan,
 ) -> Result<()> {
     // No block waits for another, so there is nothing for a prefetch to hide.
-    let (tiling, load) = (call.tuning().streaming.reduce, Load { read: 0, ..Load::tiled(input) });
-    let (mut launch, tiles) = shape::tiled(call, "reduce", tiling, load, load.shared, input.len)?;
+    let cost = ItemCost { prefetched: 0, ..ItemCost::in_tile(input) };
+    let mut launch = tiled::kernel(call, "reduce", call.tuning().streaming.reduce, cost);
     launch
-        .source("Source", &input.plan)
-        .operator("Operator", operator)
-        .value("Init", init)
+        .source("source", &input.plan)
+        .operator("op", operator)
+        .value("init", init)
         .result(input.ty)?;
-    // SAFETY: the tiles cover the input exactly, and the answer has room for any accumulator.
+    let tiles = tiled::bind_tiles(&mut launch, input.len)?;
+    // SAFETY: the tiles cover the input exactly, and the host result has room for any accumulator.
     unsafe { launch.run(tiles) }
 }

@@ -1,13 +1,14 @@
 //! Reduction of runs, in one launch.
 
-use upsweep_spec::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan};
+use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::{Element, Result};
 
-use super::Input;
-use super::shape::{self, Load};
+use super::input::Input;
+use super::shape;
+use super::tiled::{self, ItemCost};
 use crate::call::Call;
 
-pub(crate) unsafe fn reduce_by_key(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     [keys, values]: [&Input; 2],
     equality: Option<&FuncPlan>,
@@ -16,30 +17,31 @@ pub(crate) unsafe fn reduce_by_key(
     capacity: usize,
 ) -> Result<usize> {
     let tuning = &call.tuning().streaming;
-    let (key, value) = (Load::sieved(keys), Load::tiled(values));
-    let (tiling, shared, read) = match values.plan {
-        SourcePlan::Constant(_) => (tuning.run_lengths, key.shared.max(value.shared), key.read),
-        _ => (tuning.reduce_by_key, key.shared + value.shared, key.read + value.read),
+    let (key, value) = (ItemCost::in_tile_input(keys), ItemCost::in_tile(values));
+    let both = key.beside(value).with_deferral();
+    let (tiling, cost) = match values.plan {
+        // Constant values are never loaded, and their totals reuse the memory of the keys.
+        SourcePlan::Constant(_) => {
+            let shared = key.shared.max(value.shared);
+            (tuning.run_lengths, ItemCost { shared, prefetched: key.prefetched, ..both })
+        }
+        _ => (tuning.reduce_by_key, both),
     };
-    let stashed = key.shared + value.shared;
-    let load = Load { shared, stashed, read, weight: key.weight.max(value.weight) };
-    // The kernel's `Stretch<u64>`.
-    let total_bytes = size_of::<u64>() + value.shared.next_multiple_of(8);
 
     let team = shape::team(&call, keys);
-    let (mut launch, tiles) =
-        shape::tiled(&mut call, "reduce_by_key", tiling, load, total_bytes, keys.len)?;
+    let mut launch = tiled::kernel(&mut call, "reduce_by_key", tiling, cost);
     launch
         .sizes([("TEAM", team)])
-        .source("Keys", &keys.plan)
-        .source("Values", &values.plan)
-        .equality("Equality", equality)
-        .operator("Operator", operator)
-        .sink("KeySink", key_output)
-        .sink("ValueSink", value_output)
-        // The kernel adds one to it.
-        .word(capacity.min(keys.len) as u64)
+        .source("keys", &keys.plan)
+        .source("values", &values.plan)
+        .equality("equality", equality)
+        .operator("op", operator)
+        .sink("key_sink", key_output)
+        .sink("value_sink", value_output)
+        // The kernel adds one to the capacity, which must not overflow.
+        .number("capacity", capacity.min(keys.len))
         .result(u64::TYPE)?;
+    let tiles = tiled::bind_tiles(&mut launch, keys.len)?;
     // SAFETY: the tiles cover the inputs exactly, and nothing is written past the capacity.
     unsafe { launch.run_with(|resident| resident.min(tiles))? };
     call.finish_with_count()

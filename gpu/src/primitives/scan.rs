@@ -1,25 +1,29 @@
 //! Scans, in one launch.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{OperatorPlan, SinkPlan, Value};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, Value};
 
-use super::Input;
-use super::shape::{self, Load};
+use super::input::Input;
+use super::tiled::{self, ItemCost};
 use crate::call::Call;
 
-pub(crate) unsafe fn scan(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
     init: Option<&Value>,
     operator: &OperatorPlan,
     output: &SinkPlan,
 ) -> Result<()> {
-    let (tuning, load) = (&call.tuning().streaming, Load::tiled(input));
-    let tiling = if load.weight == 2 { tuning.scan_halves } else { tuning.scan };
-    let (mut launch, tiles) =
-        shape::tiled(&mut call, "scan", tiling, load, load.shared, input.len)?;
-    launch.source("Source", &input.plan).operator("Operator", operator).optional("Init", init);
+    let (tuning, cost) = (&call.tuning().streaming, ItemCost::in_tile(input));
+    let tiling = if cost.registers == 2 { tuning.scan_halves } else { tuning.scan };
+    let mut launch = tiled::kernel(&mut call, "scan", tiling, cost);
+    launch
+        .source("source", &input.plan)
+        .operator("op", operator)
+        .optional("init", init)
+        .sink("sink", output);
+    let tiles = tiled::bind_tiles(&mut launch, input.len)?;
     // SAFETY: the tiles cover the input and the output exactly.
-    unsafe { launch.sink("Sink", output).run(tiles)? };
+    unsafe { launch.run(tiles)? };
     call.finish()
 }

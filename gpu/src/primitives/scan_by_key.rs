@@ -1,14 +1,15 @@
 //! Scans of runs, in one launch.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value};
 
-use super::Input;
-use super::shape::{self, Load};
+use super::input::Input;
+use super::tiled::{self, ItemCost};
 use crate::call::Call;
+use crate::constants::MOST_BIT_KEYS_PER_THREAD;
 use crate::tuning::Tiling;
 
-pub(crate) unsafe fn scan_by_key(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     [keys, values]: [&Input; 2],
     equality: Option<&FuncPlan>,
@@ -16,32 +17,28 @@ pub(crate) unsafe fn scan_by_key(
     operator: &OperatorPlan,
     output: &SinkPlan,
 ) -> Result<()> {
-    let (tuning, key, value) = (&call.tuning().streaming, Load::sieved(keys), Load::tiled(values));
-    let weight = key.weight.max(value.weight);
-    let (tiling, load) = match keys.plan {
-        // A thread's keys and the one before them must fit in a word.
+    let (tuning, value) = (&call.tuning().streaming, ItemCost::in_tile(values));
+    let both = ItemCost::in_tile_input(keys).beside(value);
+    let (tiling, cost) = match keys.plan {
+        // Keys of one bit need no shared memory, since a thread holds all of its own in one word.
         SourcePlan::Packed(Symbols { bits: 1, .. }) => {
-            let thread_bytes = tuning.scan.thread_bytes.min(31 * weight);
-            (Tiling { thread_bytes, ..tuning.scan }, Load { weight, ..value })
+            let registers = both.registers;
+            let thread_bytes = tuning.scan.thread_bytes.min(MOST_BIT_KEYS_PER_THREAD * registers);
+            (Tiling { thread_bytes, ..tuning.scan }, ItemCost { registers, ..value })
         }
-        _ => {
-            let (shared, read) = (key.shared + value.shared, key.read + value.read);
-            (tuning.scan_by_key, Load { shared, stashed: 0, read, weight })
-        }
+        _ => (tuning.scan_by_key, both),
     };
-    // The kernel's `Stretch`.
-    let total_bytes = values.ty.alignment().max(4) + value.shared.next_multiple_of(4);
 
-    let (mut launch, tiles) =
-        shape::tiled(&mut call, "scan_by_key", tiling, load, total_bytes, keys.len)?;
+    let mut launch = tiled::kernel(&mut call, "scan_by_key", tiling, cost);
     launch
-        .sizes([("TEAM", 1)])
-        .source("Keys", &keys.plan)
-        .source("Values", &values.plan)
-        .equality("Equality", equality)
-        .operator("Operator", operator)
-        .optional("Init", init);
+        .source("keys", &keys.plan)
+        .source("values", &values.plan)
+        .equality("equality", equality)
+        .operator("op", operator)
+        .optional("init", init)
+        .sink("sink", output);
+    let tiles = tiled::bind_tiles(&mut launch, keys.len)?;
     // SAFETY: the tiles cover the inputs and the output exactly.
-    unsafe { launch.sink("Sink", output).run(tiles)? };
+    unsafe { launch.run(tiles)? };
     call.finish()
 }

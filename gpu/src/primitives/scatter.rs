@@ -1,12 +1,13 @@
 //! Scatters: one launch for items of one word, and two for others.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{Column, SinkPlan, SourcePlan, Value};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{Column, SinkPlan, SourcePlan, Value};
 
-use super::{Input, shape};
+use super::input::Input;
+use super::shape;
 use crate::call::Call;
 
-pub(crate) unsafe fn scatter(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
     positions: &SourcePlan,
@@ -19,7 +20,8 @@ pub(crate) unsafe fn scatter(
         return call.finish();
     }
 
-    // Items race for their places with one word each. A claim is read only where one was written.
+    // Each item first scatters its own index, to claim its place. The claims need no clearing,
+    // because one is read only where some item has written it.
     let zero = if input.len <= 1 << 32 { Value::of(&0u32) } else { Value::of(&0u64) };
     let claims = Column { ty: zero.ty, address: call.scratch(places * zero.ty.size())? };
     let numbers = Input { ty: zero.ty, plan: SourcePlan::Counting(zero), len: input.len };
@@ -31,18 +33,19 @@ pub(crate) unsafe fn scatter(
     launch
         .sizes([("THREADS", threads), ("TEAM", team)])
         .ty("Claim", claims.ty)
-        .source("Source", &input.plan)
-        .source("Positions", positions)
-        .sink("Sink", output)
-        .word(claims.address)
-        .word(input.len as u64)
-        .word(places as u64);
+        .source("source", &input.plan)
+        .source("positions", positions)
+        .sink("sink", output)
+        .pointer("claims", claims.address)
+        .number("len", input.len)
+        .number("places", places);
     // SAFETY: the kernel skips items past the length, and positions past the places.
     unsafe { launch.run(input.len.div_ceil(threads / team))? };
     call.finish()
 }
 
-/// Whether colliding writes leave what the contract allows, with no help.
+/// Whether the sink takes an item in one store, so that colliding items cannot be mixed. The
+/// contract lets colliding symbols of a packed sink mix.
 fn lands_whole(output: &SinkPlan) -> bool {
     match output {
         SinkPlan::Column(Column { ty, address }) => {
@@ -62,18 +65,19 @@ unsafe fn scatter_words(
     places: usize,
 ) -> Result<()> {
     let tiling = call.tuning().streaming.copy;
-    let weight =
+    let item_bytes =
         shape::source_register_bytes(&input.plan) + shape::source_register_bytes(positions);
-    let items = (tiling.thread_bytes / weight).clamp(1, 8);
+    let items =
+        (tiling.thread_bytes / item_bytes).clamp(1, call.tuning().streaming.most_scatter_items);
     let mut launch = call.kernel("scatter");
     launch
         .may_fault()
         .sizes([("THREADS", tiling.threads), ("ITEMS", items)])
-        .source("Source", &input.plan)
-        .source("Positions", positions)
-        .sink("Sink", output)
-        .word(input.len as u64)
-        .word(places as u64);
+        .source("source", &input.plan)
+        .source("positions", positions)
+        .sink("sink", output)
+        .number("len", input.len)
+        .number("places", places);
     // SAFETY: the kernel skips items past the length, and positions past the places.
     unsafe { launch.run(input.len.div_ceil(tiling.threads * items)) }
 }

@@ -1,13 +1,14 @@
 //! Combining items into places with atomics, in one launch.
 
-use upsweep_spec::plan::{OperatorPlan, SinkPlan, SourcePlan};
-use upsweep_spec::{Result, Scalar, Type};
+use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, SourcePlan};
+use upsweep_spec::port::{Result, Scalar, Type};
 
 use super::grid_stride::GridStride;
-use super::{Input, shape};
+use super::input::Input;
+use super::shape;
 use crate::call::Call;
 
-pub(crate) unsafe fn scatter_reduce(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
     positions: &SourcePlan,
@@ -23,6 +24,7 @@ pub(crate) unsafe fn scatter_reduce(
     let counts = is_constant && matches!(operator, OperatorPlan::Add);
     let slot = if counts { size_of::<u32>() } else { input.ty.size() };
 
+    // Slots in shared memory are used only if the places fit there, and each has enough items.
     let (tiling, slots) = match places * slot {
         _ if input.len < places * tuning.items_per_place => (tuning.scatter_reduce, 0),
         bytes if bytes <= tuning.slot_bytes => (tuning.scatter_reduce, tuning.slot_bytes / slot),
@@ -33,10 +35,11 @@ pub(crate) unsafe fn scatter_reduce(
     };
     let copies = (slots / places).clamp(1, limits.warp as usize);
 
-    let item_weight = if is_constant { 0 } else { shape::source_register_bytes(&input.plan) };
-    let weight = shape::source_register_bytes(positions).max(item_weight);
-    let grid = GridStride::new(&call, tiling, weight, slots * slot, input.len);
-    // Each block pays for all its slots, and counts in 32 bits.
+    let value_bytes = if is_constant { 0 } else { shape::source_register_bytes(&input.plan) };
+    let item_bytes = shape::source_register_bytes(positions).max(value_bytes);
+    let grid = GridStride::new(&call, tiling, item_bytes, slots * slot, input.len);
+    // A block has to clear and add up all of its slots, so it needs enough items to repay that. It
+    // must not have so many that a 32-bit count could overflow.
     let most_blocks =
         if slots > 0 { input.len / (places * tuning.items_per_place) } else { usize::MAX };
     let blocks = grid.blocks.min(most_blocks).max(input.len.div_ceil(1 << 31));
@@ -47,12 +50,12 @@ pub(crate) unsafe fn scatter_reduce(
         .sizes(grid.sizes())
         .sizes([("SLOTS", slots)])
         .constant("COUNTS", counts)
-        .source("Source", &SourcePlan::Zip(vec![input.plan.clone(), positions.clone()]))
-        .operator("Operator", operator)
-        .sink("Target", target)
-        .word(input.len as u64)
-        .word(places as u64)
-        .word(copies.ilog2().into());
+        .source("source", &SourcePlan::Zip(vec![input.plan.clone(), positions.clone()]))
+        .operator("op", operator)
+        .sink("target", target)
+        .number("len", input.len)
+        .number("places", places)
+        .number("copy_bits", u64::from(copies.ilog2()));
     // SAFETY: the kernel skips positions past the places, and their copies fit in the slots.
     unsafe { launch.run(blocks)? };
     call.finish().map(Some)

@@ -1,13 +1,15 @@
 //! Reduction of segments: one launch, and one before it if any segment is long.
 
-use upsweep_spec::Result;
-use upsweep_spec::plan::{OperatorPlan, SinkPlan, Value};
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, Value};
 
-use super::{Input, shape};
+use super::input::Input;
+use super::shape;
+use super::tiled::ItemCost;
 use crate::call::Call;
 use crate::launch::Launch;
 
-pub(crate) unsafe fn segmented_reduce(
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
     (offsets, longest): (&Input, usize),
@@ -21,9 +23,9 @@ pub(crate) unsafe fn segmented_reduce(
     let (limits, tuning) = (call.limits(), &call.tuning().toolbox);
     let (threads, warp, segments) =
         (tuning.segmented_reduce.threads, limits.warp as usize, offsets.len - 1);
-    let weight = shape::Load::tiled(input).weight;
-    let strip = shape::access_items(weight);
-    let rows = (tuning.segmented_reduce.thread_bytes / (strip * weight)).max(1);
+    let item_bytes = ItemCost::in_tile(input).registers;
+    let access_items = shape::access_items(item_bytes);
+    let rows = (tuning.segmented_reduce.thread_bytes / (access_items * item_bytes)).max(1);
 
     let chunks = if longest < 2 * tuning.chunk { 0 } else { input.len / tuning.chunk };
     let totals = call.scratch(chunks * shape::size(&input.ty))?;
@@ -32,29 +34,32 @@ pub(crate) unsafe fn segmented_reduce(
             .sizes([
                 ("THREADS", threads),
                 ("ROWS", rows),
-                ("ACCESS_ITEMS", strip),
+                ("ACCESS_ITEMS", access_items),
                 ("CHUNK", tuning.chunk),
             ])
-            .source("Source", &input.plan)
-            .source("Offsets", &offsets.plan)
-            .operator("Operator", operator)
-            .word(segments as u64)
-            .word(totals);
+            .source("source", &input.plan)
+            .source("offsets", &offsets.plan)
+            .operator("op", operator)
+            .number("segments", segments);
     };
     if chunks > 0 {
         let mut launch = call.kernel("segmented_chunks");
-        bind(&mut launch);
+        bind(launch.pointer("totals", totals).number("chunks", chunks));
         // SAFETY: the chunks lie within the input, and each has a place for its total.
-        unsafe { launch.word(chunks as u64).run(chunks.div_ceil(threads / warp))? };
+        unsafe { launch.run(chunks.div_ceil(threads / warp))? };
     }
 
     // A warp has about a chunk of items, or fewer where that would leave multiprocessors idle.
-    let busy_warps = limits.multiprocessors as usize * 1024 / warp;
+    let busy_warps = limits.multiprocessors as usize * tuning.busy_threads / warp;
     let per_warp =
         (tuning.chunk / input.len.div_ceil(segments)).min(segments / busy_warps).clamp(1, warp);
     let mut launch = call.kernel("segmented_reduce");
     bind(launch.sizes([("SHORT", tuning.short_segment)]));
-    launch.value("Init", init).sink("Sink", output).word(per_warp as u64);
+    launch
+        .value("init", init)
+        .sink("sink", output)
+        .pointer("totals.items", totals)
+        .number("per_warp", per_warp);
     // SAFETY: the offsets divide the input, and the output has a place for each segment.
     unsafe { launch.run(segments.div_ceil(per_warp * threads / warp))? };
     call.finish().map(Some)

@@ -1,38 +1,80 @@
-//! Selection, in one launch.
+//! Stream compaction in one launch: `select`, `unique`, `partition`, and the positions of items.
 
-use upsweep_spec::plan::{FuncPlan, SinkPlan};
-use upsweep_spec::{Element, Result};
+use upsweep_spec::Element;
+use upsweep_spec::port::Result;
+use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 
-use super::Input;
-use super::shape::{self, Load};
+use super::input::Input;
+use super::shape;
+use super::tiled::{self, ItemCost};
 use crate::call::Call;
 
-/// Which items are kept.
+/// Which items are kept, and what is written.
 #[derive(Clone, Copy)]
-pub(crate) enum Test<'a> {
-    Accepted(&'a FuncPlan),
-    /// The first of each run, under an equality of the user's or else the plain one.
+pub(crate) enum Selection<'a> {
+    /// The items that the function accepts.
+    Items(&'a FuncPlan),
+    /// The head of each run, under an equality of the user's or else the plain one.
     Heads(Option<&'a FuncPlan>),
+    /// The positions of the items that the function accepts, given each item and its position.
+    Positions(&'a FuncPlan),
+    /// The items that `keep` accepts, while the others go to `rest`. They must not be wide.
+    Partition { keep: &'a FuncPlan, rest: &'a SinkPlan, rest_capacity: usize },
 }
 
-pub(crate) unsafe fn select(
+/// Returns how many items are kept.
+pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
-    test: Test<'_>,
+    selection: Selection<'_>,
     output: &SinkPlan,
     capacity: usize,
 ) -> Result<usize> {
-    let (tiling, load) = (call.tuning().streaming.select, Load::sieved(input).stashing());
-    let team = shape::team(&call, input);
-    let (mut launch, tiles) =
-        shape::tiled(&mut call, "select", tiling, load, size_of::<u64>(), input.len)?;
-    launch.sizes([("TEAM", team)]).source("Source", &input.plan);
-    match test {
-        Test::Accepted(keep) => launch.constant("HEADS", false).function("Test", keep),
-        Test::Heads(equality) => launch.constant("HEADS", true).equality("Test", equality),
+    use Selection::{Heads, Items, Partition, Positions};
+    let (tuning, cost) = (&call.tuning().streaming, ItemCost::in_tile_input(input));
+    let defers = matches!(selection, Items(_) | Heads(_));
+    let (tiling, cost) =
+        if defers { (tuning.select, cost.with_deferral()) } else { (tuning.partition, cost) };
+    let (rest, rest_capacity) = match selection {
+        Partition { rest, rest_capacity, .. } => (rest, rest_capacity),
+        _ => (&SinkPlan::Discard, 0),
     };
-    launch.sink("Sink", output).word(capacity as u64).result(u64::TYPE)?;
-    // SAFETY: the tiles cover the input exactly, and nothing is written past the capacity.
-    unsafe { launch.run_with(|resident| resident.min(tiles))? };
+
+    let team = shape::team(&call, input);
+    let mut launch = tiled::kernel(&mut call, "select", tiling, cost);
+    match selection {
+        Items(keep) | Positions(keep) | Partition { keep, .. } => launch.function("test", keep),
+        Heads(equality) => launch.equality("test", equality),
+    };
+    launch
+        .sizes([("TEAM", team)])
+        .constant("DEFERS", defers)
+        .constant("KEEPS_HEADS", matches!(selection, Heads(_)))
+        .constant("WRITES_POSITIONS", matches!(selection, Positions(_)))
+        .constant("WRITES_REST", matches!(selection, Partition { .. }))
+        .source("source", &input.plan)
+        .sink("sink", output)
+        .number("capacity", capacity)
+        .sink("rest_sink", rest)
+        .number("rest_capacity", rest_capacity)
+        .result(u64::TYPE)?;
+    let tiles = tiled::bind_tiles(&mut launch, input.len)?;
+    // SAFETY: the tiles cover the input exactly, and nothing is written past a capacity.
+    unsafe { launch.run_with(|resident| if defers { resident.min(tiles) } else { tiles })? };
     call.finish_with_count()
+}
+
+pub(crate) unsafe fn partition(
+    call: Call<'_>,
+    input: &Input,
+    keep: &FuncPlan,
+    [kept, rest]: [&SinkPlan; 2],
+    [capacity, rest_capacity]: [usize; 2],
+) -> Result<Option<usize>> {
+    if shape::is_wide(&input.ty) {
+        return Ok(None);
+    }
+    let selection = Selection::Partition { keep, rest, rest_capacity };
+    // SAFETY: the caller's promises are the same, and the items are not wide.
+    unsafe { run(call, input, selection, kept, capacity).map(Some) }
 }

@@ -1,6 +1,6 @@
 //! Prints values that are built into a function's code.
 
-use upsweep_spec::{Scalar, Type};
+use upsweep_spec::port::{Scalar, Type};
 
 use super::type_name;
 

@@ -1,7 +1,7 @@
 //! Prints a user's function as C++, over the operations of arithmetic.cuh and function.cuh.
 
 use upsweep_spec::Type;
-use upsweep_spec::func::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
+use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
 
 use super::constant::{Constant, aggregate, constant};
 use super::type_name;

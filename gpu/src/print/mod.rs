@@ -152,10 +152,6 @@ impl Preamble {
                 _ => {}
             }
         }
-        // POSITIONAL: only the faults have names.
-        if names.len() == 2 {
-            return String::new();
-        }
         format!(
             "{checks}static_assert(sizeof(Args) == {bytes}, \"Args has an unbound field, or padding\");\n\
              EXPORTED const u32 kernel_constants[{KERNEL_CONSTANTS}] = {{\n{exported}}};\n"

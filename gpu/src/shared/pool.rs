@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use upsweep_spec::{Address, Error, Memory, Result};
+use upsweep_spec::port::{Address, Error, Memory, Result};
 
 use super::{Mutex, lock};
 

@@ -1,7 +1,7 @@
 //! The tuning table: every number that was chosen by timing. Those that the hardware fixes are in
 //! [`Limits`].
 
-use upsweep_spec::driver::Limits;
+use upsweep_spec::port::driver::Limits;
 
 mod sort;
 mod streaming;

@@ -1,6 +1,6 @@
 //! The sizes of the primitives that pass over their input once.
 
-use upsweep_spec::driver::Limits;
+use upsweep_spec::port::driver::Limits;
 
 use super::tiling::{Tiling, block_threads, small_block_threads};
 
@@ -32,6 +32,8 @@ pub struct Streaming {
     pub fewest_blocks: usize,
     /// The shared memory that such a block leaves free of items.
     pub spare_shared_bytes: usize,
+    /// The fewest bytes of registers that an item is taken to need, since single bytes pack badly.
+    pub least_item_register_bytes: usize,
     /// How many of the latest groups of tiles a look-back reads tile by tile: at least one.
     pub recent_groups: usize,
     /// The same for a large block, which has more warps to read them with.
@@ -84,6 +86,7 @@ impl Streaming {
             most_scatter_items: 8,
             fewest_blocks: 2,
             spare_shared_bytes: 1 << 10,
+            least_item_register_bytes: 2,
             recent_groups: 3,
             large_block_recent_groups: 5,
             large_block_warps: 16,

@@ -1,6 +1,6 @@
 //! The sizes of the kernels that stand in for composed primitives.
 
-use upsweep_spec::driver::Limits;
+use upsweep_spec::port::driver::Limits;
 
 use super::tiling::{Tiling, block_threads, small_block_threads};
 

@@ -30,7 +30,7 @@ fn steps<T>(call: impl FnOnce(&Gpu, &mut DeviceVec<u32>) -> Result<T>) -> String
 
 #[test]
 fn a_call_passes_over_its_input_once_and_waits_only_if_it_must() {
-    assert_eq!(steps(|gpu, v| gpu.partition(&*v, func!(|x: u32| x < 9))), "partition wait");
+    assert_eq!(steps(|gpu, v| gpu.partition(&*v, func!(|x: u32| x < 9))), "select wait");
     assert_eq!(steps(|gpu, v| gpu.unique(&*v)), "select wait");
     assert_eq!(steps(|gpu, v| gpu.inclusive_scan_by_key(&*v, &*v, Add)), "scan_by_key");
     assert_eq!(steps(|gpu, v| gpu.min_index(&*v)), "min_index wait");

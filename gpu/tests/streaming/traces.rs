@@ -19,7 +19,7 @@ fn a_fused_chain_adds_no_launch_and_no_buffer() {
     let numbers = Counting::new(0u32, 1_000);
     let keys = gpu.pack(numbers.map(func!(|i: u32| i / 100)), 256).unwrap();
     let mut sums = gpu.zeros::<u64>(10).unwrap();
-    // The first look-back on a device makes the board that later ones share.
+    // The first look-back on a device makes the tile status that later ones share.
     gpu.reduce(numbers, 0, Add).unwrap();
 
     let before = gpu.memory_use().in_use;
@@ -35,7 +35,7 @@ fn a_fused_chain_adds_no_launch_and_no_buffer() {
 }
 
 #[test]
-fn a_warm_call_is_one_launch_and_waits_only_for_an_answer() {
+fn a_warm_call_is_one_launch_and_waits_only_for_a_host_result() {
     let (sim, gpu) = simulated(Profile::TINY, 32, Policy::Random);
     let numbers = gpu.collect(Counting::new(0u32, 1_000)).unwrap();
     let calls = |limit: u32| {
@@ -56,7 +56,7 @@ fn a_warm_call_is_one_launch_and_waits_only_for_an_answer() {
 }
 
 #[test]
-fn a_board_serves_on_after_a_failed_launch() {
+fn a_tile_status_serves_on_after_a_failed_launch() {
     let (sim, gpu) = simulated(Profile::TINY, 32, Policy::Random);
     let sum = |len| gpu.reduce(Counting::new(0u32, len), 0, Add);
     assert_eq!(sum(2_000), Ok(1_999_000));
