@@ -72,7 +72,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(alphabets(lens(&[300_007]), ALPHABETS));
     registry
         .family("pack/named_twice", Clause::Scatter, named_twice)
-        .ordinary(alphabets(lens(SOME), &[32, 512]))
+        .ordinary(alphabets(lens(SOME), &[3, 32, 512]))
         .medium(alphabets(lens(&[300_007]), &[32, 512]));
     registry
         .family("pack/filled", Clause::PackedWrites, |dev, cx| {
@@ -160,15 +160,23 @@ fn overwritten<B: Backend>(dev: &B, cx: &Context) -> Check {
     holds(cx, &packed, &symbols)
 }
 
-/// Every third slot is written many times, and the two slots between must not change.
+/// Every third slot is written many times. One symbol lands whole, and the slots between stay.
 fn named_twice<B: Backend>(dev: &B, cx: &Context) -> Check {
     let symbols = cx.below(cx.number);
     let mut packed = uploaded(dev, cx, &symbols)?;
     let slots = Vec::from_iter(cx.below(50).iter().map(|slot| slot * 3));
-    dev.scatter(&dev.upload(&cx.below(cx.number))?, &dev.upload(&slots)?, &mut packed)?;
-    let mut found = packed.to_vec()?;
-    slots.iter().for_each(|&slot| found[slot as usize] = symbols[slot as usize]);
-    same("the symbols that were not named", &found, &symbols)
+    // A mixture of these two is neither, and may be outside the alphabet.
+    let sent = Vec::from_iter(cx.below(2).iter().map(|choice| choice + 1));
+    dev.scatter(&dev.upload(&sent)?, &dev.upload(&slots)?, &mut packed)?;
+    let found = packed.to_vec()?;
+
+    // A named slot is expected to hold a symbol that was sent to it: the one found, if that was.
+    let mut expected = symbols;
+    let writes = || slots.iter().map(|&slot| slot as usize).zip(sent.iter().copied());
+    for (slot, symbol) in writes().chain(writes().filter(|&(slot, symbol)| found[slot] == symbol)) {
+        expected[slot] = symbol;
+    }
+    same("the symbols", &found, &expected)
 }
 
 fn read<B: Backend>(dev: &B, cx: &Context) -> Check {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::argument::sink::{Copier, Writer};
 use crate::argument::source::Reader;
-use crate::argument::target::Overwrite;
+use crate::argument::target::{Overwrite, Slots};
 use crate::argument::{Sink, Source};
 use crate::error::Result;
 use crate::function::plan::{SinkPlan, SourcePlan, Symbols};
@@ -147,12 +147,17 @@ impl Sink<u32> for &mut PackedVec {
     }
 }
 
-impl Overwrite<u32> for &mut PackedVec {
+impl<'a> Overwrite<u32> for &'a mut PackedVec {
     const SEAL: Seal = Seal;
+    // A symbol may lie across two words, which no one atomic covers.
+    const CAN_TEAR: bool = true;
 
+    type Reader = PackedReader<'a>;
     type Writer = PackedWriter;
 
-    fn places(self, memory: &Arc<dyn Memory>) -> Result<(PackedWriter, usize)> {
-        self.room(memory).map(|_| (PackedWriter(self.symbols()), self.len))
+    fn places(self, memory: &Arc<dyn Memory>) -> Result<Slots<PackedReader<'a>, PackedWriter>> {
+        self.room(memory)?;
+        let packed: &'a PackedVec = self;
+        Ok(Slots { reader: packed.reader(), writer: PackedWriter(packed.symbols()) })
     }
 }

@@ -109,20 +109,28 @@ pub trait Overwrite<T: Item> {
     #[doc(hidden)]
     const SEAL: Seal;
 
+    /// The form in which backends read it.
+    type Reader: Reader<Output = T>;
     /// The form in which backends write it.
     type Writer: Writer<T>;
 
-    /// Its writer and its length, once it is known to be fit for a call on `memory`.
+    /// Whether two writes to one place at once can leave a mixture of the two items.
     #[doc(hidden)]
-    fn places(self, memory: &Arc<dyn Memory>) -> Result<(Self::Writer, usize)>;
+    const CAN_TEAR: bool;
+
+    /// Its slots, once it is known to be fit for a call on `memory`.
+    #[doc(hidden)]
+    fn places(self, memory: &Arc<dyn Memory>) -> Result<Slots<Self::Reader, Self::Writer>>;
 }
 
 impl<T: Target> Overwrite<T::Item> for T {
     const SEAL: Seal = Seal;
+    const CAN_TEAR: bool = false;
 
+    type Reader = T::Reader;
     type Writer = T::Writer;
 
-    fn places(self, memory: &Arc<dyn Memory>) -> Result<(T::Writer, usize)> {
-        checked_slots(self, memory).map(|slots| (slots.writer, slots.reader.length()))
+    fn places(self, memory: &Arc<dyn Memory>) -> Result<Slots<T::Reader, T::Writer>> {
+        checked_slots(self, memory)
     }
 }

@@ -89,7 +89,8 @@ pub unsafe trait Backend: Sized + Send + Sync {
     /// Writes item `i` of `input` to place `i` of `output`, which `input` may read at index `i`.
     unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()>;
 
-    /// Writes item `i` of `input` to place `indices[i]` of `output`, which has `len` places.
+    /// Writes item `i` of `input` to place `indices[i]` of `output`, which has `len` places. Where
+    /// a place is named twice, one item lands there whole, but a packed symbol may be left torn.
     unsafe fn run_scatter<R: Reader>(
         &self,
         input: R,

@@ -49,7 +49,7 @@ impl<I: Index, O: Reader<Output = I>> Segments<O> {
     /// follow those, and are to be ignored.
     pub fn heads(&self, backend: &impl Backend) -> Result<PackedVec> {
         let (offsets, items, count) = (self.offsets, self.items, self.count());
-        // A packed scatter may name no place twice, so each empty segment has one past the items.
+        // Two packed writes to one place could tear, so each empty segment has one past the items.
         let place = func!(|i: usize| if offsets[i] < offsets[i + 1] {
             offsets[i] as usize
         } else {
@@ -57,10 +57,10 @@ impl<I: Index, O: Reader<Output = I>> Segments<O> {
         });
         let mut heads = PackedVec::zeros_in(backend.memory(), items + count, 2)?;
         let places = checked(Counting::new(0, count).map(place), backend.memory())?;
-        let (output, len) = (&mut heads).places(backend.memory())?;
+        let output = (&mut heads).places(backend.memory())?.writer;
         if count > 0 {
             // SAFETY: the places and the output are checked, and there is a bit for each segment.
-            unsafe { backend.run_scatter(Constant::new(1, count), places, output, len)? };
+            unsafe { backend.run_scatter(Constant::new(1, count), places, output, items + count)? };
         }
         Ok(heads)
     }

@@ -1,6 +1,6 @@
 use super::{Vecs, collected};
 use crate::argument::source::{Reader, checked};
-use crate::argument::target::Overwrite;
+use crate::argument::target::{Overwrite, Slots};
 use crate::argument::{Constant, Item, Sink, Source};
 use crate::backend::Backend;
 use crate::error::Result;
@@ -134,11 +134,12 @@ pub trait CopyOps: Backend {
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
     fn fill<T: Item>(&self, target: impl Overwrite<T>, value: T) -> Result<()> {
-        match target.places(self.memory())? {
-            (_, 0) => Ok(()),
-            // SAFETY: the target is checked, and a constant of its items has nothing more to check.
-            (output, len) => unsafe { self.run_copy(Constant::new(value, len), output) },
+        let Slots { reader, writer } = target.places(self.memory())?;
+        if reader.is_empty() {
+            return Ok(());
         }
+        // SAFETY: the target is checked, and a constant of its items has nothing more to check.
+        unsafe { self.run_copy(Constant::new(value, reader.length()), writer) }
     }
 }
 

@@ -1,7 +1,7 @@
 use crate::argument::Source;
 use crate::argument::source::{Reader, checked};
 use crate::argument::target::Overwrite;
-use crate::backend::Backend;
+use crate::backend::{Backend, composed};
 use crate::error::Result;
 use crate::item::Index;
 use crate::item::limits::check_same_len;
@@ -12,7 +12,7 @@ pub trait ScatterOps: Backend {
     /// alone. An index out of range is an error.
     ///
     /// Where a place is named twice, one of the items lands there, whole. In a packed vector that
-    /// place's bits are unspecified instead, and its neighbours are untouched.
+    /// can cost a sort.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
@@ -30,13 +30,29 @@ pub trait ScatterOps: Backend {
     ) -> Result<()> {
         let (input, indices) = (checked(input, self.memory())?, checked(indices, self.memory())?);
         check_same_len(input.length(), indices.length())?;
-        let (output, len) = target.places(self.memory())?;
-        if input.is_empty() {
-            return Ok(());
-        }
-        // SAFETY: all three were checked above.
-        unsafe { self.run_scatter(input, indices, output, len) }
+        scatter_checked(self, input, indices, target)
     }
 }
 
 impl<B: Backend> ScatterOps for B {}
+
+/// Scatters inputs that have been checked.
+fn scatter_checked<R: Reader, T: Overwrite<R::Output>>(
+    backend: &impl Backend,
+    input: R,
+    indices: impl Reader<Output: Index>,
+    target: T,
+) -> Result<()> {
+    let target = target.places(backend.memory())?;
+    if input.is_empty() {
+        return Ok(());
+    }
+    // SAFETY: all three are checked.
+    unsafe {
+        backend.run_scatter(input, indices, target.writer, target.reader.length())?;
+        if const { T::CAN_TEAR } {
+            composed::rewrite_collisions(backend, input, indices, target)?;
+        }
+    }
+    Ok(())
+}
