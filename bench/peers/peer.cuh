@@ -32,8 +32,10 @@ struct Call {
     void* device_result;
     u64 host_result[2];
     u32 len;
-    // The width of packed symbols.
+    // The width of packed symbols, or the number of low bits in which keys can differ.
     u32 bits;
+    // The number of items in each input, for those that do not have `len`.
+    u32 input_lens[COLUMNS];
 
     template <class T>
     T* in(int column) const {

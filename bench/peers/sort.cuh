@@ -12,6 +12,20 @@ using NoValues = cub::NullType;
 using Ascending = cuda::std::less<>;
 using Descending = cuda::std::greater<>;
 
+// Rust's `[u8; BYTES]`, compared four bytes at a time.
+template <int BYTES>
+struct alignas(16) Text {
+    u32 quads[BYTES / 4];
+
+    __device__ bool operator<(const Text& other) const {
+        for (int i = 0; i < BYTES / 4; i++) {
+            u32 a = quads[i], b = other.quads[i];
+            if (a != b) return __byte_perm(a, 0, 0x0123) < __byte_perm(b, 0, 0x0123);
+        }
+        return false;
+    }
+};
+
 template <class Key, class Value, class Less>
 cudaError_t merge_sort(Call& call) {
     call.outputs[0] = call.inputs[0];
@@ -28,11 +42,10 @@ cudaError_t merge_sort(Call& call) {
 
 // The result stays in whichever half of the double buffer it ends in, with no copy back.
 template <class Key, class Value, class Less, class... Decomposer>
-cudaError_t radix_sort(Call& call) {
+cudaError_t radix_sort_low_bits(Call& call, int bits) {
     using Sort = cub::DeviceRadixSort;
     constexpr bool PAIRS = !std::is_same_v<Value, NoValues>;
     constexpr bool UP = std::is_same_v<Less, Ascending>;
-    constexpr int BITS = 8 * sizeof(Key);
 
     Scratch scratch(call);
     cub::DoubleBuffer<Key> keys(call.in<Key>(0), scratch.take<Key>(call.len));
@@ -49,11 +62,16 @@ cudaError_t radix_sort(Call& call) {
                 return Sort::SortKeysDescending(rest, bytes, keys, tail...);
             }
         };
-        return sort(call.len, Decomposer{}..., 0, BITS, stream);
+        return sort(call.len, Decomposer{}..., 0, bits, stream);
     });
     call.outputs[0] = keys.Current();
     call.outputs[1] = values.Current();
     return status;
+}
+
+template <class Key, class Value, class Less, class... Decomposer>
+cudaError_t radix_sort(Call& call) {
+    return radix_sort_low_bits<Key, Value, Less, Decomposer...>(call, 8 * sizeof(Key));
 }
 
 template <class Key, class Value = NoValues, class Less = Ascending>

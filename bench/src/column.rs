@@ -32,6 +32,10 @@ impl Column {
         Ok(Self { buffer, ty, offset, len, bits: 0, packed: None })
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
     pub(crate) fn address(&self) -> Address {
         match &self.packed {
             Some(packed) => packed.as_bytes().address(),
@@ -68,6 +72,13 @@ impl Column {
     pub(crate) fn generate(&mut self, peers: &Peers, recipe: &Recipe) -> Result<()> {
         // SAFETY: the recipe makes as many bytes as the column has.
         unsafe { peers.generate(self.address(), recipe) }
+    }
+
+    /// Copies a column of the same type and length. upsweep must have no work queued on either.
+    pub(crate) fn copy_from(&mut self, peers: &Peers, other: &Self) -> Result<()> {
+        assert!(self.ty == other.ty && self.len == other.len, "a row misstates its types");
+        // SAFETY: both columns have that many bytes.
+        unsafe { peers.copy(self.address(), other.address(), self.bytes(self.len)) }
     }
 
     /// Overwrites it, so that a result left by an earlier run cannot pass for a new one.

@@ -16,6 +16,8 @@ pub(crate) enum Family {
     Transfer,
     /// Sorts over key types, distributions, odd sizes and offsets
     SortSweep,
+    /// Sorts of the numbers, text, tables and segments that people have
+    SortReal,
     /// Sorts at each power of two, for the chart
     SortSizes,
     /// Streaming over item types, operators, run lengths, symbol widths and offsets

@@ -74,7 +74,7 @@ pub(crate) struct Input {
     pub(crate) ty: Type,
     /// If `None`, the input takes the row's distribution.
     distribution: Option<Distribution>,
-    /// How many low bits of each scalar are kept.
+    /// How many low bits of each scalar a recipe keeps, or in how many uploaded keys differ.
     pub(crate) bits: u32,
     /// Whether both sides read it packed to `bits`.
     pub(crate) packed: bool,

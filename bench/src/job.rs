@@ -1,12 +1,14 @@
 //! A call of a primitive, with the shape of its data.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use upsweep::Device;
 use upsweep_spec::Element;
 use upsweep_spec::port::{Type, bytes_of};
 
-use crate::column::Columns;
+use crate::column::{Column, Columns};
+use crate::error::Result;
 use crate::input::{Distribution, Input};
 
 /// The value that a call returns to the host.
@@ -44,6 +46,9 @@ impl HostResult {
 /// types, which keeps the build quick.
 pub(crate) type Ours = fn(&Device, &mut Columns, &mut Columns) -> upsweep_spec::Result<HostResult>;
 
+/// Makes an input on the host, given the row's length, and copies it to the device.
+pub(crate) type Upload = Arc<dyn Fn(&Device, usize) -> Result<Column> + Send + Sync>;
+
 #[derive(Clone)]
 pub(crate) struct Job {
     /// The start of its rows' names.
@@ -56,6 +61,10 @@ pub(crate) struct Job {
     pub(crate) in_place: bool,
     pub(crate) ours: Ours,
     pub(crate) distribution: Distribution,
+    /// The sources of the first inputs, if those are made on the host and not from a recipe.
+    pub(crate) uploads: Vec<Upload>,
+    /// The name of those inputs, which stands in the row's name in place of the distribution.
+    pub(crate) input_name: Option<&'static str>,
     pub(crate) len: usize,
     /// How many items into its allocation each column starts.
     pub(crate) offset: usize,
@@ -71,6 +80,8 @@ impl Job {
             in_place: false,
             ours,
             distribution: Distribution::Uniform,
+            uploads: Vec::new(),
+            input_name: None,
             len: 0,
             offset: 0,
         }
@@ -114,7 +125,8 @@ impl Job {
 
     pub(crate) fn name(&self) -> String {
         let offset = if self.offset == 0 { String::new() } else { format!("@{}", self.offset) };
-        format!("{}/{}/{}{offset}", self.label, self.distribution, len_name(self.len))
+        let input = self.input_name.map_or_else(|| self.distribution.to_string(), String::from);
+        format!("{}/{input}/{}{offset}", self.label, len_name(self.len))
     }
 }
 

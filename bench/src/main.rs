@@ -5,6 +5,7 @@ mod column;
 mod cpu;
 mod error;
 mod family;
+mod group;
 mod host;
 mod input;
 mod job;
@@ -12,6 +13,7 @@ mod measure;
 mod nvcc;
 mod operands;
 mod peers;
+mod real;
 mod report;
 mod row;
 mod rows;
@@ -22,6 +24,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
@@ -31,6 +34,7 @@ use crate::error::{Result, about};
 use crate::family::Family;
 use crate::nvcc::Toolkit;
 use crate::peers::Peers;
+use crate::real::corpus::Corpus;
 use crate::report::Report;
 use crate::row::Row;
 
@@ -85,14 +89,20 @@ struct Selection {
     /// Keep only rows whose name contains one of these, in which * is any text
     #[arg(long, value_name = "PATTERN")]
     only: Vec<String>,
+    /// Take real text from these files or folders [default: this repository]
+    #[arg(long, value_name = "PATH")]
+    text: Vec<PathBuf>,
 }
 
 impl Selection {
     fn rows(&self) -> Result<Vec<(Family, Row)>> {
         let chosen = |family: &&Family| self.all || self.families.contains(family);
+        let needs_text = [Family::SortReal, Family::Cpu].iter().any(|family| chosen(&family));
+        let corpus =
+            Arc::new(if needs_text { Corpus::read(&self.text)? } else { Corpus::default() });
         let mut rows = Vec::new();
         for &family in Family::value_variants().iter().filter(chosen) {
-            rows.extend(rows::of(family).into_iter().map(|row| (family, row)));
+            rows.extend(rows::of(family, &corpus).into_iter().map(|row| (family, row)));
         }
         if !self.only.is_empty() {
             rows.retain(|(_, row)| self.only.iter().any(|pattern| row.matches(pattern)));
@@ -145,7 +155,7 @@ fn execute(command: Command) -> Result<()> {
             write!(out, "{}", report::markdown::markdown(&report, most))?;
         }
         Command::FirstCall { peers, job: name } => {
-            let rows = rows::of(Family::FirstCall);
+            let rows = rows::first_calls();
             let job = rows.iter().filter_map(Row::job).find(|job| job.name() == name);
             let bench = Bench::open(&peers, Duration::ZERO)?;
             let measured = measure::primitive::measure(&bench, job.ok_or("no such first call")?)?;

@@ -1,5 +1,7 @@
 //! The inputs and outputs of one side of a row.
 
+use std::rc::Rc;
+
 use upsweep::Device;
 use upsweep::prelude::*;
 use upsweep_spec::port::Type;
@@ -13,14 +15,34 @@ use crate::peers::Peers;
 pub(crate) struct Operands {
     pub(crate) inputs: Columns,
     pub(crate) outputs: Columns,
+    /// The inputs that were made on the host, as they were before any run. The sides share them.
+    originals: Rc<[Column]>,
 }
 
 impl Operands {
     pub(crate) fn new(dev: &Device, peers: &Peers, job: &Job) -> Result<Self> {
-        let inputs = job.inputs.iter().map(|input| (input.ty, (input.len)(job.len))).collect();
+        let originals = job.uploads.iter().map(|upload| upload(dev, job.len));
+        Self::from_originals(dev, peers, job, originals.collect::<Result<_>>()?)
+    }
+
+    /// The columns of another side of the same job.
+    pub(crate) fn for_other_side(&self, dev: &Device, peers: &Peers, job: &Job) -> Result<Self> {
+        Self::from_originals(dev, peers, job, Rc::clone(&self.originals))
+    }
+
+    fn from_originals(
+        dev: &Device,
+        peers: &Peers,
+        job: &Job,
+        originals: Rc<[Column]>,
+    ) -> Result<Self> {
+        let inputs = job.inputs.iter().enumerate().map(|(index, input)| {
+            (input.ty, originals.get(index).map_or_else(|| (input.len)(job.len), Column::len))
+        });
+        let inputs = inputs.collect();
         let outputs = job.outputs.iter().map(|&ty| (ty, job.len)).collect();
         let (inputs, outputs) = (columns(dev, job, inputs)?, columns(dev, job, outputs)?);
-        let mut operands = Self { inputs, outputs };
+        let mut operands = Self { inputs, outputs, originals };
         operands.generate(peers, job)?;
         for (column, input) in operands.inputs.iter_mut().zip(&job.inputs) {
             column.bits = input.bits;
@@ -34,7 +56,10 @@ impl Operands {
 
     fn generate(&mut self, peers: &Peers, job: &Job) -> Result<()> {
         for (seed, (column, input)) in self.inputs.iter_mut().zip(&job.inputs).enumerate() {
-            column.generate(peers, &input.recipe(job.distribution, job.len, seed))?;
+            match self.originals.get(seed) {
+                Some(original) => column.copy_from(peers, original)?,
+                None => column.generate(peers, &input.recipe(job.distribution, job.len, seed))?,
+            }
         }
         Ok(())
     }

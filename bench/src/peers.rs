@@ -26,6 +26,7 @@ pub(crate) struct Call {
     pub(crate) host_result: [u64; 2],
     pub(crate) len: u32,
     pub(crate) bits: u32,
+    pub(crate) input_lens: [u32; COLUMNS],
 }
 
 /// One way to do a job. Only the library makes these.

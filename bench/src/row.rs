@@ -1,6 +1,7 @@
 //! A row: one named measurement, and the target that it should reach.
 
 use crate::error::Result;
+use crate::group::Group;
 use crate::host::Host;
 use crate::job::{Job, len_name};
 use crate::measure::transfer::Transfer;
@@ -16,6 +17,7 @@ pub(crate) struct Row {
     pub(crate) name: String,
     pub(crate) len: usize,
     pub(crate) target: Target,
+    pub(crate) group: Option<Group>,
     pub(crate) work: Work,
 }
 
@@ -28,7 +30,7 @@ pub(crate) enum Work {
 
 impl Row {
     pub(crate) fn new(job: Job, target: Target) -> Self {
-        Self { name: job.name(), len: job.len, target, work: Work::Primitive(job) }
+        Self { name: job.name(), len: job.len, target, group: None, work: Work::Primitive(job) }
     }
 
     pub(crate) fn cpu(
@@ -38,7 +40,11 @@ impl Row {
         measure: impl Fn(&Host) -> Result<Figures> + 'static,
     ) -> Self {
         let name = format!("cpu/{label}/{}", len_name(len));
-        Self { name, len, target, work: Work::Cpu(Box::new(measure)) }
+        Self { name, len, target, group: None, work: Work::Cpu(Box::new(measure)) }
+    }
+
+    pub(crate) fn in_group(self, group: Group) -> Self {
+        Self { group: Some(group), ..self }
     }
 
     pub(crate) fn job(&self) -> Option<&Job> {

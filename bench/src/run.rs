@@ -10,7 +10,7 @@ use crate::error::{Result, about, catching_panics};
 use crate::family::Family;
 use crate::host::Host;
 use crate::measure::{first_call, primitive, transfer, warm};
-use crate::report::{Record, Report, summary, text};
+use crate::report::{Record, Report, groups, summary, text};
 use crate::row::{Row, Work};
 
 #[derive(clap::Args)]
@@ -74,8 +74,14 @@ pub(crate) fn run(
             Work::Cpu(measure) => measure(host.as_ref().ok_or("the CPU is not open")?),
         });
         let outcome = outcome.map_err(|error| error.to_string());
-        let record =
-            Record { family, name: row.name.clone(), len: row.len, target: row.target, outcome };
+        let record = Record {
+            family,
+            name: row.name.clone(),
+            len: row.len,
+            target: row.target,
+            group: row.group,
+            outcome,
+        };
         if !(settings.misses && record.meets_target()) {
             println!("{}", text::line(&record));
         }
@@ -87,6 +93,7 @@ pub(crate) fn run(
 
     for (family, records) in report.families() {
         println!("{}: {}", family.name(), summary(&records));
+        print!("{}", groups::table(&records));
     }
     println!("done in {:.1?}", start.elapsed());
     match report.records.iter().filter(|record| record.outcome.is_err()).count() {

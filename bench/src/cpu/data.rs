@@ -2,12 +2,10 @@
 
 use rayon::prelude::*;
 
+pub(super) use crate::real::draw::hash as uniform;
+
 pub(super) fn items<T: Send>(len: usize, item: fn(u64) -> T) -> Vec<T> {
     (0..len).into_par_iter().map(|i| item(i as u64)).collect()
-}
-
-pub(super) fn uniform(i: u64) -> u64 {
-    fastrand::Rng::with_seed(i.wrapping_mul(0x9e37_79b9_7f4a_7c15)).u64(..)
 }
 
 /// A float between -1 and 1. It is never zero, because some peers order the two zeros by sign.

@@ -14,13 +14,21 @@ use crate::row::Row;
 use crate::timing::time;
 
 /// upsweep's sort. With keys alone, the values are empty.
-type Ours<K> = fn(&Device, &mut DeviceVec<K>, &mut DeviceVec<u32>) -> upsweep_spec::Result<()>;
+pub(super) type Ours<K> =
+    fn(&Device, &mut DeviceVec<K>, &mut DeviceVec<u32>) -> upsweep_spec::Result<()>;
+
+/// The same, as a closure that can borrow its other arguments.
+type OurClosure<'a, K> =
+    &'a dyn Fn(&Device, &mut DeviceVec<K>, &mut DeviceVec<u32>) -> upsweep_spec::Result<()>;
 
 /// A named sort of the peers' items, which are keys or pairs.
 type Peer<T> = (&'static str, fn(&mut [T]));
 
+/// The same, as a closure that can borrow its other arguments.
+type PeerClosure<'a, T> = (&'static str, &'a dyn Fn(&mut [T]));
+
 /// A peer's item: a key alone, or one with its first position as the value.
-trait Entry<K>: Copy + PartialEq + Send + Sync + 'static {
+pub(super) trait Entry<K>: Copy + PartialEq + Send + Sync + 'static {
     const HAS_VALUE: bool;
 
     fn new(key: K, value: u32) -> Self;
@@ -53,7 +61,7 @@ fn keys<K: Element>() -> Ours<K> {
     |dev, keys, _| dev.sort(keys, Ascending)
 }
 
-fn pairs<K: Element>() -> Ours<K> {
+pub(super) fn pairs<K: Element>() -> Ours<K> {
     |dev, keys, values| dev.sort_pairs(keys, values, Ascending)
 }
 
@@ -127,20 +135,24 @@ impl Rows {
         for len in powers.iter().map(|power| 1 << power) {
             let (ratio, first) = if len > SMALL { (self.ratio, peers.len() - 1) } else { (1.0, 0) };
             let peers = peers[first..].to_vec();
-            let measure = move |host: &Host| measure(host, len, key, ours, &peers);
+            let measure = move |host: &Host| {
+                let peers: Vec<PeerClosure<T>> =
+                    peers.iter().map(|(name, sort)| (*name, sort as _)).collect();
+                measure(host, len, &data::items(calls(len) * len, key), &ours, &peers)
+            };
             self.rows.push(Row::cpu(&format!("sort/{label}"), len, Target::Ratio(ratio), measure));
         }
     }
 }
 
-fn measure<K: Element, T: Entry<K>>(
+/// Times both sides on each `len` of `keys` in turn, and checks that they agree on the last.
+pub(super) fn measure<K: Element, T: Entry<K>>(
     host: &Host,
     len: usize,
-    key: fn(u64) -> K,
-    ours: Ours<K>,
-    peers: &[Peer<T>],
+    keys: &[K],
+    ours: OurClosure<K>,
+    peers: &[PeerClosure<T>],
 ) -> Result<Figures> {
-    let keys = data::items(calls(len) * len, key);
     let values = Vec::from_iter(0..if T::HAS_VALUE { len.try_into()? } else { 0 });
     let entries = |keys: &[K], values: &[u32], to: &mut Vec<T>| {
         let value = |i| values.get(i).copied().unwrap_or(0);
@@ -149,7 +161,7 @@ fn measure<K: Element, T: Entry<K>>(
     };
     let mean = |sort: &mut dyn FnMut(&[K]) -> Result<f64>| {
         let run = host.median(&mut || keys.chunks(len).map(&mut *sort).sum());
-        run.map(|millis| millis / calls(len) as f64)
+        run.map(|millis| millis / (keys.len() / len) as f64)
     };
 
     let (mut our_keys, mut our_values) = (host.dev.zeros(len)?, host.dev.zeros(values.len())?);

@@ -61,7 +61,7 @@ pub(crate) fn measure(bench: &Bench, job: &Job) -> Result<Measurement> {
     })?;
 
     let expected = Expected { result, len: job.len, columns: ours.results(job) };
-    let mut theirs = Operands::new(&bench.dev, &bench.peers, job)?;
+    let mut theirs = ours.for_other_side(&bench.dev, &bench.peers, job)?;
     let mut best: Option<(&Peer, f64)> = None;
     for peer in candidates {
         let to_beat = best.map(|(_, millis)| millis);
@@ -98,6 +98,7 @@ fn measure_peer(
         device_result: result.address(),
         len: job.len.try_into()?,
         bits: job.inputs[0].bits,
+        input_lens: operands.inputs.each_ref().map(|column| column.len() as u32),
         ..Call::default()
     };
     // SAFETY: without scratch, a peer touches no memory.

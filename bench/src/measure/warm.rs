@@ -1,6 +1,7 @@
 //! Compiles the kernels of many rows in parallel beforehand, so that the timed runs need not
 //! compile them one by one.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Condvar, Mutex};
 
@@ -14,6 +15,10 @@ use crate::operands::Operands;
 ///
 /// Jobs start while those running need under `memory` bytes. Errors are left for the timed runs.
 pub(crate) fn warm(bench: &Bench, mut jobs: Vec<&Job>, threads: usize, memory: usize) {
+    // Inputs from the host are slow to make, so one of them stands for all of its type and length.
+    let mut seen = HashSet::new();
+    jobs.retain(|&job| job.uploads.is_empty() || seen.insert((&job.label, job.len)));
+
     // Shuffle the jobs. Neighbouring rows share kernels, so in order the threads would all wait for
     // one compile.
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
@@ -56,6 +61,7 @@ impl Queue<'_> {
 }
 
 /// Estimates a job's device memory: its inputs, and 1.25 times as much for outputs or scratch.
+/// Uploaded inputs are there twice.
 fn footprint(job: &Job) -> usize {
-    job.len * job.item_bytes() * 9 / 4
+    job.len * job.item_bytes() * if job.uploads.is_empty() { 9 } else { 13 } / 4
 }

@@ -1,6 +1,6 @@
 //! A run as Markdown tables.
 
-use super::{Record, Report, summary};
+use super::{Record, Report, groups, summary};
 
 const HEADER: &str = "\
     | Row | Peer | Peer, ms | upsweep, ms | Ratio | Target | Share of limit | Scratch |\n\
@@ -11,12 +11,13 @@ pub(crate) fn markdown(report: &Report, most: usize) -> String {
     let mut text = format!("{}.\n", report.heading());
     for (family, mut records) in report.families() {
         text += &format!("\n### {}\n\n{}.", family.name(), summary(&records));
+        let groups = groups::table(&records);
         if records.len() > most {
             records.sort_by(|a, b| a.attainment().total_cmp(&b.attainment()));
             records.truncate(most);
-            text += &format!(" The table has the lowest {most} against their targets.");
+            text += &format!(" The table of rows has the lowest {most} against their targets.");
         }
-        text += &format!("\n\n{HEADER}");
+        text += &format!("\n{groups}\n{HEADER}");
         text.extend(records.into_iter().map(table_row));
     }
     text

@@ -1,6 +1,7 @@
 //! The figures of a run, as they are stored and shown. None of this needs a GPU.
 
 pub(crate) mod chart;
+pub(crate) mod groups;
 pub(crate) mod markdown;
 pub(crate) mod text;
 
@@ -10,6 +11,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::family::Family;
+use crate::group::Group;
 
 /// What a row should reach.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +19,8 @@ use crate::family::Family;
 pub(crate) enum Target {
     /// The peer's time divided by ours should be at least this.
     Ratio(f64),
+    /// The ratio should be at least 1, or 0.95 in a row under 0.1 ms, where runs vary that much.
+    Parity,
     /// The bandwidth limit's time divided by ours should be at least this.
     Share(f64),
     /// Our time should be at most this many milliseconds.
@@ -27,6 +31,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self {
             Self::Ratio(ratio) => format!("{ratio}x"),
+            Self::Parity => "1x".into(),
             Self::Share(share) => percent(*share),
             Self::Millis(millis) => format!("{millis}ms"),
         })
@@ -76,15 +81,23 @@ pub(crate) struct Record {
     pub(crate) name: String,
     pub(crate) len: usize,
     pub(crate) target: Target,
+    pub(crate) group: Option<Group>,
     pub(crate) outcome: Result<Figures, String>,
 }
 
 impl Record {
+    fn ratio(&self) -> Option<f64> {
+        self.outcome.as_ref().ok()?.ratio()
+    }
+
     /// At least 1 where the target is met, and 0 for a failure.
     fn attainment(&self) -> f64 {
         let Ok(figures) = &self.outcome else { return 0.0 };
         match self.target {
             Target::Ratio(ratio) => figures.ratio().unwrap_or(0.0) / ratio,
+            Target::Parity => {
+                figures.ratio().unwrap_or(0.0) / if figures.ours_ms < 0.1 { 0.95 } else { 1.0 }
+            }
             Target::Share(share) => figures.share().unwrap_or(0.0) / share,
             Target::Millis(millis) => millis / figures.ours_ms,
         }
@@ -135,10 +148,7 @@ pub(crate) fn summary(records: &[&Record]) -> String {
     if measured.len() < records.len() {
         text += &format!(", {} FAILED", records.len() - measured.len());
     }
-    let logs: Vec<_> =
-        measured.iter().filter_map(|(_, figures)| figures.ratio()).map(f64::ln).collect();
-    if !logs.is_empty() {
-        let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
+    if let Some(mean) = geometric_mean(records.iter().filter_map(|record| record.ratio())) {
         text += &format!("; geometric mean {mean:.2}x");
     }
     let scores = measured
@@ -150,6 +160,11 @@ pub(crate) fn summary(records: &[&Record]) -> String {
         text += &format!("; worst {score} at `{}`", row.name);
     }
     text
+}
+
+fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
+    let logs: Vec<_> = ratios.map(f64::ln).collect();
+    (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
 }
 
 fn percent(share: f64) -> String {

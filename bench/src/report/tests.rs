@@ -7,7 +7,14 @@ fn record(family: Family, name: &str, len: usize, peer_ms: f64, ours_ms: f64) ->
         limit_ms: Some(1.0),
         scratch_and_data_bytes: Some((110, 100)),
     };
-    Record { family, name: name.into(), len, target: Target::Ratio(1.5), outcome: Ok(figures) }
+    Record {
+        family,
+        name: name.into(),
+        len,
+        target: Target::Ratio(1.5),
+        group: None,
+        outcome: Ok(figures),
+    }
 }
 
 fn report() -> Report {
@@ -41,6 +48,30 @@ fn each_kind_of_target_has_its_own_measure() {
     let row = |target| Record { target, ..record(Family::Sort, "", 1, 16.0, 2.0) };
     let targets = [Target::Ratio(4.0), Target::Share(1.0), Target::Millis(20.0)];
     assert_eq!(targets.map(|target| row(target).attainment()), [2.0, 0.5, 10.0]);
+}
+
+#[test]
+fn only_a_short_row_may_fall_a_little_short_of_parity() {
+    let meets = |(peer_ms, ours_ms)| {
+        Record { target: Target::Parity, ..record(Family::SortReal, "", 1, peer_ms, ours_ms) }
+            .meets_target()
+    };
+    let times = [(0.048, 0.05), (0.047, 0.05), (0.99, 1.0), (1.0, 1.0)];
+    assert_eq!(times.map(meets), [true, false, false, true]);
+}
+
+#[test]
+fn a_group_has_its_means_and_its_worst_row_beside_their_targets() {
+    let row = |name, len, peer_ms| Record {
+        group: Some(Group::Text),
+        ..record(Family::SortReal, name, len, peer_ms, 1.0)
+    };
+    let failed = Record { outcome: Err("MISMATCH".into()), ..row("wrong", 1, 1.0) };
+    let rows =
+        [&row("short", 1 << 12, 0.5), &row("a", 1 << 20, 2.0), &row("b", 1 << 24, 8.0), &failed];
+    let line = "| 32- and 64-byte text | 4 | 2.00x | 4.00x | 4x | 1 | 2 | 0.50x | 1.5x | `short` |";
+    assert_eq!(groups::table(&rows).lines().last(), Some(line));
+    assert_eq!(groups::table(&report().families()[&Family::Sort]), "");
 }
 
 #[test]

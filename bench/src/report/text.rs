@@ -14,12 +14,12 @@ pub(crate) fn line(record: &Record) -> String {
             let mark = if record.meets_target() { ' ' } else { '!' };
             columns(&record.name, figures.cells(), &record.target.to_string(), mark)
         }
-        Err(error) => format!("{:42} FAILED: {error}", record.name),
+        Err(error) => format!("{:50} FAILED: {error}", record.name),
     }
 }
 
 fn columns(name: &str, cells: [String; 6], target: &str, mark: char) -> String {
     let [peer, peer_ms, ours, ratio, share, scratch] = cells;
     let times = format!("{peer_ms:>7} {ours:>7} {ratio:>6} {target:>6}{mark}");
-    format!("{name:42} {times}{share:>5} {scratch:>7} {peer}").trim_end().into()
+    format!("{name:50} {times}{share:>5} {scratch:>7} {peer}").trim_end().into()
 }

@@ -1,28 +1,33 @@
 //! Every row of the benchmark, in families.
 
 mod sort;
+mod sort_real;
 mod streaming;
 mod toolbox;
+
+use std::sync::Arc;
 
 use crate::family::Family;
 use crate::job::len_name;
 use crate::measure::transfer::Transfer;
+use crate::real::corpus::Corpus;
 use crate::report::Target;
 use crate::row::{FLOOR, Row, Work};
 
 /// The rows of a family.
-pub(crate) fn of(family: Family) -> Vec<Row> {
+pub(crate) fn of(family: Family, corpus: &Arc<Corpus>) -> Vec<Row> {
     match family {
         Family::Sort => sort::table(),
         Family::Stream => streaming::table(),
         Family::Toolbox => toolbox::table(),
         Family::Transfer => transfers(),
         Family::SortSweep => sort::sweep(),
+        Family::SortReal => sort_real::rows(corpus),
         Family::SortSizes => sort::sizes(),
         Family::StreamSweep => streaming::sweep(),
         Family::Small => streaming::small_calls(),
         Family::FirstCall => first_calls(),
-        Family::Cpu => crate::cpu::rows(),
+        Family::Cpu => crate::cpu::rows(corpus),
     }
 }
 
@@ -35,6 +40,7 @@ fn transfers() -> Vec<Row> {
                     name: format!("{direction}/u32:{host}/uniform/{}", len_name(len)),
                     len,
                     target: if len == 1 << 28 { Target::Ratio(ratio) } else { FLOOR },
+                    group: None,
                     work: Work::Transfer(Transfer { upload, mirrored, len }),
                 });
             }
@@ -43,7 +49,7 @@ fn transfers() -> Vec<Row> {
     rows
 }
 
-fn first_calls() -> Vec<Row> {
+pub(crate) fn first_calls() -> Vec<Row> {
     let streaming = streaming::first_calls().into_iter().map(|job| (job, 1000.0));
     let sorts = sort::first_calls().into_iter().map(|job| (job, 3000.0));
     let mut rows = Vec::new();
@@ -53,6 +59,7 @@ fn first_calls() -> Vec<Row> {
                 name: format!("{}/{cache}", job.name()),
                 len: job.len,
                 target: Target::Millis(millis),
+                group: None,
                 work: Work::FirstCall { job: job.clone(), cached },
             });
         }
@@ -67,6 +74,10 @@ mod tests {
     use clap::ValueEnum;
 
     use super::*;
+
+    fn of(family: Family) -> Vec<Row> {
+        super::of(family, &Arc::default())
+    }
 
     fn names(family: Family, pattern: &str) -> Vec<String> {
         of(family).into_iter().filter(|row| row.matches(pattern)).map(|row| row.name).collect()

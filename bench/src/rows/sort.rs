@@ -19,7 +19,7 @@ struct Sale {
     item: u16,
 }
 
-trait Direction: Default {
+pub(super) trait Direction: Default {
     const SUFFIX: &str;
 }
 
@@ -31,14 +31,14 @@ impl Direction for Descending {
     const SUFFIX: &str = ":desc";
 }
 
-fn keys<K: Element, O: Direction + Order<K>>() -> Job {
+pub(super) fn keys<K: Element, O: Direction + Order<K>>() -> Job {
     let peer = format!("sort/{}{}", type_name(K::TYPE), O::SUFFIX);
     Job::in_place(peer, &[Input::of::<K>()], |dev, [keys, ..], _| {
         dev.sort(keys.write::<K>(), O::default()).map(HostResult::nothing)
     })
 }
 
-fn pairs<K: Element, V: Element, O: Direction + Order<K>>() -> Job {
+pub(super) fn pairs<K: Element, V: Element, O: Direction + Order<K>>() -> Job {
     pairs_by::<K, V>(O::SUFFIX, |dev, [keys, values, ..], _| {
         dev.sort_pairs(keys.write::<K>(), values.write::<V>(), O::default())
             .map(HostResult::nothing)

@@ -1,0 +1,109 @@
+//! Sorts of the inputs of `crate::real`, beside rayon's stable sort.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use upsweep::prelude::*;
+
+use super::sort::{Ours, measure, pairs};
+use crate::group::Group;
+use crate::host::Host;
+use crate::input::type_name;
+use crate::real::corpus::Corpus;
+use crate::real::segments::Segments;
+use crate::real::{Keys, floats, integers, segments, tables, text};
+use crate::report::Target;
+use crate::row::Row;
+
+/// A row of each kind at each of `powers` of two.
+pub(super) fn rows(corpus: &Arc<Corpus>, powers: &[u32]) -> Vec<Row> {
+    let mut rows = Rows { rows: Vec::new(), powers };
+    rows.ascending(integers::keys32(), Ord::cmp);
+    rows.ascending(integers::narrow(), Ord::cmp);
+    rows.ascending(integers::keys64(), Ord::cmp);
+    rows.ascending(floats::keys32(), f32::total_cmp);
+    rows.ascending(floats::keys64(), f64::total_cmp);
+    rows.ascending(text::keys32(corpus), Ord::cmp);
+    rows.ascending(text::keys64(corpus), Ord::cmp);
+    rows.ascending(vec![tables::six_columns(), tables::hierarchy()], Ord::cmp);
+    rows.ascending(vec![tables::three_narrow(), tables::events()], Ord::cmp);
+    let less: Ours<_> = |dev, keys, values| dev.sort_pairs(keys, values, tables::by_first_field());
+    rows.add(":less", &tables::uniform(), less, |a, b| a[0].cmp(&b[0]));
+    segments::all().iter().for_each(|segments| rows.segmented(segments));
+    rows.rows
+}
+
+struct Rows<'a> {
+    rows: Vec<Row>,
+    powers: &'a [u32],
+}
+
+impl Rows<'_> {
+    fn ascending<K: Element + PartialEq>(
+        &mut self,
+        kinds: Vec<Keys<K>>,
+        compare: impl Fn(&K, &K) -> Ordering + Copy + Sync + 'static,
+    ) {
+        kinds.iter().for_each(|keys| self.add("", keys, pairs(), compare));
+    }
+
+    fn add<K: Element + PartialEq>(
+        &mut self,
+        order: &str,
+        keys: &Keys<K>,
+        ours: Ours<K>,
+        compare: impl Fn(&K, &K) -> Ordering + Copy + Sync + 'static,
+    ) {
+        let label = format!("sort-real/{}+u32{order}/{}", type_name(K::TYPE), keys.name);
+        let peer = move |all: &mut [(K, u32)]| all.par_sort_by(|a, b| compare(&a.0, &b.0));
+        for len in self.powers.iter().map(|power| 1 << power) {
+            let keys = keys.clone();
+            let run = move |host: &Host| {
+                measure(host, len, &keys.all(len), &ours, &[("par_sort", &peer)])
+            };
+            self.rows.push(Row::cpu(&label, len, Target::Ratio(1.0), run).in_group(Group::Cpu));
+        }
+    }
+
+    /// The peer spreads the segments over the threads, and gives each to `par_sort`.
+    fn segmented(&mut self, segments: &Segments) {
+        let label = format!("sort-real/u32+u32:segmented/{}", segments.keys.name);
+        for len in self.powers.iter().map(|power| 1 << power) {
+            let segments = segments.clone();
+            let run = move |host: &Host| {
+                let offsets = segments.offsets(len);
+                let uploaded = host.dev.upload(&offsets)?;
+                let peer = |all: &mut [(u32, u32)]| sort_segments(all, &offsets);
+                measure(
+                    host,
+                    len,
+                    &segments.keys.all(len),
+                    &|dev, keys, values| {
+                        dev.segmented_sort_pairs(keys, values, &uploaded, Ascending)
+                    },
+                    &[("par_sort", &peer)],
+                )
+            };
+            self.rows.push(Row::cpu(&label, len, Target::Ratio(1.0), run).in_group(Group::Cpu));
+        }
+    }
+}
+
+/// Sorts each segment of `pairs`, which start at the first of `offsets`.
+fn sort_segments(pairs: &mut [(u32, u32)], offsets: &[u32]) {
+    const TASK_ITEMS: usize = 1 << 13;
+    let position = |offset: u32| (offset - offsets[0]) as usize;
+    if offsets.len() > 2 && pairs.len() > TASK_ITEMS {
+        let middle = offsets.len() / 2;
+        let (left, right) = pairs.split_at_mut(position(offsets[middle]));
+        rayon::join(
+            || sort_segments(left, &offsets[..=middle]),
+            || sort_segments(right, &offsets[middle..]),
+        );
+    } else {
+        for ends in offsets.windows(2) {
+            pairs[position(ends[0])..position(ends[1])].par_sort_by_key(|pair| pair.0);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The rows that sort the inputs of `crate::real` on the GPU.
+
+use std::sync::Arc;
+
+use upsweep::prelude::*;
+
+use super::sort::{keys, pairs};
+use crate::column::Column;
+use crate::group::Group;
+use crate::input::Distribution::Uniform;
+use crate::input::Input;
+use crate::job::{HostResult, Job, Upload};
+use crate::real::corpus::Corpus;
+use crate::real::segments::Segments;
+use crate::real::{Keys, floats, integers, segments, tables, text};
+use crate::report::Target;
+use crate::row::Row;
+
+/// The lengths of the rows, as powers of two.
+const NUMBERS: &[u32] = &[12, 16, 20, 24, 27];
+const WIDE: &[u32] = &[12, 16, 20, 24];
+const SEGMENTED: &[u32] = &[16, 20, 24, 26];
+
+/// The kinds of number that are also sorted at 2^28. All of them would make a run too slow.
+const LONGEST: [&str; 5] = ["each-1000-times", "zipf-hashed", "and-of-3", "noisy-sums", "bits16"];
+
+pub(super) fn rows(corpus: &Arc<Corpus>) -> Vec<Row> {
+    let mut rows = Rows(Vec::new());
+    rows.numbers(Group::Keys32, integers::keys32());
+    rows.numbers(Group::Keys32, floats::keys32());
+    rows.numbers(Group::Keys64, integers::keys64());
+    rows.numbers(Group::Keys64, floats::keys64());
+    rows.numbers(Group::Narrow, integers::narrow());
+    rows.wide(Group::Text, text::keys32(corpus));
+    rows.wide(Group::Text, text::keys64(corpus));
+    rows.table_of_known_ranges(&tables::six_columns());
+    rows.table_of_known_ranges(&tables::three_narrow());
+    rows.wide(Group::Tables, vec![tables::hierarchy()]);
+    rows.wide(Group::Tables, vec![tables::events()]);
+    rows.add(Group::Tables, WIDE, &by_first_field(), &tables::uniform());
+    rows.add(Group::ComputedKey, &[12, 16, 20, 22], &by_computed_key(), &tables::seeds());
+    segments::all().into_iter().for_each(|segments| rows.segmented(segments));
+
+    let uniform = [
+        (keys::<u32, Ascending>(), 2.0),
+        (pairs::<u32, u32, Ascending>(), 1.7),
+        (keys::<u64, Ascending>(), 3.0),
+    ];
+    for (job, ratio) in uniform {
+        rows.0.push(Row::new(job.sized(1 << 28), Target::Ratio(ratio)).in_group(Group::Uniform));
+    }
+    rows.0
+}
+
+fn by_first_field() -> Job {
+    let inputs = [Input::of::<[u32; 6]>(), Input::fixed::<u32>(Uniform)];
+    Job::in_place("sort/u32x6+u32:less".into(), &inputs, |dev, [keys, values, ..], _| {
+        dev.sort_pairs(keys.write::<[u32; 6]>(), values.write::<u32>(), tables::by_first_field())
+            .map(HostResult::nothing)
+    })
+}
+
+fn by_computed_key() -> Job {
+    let inputs = [Input::of::<u64>()];
+    Job::new("argsort/u64:key56".into(), &inputs, &[u32::TYPE], |dev, [items, ..], [to, ..]| {
+        dev.argsort_into(items.read::<u64>(), tables::by_computed_key(), to.write::<u32>())
+            .map(HostResult::nothing)
+    })
+}
+
+struct Rows(Vec<Row>);
+
+impl Rows {
+    /// Adds a row for each of `powers` of two, in which `keys` are the job's first input.
+    fn add<K: Element>(&mut self, group: Group, powers: &[u32], job: &Job, keys: &Keys<K>) {
+        for len in powers.iter().map(|power| 1 << power) {
+            let mut job = job.sized(len);
+            job.peer = format!("real/{}", job.peer);
+            job.inputs[0].bits = keys.bits(len);
+            job.uploads.insert(0, upload(keys.clone()));
+            job.input_name = Some(keys.name);
+            self.0.push(Row::new(job, group.row_target(len)).in_group(group));
+        }
+    }
+
+    fn numbers<K: Element>(&mut self, group: Group, kinds: Vec<Keys<K>>) {
+        let job = pairs::<K, u32, Ascending>();
+        for keys in kinds {
+            self.add(group, NUMBERS, &job, &keys);
+            if LONGEST.contains(&keys.name) {
+                self.add(group, &[28], &job, &keys);
+            }
+        }
+    }
+
+    fn wide<K: Element>(&mut self, group: Group, kinds: Vec<Keys<K>>) {
+        kinds.iter().for_each(|keys| self.add(group, WIDE, &pairs::<K, u32, Ascending>(), keys));
+    }
+
+    /// Such a table has peers of its own, which know each column's bits.
+    fn table_of_known_ranges<K: Element>(&mut self, keys: &Keys<K>) {
+        let job = pairs::<K, u32, Ascending>();
+        let own_peers = |job: Job| Job { peer: format!("{}/{}", job.label, keys.name), ..job };
+        self.add(Group::Tables, WIDE, &own_peers(job.clone()), keys);
+        self.add(Group::PackedTables, &[20, 24], &own_peers(job.labelled("packed")), keys);
+    }
+
+    fn segmented(&mut self, segments: Segments) {
+        let inputs = [Input::of::<u32>(), Input::of::<u32>(), Input::fixed::<u32>(Uniform)];
+        let name = "segmented_sort/u32+u32".into();
+        let mut job = Job::in_place(name, &inputs, |dev, [keys, offsets, values, _], _| {
+            let (keys, values) = (keys.write::<u32>(), values.write::<u32>());
+            dev.segmented_sort_pairs(keys, values, offsets.read::<u32>(), Ascending)
+                .map(HostResult::nothing)
+        });
+        let keys = segments.keys.clone();
+        job.uploads.push(Arc::new(move |dev, len| {
+            let offsets = segments.offsets(len);
+            let mut column = Column::new(dev, u32::TYPE, offsets.len(), 0)?;
+            column.write().copy_from_slice(&offsets)?;
+            Ok(column)
+        }));
+        self.add(Group::Segmented, SEGMENTED, &job, &keys);
+    }
+}
+
+/// Makes keys a piece at a time in one buffer, since fresh host memory is slow to touch.
+fn upload<K: Element>(keys: Keys<K>) -> Upload {
+    const PIECE_BYTES: usize = 1 << 26;
+    Arc::new(move |dev, len| {
+        let (mut column, mut piece) = (Column::new(dev, K::TYPE, len, 0)?, Vec::new());
+        let step = PIECE_BYTES / size_of::<K>();
+        for first in (0..len).step_by(step) {
+            keys.piece(len, first, step.min(len - first), &mut piece);
+            column.write().slice_mut(first..first + piece.len()).copy_from_slice(&piece)?;
+        }
+        Ok(column)
+    })
+}
