@@ -63,6 +63,17 @@ impl Column {
         unsafe { SliceMut::from_raw_parts(items.memory(), items.address(), items.len()) }
     }
 
+    /// The memory of a column of arrays of `T`, as one run of `T`.
+    pub(crate) fn write_flat<T: Element>(&mut self) -> SliceMut<'_, T> {
+        assert!(
+            matches!(self.ty, Type::Array(&ty, _) if ty == T::TYPE),
+            "a row misstates its types"
+        );
+        let len = self.bytes(self.len) / size_of::<T>();
+        // SAFETY: the arrays hold that many initialised items, and the borrow is exclusive.
+        unsafe { SliceMut::from_raw_parts(self.buffer.memory(), self.address(), len) }
+    }
+
     pub(crate) fn symbols(&self) -> &PackedVec {
         self.packed.as_ref().expect("a row misstates its types")
     }

@@ -5,16 +5,21 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use upsweep::prelude::*;
+use upsweep_spec::port::bytes_of;
 
+use super::check::check_equal;
 use super::sort::{Ours, measure, pairs};
+use crate::error::Result;
 use crate::group::Group;
 use crate::host::Host;
 use crate::input::type_name;
 use crate::real::corpus::Corpus;
 use crate::real::segments::Segments;
+use crate::real::tables::Columnar;
 use crate::real::{Keys, floats, integers, segments, tables, text};
-use crate::report::Target;
+use crate::report::{Figures, Target};
 use crate::row::Row;
+use crate::timing::time;
 
 /// A row of each kind at each of `powers` of two.
 pub(super) fn rows(corpus: &Arc<Corpus>, powers: &[u32]) -> Vec<Row> {
@@ -30,6 +35,8 @@ pub(super) fn rows(corpus: &Arc<Corpus>, powers: &[u32]) -> Vec<Row> {
     rows.ascending(vec![tables::three_narrow(), tables::events()], Ord::cmp);
     let less: Ours<_> = |dev, keys, values| dev.sort_pairs(keys, values, tables::by_first_field());
     rows.add(":less", &tables::uniform(), less, |a, b| a[0].cmp(&b[0]));
+    rows.columns(&tables::six_columns());
+    rows.columns(&tables::three_narrow());
     segments::all().iter().for_each(|segments| rows.segmented(segments));
     rows.rows
 }
@@ -66,6 +73,15 @@ impl Rows<'_> {
         }
     }
 
+    fn columns<K: Columnar>(&mut self, keys: &Keys<K>) {
+        let label = format!("sort-real/{}+u32:columns/{}", type_name(K::TYPE), keys.name);
+        for len in self.powers.iter().map(|power| 1 << power) {
+            let keys = keys.clone();
+            let run = move |host: &Host| measure_columns(host, &keys.all(len));
+            self.rows.push(Row::cpu(&label, len, Target::Ratio(1.0), run).in_group(Group::Cpu));
+        }
+    }
+
     /// The peer spreads the segments over the threads, and gives each to `par_sort`.
     fn segmented(&mut self, segments: &Segments) {
         let label = format!("sort-real/u32+u32:segmented/{}", segments.keys.name);
@@ -88,6 +104,32 @@ impl Rows<'_> {
             self.rows.push(Row::cpu(&label, len, Target::Ratio(1.0), run).in_group(Group::Cpu));
         }
     }
+}
+
+/// upsweep sorts the table as separate columns, and the peer as one slice of rows.
+fn measure_columns<K: Columnar>(host: &Host, rows: &[K]) -> Result<Figures> {
+    let (fields, values) = (K::transposed(rows), Vec::from_iter(0..rows.len().try_into()?));
+    let (mut our_fields, mut our_values) = (host.dev.upload(&fields)?, host.dev.upload(&values)?);
+    let ours_ms = host.median(&mut || {
+        let (mut our_fields, mut our_values) = (our_fields.slice_mut(..), our_values.slice_mut(..));
+        our_fields.copy_from_slice(&fields)?;
+        our_values.copy_from_slice(&values)?;
+        time(|| Ok(K::sort_columns(&host.dev, our_fields, our_values)?))
+    })?;
+
+    let mut pairs = Vec::new();
+    let peer_ms = host.median(&mut || {
+        rows.par_iter().copied().zip(values.par_iter().copied()).collect_into_vec(&mut pairs);
+        time(|| {
+            pairs.par_sort_by(|a, b| a.0.cmp(&b.0));
+            Ok(())
+        })
+    })?;
+    let moved = 2 * size_of_val(&*pairs);
+    let (sorted_rows, sorted_values): (Vec<K>, Vec<u32>) = pairs.into_iter().unzip();
+    check_equal(bytes_of(&our_fields.to_vec()?), bytes_of(&K::transposed(&sorted_rows)))?;
+    check_equal(&our_values.to_vec()?, &sorted_values)?;
+    Ok(host.figures(rows.len(), moved, ours_ms, ("par_sort", peer_ms)))
 }
 
 /// Sorts each segment of `pairs`, which start at the first of `offsets`.

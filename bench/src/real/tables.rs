@@ -1,8 +1,10 @@
 //! Tables of 24-byte rows, which sort by their first column, then by their second, and so on.
 //! `peers/sort_real_tables.cu` knows the ranges of `six_columns` and `three_narrow`.
 
+use rayon::prelude::*;
+use upsweep::Device;
 use upsweep::prelude::*;
-use upsweep_spec::Order;
+use upsweep_spec::{Order, Result, SliceMut};
 
 use super::Keys;
 use super::draw::hash;
@@ -37,6 +39,53 @@ pub(crate) fn events() -> Keys<[u64; 3]> {
         let user = hash(draw.zipf(1 << 20));
         [user, hash(user ^ draw.below(8)), (1 << 60) + draw.below(1 << 46)]
     })
+}
+
+/// A row of a table that can also be sorted as a tuple of separate columns.
+pub(crate) trait Columnar: Element + Ord + AsRef<[Self::Field]> {
+    type Field: Element;
+
+    /// Sorts a table whose columns lie one after another in `fields`.
+    fn sort_columns(
+        dev: &Device,
+        fields: SliceMut<Self::Field>,
+        values: SliceMut<u32>,
+    ) -> Result<()>;
+
+    /// The fields of `rows`, one column after another.
+    fn transposed(rows: &[Self]) -> Vec<Self::Field> {
+        let width = size_of::<Self>() / size_of::<Self::Field>();
+        let mut fields = Vec::with_capacity(width * rows.len());
+        for column in 0..width {
+            fields.par_extend(rows.par_iter().map(|row| row.as_ref()[column]));
+        }
+        fields
+    }
+}
+
+impl Columnar for [u32; 6] {
+    type Field = u32;
+
+    fn sort_columns(dev: &Device, fields: SliceMut<u32>, values: SliceMut<u32>) -> Result<()> {
+        let (first, last) = fields.split_at(3 * values.len());
+        let ((a, b, c), (d, e, f)) = (thirds(first), thirds(last));
+        dev.sort_pairs((a, b, c, d, e, f), values, Ascending)
+    }
+}
+
+impl Columnar for [u64; 3] {
+    type Field = u64;
+
+    fn sort_columns(dev: &Device, fields: SliceMut<u64>, values: SliceMut<u32>) -> Result<()> {
+        dev.sort_pairs(thirds(fields), values, Ascending)
+    }
+}
+
+fn thirds<T: Element>(all: SliceMut<T>) -> (SliceMut<T>, SliceMut<T>, SliceMut<T>) {
+    let len = all.len() / 3;
+    let (first, rest) = all.split_at(len);
+    let (second, third) = rest.split_at(len);
+    (first, second, third)
 }
 
 /// A comparator that looks at one field of a wide row.

@@ -12,6 +12,7 @@ use crate::input::Input;
 use crate::job::{HostResult, Job, Upload};
 use crate::real::corpus::Corpus;
 use crate::real::segments::Segments;
+use crate::real::tables::Columnar;
 use crate::real::{Keys, floats, integers, segments, tables, text};
 use crate::report::Target;
 use crate::row::Row;
@@ -72,12 +73,15 @@ struct Rows(Vec<Row>);
 
 impl Rows {
     /// Adds a row for each of `powers` of two, in which `keys` are the job's first input.
+    /// They are uploaded as they are, unless the job has uploads of its own.
     fn add<K: Element>(&mut self, group: Group, powers: &[u32], job: &Job, keys: &Keys<K>) {
         for len in powers.iter().map(|power| 1 << power) {
             let mut job = job.sized(len);
             job.peer = format!("real/{}", job.peer);
             job.inputs[0].bits = keys.bits(len);
-            job.uploads.insert(0, upload(keys.clone()));
+            if job.uploads.is_empty() {
+                job.uploads.push(upload(keys.clone()));
+            }
             job.input_name = Some(keys.name);
             self.0.push(Row::new(job, group.row_target(len)).in_group(group));
         }
@@ -97,12 +101,18 @@ impl Rows {
         kinds.iter().for_each(|keys| self.add(group, WIDE, &pairs::<K, u32, Ascending>(), keys));
     }
 
-    /// Such a table has peers of its own, which know each column's bits.
-    fn table_of_known_ranges<K: Element>(&mut self, keys: &Keys<K>) {
-        let job = pairs::<K, u32, Ascending>();
+    /// Adds the table both as rows and as separate columns. Its peers know each column's bits.
+    fn table_of_known_ranges<K: Columnar>(&mut self, keys: &Keys<K>) {
+        let as_rows = pairs::<K, u32, Ascending>();
+        let mut as_columns = as_rows.clone().variant("columns", |dev, [table, values, ..], _| {
+            K::sort_columns(dev, table.write_flat(), values.write()).map(HostResult::nothing)
+        });
+        as_columns.uploads.push(upload_columns(keys.clone()));
+
         let own_peers = |job: Job| Job { peer: format!("{}/{}", job.label, keys.name), ..job };
-        self.add(Group::Tables, WIDE, &own_peers(job.clone()), keys);
-        self.add(Group::PackedTables, &[20, 24], &own_peers(job.labelled("packed")), keys);
+        self.add(Group::Tables, WIDE, &own_peers(as_rows), keys);
+        self.add(Group::Tables, WIDE, &own_peers(as_columns.clone()), keys);
+        self.add(Group::PackedTables, &[20, 24], &own_peers(as_columns.labelled("packed")), keys);
     }
 
     fn segmented(&mut self, segments: Segments) {
@@ -114,6 +124,7 @@ impl Rows {
                 .map(HostResult::nothing)
         });
         let keys = segments.keys.clone();
+        job.uploads.push(upload(keys.clone()));
         job.uploads.push(Arc::new(move |dev, len| {
             let offsets = segments.offsets(len);
             let mut column = Column::new(dev, u32::TYPE, offsets.len(), 0)?;
@@ -135,5 +146,14 @@ fn upload<K: Element>(keys: Keys<K>) -> Upload {
             column.write().slice_mut(first..first + piece.len()).copy_from_slice(&piece)?;
         }
         Ok(column)
+    })
+}
+
+/// Makes a table, and stores it one column after another.
+fn upload_columns<K: Columnar>(keys: Keys<K>) -> Upload {
+    Arc::new(move |dev, len| {
+        let mut table = Column::new(dev, K::TYPE, len, 0)?;
+        table.write_flat().copy_from_slice(&K::transposed(&keys.all(len)))?;
+        Ok(table)
     })
 }
