@@ -14,7 +14,7 @@
 //! | `bind`, `launch` | Builds one launch |
 //! | `call` | Owns the memory of one call |
 //! | `gpu` | Holds what a device keeps between calls |
-//! | `host_result`, `tile_status`, `memory`, `templates`, `print`, `tuning` | The things that it keeps |
+//! | `host_result`, `tile_status`, `memory`, `templates`, `print`, `tuning` | Its parts |
 
 mod backend;
 mod bind;

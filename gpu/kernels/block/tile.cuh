@@ -103,7 +103,8 @@ DEVICE void wait_for_tiles() {
     sync_block();
 }
 
-// The shared memory of a tile. The whole block makes each call.
+// The shared memory of a tile. The whole block makes each call. Make it the first member of a
+// kernel's shared memory: on an H100, kernels are up to a tenth slower if it lies further on.
 template <class T, class Shape>
 struct Tile {
     static constexpr u32 THREADS = Shape::THREADS, ITEMS = Shape::ITEMS, TILE = Shape::TILE;

@@ -8,9 +8,8 @@
 //   KEEPS_HEADS       The test is an equality, and the head of each run passes. This is `unique`.
 //   WRITES_REST       The items that fail go to `rest_sink`. This is `partition`, for narrow items.
 //   WRITES_POSITIONS  The test takes an item and its position, and the sink gets the positions.
-//   DEFERS            Blocks are persistent, and defer their output. It is set unless one of the
-//   two
-//                     above is, since it gains nothing where all items are written, or hardly any.
+//   DEFERS            Blocks are persistent, and defer their output. That gains nothing where all
+//                     items are written, or hardly any, so it excludes the two switches above.
 #include "block/compaction.cuh"
 #include "block/fit.cuh"
 #include "block/heads.cuh"

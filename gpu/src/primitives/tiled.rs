@@ -1,5 +1,5 @@
-//! The host's side of the kernels that load a tile into shared memory and then look back. It chooses
-//! their items per thread, and block/fit.cuh settles the rest of their shape.
+//! The host's side of the kernels that load a tile into shared memory and then look back. It
+//! chooses their items per thread, and block/fit.cuh settles the rest of their shape.
 
 use upsweep_spec::port::Result;
 

@@ -2,7 +2,7 @@
 
 use upsweep_spec::port::{Scalar, Type};
 
-use super::type_name;
+use super::types::type_name;
 
 /// The C++ for a value.
 pub(super) struct Constant {

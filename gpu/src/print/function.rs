@@ -4,7 +4,7 @@ use upsweep_spec::Type;
 use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
 
 use super::constant::{Constant, aggregate, constant};
-use super::type_name;
+use super::types::type_name;
 
 /// The struct `name`, whose static `call` takes the faults, the captures and the parameters.
 ///

@@ -9,6 +9,9 @@ use upsweep_spec::port::ir::Function;
 
 mod constant;
 mod function;
+mod types;
+
+use types::type_name;
 
 /// The definitions that a kernel template expects, not yet printed. It is also the key of the
 /// kernel in memory, so a warm call compares a few dozen tokens and prints nothing.
@@ -153,7 +156,8 @@ impl Preamble {
             }
         }
         format!(
-            "{checks}static_assert(sizeof(Args) == {bytes}, \"Args has an unbound field, or padding\");\n\
+            "{checks}\
+             static_assert(sizeof(Args) == {bytes}, \"Args has padding or an unbound field\");\n\
              EXPORTED const u32 kernel_constants[{KERNEL_CONSTANTS}] = {{\n{exported}}};\n"
         )
     }
@@ -179,15 +183,4 @@ fn check(name: &str, kind: Kind) -> String {
 /// `KeySink` for `key_sink`.
 fn camel_case(name: &str) -> String {
     name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
-}
-
-/// The C++ form of a type, in the terms of item.cuh.
-pub(crate) fn type_name(ty: &Type) -> String {
-    match *ty {
-        Type::Scalar(scalar) => scalar.name().into(),
-        Type::Array(element, len) => format!("Array<{}, {len}>", type_name(element)),
-        Type::Record(fields) => {
-            format!("Record<{}>", fields.iter().map(type_name).collect::<Vec<_>>().join(", "))
-        }
-    }
 }
