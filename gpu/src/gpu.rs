@@ -10,7 +10,7 @@ use upsweep_spec::port::driver::{Driver, Kernel, Limits};
 
 use crate::host_result::HostResultPool;
 use crate::memory::PooledMemory;
-use crate::print::Preamble;
+use crate::print::Key;
 use crate::shared::once_map::OnceMap;
 use crate::shared::pool::{MemoryUse, Pool};
 use crate::tile_status::TileStatusPool;
@@ -23,7 +23,7 @@ pub struct Gpu(pub(crate) Arc<State>);
 pub(crate) struct State {
     pub(crate) limits: Limits,
     pub(crate) tuning: Tuning,
-    pub(crate) kernels: OnceMap<Preamble, Kernel>,
+    pub(crate) kernels: OnceMap<Key, Arc<Kernel>>,
     pub(crate) results: HostResultPool,
     pub(crate) statuses: TileStatusPool,
     /// The same object as `pooled`, as the trait object that vectors hold.

@@ -1,11 +1,16 @@
 //! Builds one launch: the preamble that defines a kernel's types and constants, and its arguments.
 
+use std::cell::Cell;
+use std::sync::Arc;
+
 use upsweep_spec::port::driver::{Kernel, MAX_ARGUMENT_BYTES};
 use upsweep_spec::port::{Address, Error, Result, Type};
 
 use crate::call::Call;
 use crate::print::{Kind, Preamble, Token};
 use crate::templates;
+
+const WORD: usize = size_of::<u64>();
 
 /// A kernel that is being bound.
 ///
@@ -41,15 +46,47 @@ use crate::templates;
 ///   appears in [`crate::constants`].
 pub(crate) struct Launch<'c, 'a> {
     pub(crate) call: &'c mut Call<'a>,
+    bound: Recycled,
+    /// The kernel, once it has been compiled or found. The preamble is final from then on.
+    kernel: Option<Arc<Kernel>>,
+    pub(crate) can_fault: bool,
+    /// The first thing to go wrong while binding, which `run` returns.
+    pub(crate) outcome: Result<()>,
+}
+
+/// What has been bound so far.
+#[derive(Default)]
+struct Bound {
     preamble: Preamble,
     /// The fields of `Args` in the order that they were bound, and their bytes in that order.
     fields: Vec<Field>,
     values: Vec<u8>,
-    /// The kernel, once it has been compiled or found. The preamble is final from then on.
-    kernel: Option<Kernel>,
-    pub(crate) can_fault: bool,
-    /// The first thing to go wrong while binding, which `run` returns.
-    pub(crate) outcome: Result<()>,
+    /// The same bytes in the kernel's order.
+    arguments: Vec<u8>,
+}
+
+/// Hands its vectors on to the thread's next launch, so that a warm launch allocates nothing.
+struct Recycled(Bound);
+
+thread_local! {
+    static SPARE: Cell<Bound> = Cell::default();
+}
+
+impl Recycled {
+    fn new(name: &'static str) -> Self {
+        let mut bound = SPARE.try_with(Cell::take).unwrap_or_default();
+        bound.preamble.restart(name);
+        bound.fields.clear();
+        bound.values.clear();
+        Self(bound)
+    }
+}
+
+impl Drop for Recycled {
+    fn drop(&mut self) {
+        // This fails only while the thread is ending.
+        let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.0)));
+    }
 }
 
 struct Field {
@@ -73,9 +110,7 @@ impl<'a> Call<'a> {
     pub(crate) fn kernel<'c>(&'c mut self, name: &'static str) -> Launch<'c, 'a> {
         let mut launch = Launch {
             call: self,
-            preamble: Preamble::new(name),
-            fields: Vec::with_capacity(24),
-            values: Vec::with_capacity(256),
+            bound: Recycled::new(name),
             kernel: None,
             can_fault: false,
             outcome: Ok(()),
@@ -134,9 +169,10 @@ impl Launch<'_, '_> {
         self.push(Token::Text(text.into()))
     }
 
+    #[inline(always)]
     pub(crate) fn push(&mut self, token: Token) -> &mut Self {
         assert!(self.kernel.is_none(), "after a query, an argument can only be `set`");
-        self.preamble.tokens.push(token);
+        self.bound.0.preamble.push(token);
         self
     }
 }
@@ -166,10 +202,10 @@ impl Launch<'_, '_> {
         name: &'static str,
         spell: impl FnOnce(&mut Self) -> &mut Self,
     ) -> &mut Self {
-        let start = self.values.len();
+        let start = self.bound.0.values.len();
         self.alias(name, spell);
-        let kind = Kind::Alias((self.values.len() - start) as u32);
-        self.fields.push(Field { name, kind, start, has_value: true });
+        let kind = Kind::Alias((self.bound.0.values.len() - start) as u32);
+        self.bound.0.fields.push(Field { name, kind, start, has_value: true });
         self.push(Token::Argument(name.into(), kind))
     }
 
@@ -183,20 +219,23 @@ impl Launch<'_, '_> {
 
     /// Binds a number or a pointer whose value will be [`set`](Self::set) after a
     /// [`query`](Self::query).
+    #[inline]
     pub(crate) fn later(&mut self, name: &'static str, kind: Kind) -> &mut Self {
-        self.field(name, kind, &[0; size_of::<u64>()][..kind.bytes()]);
-        self.fields.last_mut().expect("it was just bound").has_value = false;
-        self
+        let Bound { fields, values, .. } = &mut self.bound.0;
+        fields.push(Field { name, kind, start: values.len(), has_value: false });
+        values.extend_from_slice(&[0; WORD][..kind.bytes()]);
+        self.push(Token::Argument(name.into(), kind))
     }
 
     /// Gives a value to a number or a pointer that is bound already.
     pub(crate) fn set(&mut self, name: &'static str, value: impl Number) -> &mut Self {
         // Those that are set later are usually bound last.
-        let field = self.fields.iter_mut().rfind(|field| field.name == name);
+        let field = self.bound.0.fields.iter_mut().rfind(|field| field.name == name);
         let field = field.unwrap_or_else(|| panic!("`{name}` is not bound"));
+        let bytes = bytemuck::bytes_of(&value);
+        assert_eq!(bytes.len(), field.kind.bytes(), "`{name}` is set to a number of another size");
         field.has_value = true;
-        self.values[field.start..][..field.kind.bytes()]
-            .copy_from_slice(bytemuck::bytes_of(&value));
+        self.bound.0.values[field.start..][..bytes.len()].copy_from_slice(bytes);
         self
     }
 
@@ -207,27 +246,35 @@ impl Launch<'_, '_> {
     }
 
     /// Appends a `u64` or a pointer to the [`argument`](Self::argument) that is being spelled.
+    #[inline]
     pub(crate) fn word(&mut self, word: u64) -> &mut Self {
-        self.bytes(&word.to_ne_bytes())
+        self.bound.0.values.extend_from_slice(&word.to_ne_bytes());
+        self
     }
 
     /// Appends bytes to the [`argument`](Self::argument) that is being spelled, padded to whole
     /// words. Every part of an argument is aligned to a word, so it has no other padding.
     pub(crate) fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        let end = self.values.len() + bytes.len().next_multiple_of(size_of::<u64>());
-        self.values.extend_from_slice(bytes);
-        self.values.resize(end, 0);
+        let end = self.bound.0.values.len() + bytes.len().next_multiple_of(WORD);
+        self.bound.0.values.extend_from_slice(bytes);
+        self.bound.0.values.resize(end, 0);
         self
     }
 
     /// The bytes of the arguments so far.
     pub(crate) fn argument_bytes(&self) -> usize {
-        self.values.len()
+        self.bound.0.values.len()
     }
 
+    #[inline(always)]
     fn field(&mut self, name: &'static str, kind: Kind, bytes: &[u8]) -> &mut Self {
-        self.fields.push(Field { name, kind, start: self.values.len(), has_value: true });
-        self.values.extend_from_slice(bytes);
+        self.bound.0.fields.push(Field {
+            name,
+            kind,
+            start: self.bound.0.values.len(),
+            has_value: true,
+        });
+        self.bound.0.values.extend_from_slice(bytes);
         self.push(Token::Argument(name.into(), kind))
     }
 }
@@ -244,7 +291,8 @@ impl Launch<'_, '_> {
             self.push(Token::Query(expression.into()));
         }
         // The offsets of the fields come first.
-        let (constants, first) = (self.compiled()?.constants, self.fields.len());
+        let first = self.bound.0.fields.len();
+        let constants = &self.compiled()?.constants;
         Ok(std::array::from_fn(|i| constants[first + i] as usize))
     }
 
@@ -264,8 +312,7 @@ impl Launch<'_, '_> {
     ///
     /// As for [`Self::run`].
     pub(crate) unsafe fn run_with(&mut self, blocks: impl FnOnce(usize) -> usize) -> Result<()> {
-        let kernel = self.compiled()?;
-        let blocks = blocks(kernel.resident_blocks as usize);
+        let blocks = blocks(self.compiled()?.resident_blocks as usize);
         let Ok(blocks) = i32::try_from(blocks) else {
             return Err(Error::Unsupported { what: format!("a launch of {blocks} blocks") });
         };
@@ -273,42 +320,51 @@ impl Launch<'_, '_> {
             let [raised, report] = self.call.fault_addresses()?;
             self.set("faults.raised", raised).set("faults.report", report);
         }
-        let arguments = self.laid_out(&kernel);
+        let kernel = self.kernel.as_deref().expect("it is compiled");
+        let arguments = self.bound.0.lay_out(kernel);
         self.call.gpu.0.pooled.with_room(|driver| {
             // SAFETY: the kernel is this driver's, and the caller vouches for the arguments.
-            unsafe { driver.launch(&kernel, blocks.cast_unsigned(), &arguments) }
+            unsafe { driver.launch(kernel, blocks.cast_unsigned(), arguments) }
         })
     }
 
     /// The kernel for the preamble, which is compiled if this device has not seen it.
-    fn compiled(&mut self) -> Result<Kernel> {
-        if let Some(kernel) = self.kernel {
-            return Ok(kernel);
-        }
+    fn compiled(&mut self) -> Result<&Kernel> {
+        let kernel = self.kernel.take().map_or_else(|| self.find_or_compile(), Ok)?;
+        Ok(self.kernel.insert(kernel))
+    }
+
+    fn find_or_compile(&self) -> Result<Arc<Kernel>> {
         self.outcome.clone()?;
-        if self.values.len() > MAX_ARGUMENT_BYTES {
-            let (bytes, limit) = (self.values.len(), MAX_ARGUMENT_BYTES);
+        if self.bound.0.values.len() > MAX_ARGUMENT_BYTES {
+            let (bytes, limit) = (self.bound.0.values.len(), MAX_ARGUMENT_BYTES);
             let what =
                 format!("{bytes} bytes of sources, sinks and captures: the limit is {limit}");
             return Err(Error::Unsupported { what });
         }
         let state = &self.call.gpu.0;
-        let kernel = state.kernels.get_or_build(&self.preamble, || {
-            let program = templates::program(&self.preamble);
-            state.pooled.with_room(|driver| driver.compile(&program))
-        })?;
-        Ok(*self.kernel.insert(kernel))
+        state.kernels.get_or_build(self.bound.0.preamble.key(), || {
+            let program = templates::program(&self.bound.0.preamble);
+            state.pooled.with_room(|driver| driver.compile(&program)).map(Arc::new)
+        })
     }
+}
 
+impl Bound {
     /// The bytes of the kernel's `Args`.
-    fn laid_out(&self, kernel: &Kernel) -> Vec<u8> {
-        let mut arguments = vec![0; self.values.len()];
+    fn lay_out(&mut self, kernel: &Kernel) -> &[u8] {
+        // The fields cover `Args`, so nothing of an earlier launch is left.
+        self.arguments.resize(self.values.len(), 0);
         for (field, &offset) in self.fields.iter().zip(&kernel.constants) {
             assert!(field.has_value, "`{}` was never set", field.name);
-            let value = &self.values[field.start..][..field.kind.bytes()];
-            arguments[offset as usize..][..value.len()].copy_from_slice(value);
+            let (to, from) = (&mut self.arguments[offset as usize..], &self.values[field.start..]);
+            // Most fields are one word, and a copy of a known size needs no call.
+            match field.kind.bytes() {
+                WORD => to[..WORD].copy_from_slice(&from[..WORD]),
+                bytes => to[..bytes].copy_from_slice(&from[..bytes]),
+            }
         }
-        arguments
+        &self.arguments
     }
 }
 

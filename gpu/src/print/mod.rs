@@ -1,106 +1,46 @@
 //! Prints the C++ that goes before and after a kernel's own file.
 
 use std::fmt::Write;
-use std::hash::{Hash, Hasher};
 
-use upsweep_spec::port::Type;
 use upsweep_spec::port::driver::KERNEL_CONSTANTS;
-use upsweep_spec::port::ir::Function;
 
 mod constant;
 mod function;
+mod token;
 mod types;
 
+use token::Same;
+pub(crate) use token::{Key, Kind, Token};
 use types::type_name;
 
-/// The definitions that a kernel template expects, not yet printed. It is also the key of the
-/// kernel in memory, so a warm call compares a few dozen tokens and prints nothing.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// The definitions that a kernel's file expects, not yet printed.
+#[derive(Default)]
 pub(crate) struct Preamble {
-    name: Same<str>,
-    pub(crate) tokens: Vec<Token>,
-}
-
-/// A piece of a preamble. All text is this crate's own: nothing of the user's can become a token.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Token {
-    Text(Same<str>),
-    Number(u32),
-    Type(Type),
-    /// The name of the struct that holds the function's code.
-    Function(Same<Function>),
-    /// The start of a `using` declaration. The name is printed in camel case.
-    Alias(Same<str>),
-    Constant(Same<str>, u32),
-    /// A constant within a struct.
-    Member(Same<str>, u32),
-    /// A field of the kernel's `Args` that the host fills.
-    Argument(Same<str>, Kind),
-    /// A constant expression whose value the host wants.
-    Query(Same<str>),
-}
-
-/// What the host takes a field of `Args` to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    U32,
-    U64,
-    Pointer,
-    /// The type whose alias has the field's name, and which has this many bytes.
-    Alias(u32),
-    /// An array of this many `u8`s.
-    Bytes(u32),
-}
-
-impl Kind {
-    pub(crate) fn bytes(self) -> usize {
-        match self {
-            Self::U32 => size_of::<u32>(),
-            Self::U64 | Self::Pointer => size_of::<u64>(),
-            Self::Alias(bytes) | Self::Bytes(bytes) => bytes as usize,
-        }
-    }
-}
-
-/// A static that is compared by address. Two copies of one text only cost a second cache entry.
-#[derive(Debug)]
-pub(crate) struct Same<T: ?Sized + 'static>(&'static T);
-
-impl<T: ?Sized> From<&'static T> for Same<T> {
-    fn from(value: &'static T) -> Self {
-        Self(value)
-    }
-}
-
-impl<T: ?Sized> Clone for Same<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: ?Sized> Copy for Same<T> {}
-
-impl<T: ?Sized> PartialEq for Same<T> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl<T: ?Sized> Eq for Same<T> {}
-
-impl<T: ?Sized> Hash for Same<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.0, state);
-    }
+    name: &'static str,
+    tokens: Vec<Token>,
+    key: Key,
 }
 
 impl Preamble {
-    pub(crate) fn new(name: &'static str) -> Self {
-        Self { name: name.into(), tokens: Vec::with_capacity(96) }
+    /// Empties it, for the kernel of this name.
+    pub(crate) fn restart(&mut self, name: &'static str) {
+        self.name = name;
+        self.tokens.clear();
+        self.key.restart(name);
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, token: Token) {
+        self.key.push(token);
+        self.tokens.push(token);
+    }
+
+    pub(crate) fn key(&self) -> &Key {
+        &self.key
     }
 
     pub(crate) fn name(&self) -> &'static str {
-        self.name.0
+        self.name
     }
 
     /// The code of each function, and then the definitions.

@@ -12,7 +12,7 @@ pub(crate) struct OnceMap<K, V> {
     entries: Mutex<FxHashMap<K, Arc<Mutex<Option<V>>>>>,
 }
 
-impl<K: Clone + Eq + Hash, V: Copy> OnceMap<K, V> {
+impl<K: Clone + Eq + Hash, V: Clone> OnceMap<K, V> {
     pub(crate) fn new() -> Self {
         Self { entries: Mutex::new(FxHashMap::default()) }
     }
@@ -31,9 +31,9 @@ impl<K: Clone + Eq + Hash, V: Copy> OnceMap<K, V> {
             }
         };
         let mut value = lock(&entry);
-        match *value {
-            Some(built) => Ok(built),
-            None => Ok(*value.insert(build()?)),
+        match &*value {
+            Some(built) => Ok(built.clone()),
+            None => Ok(value.insert(build()?).clone()),
         }
     }
 }
