@@ -1,7 +1,7 @@
 //! Scans, in one launch.
 
-use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, Value};
+use upsweep_spec::port::{Result, Scalar, Type};
 
 use super::input::Input;
 use super::tiled::{self, ItemCost};
@@ -15,7 +15,13 @@ pub(crate) unsafe fn run(
     output: &SinkPlan,
 ) -> Result<()> {
     let (tuning, cost) = (&call.tuning().streaming, ItemCost::in_tile(input));
-    let tiling = if cost.registers == 2 { tuning.scan_halves } else { tuning.scan };
+    let is_short_arithmetic = matches!(input.ty, Type::Scalar(Scalar::U16 | Scalar::I16))
+        && matches!(operator, OperatorPlan::Add | OperatorPlan::Mul | OperatorPlan::Func(_));
+    let tiling = match cost.registers {
+        2 if is_short_arithmetic => tuning.scan_short_arithmetic,
+        2 => tuning.scan_halves,
+        _ => tuning.scan,
+    };
     let mut launch = tiled::kernel(&mut call, "scan", tiling, cost);
     launch
         .source("source", &input.plan)
