@@ -8,25 +8,12 @@
 template <class T>
 using Wrapping = Choose<sizeof(T) == 8, u64, u32>;
 
-// Cuts the result of an operation down to a T. NVIDIA's assembler (CUDA 13.0) does not wrap a
-// 16-bit negation whose result is then widened or compared, so -32768 becomes +32768. The optimiser
-// can make a negation of a sum or a product too, so each is hidden from it, which keeps the work in
-// 32 bits.
-template <class T>
-DEVICE T wrap(Wrapping<T> result) {
-    if constexpr (sizeof(T) == 2) {
-        return T(opaque(result));
-    } else {
-        return T(result);
-    }
-}
-
 template <class T>
 DEVICE T sum(T a, T b) {
     if constexpr (IS_FLOAT<T>) {
         return a + b;
     } else {
-        return wrap<T>(Wrapping<T>(a) + Wrapping<T>(b));
+        return T(Wrapping<T>(a) + Wrapping<T>(b));
     }
 }
 template <class T>
@@ -34,7 +21,7 @@ DEVICE T product(T a, T b) {
     if constexpr (IS_FLOAT<T>) {
         return a * b;
     } else {
-        return wrap<T>(Wrapping<T>(a) * Wrapping<T>(b));
+        return T(Wrapping<T>(a) * Wrapping<T>(b));
     }
 }
 
@@ -71,8 +58,36 @@ namespace op {
 
 using ::greatest;
 using ::least;
-using ::product;
-using ::sum;
+
+// Cuts the result of an operation down to a T. NVIDIA's assembler (CUDA 13.0) does not wrap a
+// 16-bit negation whose result is then widened or compared, so -32768 becomes +32768. The optimiser
+// can make a negation of a sum or a product with a constant too. So in a function each is hidden
+// from it, which keeps the work in 32 bits. The built-in operators have no constants to fold.
+template <class T>
+DEVICE T wrap(Wrapping<T> result) {
+    if constexpr (sizeof(T) == 2) {
+        return T(opaque(result));
+    } else {
+        return T(result);
+    }
+}
+
+template <class T>
+DEVICE T sum(T a, T b) {
+    if constexpr (IS_FLOAT<T>) {
+        return ::sum(a, b);
+    } else {
+        return wrap<T>(::sum<Wrapping<T>>(a, b));
+    }
+}
+template <class T>
+DEVICE T product(T a, T b) {
+    if constexpr (IS_FLOAT<T>) {
+        return ::product(a, b);
+    } else {
+        return wrap<T>(::product<Wrapping<T>>(a, b));
+    }
+}
 
 template <class T>
 constexpr u32 BITS = 8 * sizeof(T);

@@ -15,10 +15,10 @@ pub(crate) unsafe fn run(
     output: &SinkPlan,
 ) -> Result<()> {
     let (tuning, cost) = (&call.tuning().streaming, ItemCost::in_tile(input));
-    let is_short_arithmetic = matches!(input.ty, Type::Scalar(Scalar::U16 | Scalar::I16))
-        && matches!(operator, OperatorPlan::Add | OperatorPlan::Mul | OperatorPlan::Func(_));
+    let is_16_bit_function = matches!(input.ty, Type::Scalar(Scalar::U16 | Scalar::I16))
+        && matches!(operator, OperatorPlan::Func(_));
     let tiling = match cost.registers {
-        2 if is_short_arithmetic => tuning.scan_short_arithmetic,
+        2 if is_16_bit_function => tuning.scan_16_bit_function,
         2 => tuning.scan_halves,
         _ => tuning.scan,
     };

@@ -16,9 +16,9 @@ pub struct Streaming {
     pub scan: Tiling,
     /// For a scan of two-byte items, most of which take a whole register.
     pub scan_halves: Tiling,
-    /// For a scan that does arithmetic on 16-bit integers. That is kept in 32 bits (see `wrap` in
-    /// arithmetic.cuh), so a thread has room for fewer items.
-    pub scan_short_arithmetic: Tiling,
+    /// For a scan of 16-bit integers by a user's function. Its arithmetic is kept in 32 bits (see
+    /// `wrap` in arithmetic.cuh), so a thread has room for fewer items.
+    pub scan_16_bit_function: Tiling,
     pub scan_by_key: Tiling,
     pub select: Tiling,
     /// The selection of the candidates of a `top_k` uses this too.
@@ -80,7 +80,7 @@ impl Streaming {
             reduce: tiling(384, 144, 9),
             scan: tiling(256, 176, 9),
             scan_halves: tiling(384, 112, 26),
-            scan_short_arithmetic: tiling(384, 80, 34),
+            scan_16_bit_function: tiling(384, 80, 34),
             scan_by_key: tiling(512, 112, 16),
             select: tiling(320, 240, 24),
             partition: tiling(256, 176, 14),
