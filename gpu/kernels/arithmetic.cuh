@@ -207,13 +207,13 @@ template <class T>
 DEVICE T div_euclid(T a, T b) {
     T whole = quotient(a, b);
     if constexpr (IS_FLOAT<T>) whole = libm::trunc(whole);
-    if (remainder(a, b) < T(0)) return b > T(0) ? difference(whole, T(1)) : sum(whole, T(1));
+    if (remainder(a, b) < T(0)) return b > T(0) ? difference(whole, T(1)) : op::sum(whole, T(1));
     return whole;
 }
 template <class T>
 DEVICE T rem_euclid(T a, T b) {
     T rest = remainder(a, b);
-    return rest < T(0) ? sum(rest, abs(b)) : rest;
+    return rest < T(0) ? op::sum(rest, abs(b)) : rest;
 }
 
 // ---- Comparisons. Arrays and tuples go by their first parts that are not equal.

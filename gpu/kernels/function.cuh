@@ -122,7 +122,7 @@ DEVICE T div_ceil(T a, T b) {
 
 template <class T>
 DEVICE T saturating_add(T a, T b) {
-    T wrapped = sum(a, b);
+    T wrapped = op::sum(a, b);
     return b > 0 ? (wrapped < a ? MAX<T> : wrapped) : (wrapped > a ? MIN<T> : wrapped);
 }
 template <class T>
@@ -134,7 +134,7 @@ template <class T>
 DEVICE T saturating_mul(T a, T b) {
     if (b == 0) return 0;
     T limit = (a > 0) == (b > 0) ? MAX<T> : MIN<T>;
-    return unsigned_abs(a) > unsigned_abs(limit) / unsigned_abs(b) ? limit : product(a, b);
+    return unsigned_abs(a) > unsigned_abs(limit) / unsigned_abs(b) ? limit : op::product(a, b);
 }
 
 // Exponentiation by squaring. `powi` uses it for floats too.
@@ -142,8 +142,8 @@ template <class T>
 DEVICE T pow(T a, u32 exponent) {
     T power = T(1);
     for (; exponent != 0; exponent >>= 1) {
-        if (exponent & 1) power = product(power, a);
-        a = product(a, a);
+        if (exponent & 1) power = op::product(power, a);
+        a = op::product(a, a);
     }
     return power;
 }
