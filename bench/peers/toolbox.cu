@@ -145,7 +145,8 @@ cudaError_t atomics(Call& call) {
 
 template <class T>
 cudaError_t histogram(Call& call) {
-    int bins = call.host_result[0] = 1 << call.bits;
+    int bins = 1 << call.bits;
+    call.host_result[0] = bins;
     return cub::DeviceHistogram::HistogramEven(call.scratch, call.scratch_bytes,
                                                call.in<const T>(0), out(call, 0), bins + 1, 0, bins,
                                                int(call.len), on_stream());

@@ -59,12 +59,12 @@ pub(crate) fn chained_scan<S: Copy + Send + Sync>(
     end.into_inner().expect("the last chunk leaves its state")
 }
 
-/// A [`chained_scan`] for stream compaction, in which `count` of a state is the slot of the next
-/// result. `emit` gets its chunk's exclusive prefix and the slot at which the next chunk starts. It
-/// must not write that slot or any later one.
+/// A [`chained_scan`] for stream compaction, in which `count` of a state is the place of the next
+/// result. `emit` gets its chunk's exclusive prefix and the place at which the next chunk starts.
+/// It must not write that place or any later one.
 ///
 /// If a chunk yields more or fewer results than it counted, which takes an impure function, one
-/// thread emits the whole input again. No slot is then left uninitialised.
+/// thread emits the whole input again. No place is then left uninitialised.
 pub(crate) fn compact<S: Copy + Send + Sync>(
     chunks: Chunks,
     start: S,

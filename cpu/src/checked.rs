@@ -88,7 +88,7 @@ impl<'a, R: Reader> Input<'a, R> {
     }
 }
 
-/// A cursor that fills a range of a sink's slots in order. Items past the end of the range are
+/// A cursor that fills a range of a sink's places in order. Items past the end of the range are
 /// counted but not written, so that a call can report the size that a short sink needed.
 pub(crate) struct Output<'a, W> {
     writer: W,
@@ -100,31 +100,31 @@ pub(crate) struct Output<'a, W> {
 impl<'a, W: Copy + Sync> Output<'a, W> {
     /// # Safety
     ///
-    /// The writer is in host memory and has `len` slots, which no other thread uses while they are
+    /// The writer is in host memory and has `len` places, which no other thread uses while they are
     /// written.
     #[inline]
     pub(crate) unsafe fn new(writer: W, len: usize, faults: &'a Faults) -> Self {
         Self { writer, next: 0, end: len, faults }
     }
 
-    /// The index of the slot that the next item goes to.
+    /// The index of the place that the next item goes to.
     #[inline(always)]
     pub(crate) fn position(&self) -> usize {
         self.next
     }
 
-    /// Returns a cursor over `slots`, clipped to the end of this output.
+    /// Returns a cursor over `places`, clipped to the end of this output.
     ///
     /// # Safety
     ///
-    /// Nothing else writes those slots while the returned cursor is in use.
+    /// Nothing else writes those places while the returned cursor is in use.
     #[inline(always)]
-    pub(crate) unsafe fn part(&self, slots: Range<usize>) -> Self {
-        assert!(self.next <= slots.start);
-        Self { next: slots.start, end: slots.end.min(self.end), ..*self }
+    pub(crate) unsafe fn part(&self, places: Range<usize>) -> Self {
+        assert!(self.next <= places.start);
+        Self { next: places.start, end: places.end.min(self.end), ..*self }
     }
 
-    /// Calls `work` in parallel with ranges of `chunks`, each with a cursor over the slots that
+    /// Calls `work` in parallel with ranges of `chunks`, each with a cursor over the places that
     /// have the same indices.
     #[inline]
     pub(crate) fn par_for_each(self, chunks: Chunks, work: impl Fn(Range<usize>, Self) + Sync) {
@@ -132,7 +132,7 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         chunks.for_each(&move |range| work(range.clone(), unsafe { self.part(range) }));
     }
 
-    /// Splits off a cursor over the next `len` slots, and moves past them.
+    /// Splits off a cursor over the next `len` places, and moves past them.
     #[inline]
     pub(crate) fn split_off_front(&mut self, len: usize) -> Self {
         let start = self.next;
@@ -146,7 +146,7 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         W: Writer<T>,
     {
         if self.next < self.end {
-            // SAFETY: the slot exists, and belongs to this range alone.
+            // SAFETY: the place exists, and belongs to this range alone.
             unsafe { self.writer.write(self.next, item, self.faults) };
         }
         self.next += 1;
@@ -161,10 +161,10 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
     {
         let start = self.next;
         self.next += items.len();
-        let slots = start..self.next.min(self.end);
+        let places = start..self.next.min(self.end);
         let Self { writer, faults, .. } = *self;
-        // SAFETY: the slots exist, and belong to this range alone.
-        slots.zip(items).for_each(|(slot, item)| unsafe { writer.write(slot, &item, faults) });
+        // SAFETY: the places exist, and belong to this range alone.
+        places.zip(items).for_each(|(place, item)| unsafe { writer.write(place, &item, faults) });
     }
 
     /// Pushes the items of each array. There must be room for them all.
@@ -181,7 +181,7 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         self.next += count * N;
         for (number, array) in (0..count).zip(arrays) {
             for (offset, item) in array.iter().enumerate() {
-                // SAFETY: the slots exist, and belong to this range alone.
+                // SAFETY: the places exist, and belong to this range alone.
                 unsafe { writer.write(start + number * N + offset, item, faults) };
             }
         }

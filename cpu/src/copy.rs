@@ -1,4 +1,4 @@
-//! Copy, which writes item `i` of a source to slot `i` of a sink. `transform` and `fill` are
+//! Copy, which writes item `i` of a source to place `i` of a sink. `transform` and `fill` are
 //! copies.
 
 use upsweep_spec::port::plan::SourcePlan;
@@ -12,7 +12,7 @@ use crate::pack::unpack;
 /// the output are the same memory.
 const BATCH: usize = 16;
 
-/// Each item is read only by the thread that then writes its slot, so the copy can be in place.
+/// Each item is read only by the thread that then writes its place, so the copy can be in place.
 pub(crate) fn run<R: Reader>(input: Input<R>, output: Output<impl Writer<R::Output>>) {
     output.par_for_each(Chunks::of::<R::Output>(input.len()), move |mut range, mut output| {
         if const { size_of::<R::Output>() <= 8 } {

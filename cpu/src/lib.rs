@@ -44,8 +44,8 @@ mod tree;
 /// copy and up to 48 bytes each. Each thread also takes room for the bucket that it is sorting: up
 /// to 1 MiB of pairs, and 8 bytes for each.
 ///
-/// A `scatter_reduce` of items with floats takes scratch for a total at each slot, or only at the
-/// slots that get an item if those are few among them. Where many items go to few slots, it takes
+/// A `scatter_reduce` of items with floats takes scratch for a total at each place, or only at the
+/// places that get an item if those are few among them. Where many items go to few places, it takes
 /// up to one total for every 16 items.
 ///
 /// ```
@@ -79,8 +79,9 @@ fn with_faults<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
 // SAFETY: each module writes the whole result of its primitive and nothing else.
 //
 // Every `unsafe` block below is sound for the same reason. The memory is the host's, and the
-// trait's callers promise that each argument is checked, that each writer has the slots given here,
-// and that no output overlaps an input, except in calls whose modules say how they work in place.
+// trait's callers promise that each argument is checked, that each writer has the places given
+// here, and that no output overlaps an input, except in calls whose modules say how they work in
+// place.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Cpu {
     fn memory(&self) -> &Arc<dyn Memory> {

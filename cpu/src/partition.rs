@@ -17,8 +17,8 @@ pub(crate) fn run<R: Reader>(
 ) -> usize {
     let emit = move |range: Range<usize>, kept, end: Option<usize>| {
         let ends = end.map_or([usize::MAX; 2], |end| [end, range.end - end]);
-        // SAFETY: `compact` gives each chunk the slots `kept..end`, and no two chunks the same. The
-        // slots of the rejected items follow from those, so they are disjoint too.
+        // SAFETY: `compact` gives each chunk the places `kept..end`, and no two chunks the same.
+        // The places of the rejected items follow from those, so they are disjoint too.
         let (mut accepted, mut rejected) =
             unsafe { (outputs.0.part(kept..ends[0]), outputs.1.part(range.start - kept..ends[1])) };
         for batch in batches(range) {

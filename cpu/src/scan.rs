@@ -11,7 +11,7 @@ use crate::chunks::Chunks;
 use crate::reduce::total;
 use crate::tree::{MAX_SERIAL, Tree, has_floats};
 
-/// Each item is read only by the thread that then writes its slot, so the scan can be in place.
+/// Each item is read only by the thread that then writes its place, so the scan can be in place.
 pub(crate) fn run<R: Reader>(
     input: Input<R>,
     init: Option<R::Output>,

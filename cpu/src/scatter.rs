@@ -2,7 +2,7 @@
 //!
 //! Each task owns one range of the output. It reads all the indices, and writes only the items that
 //! land in its range. Reading the indices sequentially costs little beside the random writes, and a
-//! slot that is named twice is never written by two threads.
+//! place that is named twice is never written by two threads.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ const MAX_TASKS: usize = 16;
 
 /// # Safety
 ///
-/// `output` is in host memory and has `len` slots, which nothing else is using.
+/// `output` is in host memory and has `len` places, which nothing else is using.
 pub(crate) unsafe fn run<R: Reader>(
     input: Input<R>,
     indices: Input<impl Reader<Output: Index>>,
@@ -33,9 +33,10 @@ pub(crate) unsafe fn run<R: Reader>(
         input.len(),
         len,
         &move |task| {
-            for_each_item(input, indices, task, faults, |slot, item| {
-                // SAFETY: `for_each_item` gives only slots that this task owns, which are below `len`.
-                unsafe { output.write(slot, &item, faults) }
+            for_each_item(input, indices, task, faults, |place, item| {
+                // SAFETY: `for_each_item` gives only places that this task owns, which are below
+                // `len`.
+                unsafe { output.write(place, &item, faults) }
             });
         },
     );
@@ -46,29 +47,29 @@ pub(crate) fn task_count(items: Chunks) -> usize {
     if items.is_small() { 1 } else { threads::count().min(MAX_TASKS) }
 }
 
-/// The work of one task: those of `items` whose index is in `slots`. The whole output has `len`
-/// slots.
+/// The work of one task: those of `items` whose index is in `places`. The whole output has `len`
+/// places.
 pub(crate) struct Task {
     pub(crate) items: Range<usize>,
-    pub(crate) slots: Range<usize>,
+    pub(crate) places: Range<usize>,
     pub(crate) len: usize,
 }
 
-/// Divides the `len` slots into `tasks` ranges, and calls `work` in parallel with a task for each.
+/// Divides the `len` places into `tasks` ranges, and calls `work` in parallel with a task for each.
 pub(crate) fn for_each_task(tasks: usize, items: usize, len: usize, work: &(dyn Fn(Task) + Sync)) {
     threads::in_order(tasks, &|task| {
-        let slots = len * task / tasks..len * (task + 1) / tasks;
-        work(Task { items: 0..items, slots, len });
+        let places = len * task / tasks..len * (task + 1) / tasks;
+        work(Task { items: 0..items, places, len });
     });
 }
 
-/// Calls `put` with the slot and the value of each item of a task, in input order. The task that
-/// owns the last slot also raises the faults for indices that are out of range.
+/// Calls `put` with the place and the value of each item of a task, in input order. The task that
+/// owns the last place also raises the faults for indices that are out of range.
 #[inline(always)]
 pub(crate) fn for_each_item<R: Reader, I: Index>(
     input: Input<R>,
     indices: Input<impl Reader<Output = I>>,
-    Task { items, slots: owned, len }: Task,
+    Task { items, places: owned, len }: Task,
     faults: &Faults,
     mut put: impl FnMut(usize, R::Output),
 ) {
@@ -76,12 +77,12 @@ pub(crate) fn for_each_item<R: Reader, I: Index>(
     // `visit` must be called only with indices in `items`.
     let mut visit = |i, owned: Range<usize>| {
         // SAFETY: both inputs reach to the end of `items`.
-        let slot = unsafe { indices.get_unchecked(i) }.position() as usize;
-        if owned.contains(&slot) {
+        let place = unsafe { indices.get_unchecked(i) }.position() as usize;
+        if owned.contains(&place) {
             // SAFETY: as above.
-            put(slot, unsafe { input.get_unchecked(i) });
-        } else if slot >= len {
-            faults.raise(Fault::Index { index: slot as u64, len: len as u64 });
+            put(place, unsafe { input.get_unchecked(i) });
+        } else if place >= len {
+            faults.raise(Fault::Index { index: place as u64, len: len as u64 });
         }
     };
     if owned == (0..len) {
@@ -93,8 +94,8 @@ pub(crate) fn for_each_item<R: Reader, I: Index>(
         return (rest..items.end).for_each(|i| visit(i, 0..len));
     }
     let owns = |index: I| {
-        let slot = index.position() as usize;
-        (slot >= owned.start) & ((slot < owned.end) | (owned.end == len))
+        let place = index.position() as usize;
+        (place >= owned.start) & ((place < owned.end) | (owned.end == len))
     };
     for batch in batches(items) {
         FlagMask::of(batch.start, indices.items(batch).map(owns))

@@ -44,8 +44,8 @@ fn search<const LANES: usize, K: Item, I: Index>(
                 while choices > 1 {
                     let half = choices / 2;
                     for (low, key) in lows.iter_mut().zip(&keys) {
-                        // SAFETY: whatever the order says, `low + choices` is at most one more than the
-                        // length, and `half` is at least one and below `choices`.
+                        // SAFETY: whatever the order says, `low + choices` is at most one more
+                        // than the length, and `half` is at least one and below `choices`.
                         let item = unsafe { sorted.get_unchecked(*low + half - 1) };
                         let is_before =
                             if upper { !order.less(key, &item) } else { order.less(&item, key) };

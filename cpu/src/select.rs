@@ -16,7 +16,7 @@ pub(crate) fn run<R: Reader>(
     output: Output<impl Writer<R::Output>>,
 ) -> usize {
     let emit = move |range, kept, end: Option<usize>| {
-        // SAFETY: `compact` gives each chunk the slots `kept..end`, and no two chunks the same.
+        // SAFETY: `compact` gives each chunk the places `kept..end`, and no two chunks the same.
         let mut output = unsafe { output.part(kept..end.unwrap_or(usize::MAX)) };
         for batch in batches(range) {
             let flags = FlagMask::of(batch.start, input.items(batch).map(keep));

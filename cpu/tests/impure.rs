@@ -1,6 +1,6 @@
 //! Memory safety must not rely on a function returning the same result twice. `func!` cannot make
 //! an impure function, so these tests build one by hand. No call may go out of bounds, lose a pair
-//! or leave a slot unwritten.
+//! or leave a place unwritten.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

@@ -78,19 +78,19 @@ fn the_totals_of_chunks_are_combined_in_a_tree() -> Result<()> {
 #[test]
 fn scattered_totals_are_shallow() -> Result<()> {
     on_threads(|| {
-        for (len, slots) in [(100, 1), (1000, 3), (1000, 1_000_000), (LONG, 1), (LONG, LONG)] {
+        for (len, places) in [(100, 1), (1000, 3), (1000, 1_000_000), (LONG, 1), (LONG, LONG)] {
             let cpu = Cpu::new();
-            // Half of the items go to one slot.
-            let slot = func!(|i: usize| if i % 2 == 0 { slots / 2 } else { i * 7919 % slots });
-            let (zeros, mut target) = (Constant::new(0.0f32, len), cpu.zeros(slots)?);
-            cpu.scatter_reduce(zeros, Counting::new(0, len).map(slot), depth(), &mut target)?;
+            // Half of the items go to one place.
+            let place = func!(|i: usize| if i % 2 == 0 { places / 2 } else { i * 7919 % places });
+            let (zeros, mut target) = (Constant::new(0.0f32, len), cpu.zeros(places)?);
+            cpu.scatter_reduce(zeros, Counting::new(0, len).map(place), depth(), &mut target)?;
             assert_shallow(&target.to_vec()?, len);
         }
         Ok(())
     })
 }
 
-fn sum_in_one_slot(item: f32, len: usize) -> Result<f32> {
+fn sum_in_one_place(item: f32, len: usize) -> Result<f32> {
     let mut sum = Cpu::new().zeros(1)?;
     Cpu::new().scatter_reduce(Constant::new(item, len), Constant::new(0u32, len), Add, &mut sum)?;
     sum.get(0)
@@ -98,13 +98,13 @@ fn sum_in_one_slot(item: f32, len: usize) -> Result<f32> {
 
 #[test]
 fn a_sum_of_ones_goes_past_two_to_the_24th() -> Result<()> {
-    assert_eq!(sum_in_one_slot(1.0, 20_000_000)?, 2e7);
+    assert_eq!(sum_in_one_place(1.0, 20_000_000)?, 2e7);
     Ok(())
 }
 
 #[test]
 fn a_sum_of_tenths_does_not_drift() -> Result<()> {
-    let sum = sum_in_one_slot(0.1, 3_000_000)?;
+    let sum = sum_in_one_place(0.1, 3_000_000)?;
     assert!((sum / 300_000.0 - 1.0).abs() < 1e-5, "{sum}");
     Ok(())
 }
@@ -140,10 +140,10 @@ fn the_tree_keeps_operands_in_order() -> Result<()> {
             dev.reduce_by_key(keys, maps, compose)?.1.0.to_vec()?,
             dev.segmented_reduce(maps, &offsets, init, compose)?.0.to_vec()?,
         ];
-        for (len, slots) in [(20_000, 3u32), (20_000, 200_000), (LONG, 290_000)] {
-            let mut target = dev.collect(maps.slice(..slots as usize))?;
-            let slot = func!(|i: u32| if i % 3 == 0 { 1 } else { i * 7919 % slots });
-            let (items, indices) = (maps.slice(..len), numbers.slice(..len).map(slot));
+        for (len, places) in [(20_000, 3u32), (20_000, 200_000), (LONG, 290_000)] {
+            let mut target = dev.collect(maps.slice(..places as usize))?;
+            let place = func!(|i: u32| if i % 3 == 0 { 1 } else { i * 7919 % places });
+            let (items, indices) = (maps.slice(..len), numbers.slice(..len).map(place));
             dev.scatter_reduce(items, indices, compose, (&mut target.0, &mut target.1))?;
             all.push(target.0.to_vec()?);
         }

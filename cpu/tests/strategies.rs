@@ -162,10 +162,10 @@ fn running_totals_cross_chunks_in_order() -> Result<()> {
 fn each_task_of_a_scatter_writes_its_own_slots() -> Result<()> {
     on_threads(|| {
         let (cpu, positions) = (Cpu::new(), Counting::new(0u32, LONG));
-        let mut slots = cpu.zeros::<u32>(LONG)?;
-        cpu.scatter(positions, positions.rev(), &mut slots)?;
-        assert!(slots.to_vec()?.into_iter().eq((0..LONG as u32).rev()));
-        let outcome = cpu.scatter(positions, positions.rev(), slots.slice_mut(1..));
+        let mut places = cpu.zeros::<u32>(LONG)?;
+        cpu.scatter(positions, positions.rev(), &mut places)?;
+        assert!(places.to_vec()?.into_iter().eq((0..LONG as u32).rev()));
+        let outcome = cpu.scatter(positions, positions.rev(), places.slice_mut(1..));
         let len = LONG as u64 - 1;
         assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
         Ok(())
@@ -173,24 +173,24 @@ fn each_task_of_a_scatter_writes_its_own_slots() -> Result<()> {
 }
 
 #[test]
-fn few_slots_and_many_combine_their_items_in_order() -> Result<()> {
+fn few_places_and_many_combine_their_items_in_order() -> Result<()> {
     on_threads(|| {
         for len in [1, 3000, 50_000, 290_000] {
-            let slots =
+            let places =
                 items(LONG, |i, random| if i == 9 { len - 1 } else { random as usize % len });
             let mut expected = maps(len);
             let join = |f: u32, g: u32| {
                 ((f >> 16) * (g >> 16)) << 16 | (f.wrapping_mul(g >> 16).wrapping_add(g) & 0xffff)
             };
-            for (&slot, item) in slots.iter().zip(maps(LONG)) {
-                expected[slot] = join(expected[slot], item);
+            for (&place, item) in places.iter().zip(maps(LONG)) {
+                expected[place] = join(expected[place], item);
             }
             let cpu = Cpu::new();
-            let (input, slots) = (cpu.upload(&maps(LONG))?, cpu.upload(&slots)?);
+            let (input, places) = (cpu.upload(&maps(LONG))?, cpu.upload(&places)?);
             let mut target = cpu.upload(&maps(len))?;
-            cpu.scatter_reduce(&input, &slots, compose(), &mut target)?;
+            cpu.scatter_reduce(&input, &places, compose(), &mut target)?;
             assert!(target.to_vec()? == expected, "{len}");
-            let outcome = cpu.scatter_reduce(&input, &slots, compose(), target.slice_mut(1..));
+            let outcome = cpu.scatter_reduce(&input, &places, compose(), target.slice_mut(1..));
             let len = len as u64 - 1;
             assert_eq!(outcome, Err(Error::IndexOutOfRange { index: len, len }));
         }

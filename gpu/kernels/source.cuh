@@ -32,13 +32,13 @@ struct Column {
     template <class Index>
     DEVICE T get(Index i) const {
         alignas(ITEM_ALIGN) T item;
-        move_wide<sizeof(T), ALIGN>(&item, items + i);
+        move_vectorized<sizeof(T), ALIGN>(&item, items + i);
         return item;
     }
     template <class Index>
     DEVICE void set(Index i, const T& item) const {
         alignas(ITEM_ALIGN) T aligned = item;
-        move_wide<sizeof(T), ALIGN>(items + i, &aligned);
+        move_vectorized<sizeof(T), ALIGN>(items + i, &aligned);
     }
 
     // The column that starts at item `start` of this one.

@@ -25,6 +25,9 @@ const WORD: usize = size_of::<u64>();
 /// another type, or is bound twice or not at all. `Args` may have no padding, so keep `u32`s in
 /// pairs. It always has a `Faults faults`, which is bound here.
 ///
+/// The methods for sources, sinks, operators and functions are in bind.rs. Each also defines the
+/// field's type, under the field's name in camel case.
+///
 /// ```text
 /// struct Args {                 call.kernel("example")
 ///     Faults faults;

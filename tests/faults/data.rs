@@ -8,7 +8,7 @@ pub(crate) const ALPHABET: u64 = 3000;
 type Wide = [u32; 16];
 
 pub(crate) struct Data {
-    /// These two are only read. The indices name each slot once.
+    /// These two are only read. The indices name each place once.
     pub(crate) input: DeviceVec<u32>,
     pub(crate) indices: DeviceVec<u32>,
     /// These are written, and after an error need only be initialised.

@@ -54,15 +54,15 @@ fn histogram() -> Job<u32> {
     Job::new("histogram:256/u32/uniform", &[|i| UNIFORM(i) % BINS as u32], ours, plain)
 }
 
-/// There are as many slots as items. `Max` gives one result however often it is repeated.
+/// There are as many places as items. `Max` gives one result however often it is repeated.
 fn scatter_reduce() -> Job<u32> {
     let ours: Ours<u32> = |dev, from, to| {
         dev.scatter_reduce(&from[1], &from[0], Max, &mut to[0]).map(|()| from[0].len())
     };
     let plain: Plain<u32> = |from, to| {
         let best = &mut to[0][..];
-        for (&slot, &item) in from[0].iter().zip(from[1]) {
-            best[slot as usize] = best[slot as usize].max(item);
+        for (&place, &item) in from[0].iter().zip(from[1]) {
+            best[place as usize] = best[place as usize].max(item);
         }
         best.len()
     };
@@ -79,16 +79,16 @@ fn sort_halves(items: &mut [u32]) {
     items.chunks_mut(items.len() / 2).for_each(<[u32]>::sort_unstable);
 }
 
-/// Calls `put` with each slot of the merge of the halves of `keys`, and the index that goes there.
+/// Calls `put` with each place of the merge of the halves of `keys`, and the index that goes there.
 fn merge_halves(keys: &[u32], mut put: impl FnMut(usize, usize)) -> usize {
     let half = keys.len() / 2;
     let (mut first, mut second) = (0, half);
-    for slot in 0..keys.len() {
+    for place in 0..keys.len() {
         if second == keys.len() || (first < half && keys[first] <= keys[second]) {
-            put(slot, first);
+            put(place, first);
             first += 1;
         } else {
-            put(slot, second);
+            put(place, second);
             second += 1;
         }
     }
@@ -102,7 +102,7 @@ fn merge() -> Job<u32> {
     };
     let plain: Plain<u32> = |from, to| {
         let (keys, merged) = (from[0], &mut to[0][..]);
-        merge_halves(keys, |slot, i| merged[slot] = keys[i])
+        merge_halves(keys, |place, i| merged[place] = keys[i])
     };
     Job { prepare: sort_halves, ..Job::new("merge/u32/uniform", &[UNIFORM], ours, plain) }
 }
@@ -116,7 +116,7 @@ fn merge_pairs() -> Job<u32> {
     };
     let plain: Plain<u32> = |from, to| {
         let [keys, values] = two(to).each_mut().map(Vec::as_mut_slice);
-        merge_halves(from[0], |slot, i| (keys[slot], values[slot]) = (from[0][i], from[1][i]))
+        merge_halves(from[0], |place, i| (keys[place], values[place]) = (from[0][i], from[1][i]))
     };
     let job = Job::new("merge/u32+u32/uniform", &[UNIFORM, OTHER], ours, plain);
     Job { prepare: sort_halves, ..job }

@@ -130,15 +130,15 @@ fn gather() -> Job {
 fn scatter_reduce(bits: u32) -> Job {
     let inputs = [Input::symbols(bits, false), values()];
     let job = job("scatter_reduce/u32", &inputs, 1, |dev, [indices, from, ..], [to, ..]| {
-        let (mut sums, slots) = (to.write::<u32>(), 1 << indices.bits);
-        dev.fill(sums.slice_mut(..slots), 0)?;
+        let (mut sums, places) = (to.write::<u32>(), 1 << indices.bits);
+        dev.fill(sums.slice_mut(..places), 0)?;
         dev.scatter_reduce(
             from.read::<u32>(),
             indices.read::<u32>(),
             Add,
-            sums.slice_mut(..slots),
+            sums.slice_mut(..places),
         )?;
-        Ok(HostResult::Count(slots))
+        Ok(HostResult::Count(places))
     });
     job.labelled(1 << bits).sized(1 << 26)
 }

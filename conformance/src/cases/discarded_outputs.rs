@@ -93,11 +93,11 @@ fn run_lengths<B: Backend>(dev: &B, cx: &Context) -> Check {
 fn merge_pairs<B: Backend>(dev: &B, cx: &Context) -> Check {
     let side = |value| (ramp(cx), Constant::new(value, cx.len));
     let (first, second, nowhere) = (side(0u32), side(1), Discard::new());
-    let slots = 0..2 * cx.len as u32;
-    cx.fills(&Vec::from_iter(slots.clone().map(|i| i / 2)), &|output| {
+    let places = 0..2 * cx.len as u32;
+    cx.fills(&Vec::from_iter(places.clone().map(|i| i / 2)), &|output| {
         dev.merge_pairs_into(first, second, Ascending, output, nowhere)
     })?;
-    cx.fills(&Vec::from_iter(slots.map(|i| i % 2)), &|output| {
+    cx.fills(&Vec::from_iter(places.map(|i| i % 2)), &|output| {
         dev.merge_pairs_into(first, second, Ascending, nowhere, output)
     })
 }

@@ -56,7 +56,7 @@ trait Sums {
         std::iter::once(run)
     }
 
-    /// Overwrites `sums`, which starts as zeros and has a slot for each result.
+    /// Overwrites `sums`, which starts as zeros and has a place for each result.
     fn sum<T: Item>(
         dev: &impl Backend,
         input: impl Source<Item = T>,

@@ -106,7 +106,7 @@ fn many_runs<B: Backend>(dev: &B, cx: &Context) -> Check {
     is_ramp(dev, &totals, cx.len)
 }
 
-/// It drops the first 251 * 500 items, so that slots lag behind indices.
+/// It drops the first 251 * 500 items, so that places lag behind indices.
 fn select<B: Backend>(dev: &B, cx: &Context) -> Check {
     let mut bytes = dev.zeros(0)?;
     let sink = (&mut bytes).after(func!(|i: u64| (i % 251) as u8));

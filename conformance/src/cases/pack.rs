@@ -141,10 +141,10 @@ fn bulk<B: Backend>(dev: &B, cx: &Context) -> Check {
 fn scattered<B: Backend>(dev: &B, cx: &Context, times: usize) -> Check {
     for time in 0..times {
         let symbols = cx.below(cx.number);
-        let slots = if time % 2 == 0 { (0..cx.len as u32).collect() } else { cx.distinct(cx.len) };
-        let sent = Vec::from_iter(slots.iter().map(|&slot| symbols[slot as usize]));
+        let places = if time % 2 == 0 { (0..cx.len as u32).collect() } else { cx.distinct(cx.len) };
+        let sent = Vec::from_iter(places.iter().map(|&place| symbols[place as usize]));
         let mut packed = dev.packed_zeros(cx.len, cx.number)?;
-        dev.scatter(&dev.upload(&sent)?, &dev.upload(&slots)?, &mut packed)?;
+        dev.scatter(&dev.upload(&sent)?, &dev.upload(&places)?, &mut packed)?;
         holds(cx, &packed, &symbols)?;
         same("the unpacked symbols", &dev.collect(&packed)?.to_vec()?, &symbols)?;
     }
@@ -154,27 +154,29 @@ fn scattered<B: Backend>(dev: &B, cx: &Context, times: usize) -> Check {
 fn overwritten<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (mut symbols, half) = (cx.below(cx.number), cx.len / 2);
     let mut packed = uploaded(dev, cx, &symbols)?;
-    let (sent, slots) = (&cx.below(cx.number)[..half], &cx.distinct(cx.len)[..half]);
-    dev.scatter(&dev.upload(sent)?, &dev.upload(slots)?, &mut packed)?;
-    slots.iter().zip(sent).for_each(|(&slot, &symbol)| symbols[slot as usize] = symbol);
+    let (sent, places) = (&cx.below(cx.number)[..half], &cx.distinct(cx.len)[..half]);
+    dev.scatter(&dev.upload(sent)?, &dev.upload(places)?, &mut packed)?;
+    places.iter().zip(sent).for_each(|(&place, &symbol)| symbols[place as usize] = symbol);
     holds(cx, &packed, &symbols)
 }
 
-/// Every third slot is written many times. One symbol lands whole, and the slots between stay.
+/// Every third place is written many times. One symbol lands whole, and the places between stay.
 fn named_twice<B: Backend>(dev: &B, cx: &Context) -> Check {
     let symbols = cx.below(cx.number);
     let mut packed = uploaded(dev, cx, &symbols)?;
-    let slots = Vec::from_iter(cx.below(50).iter().map(|slot| slot * 3));
+    let places = Vec::from_iter(cx.below(50).iter().map(|place| place * 3));
     // A mixture of these two is neither, and may be outside the alphabet.
     let sent = Vec::from_iter(cx.below(2).iter().map(|choice| choice + 1));
-    dev.scatter(&dev.upload(&sent)?, &dev.upload(&slots)?, &mut packed)?;
+    dev.scatter(&dev.upload(&sent)?, &dev.upload(&places)?, &mut packed)?;
     let found = packed.to_vec()?;
 
-    // A named slot is expected to hold a symbol that was sent to it: the one found, if that was.
+    // A named place is expected to hold a symbol that was sent to it: the one found, if that was.
     let mut expected = symbols;
-    let writes = || slots.iter().map(|&slot| slot as usize).zip(sent.iter().copied());
-    for (slot, symbol) in writes().chain(writes().filter(|&(slot, symbol)| found[slot] == symbol)) {
-        expected[slot] = symbol;
+    let writes = || places.iter().map(|&place| place as usize).zip(sent.iter().copied());
+    for (place, symbol) in
+        writes().chain(writes().filter(|&(place, symbol)| found[place] == symbol))
+    {
+        expected[place] = symbol;
     }
     same("the symbols", &found, &expected)
 }
@@ -196,7 +198,7 @@ fn from_composite<B: Backend>(dev: &B, composite: &CompositeSource) -> Check {
 }
 
 fn out_of_range<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (alphabet, slots) = (cx.number, dev.upload(&cx.distinct(cx.len))?);
+    let (alphabet, places) = (cx.number, dev.upload(&cx.distinct(cx.len))?);
     for (at, symbol) in [(0, alphabet), (cx.len / 2, 1 << 31), (cx.len - 1, alphabet)] {
         let mut symbols = cx.below(alphabet);
         symbols[at] = symbol as u32;
@@ -204,7 +206,7 @@ fn out_of_range<B: Backend>(dev: &B, cx: &Context) -> Check {
             (dev.upload(&symbols)?, Error::SymbolOutOfRange { symbol, alphabet });
         refused("packing", dev.pack(&symbols, alphabet), error.clone())?;
         let mut packed = dev.packed_zeros(cx.len, alphabet)?;
-        refused("scattering", dev.scatter(&symbols, &slots, &mut packed), error)?;
+        refused("scattering", dev.scatter(&symbols, &places, &mut packed), error)?;
         // Whatever it holds now is still a packed vector of this alphabet.
         dev.upload_packed(&packed.to_bytes()?, cx.len, alphabet)?;
     }

@@ -16,13 +16,13 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(&[20_011]));
     registry
         .family("scatter/named_twice/item=u32", Clause::Scatter, |dev, cx| {
-            let (slots, mut target) = (cx.below(cx.number), dev.zeros(cx.number as usize)?);
+            let (places, mut target) = (cx.below(cx.number), dev.zeros(cx.number as usize)?);
             dev.scatter(
                 &dev.upload(&Vec::from_iter(1..=cx.len as u32))?,
-                &dev.upload(&slots)?,
+                &dev.upload(&places)?,
                 &mut target,
             )?;
-            landed(&slots, &target.to_vec()?)
+            landed(&places, &target.to_vec()?)
         })
         .ordinary(lens(SOME).numbers("places", &[1, 1000]))
         .medium(lens(MANY).numbers("places", &[1, 100_000]));
@@ -48,39 +48,39 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(&[300_007]));
 }
 
-/// Two slots in three are named, once each.
+/// Two places in three are named, once each.
 fn distinct<B: Backend, T: Element>(dev: &B, cx: &Context) -> Check {
-    let (items, slots) = (cx.items::<T>(), cx.distinct(cx.len * 3 / 2));
+    let (items, places) = (cx.items::<T>(), cx.distinct(cx.len * 3 / 2));
     let mut target = cx.output(cx.len * 3 / 2)?;
     let mut expected = target.read("the target")?;
     for i in 0..cx.len {
-        expected[slots[i] as usize] = items[i];
+        expected[places[i] as usize] = items[i];
     }
-    dev.scatter(cx.guarded(&items)?.slice(), cx.guarded(&slots)?.slice(), target.slice_mut())?;
+    dev.scatter(cx.guarded(&items)?.slice(), cx.guarded(&places)?.slice(), target.slice_mut())?;
     target.holds("the target", &expected)
 }
 
-/// Each slot that was named must hold one more than the index of an item sent there, and each
-/// other slot zero.
-fn landed(slots: &[u32], found: &[u32]) -> Check {
+/// Each place that was named must hold one more than the index of an item sent there, and each
+/// other place zero.
+fn landed(places: &[u32], found: &[u32]) -> Check {
     let mut named = vec![false; found.len()];
-    slots.iter().for_each(|&slot| named[slot as usize] = true);
-    for (slot, &item) in found.iter().enumerate() {
-        let sent_here = item > 0 && slots.get(item as usize - 1) == Some(&(slot as u32));
-        if !sent_here && (named[slot] || item > 0) {
-            return wrong(format_args!("slot {slot} holds {item}, which was not sent there"));
+    places.iter().for_each(|&place| named[place as usize] = true);
+    for (place, &item) in found.iter().enumerate() {
+        let sent_here = item > 0 && places.get(item as usize - 1) == Some(&(place as u32));
+        if !sent_here && (named[place] || item > 0) {
+            return wrong(format_args!("place {place} holds {item}, which was not sent there"));
         }
     }
     Ok(())
 }
 
 fn whole_tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (slots, len) = (cx.below(cx.number), cx.number as usize);
+    let (places, len) = (cx.below(cx.number), cx.number as usize);
     let (mut first, mut second) = (dev.zeros::<u32>(len)?, dev.zeros::<[u32; 5]>(len)?);
     let items = Counting::new(1u32, cx.len).map(func!(|i: u32| (i, [i, i, i, i, i])));
-    dev.scatter(items, &dev.upload(&slots)?, (&mut first, &mut second))?;
+    dev.scatter(items, &dev.upload(&places)?, (&mut first, &mut second))?;
     let first = first.to_vec()?;
-    landed(&slots, &first)?;
+    landed(&places, &first)?;
     // Any one of the items may win, so here the first field says which one the second must match.
     same("the second field", &second.to_vec()?, &Vec::from_iter(first.iter().map(|&i| [i; 5])))
 }

@@ -1,8 +1,8 @@
 use super::operators::{ByteSum, Composition, Fold, LongSum, OperatorModel, Sum, family};
 use super::prelude::*;
 
-/// Output sizes, from one slot to more than fit in any shared memory.
-const SLOTS: &[u64] = &[1, 200, 5000, 30_000, 100_000];
+/// Output sizes, from one place to more than fit in any shared memory.
+const PLACES: &[u64] = &[1, 200, 5000, 30_000, 100_000];
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family::<B, ScatterReduce, Sum>(registry, |family| {
@@ -10,14 +10,14 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             .ordinary(lens(&[0, 1, 3001]).numbers("places", &[7]))
             .ordinary(lens(&[9001]).numbers("places", &[1, 200, 1000, 5000]))
             .ordinary(lens(SOME).numbers("places", &[7]).offsets(&[1]))
-            .medium(lens(MANY).numbers("places", SLOTS));
+            .medium(lens(MANY).numbers("places", PLACES));
     });
     family::<B, ScatterReduce, Composition>(registry, |family| {
         family.ordinary(lens(&[1, 601]).numbers("places", &[1, 200]));
         family.medium(lens(MANY).numbers("places", &[1, 5000]));
     });
     let real_device = |family: &mut Family| {
-        family.medium(lens(MANY).numbers("places", SLOTS));
+        family.medium(lens(MANY).numbers("places", PLACES));
     };
     family::<B, ScatterReduce, LongSum>(registry, real_device);
     family::<B, ScatterReduce, ByteSum>(registry, real_device);
@@ -56,25 +56,25 @@ impl Fold for ScatterReduce {
 }
 
 fn folded<T: Copy>(
-    mut slots: Vec<T>,
+    mut places: Vec<T>,
     indices: &[u32],
     items: &[T],
     combine: fn(T, T) -> T,
 ) -> Vec<T> {
     for (&index, &item) in indices.iter().zip(items) {
-        slots[index as usize] = combine(slots[index as usize], item);
+        places[index as usize] = combine(places[index as usize], item);
     }
-    slots
+    places
 }
 
 fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let (indices, slots) = (cx.below(cx.number), cx.number as usize);
+    let (indices, places) = (cx.below(cx.number), cx.number as usize);
     // The greatest of negative numbers, where starting from zero would show.
     let (signed, long) =
         (cx.items::<i32>(), Vec::from_iter(cx.items().iter().map(|x: &i64| x | i64::MIN)));
     let few = Vec::from_iter(cx.below(64).into_iter().map(|bit| 1u64 << bit));
     let most = Vec::from_iter(cx.below(200).into_iter().map(|bit| !1u32.unbounded_shl(bit)));
-    let starts = (vec![9; slots], vec![-1 << 62; slots], vec![1; slots], vec![!1; slots]);
+    let starts = (vec![9; places], vec![-1 << 62; places], vec![1; places], vec![!1; places]);
 
     let (mut a, mut b) = (dev.upload(&starts.0)?, dev.upload(&starts.1)?);
     let (mut c, mut d) = (dev.upload(&starts.2)?, dev.upload(&starts.3)?);

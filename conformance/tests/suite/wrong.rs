@@ -78,7 +78,7 @@ impl Wrong {
         if self.has(SwallowsFaults) { Ok(result) } else { faults.check().map(|()| result) }
     }
 
-    /// For each slot, the position of the item that goes there.
+    /// For each place, the position of the item that goes there.
     fn order(
         &self,
         len: usize,
@@ -112,8 +112,8 @@ impl Wrong {
             _ => less(later, earlier),
         };
         for item in 0..len {
-            let slot = order[..item].partition_point(|&earlier| !goes_before(item, earlier));
-            order[slot..=item].rotate_right(1);
+            let place = order[..item].partition_point(|&earlier| !goes_before(item, earlier));
+            order[place..=item].rotate_right(1);
         }
         order
     }
@@ -128,11 +128,11 @@ fn spliced<T: Item>(head: &T, tail: &T, bytes: usize) -> T {
     let mut whole = Value::of(tail).bytes;
     let bytes = bytes.min(whole.len());
     whole[..bytes].copy_from_slice(&Value::of(head).bytes[..bytes]);
-    // SAFETY: each byte comes from the same slot in a valid item.
+    // SAFETY: each byte comes from the same place in a valid item.
     unsafe { T::read_bytes(&whole) }
 }
 
-// SAFETY: whatever the bug, each method writes a valid item to every slot of the result that it
+// SAFETY: whatever the bug, each method writes a valid item to every place of the result that it
 // reports, and stays within its inputs and outputs.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Wrong {
@@ -161,18 +161,18 @@ unsafe impl Backend for Wrong {
             self.has(ClobbersTheNextSymbol) && matches!(output.plan(), SinkPlan::Packed(_));
         for i in 0..input.length() {
             let index = unsafe { indices.read(i, faults) }.position();
-            let slot =
+            let place =
                 if self.has(CutsIndicesTo32Bits) { index as u32 as usize } else { index as usize };
-            if slot >= len {
+            if place >= len {
                 faults.raise(Fault::Index { index, len: len as u64 });
                 continue;
             }
-            let rival = senders.insert(slot, i).filter(|_| self.has(TearsItems)).unwrap_or(i);
+            let rival = senders.insert(place, i).filter(|_| self.has(TearsItems)).unwrap_or(i);
             unsafe {
                 let item = spliced(&input.read(i, faults), &input.read(rival, faults), 8);
-                output.write(slot, &item, faults);
-                if clobbers && slot % 32 == 31 && slot + 1 < len {
-                    output.write(slot + 1, &Item::zeroed(), faults);
+                output.write(place, &item, faults);
+                if clobbers && place % 32 == 31 && place + 1 < len {
+                    output.write(place + 1, &Item::zeroed(), faults);
                 }
             }
         }

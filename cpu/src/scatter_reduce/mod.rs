@@ -1,10 +1,10 @@
-//! Scatter with a reduction into each slot, by one of two strategies.
+//! Scatter with a reduction into each place, by one of two strategies.
 //!
-//! - With many slots, the output is partitioned among tasks, as in a scatter.
-//! - With few slots, the output is privatised: each range of the input is reduced into a private
+//! - With many places, the output is partitioned among tasks, as in a scatter.
+//! - With few places, the output is privatised: each range of the input is reduced into a private
 //!   table, and the tables are then combined.
 //!
-//! Either way, the items of a slot are combined in input order, and floats are summed pairwise.
+//! Either way, the items of a place are combined in input order, and floats are summed pairwise.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -28,11 +28,12 @@ const ITEMS_PER_TOTAL: usize = 16;
 /// Each private table is padded by this much, so that two tables never share a cache line.
 const GAP_BYTES: usize = 128;
 
-/// `current` and `target` are the same memory. Each slot is read only by the thread that writes it.
+/// `current` and `target` are the same memory. Each place is read only by the thread that writes
+/// it.
 ///
 /// # Safety
 ///
-/// `target` is in host memory and has as many slots as `current`, which nothing else is using.
+/// `target` is in host memory and has as many places as `current`, which nothing else is using.
 pub(crate) unsafe fn run<T: Item>(
     input: Input<impl Reader<Output = T>>,
     indices: Input<impl Reader<Output: Index>>,
@@ -43,10 +44,10 @@ pub(crate) unsafe fn run<T: Item>(
 ) -> Result<()> {
     let (items, len) = (input.len(), current.len());
     let chunks = Chunks::of::<T>(items);
-    // SAFETY: each use below passes a slot under `len` that belongs to the calling thread alone.
-    let store = move |slot, total: T| unsafe { target.write(slot, &total, faults) };
+    // SAFETY: each use below passes a place under `len` that belongs to the calling thread alone.
+    let store = move |place, total: T| unsafe { target.write(place, &total, faults) };
     // SAFETY: as above.
-    let load = move |slot| unsafe { current.get_unchecked(slot) };
+    let load = move |place| unsafe { current.get_unchecked(place) };
 
     // Floats use a fixed number of ranges, so that their grouping does not depend on the number of
     // threads.
@@ -57,12 +58,12 @@ pub(crate) unsafe fn run<T: Item>(
     };
     if ranges > 1 && len * ranges <= items / ITEMS_PER_TOTAL {
         let reduce_range = move |items, totals: &mut [Option<T>]| {
-            let (totals, task) = (&mut totals[..len], Task { items, slots: 0..len, len });
+            let (totals, task) = (&mut totals[..len], Task { items, places: 0..len, len });
             if const { has_floats::<T>() } {
-                let keep = |slot: usize, total| totals[slot] = Some(total);
+                let keep = |place: usize, total| totals[place] = Some(total);
                 return pairwise::run(input, indices, task, op, |_| None, keep, faults);
             }
-            for_each_item(input, indices, task, faults, |slot, item| match &mut totals[slot] {
+            for_each_item(input, indices, task, faults, |place, item| match &mut totals[place] {
                 Some(total) => *total = op(*total, item),
                 empty => *empty = Some(item),
             });
@@ -70,10 +71,10 @@ pub(crate) unsafe fn run<T: Item>(
         };
         let tables =
             private_tables(Chunks::new(0..items, items.div_ceil(ranges)), len, &reduce_range)?;
-        Chunks::new(0..len, 1 << 10).for_each(&|slots| {
-            for slot in slots {
-                if let Some(total) = tables.iter().filter_map(|totals| totals[slot]).reduce(op) {
-                    store(slot, op(load(slot), total));
+        Chunks::new(0..len, 1 << 10).for_each(&|places| {
+            for place in places {
+                if let Some(total) = tables.iter().filter_map(|totals| totals[place]).reduce(op) {
+                    store(place, op(load(place), total));
                 }
             }
         });
@@ -86,10 +87,10 @@ pub(crate) unsafe fn run<T: Item>(
     let failure = &OnceLock::new();
     for_each_task(tasks, items, len, &move |task| {
         if const { !has_floats::<T>() } {
-            let add = |slot, item| store(slot, op(load(slot), item));
+            let add = |place, item| store(place, op(load(place), item));
             return for_each_item(input, indices, task, faults, add);
         }
-        let first = |slot| Some(load(slot));
+        let first = |place| Some(load(place));
         if let Err(error) = pairwise::run(input, indices, task, op, first, store, faults) {
             failure.get_or_init(|| error);
         }
@@ -100,7 +101,7 @@ pub(crate) unsafe fn run<T: Item>(
 /// Reduces a range of the items into a private table, whose entries are all `None` at first.
 type ReduceRange<'a, T> = &'a (dyn Fn(Range<usize>, &mut [Option<T>]) -> Result<()> + Sync);
 
-/// Builds the private table of each range, in parallel. Each has an entry for each of `len` slots.
+/// Builds the private table of each range, in parallel. Each has an entry for each of `len` places.
 fn private_tables<T: Item>(
     ranges: Chunks,
     len: usize,

@@ -1,8 +1,8 @@
-//! Pairwise summation of the items that are scattered to each slot.
+//! Pairwise summation of the items that are scattered to each place.
 //!
-//! Each slot has a short serial sum. Whenever that is full, it becomes a leaf of the slot's
-//! summation tree and starts again. The grouping therefore depends only on how many items the slot
-//! receives, and most slots never need a tree.
+//! Each place has a short serial sum. Whenever that is full, it becomes a leaf of the place's
+//! summation tree and starts again. The grouping therefore depends only on how many items the place
+//! receives, and most places never need a tree.
 
 use rustc_hash::FxHashMap;
 use upsweep_spec::port::{Faults, Reader};
@@ -14,12 +14,12 @@ use crate::scatter::{Task, for_each_item};
 use crate::scratch::{out_of_memory, try_vec};
 use crate::tree::{MAX_SERIAL, Tree};
 
-/// With more than this many slots for each item, the sums are kept in a hash map instead of an
+/// With more than this many places for each item, the sums are kept in a hash map instead of an
 /// array.
 const SPARSE: usize = 8;
 
-/// Reduces the items that go to each slot of `task`. `first` gives a slot's initial value, if it
-/// has one, and is called at most once for each slot. `store` is called once for each slot that
+/// Reduces the items that go to each place of `task`. `first` gives a place's initial value, if it
+/// has one, and is called at most once for each place. `store` is called once for each place that
 /// received an item.
 pub(super) fn run<T: Item>(
     input: Input<impl Reader<Output = T>>,
@@ -30,14 +30,14 @@ pub(super) fn run<T: Item>(
     mut store: impl FnMut(usize, T),
     faults: &Faults,
 ) -> Result<()> {
-    let (items, slots) = (task.items.len(), task.slots.clone());
-    let trees = &mut Trees { by_slot: FxHashMap::default(), op, failure: None };
+    let (items, places) = (task.items.len(), task.places.clone());
+    let trees = &mut Trees { by_place: FxHashMap::default(), op, failure: None };
     if task.len / SPARSE <= items {
-        let start = slots.start;
-        let mut sums = try_vec(slots.clone().map(|slot| Sum::new(initial(slot))))?;
-        let sums = &mut sums[..slots.len()];
-        for_each_item(input, indices, task, faults, |slot, item| {
-            trees.add(slot, &mut sums[slot - start], item);
+        let start = places.start;
+        let mut sums = try_vec(places.clone().map(|place| Sum::new(initial(place))))?;
+        let sums = &mut sums[..places.len()];
+        for_each_item(input, indices, task, faults, |place, item| {
+            trees.add(place, &mut sums[place - start], item);
         });
         trees.check()?;
         for batch in batches(0..sums.len()) {
@@ -48,24 +48,24 @@ pub(super) fn run<T: Item>(
     } else {
         let mut sums = FxHashMap::default();
         // Items that are spread evenly need no more room than this.
-        let mut room = sums.try_reserve(items / (task.len / slots.len().max(1)));
-        for_each_item(input, indices, task, faults, |slot, item| {
+        let mut room = sums.try_reserve(items / (task.len / places.len().max(1)));
+        for_each_item(input, indices, task, faults, |place, item| {
             room = room.clone().and_then(|()| sums.try_reserve(1));
             if room.is_ok() {
-                let sum = sums.entry(slot).or_insert_with(|| Sum::new(initial(slot)));
-                trees.add(slot, sum, item);
+                let sum = sums.entry(place).or_insert_with(|| Sum::new(initial(place)));
+                trees.add(place, sum, item);
             }
         });
         room.map_err(|_| out_of_memory::<(usize, Sum<T>)>(items))?;
         trees.check()?;
-        for (&slot, sum) in &sums {
-            store(slot, trees.total(slot, sum));
+        for (&place, sum) in &sums {
+            store(place, trees.total(place, sum));
         }
     }
     Ok(())
 }
 
-/// The serial sum of the latest operands of a slot.
+/// The serial sum of the latest operands of a place.
 struct Sum<T> {
     total: T,
     /// How many more operands can be added before the sum is full.
@@ -79,9 +79,9 @@ enum Start {
     /// The sum is empty. Its `room` is zero, so that the hot loop detects both an empty sum and a
     /// full one with one test.
     Empty,
-    /// The slot's initial value.
+    /// The place's initial value.
     Initial,
-    /// The slot's first item.
+    /// The place's first item.
     Item,
     /// An item whose predecessors are in a tree.
     Tree,
@@ -104,35 +104,35 @@ impl<T: Item> Sum<T> {
     }
 }
 
-/// The trees of the slots whose serial sums have been full.
+/// The trees of the places whose serial sums have been full.
 struct Trees<T, J> {
-    by_slot: FxHashMap<usize, Tree<T>>,
+    by_place: FxHashMap<usize, Tree<T>>,
     op: J,
     failure: Option<Error>,
 }
 
 impl<T: Item, J: BinaryOp<T>> Trees<T, J> {
     #[inline(always)]
-    fn add(&mut self, slot: usize, sum: &mut Sum<T>, item: T) {
+    fn add(&mut self, place: usize, sum: &mut Sum<T>, item: T) {
         if sum.room > 0 {
             sum.total = (self.op)(sum.total, item);
             sum.room -= 1;
         } else if sum.start == Start::Empty {
             *sum = Sum { total: item, room: Sum::<T>::ROOM, start: Start::Item };
         } else {
-            self.push(slot, sum.total);
+            self.push(place, sum.total);
             *sum = Sum { total: item, room: Sum::<T>::ROOM, start: Start::Tree };
         }
     }
 
     #[cold]
-    fn push(&mut self, slot: usize, leaf: T) {
-        let pushed = self.by_slot.try_reserve(1).and_then(|()| {
-            let tree = self.by_slot.entry(slot).or_default();
+    fn push(&mut self, place: usize, leaf: T) {
+        let pushed = self.by_place.try_reserve(1).and_then(|()| {
+            let tree = self.by_place.entry(place).or_default();
             tree.try_reserve().map(|()| tree.push(leaf, self.op))
         });
         if pushed.is_err() && self.failure.is_none() {
-            self.failure = Some(out_of_memory::<(usize, Tree<T>)>(self.by_slot.len() + 1));
+            self.failure = Some(out_of_memory::<(usize, Tree<T>)>(self.by_place.len() + 1));
         }
     }
 
@@ -142,8 +142,8 @@ impl<T: Item, J: BinaryOp<T>> Trees<T, J> {
     }
 
     #[inline]
-    fn total(&self, slot: usize, sum: &Sum<T>) -> T {
-        let earlier = if sum.start == Start::Tree { self.by_slot[&slot].total() } else { None };
+    fn total(&self, place: usize, sum: &Sum<T>) -> T {
+        let earlier = if sum.start == Start::Tree { self.by_place[&place].total() } else { None };
         earlier.map_or(sum.total, |earlier| (self.op)(earlier, sum.total))
     }
 }

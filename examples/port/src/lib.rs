@@ -65,7 +65,7 @@ unsafe fn fold<R: Reader>(
 
 // SAFETY: each method writes its whole result and nothing else. Their unsafe blocks are sound
 // because the memory is the host's, the arguments are checked, every index is in range, and no two
-// workers write one slot.
+// workers write one place.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 unsafe impl Backend for Tiled {
     fn memory(&self) -> &Arc<dyn Memory> {
@@ -80,7 +80,7 @@ unsafe impl Backend for Tiled {
         faults.check()
     }
 
-    /// One worker does it all, since an item must land whole where a slot is named twice.
+    /// One worker does it all, since an item must land whole where a place is named twice.
     unsafe fn run_scatter<R: Reader>(
         &self,
         input: R,
@@ -175,7 +175,7 @@ unsafe impl Backend for Tiled {
         let (faults, keep) = (&Faults::new(), keep.body());
         let item = |i| unsafe { input.read(i, faults) };
         let is_kept = |i| unsafe { keep.call((&item(i),), faults) };
-        let write = |slot, i| unsafe { output.write(slot, &item(i), faults) };
+        let write = |place, i| unsafe { output.write(place, &item(i), faults) };
         let kept = compact(input.length(), capacity, &is_kept, &write);
         faults.check().map(|()| kept)
     }

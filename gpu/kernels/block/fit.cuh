@@ -1,8 +1,9 @@
 // Fits a kernel's tile to the device. The host chooses the threads and the items per thread, but
 // only the compiler knows the size of the kernel's shared memory, so the rest is settled here.
 //
-// `Budget` is the struct that primitives/tiled.rs defines. It has the constants of a `Shape` (see
-// tile.cuh) that do not depend on the size of the tile, and the limits of the device.
+// `Budget` is the struct that gpu/src/primitives/tiled.rs puts in the preamble. It has the
+// constants of a `Shape` (see tile.cuh) that do not depend on the size of the tile, and the limits
+// of the device.
 #pragma once
 #include "item.cuh"
 
@@ -15,7 +16,8 @@ struct ShapeWith : Budget {
 };
 
 // The most threads that can have items while `SharedMemory<Shape>` fits in a block. That is all of
-// them unless items are very large. It steps down by as many as keep every tile aligned.
+// them unless items are very large. The number stays a multiple of STEP, so that every tile starts
+// on a whole vector access.
 template <template <class> class SharedMemory, class Budget, u32 THREADS = Budget::THREADS>
 constexpr DEVICE u32 most_active_threads() {
     constexpr u32 STEP = WIDEST_ACCESS_BYTES;
@@ -33,7 +35,7 @@ using FittedShape = ShapeWith<Budget, most_active_threads<SharedMemory, Budget>(
 // How many blocks should share a multiprocessor, going by their registers and their shared memory.
 template <class Shape, class Shared, class Aggregate>
 constexpr DEVICE u32 blocks_per_multiprocessor() {
-    // Beside its items, a thread holds its own aggregate, its prefix, and one that it is adding.
+    // Beside its items, a thread holds its own aggregate, its prefix, and one more operand.
     u32 held_bytes = Shape::ITEMS * Shape::ITEM_REGISTER_BYTES + 3 * sizeof(Aggregate);
     u32 wanted = held_bytes / sizeof(u32) + Shape::SPARE_REGISTERS;
     u32 step = Shape::REGISTER_STEP;

@@ -101,7 +101,7 @@ struct LookBack {
         if (taken_tile + 1 == requests) store_relaxed(status.next_tile, 0u);
     }
 
-    // The second half. It holds a barrier.
+    // The second half. It contains a barrier.
     DEVICE u32 requested_tile() const {
         sync_block();
         return taken_tile;
@@ -123,7 +123,7 @@ struct LookBack {
         }
     }
 
-    // The tile's prefix. Tile 0 has none, and gets zeros. It holds one barrier.
+    // The tile's prefix. Tile 0 has none, and gets zeros. It contains one barrier.
     template <class Combine>
     DEVICE T prefix(const TileStatus& status, u32 tile, Combine combine) {
         // The warps share out the parts, and wait for them side by side.

@@ -9,7 +9,7 @@ struct Scanned {
     T total;   // The aggregate: all items, combined.
 };
 
-// The shared memory of a scan. The whole block makes each call. A call holds one barrier, and
+// The shared memory of a scan. The whole block makes each call. A call contains one barrier, and
 // another barrier must pass before the next call.
 template <class T, u32 THREADS>
 struct BlockScan {

@@ -92,12 +92,12 @@ DEVICE void store_striped(const Faults& faults, const Sink& sink, u64 base, cons
     if (i32(i) < i32(from)) i += THREADS;
     for (; i < to; i += THREADS) {
         Items<T, 1> item;
-        move_wide<sizeof(T)>(&item, items + i);
+        move_vectorized<sizeof(T)>(&item, items + i);
         store(faults, sink, base + i, item);
     }
 }
 
-// Completes every `start_load` of the block. It holds a barrier.
+// Completes every `start_load` of the block. It contains a barrier.
 DEVICE void wait_for_tiles() {
     wait_for_copies();
     sync_block();
@@ -132,13 +132,13 @@ struct Tile {
     DEVICE Items<T, ITEMS> blocked(const Span& span) const {
         Items<T, ITEMS> mine;
         u32 thread = min(thread_index(), span.active_threads() - 1);
-        move_wide<ITEMS * sizeof(T)>(&mine, &items[thread * ITEMS]);
+        move_vectorized<ITEMS * sizeof(T)>(&mine, &items[thread * ITEMS]);
         return mine;
     }
 
     // Replaces this thread's items. Only active threads may call it.
     DEVICE void set_blocked(const Span& span, const Items<T, ITEMS>& mine) {
-        move_wide<ITEMS * sizeof(T)>(&items[span.thread_offset()], &mine);
+        move_vectorized<ITEMS * sizeof(T)>(&items[span.thread_offset()], &mine);
     }
 
     // Stores the items in the span's places of a sink.
@@ -152,7 +152,7 @@ struct Tile {
             u32 i = row + thread_index() * ACCESS_ITEMS;
             if (row + THREADS * ACCESS_ITEMS > TILE && i >= TILE) break;
             Items<T, ACCESS_ITEMS> access;
-            move_wide<ACCESS_ITEMS * sizeof(T)>(&access, &items[i]);
+            move_vectorized<ACCESS_ITEMS * sizeof(T)>(&access, &items[i]);
             store(faults, sink, span.first + i, access);
         }
     }
@@ -185,8 +185,8 @@ private:
             UNROLL
             for (u32 row = 0; row < ROWS; row++) {
                 if (striped.has(row)) {
-                    move_wide<ACCESS_ITEMS * sizeof(T)>(&items[striped.offset(row)],
-                                                        &loaded[row * ACCESS_ITEMS]);
+                    move_vectorized<ACCESS_ITEMS * sizeof(T)>(&items[striped.offset(row)],
+                                                              &loaded[row * ACCESS_ITEMS]);
                 }
             }
         }

@@ -3,7 +3,7 @@
 //
 //   start_load(span)       Starts to load a tile.
 //   process(span, buffer)  Publishes the tile's aggregate, leaves its results in shared memory, and
-//                          returns their `TileOutput`. It must hold a barrier.
+//                          returns their `TileOutput`. It must contain a barrier.
 //   store(output, prefix)  Stores those results. A barrier has passed since `process`.
 //
 // If an output is deferred, the block processes its next tile before it stores that output.

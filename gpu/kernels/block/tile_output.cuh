@@ -14,7 +14,7 @@ struct TileOutput {
     u32 buffer;  // Which of the two buffers of a `DeferredOutput` is this tile's.
     // Whether the tile's first item yields a result. Only thread 0 knows, and only kernels that
     // need it set it.
-    bool first_item_yields;
+    bool first_item_has_result;
 
     template <class Shape>
     DEVICE bool can_be_deferred() const {

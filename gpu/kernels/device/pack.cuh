@@ -1,5 +1,6 @@
 // Packs symbols into bits, and zeroes the padding after them. A thread packs groups of symbols that
-// make whole bytes. The bytes meet in shared memory, and are stored from there with wide accesses.
+// make whole bytes. The bytes meet in shared memory, and are stored from there with vector
+// accesses.
 //
 // Preamble: the types of the arguments (Sink is a Packed), BITS (of a symbol), THREADS and ROWS
 // (the groups per thread).
@@ -32,7 +33,7 @@ DEVICE u32 pack_group(u8* to, const u32* symbols) {
     }
     UNROLL
     for (u32 i = 0; i <= BITS / 4; i++) words[i] = swap_bytes(words[i]);
-    move_wide<BITS>(to, &words);
+    move_vectorized<BITS>(to, &words);
     return highest;
 }
 

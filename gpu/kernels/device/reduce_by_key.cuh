@@ -18,7 +18,8 @@
 //   be combined with the open total of the prefix.
 // - No head ends the last run of all. Its total, 7 + 8, is the open total of the whole input.
 //
-// Preamble: the types of the arguments, Budget, and TEAM, the threads that move one wide key.
+// Preamble: the types of the arguments, each named after its field of `Args`; Budget, from which
+// block/fit.cuh makes the shape of a tile; and TEAM, the threads that move one wide key.
 #include "block/compaction.cuh"
 #include "block/fit.cuh"
 #include "block/heads.cuh"
@@ -28,7 +29,8 @@
 using Value = ItemOf<Values>;
 constexpr bool WRITES_KEYS = !SAME<KeySink, Discard>;
 
-// What later items need to know of some neighbouring items. Within a tile, a `u32` can count heads.
+// The state of the scan, for a range of consecutive items. Count is `u32` within a tile, and `u64`
+// across tiles.
 template <class Count>
 struct RunSummary {
     Count heads;
@@ -47,11 +49,11 @@ struct Args {
     Op op;
     KeySink key_sink;
     ValueSink value_sink;
-    u64 capacity;
-    Result result;
+    u64 capacity;   // How many places each sink has.
+    Result result;  // A `HostResult`, for the number of runs.
 };
 
-// The operator of the scan: it summarises two neighbouring series of items as one.
+// The operator of the scan: it joins the summaries of two neighbouring ranges.
 struct JoinSummaries {
     const Args& args;
 
@@ -67,7 +69,7 @@ struct JoinSummaries {
 // runs go in `keys`, and their totals in `values`.
 template <class Shape, class Source = Values>
 struct KeysAndValues {
-    static constexpr bool OVERLAP = false;
+    static constexpr bool SHARE_MEMORY = false;
     TileCompaction<Keys, Shape, TEAM> keys;
     Tile<Value, Shape> values;
 
@@ -81,9 +83,9 @@ struct KeysAndValues {
 
 // Constant values, as in a run-length encoding, are never loaded. `values` is then only for the
 // totals, which can share the memory of the keys, and so the tile can be twice as long.
-template <class Shape, class Holder>
-struct KeysAndValues<Shape, Constant<Holder>> {
-    static constexpr bool OVERLAP = true;
+template <class Shape, class Argument>
+struct KeysAndValues<Shape, Constant<Argument>> {
+    static constexpr bool SHARE_MEMORY = true;
     union {
         TileCompaction<Keys, Shape, TEAM> keys;
         Tile<Value, Shape> values;
@@ -115,7 +117,7 @@ struct RunReduction {
     // For the latest tile: this thread's head flags, and the summaries of the lower threads and of
     // all. `store` may use them only for an output that was not deferred.
     Flags<Shape> heads;
-    Scanned<RunSummary<u32>> threads;
+    Scanned<RunSummary<u32>> summaries;
 
     DEVICE void start_load(const Span& span) {
         shared.tile.start_values(args, span);
@@ -136,12 +138,12 @@ struct RunReduction {
         // Scan the summaries across the block, and publish the tile's.
         JoinSummaries join = {args};
         RunSummary<u32> summary = {count_ones(heads), open_total};
-        threads = shared.scan.scan(summary, join, span.active_threads());
-        Aggregate aggregate = {threads.total.heads, threads.total.open_total};
+        summaries = shared.scan.scan(summary, join, span.active_threads());
+        Aggregate aggregate = {summaries.total.heads, summaries.total.open_total};
         shared.loop.look_back.publish(args.status, span.tile, aggregate, join);
 
         // Compact a key and a total for each head, in shared memory.
-        TileOutput output = {span.tile, threads.total.heads, buffer, is_head(0)};
+        TileOutput output = {span.tile, summaries.total.heads, buffer, is_head(0)};
         if (WRITES_KEYS && heads != 0) {
             shared.tile.keys.compact(span, keys, heads, output, lower_heads());
         }
@@ -161,8 +163,9 @@ struct RunReduction {
             sync_block();
         }
 
-        // Store the totals but the first. A head has the total of the run before its own, so each
-        // goes one place before the head's key, and one more of them fits.
+        // Store all totals but the first. A head has the total of the run before its own, so each
+        // goes one place before the head's key, and one more of them fits. In tile 0,
+        // `prefix.heads - 1` wraps, but adding an index of at least 1 undoes that.
         const Value* totals = place_for_totals(output);
         u32 end = count_that_fits(prefix.heads, output.count, args.capacity + 1);
         store_striped<Shape::THREADS>(args.faults, args.value_sink, prefix.heads - 1, totals, 1,
@@ -172,14 +175,15 @@ struct RunReduction {
         // Store the total of the run that the first head ends. If that head is the tile's first
         // item, the run has no values in this tile.
         if (output.tile > 0 && output.count > 0) {
-            put_total(prefix.heads - 1, output.first_item_yields
+            put_total(prefix.heads - 1, output.first_item_has_result
                                             ? prefix.open_total
                                             : combine(prefix.open_total, totals[0]));
         }
 
-        // The last tile returns the number of runs, and stores the total of the last run.
+        // The last tile returns the number of runs, and stores the total of the last run. Its
+        // output is never deferred, so `summaries` is still its own.
         if (output.tile + 1 < args.status.tiles) return;
-        Aggregate whole = {output.count, threads.total.open_total};
+        Aggregate whole = {output.count, summaries.total.open_total};
         if (output.tile > 0) whole = JoinSummaries{args}(prefix, whole);
         args.result.write(whole.heads);
         put_total(whole.heads - 1, whole.open_total);
@@ -194,7 +198,7 @@ struct RunReduction {
         if (!output.can_be_deferred<Shape>()) sync_block();
         if (heads == 0) return;
 
-        Value total = thread_index() > 0 ? threads.before.open_total : values[0];
+        Value total = thread_index() > 0 ? summaries.before.open_total : values[0];
         Value* next = place_for_totals(output) + lower_heads();
         span.for_each_item([&](u32 i) {
             if (is_head(i)) *next++ = total;
@@ -206,7 +210,8 @@ struct RunReduction {
     // Whether the totals would overwrite the compacted keys, and so must wait until those are
     // stored.
     static DEVICE bool totals_wait_for_keys(const TileOutput& output) {
-        return WRITES_KEYS && KeysAndValues<Shape>::OVERLAP && !output.can_be_deferred<Shape>();
+        return WRITES_KEYS && KeysAndValues<Shape>::SHARE_MEMORY &&
+               !output.can_be_deferred<Shape>();
     }
 
     DEVICE Value* place_for_totals(const TileOutput& output) const {
@@ -224,7 +229,7 @@ struct RunReduction {
     DEVICE bool is_head(u32 i) const { return heads >> i & 1; }
 
     // How many heads the lower threads have in the latest tile.
-    DEVICE u32 lower_heads() const { return thread_index() > 0 ? threads.before.heads : 0; }
+    DEVICE u32 lower_heads() const { return thread_index() > 0 ? summaries.before.heads : 0; }
 };
 
 KERNEL(reduce_by_key, Args, Shared, Shape::THREADS, BLOCKS) {

@@ -12,7 +12,7 @@
 
 using Value = ItemOf<Values>;
 
-// What later items need to know of some neighbouring items: the run that is open at their end.
+// The state of the scan, for a range of consecutive items: the run that is open at their end.
 struct OpenRun {
     u32 has_head;  // Whether the run starts among these items.
     Value total;   // Those of its values that are among them, combined.

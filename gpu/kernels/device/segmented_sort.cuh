@@ -28,8 +28,8 @@ struct Args {
 struct Shared {
     Tile tile;
     BlockScan<u32, THREADS> scan;
-    u16 discarded_numbers[Tile::LEN];  // `store_tile` writes every column, so it writes the numbers
-                                       // here.
+    // `store_tile` writes every column, so the segment numbers need somewhere to go.
+    u16 discarded_numbers[Tile::LEN];
 };
 static_assert(sizeof(Shared) <= SHARED_BUDGET);
 
@@ -43,7 +43,7 @@ DEVICE u64 start_of_block(const Args& args, u64 block) {
 }
 
 // Gives a segment number to each slot of a tile that starts at item `start`, where the block has
-// `rest` items left. It returns how many of the tile's items make whole segments, and holds one
+// `rest` items left. It returns how many of the tile's items make whole segments, and contains one
 // barrier.
 DEVICE u32 number_segments(const Packed<1>& heads, u64 start, u64 rest, u16* numbers,
                            BlockScan<u32, THREADS>& scan) {

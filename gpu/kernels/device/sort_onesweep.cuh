@@ -25,8 +25,8 @@ struct Args {
 };
 struct Shared {
     Tile tile;
-    u32 displacements[BYTE_RADIX];  // For each digit, what to add to a rank to get a place in the
-                                    // output.
+    // For each digit, what to add to a rank to get a place in the output.
+    u32 displacements[BYTE_RADIX];
     u32 tile_index;
 };
 static_assert(sizeof(Shared) <= SHARED_BUDGET);
@@ -98,7 +98,7 @@ KERNEL(sort_onesweep, Args, Shared, THREADS, BLOCKS) {
     Tile::Slots slots(min(Tile::LEN, u32(args.len) - tile_index * Tile::LEN));
     start_load(tile.pairs(), from.from(tile_index * Tile::LEN), slots);
     if (tile_index == 0) {
-        // The first tile's prefix is the count of all lesser digits. The barrier that must pass
+        // The first tile's prefix is the count of all lower digits. The barrier that must pass
         // before the next scan is the first one in `count_bins`.
         prefix = tile.scan.sum(digit < BYTE_RADIX ? args.histograms[pass * BYTE_RADIX + digit] : 0)
                      .before;

@@ -109,8 +109,8 @@ DEVICE void block_merge_sort(Tile& tile, u32 len, const typename Tile::Comparato
         sync_block();
     }
 
-    // A user's comparator may be no order, and a merge may then lose some slots and repeat others.
-    // Any order of the pairs is allowed in that case, as long as all are kept.
+    // A user's comparator may be no strict weak order, and a merge may then lose some slots and
+    // repeat others. Any order of the pairs is allowed in that case, as long as all are kept.
     if constexpr (!Tile::Comparator::HAS_RADIX_KEY) {
         if (!is_permutation(tile, len)) tile.set_identity_order(len);
     }

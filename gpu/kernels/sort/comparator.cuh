@@ -6,7 +6,7 @@
 template <class Order, class Key>
 struct KeyComparator {
     // A radix key is an unsigned number made of the first 8 bytes of the normalized key, or of all
-    // of them if there are fewer. A lesser radix key means a lesser key. If the radix key is exact,
+    // of them if there are fewer. A lower radix key means a lower key. If the radix key is exact,
     // equal radix keys also mean equal keys.
     static constexpr bool HAS_RADIX_KEY = Order::BYTES > 0;
     static constexpr bool IS_EXACT = HAS_RADIX_KEY && Order::BYTES <= 8;

@@ -80,7 +80,7 @@ struct FragmentRange {
     u32 skip;
 };
 
-// Leads from a slot of the tile to the position of the item that is gathered into it.
+// Maps a slot of the tile to the position of the item that is gathered into it.
 //
 // The fragments that have items are numbered in order, and `tile.origins[n]` is what to add to a
 // slot of fragment n to get its item's position. A head flag marks the slot where each fragment

@@ -7,7 +7,8 @@
 #include "sort/order.cuh"
 
 // True only if two keys have the same bytes. That is far quicker to check than that their
-// normalized forms are equal. It may always answer false, and does where it cannot use wide loads.
+// normalized forms are equal. It may always return false, and does so where it cannot use vector
+// accesses.
 template <class Source>
 DEVICE bool same_bytes(const Source&, u64, u64) {
     return false;
@@ -37,7 +38,7 @@ DEVICE bool same_bytes(const Column<T, ALIGN>& keys, u64 a, u64 b) {
 
 // Orders pairs of a key prefix and a row index as `Order` orders the keys in those rows.
 //
-// Leading bytes that nearly all keys share would tell none apart, so key prefixes skip them.
+// Leading bytes that nearly all keys share would not tell them apart, so key prefixes skip them.
 // device/sort_prefixes.cuh finds how many there are, from a sample.
 template <class Order, class Source>
 struct ByKeyPrefix {

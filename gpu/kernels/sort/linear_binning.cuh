@@ -23,8 +23,8 @@ DEVICE T warp_min(T value) {
     return ~warp_max(~value);
 }
 
-// The range of a tile's radix keys. It holds one barrier, and before that reads only this thread's
-// slots.
+// The range of a tile's radix keys. It contains one barrier, and before that reads only this
+// thread's slots.
 template <class Tile>
 DEVICE KeyRange<typename Tile::RadixKey> key_range(Tile& tile, const typename Tile::Slots& slots,
                                                    const typename Tile::Comparator& comparator) {

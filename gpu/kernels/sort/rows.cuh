@@ -6,8 +6,7 @@
 #include "thread/row_mover.cuh"
 
 enum class Movement : u32 {
-    Sorted,    // The vector is narrow. Its copy goes through the narrow sort, and is then copied
-               // back.
+    Sorted,    // The vector is narrow. Its copy goes through the narrow sort, and is copied back.
     Gathered,  // Each row is gathered from the copy.
     InPlace,   // The vector is permuted as in cycle_leader.cuh, and only the saved rows are copied.
 };

@@ -10,7 +10,7 @@ constexpr DEVICE u32 access_bytes(u32 bytes, u32 alignment) {
 
 // Moves BYTES bytes. Both places must be aligned to `access_bytes(BYTES, ALIGN)`.
 template <u32 BYTES, u32 ALIGN = WIDEST_ACCESS_BYTES>
-DEVICE void move_wide(void* to, const void* from) {
+DEVICE void move_vectorized(void* to, const void* from) {
     constexpr u32 STEP = access_bytes(BYTES, ALIGN);
     UNROLL
     for (u32 i = 0; i < BYTES; i += STEP) {
@@ -39,13 +39,13 @@ DEVICE void load_unaligned(u8* to, const u8* from) {
     }
 }
 
-// Loads BYTES bytes into a local that is aligned for the widest access. Unlike `move_wide`, it does
-// not fall back to single bytes when `from` has no alignment at all.
+// Loads BYTES bytes into a local that is aligned for the widest access. Unlike `move_vectorized`,
+// it does not fall back to single bytes when `from` has no alignment at all.
 template <u32 BYTES, u32 ALIGN>
-DEVICE void load_wide(void* to, const void* from) {
+DEVICE void load_vectorized(void* to, const void* from) {
     if constexpr (ALIGN == 1 && BYTES % 4 == 0 && BYTES >= 8) {
         load_unaligned<BYTES / 4>(static_cast<u8*>(to), static_cast<const u8*>(from));
     } else {
-        move_wide<BYTES, ALIGN>(to, from);
+        move_vectorized<BYTES, ALIGN>(to, from);
     }
 }

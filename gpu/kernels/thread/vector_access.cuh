@@ -1,6 +1,6 @@
-// Vector accesses: a thread loads or stores a few consecutive items with one wide instruction,
+// Vector accesses: a thread loads or stores a few consecutive items with one instruction,
 // where the source or sink allows it. Each kind of source passes the accesses on to the sources
-// within it, so a column keeps its wide loads under a map, a zip or a reversal.
+// within it, so a column keeps its vector accesses under a map, a zip or a reversal.
 #pragma once
 #include "sink.cuh"
 #include "thread/bytes.cuh"
@@ -77,8 +77,8 @@ DEVICE auto load(const Faults&, const Column<T, ALIGN>& column,
     Items<T, ROWS * ACCESS_ITEMS> items;
     UNROLL
     for (u32 row = 0; row < ROWS; row++) {
-        load_wide<ACCESS_ITEMS * sizeof(T), KNOWN>(&items[row * ACCESS_ITEMS],
-                                                   column.items + accesses.start[row]);
+        load_vectorized<ACCESS_ITEMS * sizeof(T), KNOWN>(&items[row * ACCESS_ITEMS],
+                                                         column.items + accesses.start[row]);
     }
     return items;
 }
@@ -185,7 +185,7 @@ DEVICE void store(const Faults& faults, const Sink& sink, u64 start, const Items
 template <class T, u32 ALIGN, u32 N>
 DEVICE void store(const Faults&, const Column<T, ALIGN>& column, u64 start,
                   const Items<T, N>& items) {
-    move_wide<N * sizeof(T), ALIGN>(column.items + start, &items);
+    move_vectorized<N * sizeof(T), ALIGN>(column.items + start, &items);
 }
 
 template <class Function, class Sink, class T, u32 N>

@@ -8,6 +8,8 @@ use super::shape;
 use super::tiled::{self, ItemCost};
 use crate::call::Call;
 
+/// Returns how many runs there are, and writes the first `capacity` of them. With no `equality`,
+/// keys are compared by the built-in one.
 pub(crate) unsafe fn run(
     mut call: Call<'_>,
     [keys, values]: [&Input; 2],

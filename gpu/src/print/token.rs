@@ -110,7 +110,8 @@ impl Key {
         }
     }
 
-    /// The low byte of an entry's first word is its tag. The texts are short literals of this crate.
+    /// The low byte of an entry's first word is its tag. The texts are short literals of this
+    /// crate.
     #[inline(always)]
     fn push_text(&mut self, tag: u64, Same(text): Same<str>, number: u32) {
         let first = u64::from(number) << 32 | (text.len() as u64) << 8 | tag;

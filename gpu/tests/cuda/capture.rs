@@ -31,7 +31,8 @@ const STAGED: usize = 9 << 20;
 /// Ends a capture. If it is still valid, this gives the number of nodes that it recorded.
 pub(crate) fn end(stream: &CudaStream) -> Option<usize> {
     let (mut graph, mut nodes) = (ptr::null_mut(), 0);
-    // SAFETY: the stream is alive, the graph is used only if it was made, and calls write to locals.
+    // SAFETY: the stream is alive, the graph is used only if it was made, and the calls write only
+    // to locals.
     unsafe {
         sys::cuStreamEndCapture(stream.cu_stream(), &mut graph).result().ok()?;
         sys::cuGraphGetNodes(graph, ptr::null_mut(), &mut nodes).result().unwrap();

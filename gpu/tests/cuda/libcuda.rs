@@ -246,7 +246,7 @@ calls! {
     cuDeviceGetName(name: &mut [u8; 5], _: u32, _: u32) { *name = *b"fake\0" }
     cuDeviceTotalMem_v2(bytes: &mut usize, _: u32) { *bytes = MEMORY }
     cuDeviceGetAttribute(value: &mut u32, attribute: u32, _: u32) {
-        // Threads in a block, warp, processors, compute capability, shared memory, and pools.
+        // Threads in a block, warp, multiprocessors, compute capability, shared memory, and pools.
         *value = match attribute {
             1 => 1024, 10 => 32, 16 => 4, 75 => 9, 76 => 0, 81 => 228 << 10, 97 => 227 << 10,
             115 => 0,

@@ -8,7 +8,7 @@ use crate::item::limits::check_same_len;
 
 /// Combining the values of each run of keys.
 ///
-/// A run is a stretch of neighbours with equal keys, so `[0, 0, 1, 0]` has three. Sort first to
+/// A run is a series of neighbours with equal keys, so `[0, 0, 1, 0]` has three. Sort first to
 /// group all equal keys. Floats use IEEE equality. The key reported for a run is its first.
 pub trait ReduceByKeyOps: Backend {
     /// The key of each run, and its values combined in order.

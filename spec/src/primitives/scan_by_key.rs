@@ -15,7 +15,8 @@ pub trait ScanByKeyOps: Backend {
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
     /// # let dev = Reference::new();
-    /// let totals = dev.inclusive_scan_by_key(&dev.upload(b"aabaa")?, Counting::new(1u32, 5), Add)?;
+    /// let keys = dev.upload(b"aabaa")?;
+    /// let totals = dev.inclusive_scan_by_key(&keys, Counting::new(1u32, 5), Add)?;
     /// assert_eq!(totals.to_vec()?, [1, 3, 3, 4, 9]);
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
@@ -82,7 +83,8 @@ pub trait ScanByKeyOps: Backend {
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
     /// # let dev = Reference::new();
-    /// let ranks = dev.exclusive_scan_by_key(&dev.upload(b"aaabb")?, Constant::new(1u32, 5), 0, Add)?;
+    /// let keys = dev.upload(b"aaabb")?;
+    /// let ranks = dev.exclusive_scan_by_key(&keys, Constant::new(1u32, 5), 0, Add)?;
     /// assert_eq!(ranks.to_vec()?, [0, 1, 2, 0, 1]);
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```

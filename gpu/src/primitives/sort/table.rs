@@ -76,8 +76,8 @@ impl Table {
 /// A table of keys and a table of values, which together are `Pairs` in the kernels.
 pub(super) type Pairs<'a> = [&'a Table; 2];
 
-/// Binds `pairs` to the field `name`, with the C++ type of `model`. The two differ for the alternate
-/// buffer, which may be better aligned than the primary one but must have the same type.
+/// Binds `pairs` to the field `name`, with the C++ type of `model`. The two differ for the
+/// alternate buffer, which may be better aligned than the primary one but must have the same type.
 pub(super) fn bind_pairs(
     launch: &mut Launch<'_, '_>,
     name: &'static str,
