@@ -8,7 +8,9 @@
 
 use std::sync::Arc;
 
-use upsweep_spec::port::{Body, Faults, Memory, Reader, Segments, Slots, Symbols, Writer};
+use upsweep_spec::port::{
+    Body, Faults, Memory, Reader, Segments, Slots, Symbols, Writer, backend_impl,
+};
 use upsweep_spec::{Backend, Equality, Func, Index, Item, Operator, Order, Result};
 
 use crate::checked::{Input, KeyOrder, Output};
@@ -83,25 +85,20 @@ fn with_faults<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
 // here, and that no output overlaps an input, except in calls whose modules say how they work in
 // place.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+#[backend_impl]
 unsafe impl Backend for Cpu {
     fn memory(&self) -> &Arc<dyn Memory> {
         &MEMORY
     }
 
-    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+    unsafe fn run_copy(&self, input: _, output: _) -> Result<()> {
         with_faults(|faults| unsafe {
             copy::run(Input::new(input, faults), Output::new(output, input.length(), faults));
             Ok(())
         })
     }
 
-    unsafe fn run_scatter<R: Reader>(
-        &self,
-        input: R,
-        indices: impl Reader<Output: Index>,
-        output: impl Writer<R::Output>,
-        len: usize,
-    ) -> Result<()> {
+    unsafe fn run_scatter(&self, input: _, indices: _, output: _, len: _) -> Result<()> {
         with_faults(|faults| unsafe {
             scatter::run(
                 Input::new(input, faults),
@@ -114,12 +111,7 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_reduce<R: Reader>(
-        &self,
-        input: R,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-    ) -> Result<R::Output> {
+    unsafe fn run_reduce<R>(&self, input: _, init: _, operator: _) -> Result<R::Output> {
         with_faults(|faults| {
             let (input, op) =
                 unsafe { (Input::new(input, faults), checked::binary_op(operator, faults)) };
@@ -127,13 +119,7 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_scan<R: Reader>(
-        &self,
-        input: R,
-        init: Option<R::Output>,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
-    ) -> Result<()> {
+    unsafe fn run_scan(&self, input: _, init: _, operator: _, output: _) -> Result<()> {
         with_faults(|faults| unsafe {
             let output = Output::new(output, input.length(), faults);
             scan::run(
@@ -146,14 +132,14 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+    unsafe fn run_reduce_by_key(
         &self,
-        keys: K,
-        values: V,
-        equality: impl Equality<K::Output>,
-        operator: impl Operator<V::Output>,
-        output: (impl Writer<K::Output>, impl Writer<V::Output>),
-        capacity: usize,
+        keys: _,
+        values: _,
+        equality: _,
+        operator: _,
+        output: _,
+        capacity: _,
     ) -> Result<usize> {
         with_faults(|faults| unsafe {
             Ok(reduce_by_key::run(
@@ -166,45 +152,28 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_select<R: Reader>(
-        &self,
-        input: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: impl Writer<R::Output>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_select(&self, input: _, keep: _, output: _, capacity: _) -> Result<usize> {
         with_faults(|faults| unsafe {
             let keep = checked::predicate(*keep.body(), faults);
             Ok(select::run(Input::new(input, faults), keep, Output::new(output, capacity, faults)))
         })
     }
 
-    unsafe fn run_sort<K: Item, V: Item>(
-        &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        order: impl Order<K>,
-    ) -> Result<()> {
+    unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {
         with_faults(|faults| unsafe {
             let primary = Primary::new(Pairs { keys, values, faults }, keys.reader.length());
             sort::run(primary, KeyOrder::new(order, faults))
         })
     }
 
-    unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+    unsafe fn run_pack(&self, input: _, output: _) -> Result<()> {
         with_faults(|faults| unsafe {
             pack::run(Input::new(input, faults), output, faults);
             Ok(())
         })
     }
 
-    unsafe fn run_partition<R: Reader>(
-        &self,
-        input: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: (impl Writer<R::Output>, impl Writer<R::Output>),
-        capacities: [usize; 2],
-    ) -> Result<usize> {
+    unsafe fn run_partition(&self, input: _, keep: _, output: _, capacities: _) -> Result<usize> {
         with_faults(|faults| unsafe {
             let keep = checked::predicate(*keep.body(), faults);
             let accepted = Output::new(output.0, capacities[0], faults);
@@ -213,14 +182,7 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_search<K: Item, I: Index>(
-        &self,
-        sorted: impl Reader<Output = K>,
-        keys: impl Reader<Output = K>,
-        order: impl Order<K>,
-        upper: bool,
-        output: impl Writer<I>,
-    ) -> Result<()> {
+    unsafe fn run_search(&self, sorted: _, keys: _, order: _, upper: _, output: _) -> Result<()> {
         with_faults(|faults| unsafe {
             let (sorted, keys) = (Input::new(sorted, faults), Input::new(keys, faults));
             let output = Output::new(output, keys.len(), faults);
@@ -229,13 +191,7 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_merge<K: Item, V: Item>(
-        &self,
-        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
-        values: (impl Reader<Output = V>, impl Reader<Output = V>),
-        order: impl Order<K>,
-        output: (impl Writer<K>, impl Writer<V>),
-    ) -> Result<()> {
+    unsafe fn run_merge(&self, keys: _, values: _, order: _, output: _) -> Result<()> {
         with_faults(|faults| unsafe {
             let keys = (Input::new(keys.0, faults), Input::new(keys.1, faults));
             let values = (Input::new(values.0, faults), Input::new(values.1, faults));
@@ -245,12 +201,12 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_scatter_reduce<T: Item>(
+    unsafe fn run_scatter_reduce(
         &self,
-        input: impl Reader<Output = T>,
-        indices: impl Reader<Output: Index>,
-        operator: impl Operator<T>,
-        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+        input: _,
+        indices: _,
+        operator: _,
+        target: _,
     ) -> Result<()> {
         with_faults(|faults| unsafe {
             let (input, indices) = (Input::new(input, faults), Input::new(indices, faults));
@@ -260,13 +216,13 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_segmented_reduce<R: Reader>(
+    unsafe fn run_segmented_reduce(
         &self,
-        input: R,
-        segments: Segments<impl Reader<Output: Index>>,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
+        input: _,
+        segments: _,
+        init: _,
+        operator: _,
+        output: _,
     ) -> Result<()> {
         with_faults(|faults| unsafe {
             let (input, offsets) =
@@ -283,13 +239,7 @@ unsafe impl Backend for Cpu {
         })
     }
 
-    unsafe fn run_segmented_sort<K: Item, V: Item>(
-        &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        segments: Segments<impl Reader<Output: Index>>,
-        order: impl Order<K>,
-    ) -> Result<()> {
+    unsafe fn run_segmented_sort(&self, keys: _, values: _, segments: _, order: _) -> Result<()> {
         with_faults(|faults| unsafe {
             let primary = Primary::new(Pairs { keys, values, faults }, keys.reader.length());
             let offsets = Input::new(segments.offsets(), faults);

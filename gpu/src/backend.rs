@@ -6,7 +6,7 @@ use std::sync::Arc;
 use upsweep_spec::port::plan::Value;
 use upsweep_spec::port::{
     Backend, Body, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result, Segments,
-    Slots, Symbols, Writer, composed, less_of,
+    Slots, Symbols, Writer, backend_impl, composed, less_of,
 };
 
 use crate::call::Call;
@@ -17,32 +17,22 @@ use crate::primitives::{self, Input};
 // SAFETY: each primitive writes its whole result and nothing else, given checked arguments, which
 // is what the callers of these methods promise.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+#[backend_impl]
 unsafe impl Backend for Gpu {
     fn memory(&self) -> &Arc<dyn Memory> {
         &self.0.memory
     }
 
-    unsafe fn run_copy<R: Reader>(&self, items: R, output: impl Writer<R::Output>) -> Result<()> {
+    unsafe fn run_copy(&self, items: _, output: _) -> Result<()> {
         unsafe { primitives::copy::run(Call::new(self), &Input::of(items), &output.plan()) }
     }
 
-    unsafe fn run_scatter<R: Reader>(
-        &self,
-        items: R,
-        indices: impl Reader<Output: Index>,
-        output: impl Writer<R::Output>,
-        len: usize,
-    ) -> Result<()> {
+    unsafe fn run_scatter(&self, items: _, indices: _, output: _, len: _) -> Result<()> {
         let (items, indices) = (Input::of(items), indices.plan());
         unsafe { primitives::scatter::run(Call::new(self), &items, &indices, &output.plan(), len) }
     }
 
-    unsafe fn run_reduce<R: Reader>(
-        &self,
-        items: R,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-    ) -> Result<R::Output> {
+    unsafe fn run_reduce<R>(&self, items: _, init: _, operator: _) -> Result<R::Output> {
         let mut call = Call::new(self);
         unsafe {
             primitives::reduce::run(
@@ -55,13 +45,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_scan<R: Reader>(
-        &self,
-        items: R,
-        init: Option<R::Output>,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
-    ) -> Result<()> {
+    unsafe fn run_scan(&self, items: _, init: _, operator: _, output: _) -> Result<()> {
         let (items, init) = (Input::of(items), init.as_ref().map(Value::of));
         unsafe {
             primitives::scan::run(
@@ -74,14 +58,14 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+    unsafe fn run_reduce_by_key(
         &self,
-        keys: K,
-        values: V,
-        equality: impl Equality<K::Output>,
-        operator: impl Operator<V::Output>,
-        output: (impl Writer<K::Output>, impl Writer<V::Output>),
-        capacity: usize,
+        keys: _,
+        values: _,
+        equality: _,
+        operator: _,
+        output: _,
+        capacity: _,
     ) -> Result<usize> {
         unsafe {
             primitives::reduce_by_key::run(
@@ -95,13 +79,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_select<R: Reader>(
-        &self,
-        items: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: impl Writer<R::Output>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_select(&self, items: _, keep: _, output: _, capacity: _) -> Result<usize> {
         let (items, keep) = (Input::of(items), keep.body().plan());
         let selection = Selection::Items(&keep);
         unsafe {
@@ -109,27 +87,16 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_sort<K: Item, V: Item>(
-        &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        order: impl Order<K>,
-    ) -> Result<()> {
+    unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {
         let (keys, values) = (Input::of(keys.reader), values.columns());
         unsafe { primitives::sort::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
-    unsafe fn run_pack(&self, symbols: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+    unsafe fn run_pack(&self, symbols: _, output: _) -> Result<()> {
         unsafe { primitives::pack::run(Call::new(self), &Input::of(symbols), output) }
     }
 
-    unsafe fn run_partition<R: Reader>(
-        &self,
-        items: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: (impl Writer<R::Output>, impl Writer<R::Output>),
-        capacities: [usize; 2],
-    ) -> Result<usize> {
+    unsafe fn run_partition(&self, items: _, keep: _, output: _, capacities: _) -> Result<usize> {
         let (plan, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
         unsafe {
             primitives::select::partition(
@@ -143,13 +110,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_positions<R: Reader>(
-        &self,
-        items: R,
-        keep: Func<(R::Output, usize), bool, impl Body<(R::Output, usize), bool>>,
-        output: impl Writer<usize>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_positions(&self, items: _, keep: _, output: _, capacity: _) -> Result<usize> {
         let (items, keep) = (Input::of(items), keep.body().plan());
         let selection = Selection::Positions(&keep);
         unsafe {
@@ -157,13 +118,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_unique<R: Reader>(
-        &self,
-        items: R,
-        equality: impl Equality<R::Output>,
-        output: impl Writer<R::Output>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_unique(&self, items: _, equality: _, output: _, capacity: _) -> Result<usize> {
         let (items, equality) = (Input::of(items), equality.plan());
         let selection = Selection::Heads(equality.as_ref());
         unsafe {
@@ -171,14 +126,14 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_scan_by_key<K: Reader, V: Reader>(
+    unsafe fn run_scan_by_key(
         &self,
-        keys: K,
-        values: V,
-        equality: impl Equality<K::Output>,
-        init: Option<V::Output>,
-        operator: impl Operator<V::Output>,
-        output: impl Writer<V::Output>,
+        keys: _,
+        values: _,
+        equality: _,
+        init: _,
+        operator: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             primitives::scan_by_key::run(
@@ -192,11 +147,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_min_index<K: Reader>(
-        &self,
-        keys: K,
-        order: impl Order<K::Output>,
-    ) -> Result<usize> {
+    unsafe fn run_min_index(&self, keys: _, order: _) -> Result<usize> {
         unsafe {
             primitives::min_index::run(
                 Call::new(self),
@@ -207,13 +158,13 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_search<K: Item, I: Index>(
+    unsafe fn run_search<K, I>(
         &self,
-        sorted: impl Reader<Output = K>,
-        keys: impl Reader<Output = K>,
-        order: impl Order<K>,
-        upper: bool,
-        output: impl Writer<I>,
+        sorted: _,
+        keys: _,
+        order: _,
+        upper: _,
+        output: _,
     ) -> Result<()> {
         let (inputs, less) = ([&Input::of(sorted), &Input::of(keys)], less_of(order).body().plan());
         unsafe {
@@ -227,13 +178,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_merge<K: Item, V: Item>(
-        &self,
-        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
-        values: (impl Reader<Output = V>, impl Reader<Output = V>),
-        order: impl Order<K>,
-        output: (impl Writer<K>, impl Writer<V>),
-    ) -> Result<()> {
+    unsafe fn run_merge(&self, keys: _, values: _, order: _, output: _) -> Result<()> {
         unsafe {
             primitives::merge::run(
                 Call::new(self),
@@ -246,12 +191,12 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_scatter_reduce<T: Item>(
+    unsafe fn run_scatter_reduce(
         &self,
-        items: impl Reader<Output = T>,
-        indices: impl Reader<Output: Index>,
-        operator: impl Operator<T>,
-        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+        items: _,
+        indices: _,
+        operator: _,
+        target: _,
     ) -> Result<()> {
         unsafe {
             primitives::scatter_reduce::run(
@@ -266,13 +211,13 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_segmented_reduce<R: Reader>(
+    unsafe fn run_segmented_reduce(
         &self,
-        items: R,
-        segments: Segments<impl Reader<Output: Index>>,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
+        items: _,
+        segments: _,
+        init: _,
+        operator: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             primitives::segmented_reduce::run(
@@ -290,12 +235,12 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_segmented_sort<K: Item, V: Item>(
+    unsafe fn run_segmented_sort<K, V>(
         &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        segments: Segments<impl Reader<Output: Index>>,
-        order: impl Order<K>,
+        keys: _,
+        values: _,
+        segments: _,
+        order: _,
     ) -> Result<()> {
         unsafe {
             primitives::sort::segmented_sort(

@@ -16,6 +16,8 @@ pub use crate::argument::target::Slots;
 pub use crate::argument::{Equality, Item, Operator, Order, less_of};
 #[doc(no_inline)]
 pub use crate::backend::Backend;
+#[doc(hidden)]
+pub use crate::backend::typed_method;
 pub use crate::backend::{EvenBins, Segments, composed, forward_backend};
 #[doc(no_inline)]
 pub use crate::error::{Error, Result};
@@ -31,3 +33,4 @@ pub use crate::memory::{
     ALIGNMENT, Address, Buffer, HasMemory, HostMemory, Memory, driver, same_memory,
 };
 pub use crate::primitives::clause::Clause;
+pub use upsweep_macros::backend_impl;

@@ -35,7 +35,23 @@ pub fn derive_element(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn backend_trait(_: TokenStream, backend: TokenStream) -> TokenStream {
-    backend::expand(parse_macro_input!(backend)).into()
+    backend::declare(parse_macro_input!(backend)).into()
+}
+
+/// Goes on an impl of `Backend`, whose `run_` methods then write `_` for the type of each parameter.
+/// The types and their bounds are those of the trait, so the names in them must be in scope. A
+/// method that needs the trait's type parameters lists them all, without bounds.
+///
+/// ```text
+/// #[backend_impl]
+/// unsafe impl Backend for Mine {
+///     unsafe fn run_copy(&self, input: _, output: _) -> Result<()> { ... }
+///     unsafe fn run_reduce<R>(&self, input: _, init: _, operator: _) -> Result<R::Output> { ... }
+/// }
+/// ```
+#[proc_macro_attribute]
+pub fn backend_impl(_: TokenStream, backend: TokenStream) -> TokenStream {
+    quote::ToTokens::into_token_stream(backend::implement(parse_macro_input!(backend))).into()
 }
 
 /// The number by which both macros name a field to the type checker: its position, or the FNV-1a

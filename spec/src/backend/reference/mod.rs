@@ -62,22 +62,17 @@ fn number<I: Index>(value: usize) -> I {
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
 #[deny(clippy::missing_trait_methods, reason = "the reference judges the composed algorithms too")]
 #[doc(hidden)]
+#[upsweep_macros::backend_impl]
 unsafe impl Backend for Reference {
     fn memory(&self) -> &Arc<dyn Memory> {
         &self.memory
     }
 
-    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+    unsafe fn run_copy(&self, input: _, output: _) -> Result<()> {
         unsafe { call(|call| call.write(output, call.items(input))) }
     }
 
-    unsafe fn run_scatter<R: Reader>(
-        &self,
-        input: R,
-        indices: impl Reader<Output: Index>,
-        output: impl Writer<R::Output>,
-        len: usize,
-    ) -> Result<()> {
+    unsafe fn run_scatter(&self, input: _, indices: _, output: _, len: _) -> Result<()> {
         unsafe {
             call(|call| {
                 for (item, index) in call.items(input).zip(call.items(indices)) {
@@ -88,35 +83,24 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_reduce<R: Reader>(
-        &self,
-        input: R,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-    ) -> Result<R::Output> {
+    unsafe fn run_reduce<R>(&self, input: _, init: _, operator: _) -> Result<R::Output> {
         unsafe { call(|call| Ok(call.reduce(input, 0..input.length(), Some(init), operator))) }
     }
 
-    unsafe fn run_scan<R: Reader>(
-        &self,
-        input: R,
-        init: Option<R::Output>,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
-    ) -> Result<()> {
+    unsafe fn run_scan(&self, input: _, init: _, operator: _, output: _) -> Result<()> {
         unsafe {
             call(|call| call.write(output, call.scan(input, 0..input.length(), init, operator)))
         }
     }
 
-    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+    unsafe fn run_reduce_by_key(
         &self,
-        keys: K,
-        values: V,
-        equality: impl Equality<K::Output>,
-        operator: impl Operator<V::Output>,
-        output: (impl Writer<K::Output>, impl Writer<V::Output>),
-        capacity: usize,
+        keys: _,
+        values: _,
+        equality: _,
+        operator: _,
+        output: _,
+        capacity: _,
     ) -> Result<usize> {
         unsafe {
             call(|call| {
@@ -128,13 +112,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_select<R: Reader>(
-        &self,
-        input: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: impl Writer<R::Output>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_select<R>(&self, input: _, keep: _, output: _, capacity: _) -> Result<usize> {
         unsafe {
             call(|call| {
                 let is_kept = |item: &R::Output| keep.body().call((item,), call.faults());
@@ -143,12 +121,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_sort<K: Item, V: Item>(
-        &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        order: impl Order<K>,
-    ) -> Result<()> {
+    unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let old = (call.to_vec(keys.reader)?, call.to_vec(values.reader)?);
@@ -161,7 +134,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+    unsafe fn run_pack(&self, input: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let (bits, mut bytes) =
@@ -183,12 +156,12 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_partition<R: Reader>(
+    unsafe fn run_partition<R>(
         &self,
-        input: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: (impl Writer<R::Output>, impl Writer<R::Output>),
-        capacities: [usize; 2],
+        input: _,
+        keep: _,
+        output: _,
+        capacities: _,
     ) -> Result<usize> {
         unsafe {
             call(|call| {
@@ -203,13 +176,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_positions<R: Reader>(
-        &self,
-        input: R,
-        keep: Func<(R::Output, usize), bool, impl Body<(R::Output, usize), bool>>,
-        output: impl Writer<usize>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_positions(&self, input: _, keep: _, output: _, capacity: _) -> Result<usize> {
         unsafe {
             call(|call| {
                 let is_kept =
@@ -219,13 +186,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_unique<R: Reader>(
-        &self,
-        input: R,
-        equality: impl Equality<R::Output>,
-        output: impl Writer<R::Output>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_unique(&self, input: _, equality: _, output: _, capacity: _) -> Result<usize> {
         unsafe {
             call(|call| {
                 let firsts = call.runs(input, equality).map(|run| call.item(input, run.start));
@@ -234,14 +195,14 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_scan_by_key<K: Reader, V: Reader>(
+    unsafe fn run_scan_by_key(
         &self,
-        keys: K,
-        values: V,
-        equality: impl Equality<K::Output>,
-        init: Option<V::Output>,
-        operator: impl Operator<V::Output>,
-        output: impl Writer<V::Output>,
+        keys: _,
+        values: _,
+        equality: _,
+        init: _,
+        operator: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             call(|call| {
@@ -251,11 +212,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_min_index<K: Reader>(
-        &self,
-        keys: K,
-        order: impl Order<K::Output>,
-    ) -> Result<usize> {
+    unsafe fn run_min_index(&self, keys: _, order: _) -> Result<usize> {
         unsafe {
             call(|call| {
                 let mut least = (0, call.item(keys, 0));
@@ -269,13 +226,13 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_search<K: Item, I: Index>(
+    unsafe fn run_search<K, I>(
         &self,
-        sorted: impl Reader<Output = K>,
-        keys: impl Reader<Output = K>,
-        order: impl Order<K>,
-        upper: bool,
-        output: impl Writer<I>,
+        sorted: _,
+        keys: _,
+        order: _,
+        upper: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             call(|call| {
@@ -303,13 +260,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_merge<K: Item, V: Item>(
-        &self,
-        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
-        values: (impl Reader<Output = V>, impl Reader<Output = V>),
-        order: impl Order<K>,
-        output: (impl Writer<K>, impl Writer<V>),
-    ) -> Result<()> {
+    unsafe fn run_merge(&self, keys: _, values: _, order: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let mut first = call.items(keys.0).zip(call.items(values.0)).peekable();
@@ -323,12 +274,12 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_scatter_reduce<T: Item>(
+    unsafe fn run_scatter_reduce<T>(
         &self,
-        input: impl Reader<Output = T>,
-        indices: impl Reader<Output: Index>,
-        operator: impl Operator<T>,
-        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+        input: _,
+        indices: _,
+        operator: _,
+        target: _,
     ) -> Result<()> {
         unsafe {
             call(|call| {
@@ -349,13 +300,13 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_segmented_reduce<R: Reader>(
+    unsafe fn run_segmented_reduce(
         &self,
-        input: R,
-        segments: Segments<impl Reader<Output: Index>>,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
+        input: _,
+        segments: _,
+        init: _,
+        operator: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             call(|call| {
@@ -365,13 +316,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_segmented_sort<K: Item, V: Item>(
-        &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        segments: Segments<impl Reader<Output: Index>>,
-        order: impl Order<K>,
-    ) -> Result<()> {
+    unsafe fn run_segmented_sort(&self, keys: _, values: _, segments: _, order: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let old = (call.to_vec(keys.reader)?, call.to_vec(values.reader)?);
@@ -382,13 +327,13 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_segmented_scan<R: Reader>(
+    unsafe fn run_segmented_scan(
         &self,
-        input: R,
-        segments: Segments<impl Reader<Output: Index>>,
-        init: Option<R::Output>,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
+        input: _,
+        segments: _,
+        init: _,
+        operator: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             call(|call| {
@@ -398,12 +343,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_argsort<K: Item, I: Index>(
-        &self,
-        keys: impl Reader<Output = K>,
-        order: impl Order<K>,
-        output: impl Writer<I>,
-    ) -> Result<()> {
+    unsafe fn run_argsort(&self, keys: _, order: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let sorted = call.sorted(&call.to_vec(keys)?, 0..keys.length(), order);
@@ -412,12 +352,12 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_segmented_argsort<K: Item, I: Index>(
+    unsafe fn run_segmented_argsort(
         &self,
-        keys: impl Reader<Output = K>,
-        segments: Segments<impl Reader<Output: Index>>,
-        order: impl Order<K>,
-        output: impl Writer<I>,
+        keys: _,
+        segments: _,
+        order: _,
+        output: _,
     ) -> Result<()> {
         unsafe {
             call(|call| {
@@ -429,13 +369,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_top_k<K: Item, I: Index>(
-        &self,
-        keys: impl Reader<Output = K>,
-        k: usize,
-        order: impl Order<K>,
-        output: (impl Writer<K>, impl Writer<I>),
-    ) -> Result<()> {
+    unsafe fn run_top_k(&self, keys: _, k: _, order: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let sorted = call.sorted(&call.to_vec(keys)?, 0..keys.length(), order);
@@ -444,12 +378,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_histogram_even<T: Number, C: Index>(
-        &self,
-        samples: impl Reader<Output = T>,
-        bins: EvenBins<T>,
-        output: impl Writer<C>,
-    ) -> Result<()> {
+    unsafe fn run_histogram_even(&self, samples: _, bins: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let numbers = call.items(samples).filter_map(|sample| even_bin(sample, bins));
@@ -458,12 +387,7 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_histogram_range<T: Number, C: Index>(
-        &self,
-        samples: impl Reader<Output = T>,
-        edges: impl Reader<Output = T>,
-        output: impl Writer<C>,
-    ) -> Result<()> {
+    unsafe fn run_histogram_range(&self, samples: _, edges: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
                 let edges = call.to_vec(edges)?;
