@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use upsweep_spec::port::{Reader, Writer};
+
+use crate::checked::{Input, Output};
 use crate::chunks::Chunks;
 
 /// The number of items in a full batch.
@@ -46,6 +49,19 @@ impl FlagMask {
     pub(crate) fn others(self, batch: Range<usize>) -> Self {
         Self { bits: !self.bits & u64::MAX >> (BATCH - batch.len()), ..self }
     }
+
+    /// Pushes the flagged items of `input` to `output`, with one bounds check for them all.
+    #[inline(always)]
+    pub(crate) fn copy<R: Reader>(
+        self,
+        input: Input<R>,
+        output: &mut Output<impl Writer<R::Output>>,
+    ) {
+        let end = self.start + BATCH - self.bits.leading_zeros() as usize;
+        assert!(end <= input.len());
+        // SAFETY: every flagged index is below `end`.
+        self.for_each(|index| output.push(&unsafe { input.get_unchecked(index) }));
+    }
 }
 
 impl Iterator for FlagMask {
@@ -57,15 +73,7 @@ impl Iterator for FlagMask {
         self.bits &= self.bits - 1;
         Some(self.start + offset as usize)
     }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let len = self.bits.count_ones() as usize;
-        (len, Some(len))
-    }
 }
-
-impl ExactSizeIterator for FlagMask {}
 
 /// Counts the set flags of a chunk.
 #[inline(always)]

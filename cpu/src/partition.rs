@@ -23,8 +23,8 @@ pub(crate) fn run<R: Reader>(
             unsafe { (outputs.0.part(kept..ends[0]), outputs.1.part(range.start - kept..ends[1])) };
         for batch in batches(range) {
             let flags = FlagMask::of(batch.start, input.items(batch.clone()).map(keep));
-            accepted.extend(flags.map(|i| input.get(i)));
-            rejected.extend(flags.others(batch).map(|i| input.get(i)));
+            flags.copy(input, &mut accepted);
+            flags.others(batch).copy(input, &mut rejected);
         }
         accepted.position()
     };

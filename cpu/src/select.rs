@@ -20,7 +20,7 @@ pub(crate) fn run<R: Reader>(
         let mut output = unsafe { output.part(kept..end.unwrap_or(usize::MAX)) };
         for batch in batches(range) {
             let flags = FlagMask::of(batch.start, input.items(batch).map(keep));
-            output.extend(flags.map(|i| input.get(i)));
+            flags.copy(input, &mut output);
         }
         output.position()
     };
