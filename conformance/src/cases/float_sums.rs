@@ -244,12 +244,12 @@ fn rounding<B: Backend, P: Sums, T: Rounded>(dev: &B, cx: &Context) -> Check {
     } else {
         cx.items()
     };
-    let copies = [0, 1].map(|offset| Guarded::new(cx.memory, &items, offset));
+    let copies = [0, 1, 2].map(|offset| Guarded::new(cx.memory, &items, offset));
     let copies = copies.into_iter().collect::<Result<Vec<_>>>()?;
     let first = sums(copies[0].slice())?;
     let widen = |floats: &[T]| Vec::from_iter(floats.iter().map(|&x| x.into()));
     within_bound(&widen(&first), &widen(&items), &runs.terms, T::EPSILON)?;
-    let times = if cx.len == 250_000 { 100 } else { 2 };
+    let times = if cx.len == 250_000 { 100 } else { 3 };
     for copy in copies.iter().cycle().take(times) {
         same("a repeat, beside the first time,", &sums(copy.slice())?, &first)?;
     }
@@ -260,7 +260,8 @@ fn rounding<B: Backend, P: Sums, T: Rounded>(dev: &B, cx: &Context) -> Check {
 /// come in order of their ends.
 fn within_bound(found: &[f64], items: &[f64], terms: &[Range<usize>], epsilon: f64) -> Check {
     equal("the number of sums", found.len(), terms.len())?;
-    let tolerance = max_depth(items.len()) / 2.0 * epsilon;
+    // A short sum is held tighter, since no grouping rounds more often than it has terms.
+    let tolerance = |terms: usize| (max_depth(items.len()) / 2.0).min(terms as f64) * epsilon;
     // Neumaier's compensated summation gives a reference whose own error is far below the bound.
     let (mut sum, mut lost, mut magnitude, mut added) = (0.0f64, 0.0, 0.0, 0..0);
     for (index, (&found, terms)) in found.iter().zip(terms).enumerate() {
@@ -273,7 +274,7 @@ fn within_bound(found: &[f64], items: &[f64], terms: &[Range<usize>], epsilon: f
             (sum, magnitude) = (next, magnitude + item.abs());
         }
         added = terms.clone();
-        let (exact, bound) = (sum + lost, tolerance * magnitude);
+        let (exact, bound) = (sum + lost, tolerance(terms.len()) * magnitude);
         let is_near = (found - exact).abs() <= bound;
         if !is_near {
             return wrong(format_args!("sum {index} is {found}, over {bound:e} from {exact}"));
