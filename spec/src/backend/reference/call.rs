@@ -88,14 +88,26 @@ impl Call {
         unsafe { order.less(a, b, &self.0) }
     }
 
-    /// The positions `range` of `keys`, in the order of a stable sort.
-    pub(super) fn sorted<K: Item>(
+    /// The positions of `keys`, in the order of a stable sort.
+    pub(super) fn sorted<K: Item>(&self, keys: &[K], order: impl Order<K>) -> Result<Vec<usize>> {
+        self.sorted_segments(keys, std::iter::once(0..keys.len()), order)
+    }
+
+    /// As [`sorted`](Self::sorted), within each segment. The segments cover the keys, in order.
+    pub(super) fn sorted_segments<K: Item>(
         &self,
         keys: &[K],
-        range: Range<usize>,
+        segments: impl Iterator<Item = Range<usize>>,
         order: impl Order<K>,
-    ) -> Vec<usize> {
-        stable_sort(&Vec::from_iter(range), &|a, b| self.less(order, &keys[a], &keys[b]))
+    ) -> Result<Vec<usize>> {
+        let mut positions = host_vec(keys.len())?;
+        positions.extend(0..keys.len());
+        for segment in segments {
+            let segment = &mut positions[segment];
+            let sorted = stable_sort(segment, &|a, b| self.less(order, &keys[a], &keys[b]))?;
+            segment.copy_from_slice(&sorted);
+        }
+        Ok(positions)
     }
 
     /// The total after each item.

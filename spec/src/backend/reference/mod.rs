@@ -125,7 +125,7 @@ unsafe impl Backend for Reference {
         unsafe {
             call(|call| {
                 let old = (call.to_vec(keys.reader)?, call.to_vec(values.reader)?);
-                let sorted = call.sorted(&old.0, 0..old.0.len(), order);
+                let sorted = call.sorted(&old.0, order)?;
                 call.write(
                     (keys.writer, values.writer),
                     sorted.iter().map(|&i| (old.0[i], old.1[i])),
@@ -137,9 +137,9 @@ unsafe impl Backend for Reference {
     unsafe fn run_pack(&self, input: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
-                let (bits, mut bytes) =
-                    (output.bits as usize, host_vec(padded_bytes(input.length(), output.bits))?);
-                bytes.resize(padded_bytes(input.length(), output.bits), 0u8);
+                let (bits, len) = (output.bits as usize, padded_bytes(input.length(), output.bits));
+                let mut bytes = host_vec(len)?;
+                bytes.resize(len, 0u8);
                 for (index, symbol) in call.items(input).enumerate() {
                     if u64::from(symbol) >= output.alphabet {
                         call.faults().raise(Fault::Symbol {
@@ -320,9 +320,11 @@ unsafe impl Backend for Reference {
         unsafe {
             call(|call| {
                 let old = (call.to_vec(keys.reader)?, call.to_vec(values.reader)?);
-                let sorted =
-                    call.segments(segments).flat_map(|range| call.sorted(&old.0, range, order));
-                call.write((keys.writer, values.writer), sorted.map(|i| (old.0[i], old.1[i])))
+                let sorted = call.sorted_segments(&old.0, call.segments(segments), order)?;
+                call.write(
+                    (keys.writer, values.writer),
+                    sorted.iter().map(|&i| (old.0[i], old.1[i])),
+                )
             })
         }
     }
@@ -346,7 +348,7 @@ unsafe impl Backend for Reference {
     unsafe fn run_argsort(&self, keys: _, order: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
-                let sorted = call.sorted(&call.to_vec(keys)?, 0..keys.length(), order);
+                let sorted = call.sorted(&call.to_vec(keys)?, order)?;
                 call.write(output, sorted.into_iter().map(number))
             })
         }
@@ -362,9 +364,8 @@ unsafe impl Backend for Reference {
         unsafe {
             call(|call| {
                 let keys = call.to_vec(keys)?;
-                let sorted =
-                    call.segments(segments).flat_map(|range| call.sorted(&keys, range, order));
-                call.write(output, sorted.map(number))
+                let sorted = call.sorted_segments(&keys, call.segments(segments), order)?;
+                call.write(output, sorted.into_iter().map(number))
             })
         }
     }
@@ -372,7 +373,7 @@ unsafe impl Backend for Reference {
     unsafe fn run_top_k(&self, keys: _, k: _, order: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
-                let sorted = call.sorted(&call.to_vec(keys)?, 0..keys.length(), order);
+                let sorted = call.sorted(&call.to_vec(keys)?, order)?;
                 call.write(output, sorted[..k].iter().map(|&i| (call.item(keys, i), number(i))))
             })
         }
