@@ -24,7 +24,6 @@ mod merge;
 mod primary;
 mod radix;
 mod radix_key;
-mod tiny;
 
 /// Pairs up to this size are moved by every radix pass. For wider ones it is cheaper to sort
 /// indices and gather once.

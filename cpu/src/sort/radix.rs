@@ -5,7 +5,7 @@
 //! the primary buffer. A bucket that is too large for that is copied back unsorted, and gets
 //! another pass on its next digit.
 
-use std::mem::replace;
+use std::mem::{MaybeUninit, replace};
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,10 +16,13 @@ use upsweep_spec::{Error, Result};
 use super::buckets::Buckets;
 use super::primary::{Primary, Storage};
 use super::radix_key::{Bounds, RadixKey, TopBits};
-use super::{in_cache, lsd, tiny};
+use super::{in_cache, lsd, merge};
 use crate::chunks::Chunks;
 use crate::scratch::{RawBuffer, Scratch, with_scratch};
 use crate::threads;
+
+/// The most items that are sorted by insertion, which costs less than finding the keys' bounds.
+const MAX_INSERTION: usize = 16;
 
 /// The most items that are sorted without waking other threads.
 pub(super) const MAX_SEQUENTIAL: usize = 1 << 15;
@@ -45,8 +48,11 @@ pub(super) fn sort<S: Storage, R: RadixKey>(
     mut primary: Primary<S>,
     radix_key: impl Fn(&S::Item) -> R + Copy + Sync,
 ) -> Result<()> {
-    if primary.len() <= tiny::MAX_ITEMS {
-        tiny::sort(primary, radix_key);
+    if primary.len() <= MAX_INSERTION {
+        let mut buffer = [const { MaybeUninit::uninit() }; MAX_INSERTION];
+        let items = primary.load(0, &mut buffer[..primary.len()]);
+        merge::insert(items, |a, b| radix_key(a) < radix_key(b));
+        primary.store(&*items);
         return Ok(());
     }
     with_scratch(primary.len(), |alternate| {
@@ -110,7 +116,7 @@ trait InPrimary: Sync {
     /// The table has each bucket, and its slots are in the alternate buffer and in no other table.
     unsafe fn scatter(&self, start: usize, buckets: &[u32], table: &mut Table) -> Option<()>;
 
-    /// Calls `work` with each bucket, on all threads.
+    /// Calls `work` with each bucket's length and its items, on all threads.
     ///
     /// # Safety
     ///
