@@ -61,8 +61,9 @@ using ::least;
 
 // Cuts the result of an operation down to a T. NVIDIA's assembler (CUDA 13.0) does not wrap a
 // 16-bit negation whose result is then widened or compared, so -32768 becomes +32768. The optimiser
-// can make a negation of a sum or a product with a constant too. So in a function each is hidden
-// from it, which keeps the work in 32 bits. The built-in operators have no constants to fold.
+// can also turn a sum or a product with a constant, such as `x * -1`, into a negation. So a user's
+// function passes every such 16-bit result through `opaque`, which keeps the work in 32 bits. The
+// built-in operators have no constant operands, and do not need this.
 template <class T>
 DEVICE T wrap(Wrapping<T> result) {
     if constexpr (sizeof(T) == 2) {

@@ -49,8 +49,6 @@ DEVICE void combine_at(const Operator& op, const ZipOf<Indices<I...>, Parts...>&
 
 // `set_identity(op, item)` makes the item the identity of the operator.
 template <class T>
-constexpr T LOWEST = IS_SIGNED<T> ? T(1ull << (8 * sizeof(T) - 1)) : T(0);
-template <class T>
 DEVICE void set_identity(Add, T& item) {
     item = 0;
 }
@@ -64,11 +62,11 @@ DEVICE void set_identity(BitOr, T& item) {
 }
 template <class T>
 DEVICE void set_identity(Min, T& item) {
-    item = ~LOWEST<T>;
+    item = op::MAX<T>;
 }
 template <class T>
 DEVICE void set_identity(Max, T& item) {
-    item = LOWEST<T>;
+    item = op::MIN<T>;
 }
 template <class... Operators, u32... I, class... T>
 DEVICE void set_identity(const FieldByField<Operators...>& op, Fields<Indices<I...>, T...>& item) {

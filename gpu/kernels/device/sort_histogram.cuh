@@ -1,7 +1,7 @@
 // Counts how often each digit occurs in each byte of a short radix key. The histogram of the least
 // significant byte comes first. sort_onesweep.cuh and sort_fill.cuh start from these counts.
 //
-// Preamble: Keys, Order, BLOCKS and those of block/grid_stride.cuh.
+// Preamble: Keys, Order, BLOCKS, and THREADS, ROWS and ACCESS_ITEMS for the grid-stride loop.
 #include "block/grid_stride.cuh"
 #include "sort/comparator.cuh"
 

@@ -34,7 +34,7 @@ DEVICE u32 common_leading_bytes(const Args& args, Shared& shared) {
         u64 differences = order.normalized(args.faults, key, from) ^
                           order.normalized(args.faults, keys.at(args.faults, 0), from);
         u32 own = differences == 0 ? first_difference : from + leading_zeros(differences) / 8;
-        first_difference = ~warp_max(~own);  // The least in the warp.
+        first_difference = warp_min(own);
     }
     if (lane_index() == 0) shared.first_differences[warp_index()] = first_difference;
     sync_block();

@@ -13,16 +13,6 @@ struct KeyRange {
     DEVICE RadixKey high() const { return low + width; }
 };
 
-DEVICE u64 warp_max(u64 value) {
-    u32 high = warp_max(u32(value >> 32));
-    return u64(high) << 32 | warp_max(value >> 32 == high ? u32(value) : 0u);
-}
-
-template <class T>
-DEVICE T warp_min(T value) {
-    return ~warp_max(~value);
-}
-
 // The range of a tile's radix keys. It contains one barrier, and before that reads only this
 // thread's slots.
 template <class Tile>

@@ -1,7 +1,7 @@
 // A tile of key-value pairs in shared memory, and how to load and store one.
 //
 // The pairs stay in the slots that they are loaded into. What gets sorted is a 32-bit tag for each
-// pair, which has some bits that come from the key above the index of the pair's slot. No two tags
+// pair. Its high bits come from the key, and its low bits are the pair's slot index. No two tags
 // are equal, and ties between keys are broken by the index. So any sort of the tags is stable, and
 // comparing neighbours is enough to check one.
 #pragma once

@@ -26,3 +26,14 @@ template <class T>
 DEVICE T shuffle_item_up(const T& item, u32 distance) {
     return by_words(item, [&](u32 word) { return shuffle_up(word, distance); });
 }
+
+// The greatest and least value in the warp, for a u32 or a u64. The port has `warp_max(u32)`.
+DEVICE u64 warp_max(u64 value) {
+    u32 high = warp_max(u32(value >> 32));
+    return u64(high) << 32 | warp_max(value >> 32 == high ? u32(value) : 0u);
+}
+
+template <class T>
+DEVICE T warp_min(T value) {
+    return ~warp_max(~value);
+}
