@@ -118,7 +118,13 @@ fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(&Gpu) -> Check) -> Check {
         Profile::LARGE => " --profile large",
         _ => "",
     };
+    // No flag chooses this tuning, so the flags alone would not reproduce the failure.
+    let tuning = match tiles {
+        Tiles::SmallWithOneLevel => ", and the tuning of the `sim-one-level/` tests",
+        Tiles::Real | Tiles::Small => "",
+    };
     Err(Failure::Wrong(format!(
-        "{problem}\non the simulator with --warp {warp} --policy {policy:?} --seed {seed}{profile}"
+        "{problem}\non the simulator with --warp {warp} --policy {policy:?} --seed {seed}\
+         {profile}{tuning}"
     )))
 }
