@@ -74,7 +74,8 @@ pub(crate) struct Input {
     pub(crate) ty: Type,
     /// If `None`, the input takes the row's distribution.
     distribution: Option<Distribution>,
-    /// How many low bits of each scalar a recipe keeps, or in how many uploaded keys differ.
+    /// The number of low bits that a recipe keeps of each scalar. For uploaded keys, the number of
+    /// low bits in which they can differ.
     pub(crate) bits: u32,
     /// Whether both sides read it packed to `bits`.
     pub(crate) packed: bool,

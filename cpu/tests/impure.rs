@@ -5,22 +5,18 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
 use upsweep_spec::func::runtime;
 use upsweep_spec::port::{Body, composed};
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Func, Reference, Result};
 
-/// A length that is too long to stay on the calling thread.
-const LONG: usize = 300_007;
+use self::threads::{LONG, on_threads};
+
+mod threads;
 
 /// What an output holds where nothing has been written.
 const GAP: u32 = u32::MAX;
-
-fn on_threads(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(work)
-}
 
 /// The identity, except that one call in `every` flips the bits of `mask`.
 fn impure(every: u32, mask: u32) -> Func<(u32,), u32, impl Body<(u32,), u32>> {

@@ -1,19 +1,15 @@
 //! Float totals round little, because each item passes through few applications of the operator.
 
-use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Operator, Result};
 
-/// A length that is too long to stay on the calling thread.
-const LONG: usize = 300_007;
+use self::threads::{LONG, on_threads};
+
+mod threads;
 
 /// Lengths on both sides of where one way of grouping gives way to the next.
 const LENS: [usize; 10] = [1, 2, 33, 64, 100, 128, 257, 1000, 65_537, LONG];
-
-fn on_threads(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(work)
-}
 
 /// On zeros, its result is the most applications that any item has passed through.
 fn depth() -> impl Operator<f32> {

@@ -1,16 +1,12 @@
 //! Inputs that reach each of the CPU backend's strategies on several threads, against plain code.
 
-use rayon::ThreadPoolBuilder;
 use upsweep_cpu::Cpu;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Operator, Order, Reference, Result};
 
-/// A length that is too long to stay on the calling thread.
-const LONG: usize = 300_007;
+use self::threads::{LONG, on_threads};
 
-fn on_threads(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(work)
-}
+mod threads;
 
 fn items<T>(len: usize, item: impl Fn(u64, u64) -> T) -> Vec<T> {
     let mut random = fastrand::Rng::with_seed(len as u64);

@@ -26,7 +26,7 @@ pub const SORTS: &[(&str, Sort)] = &[
     ("i8", |gpu, numbers| keys(gpu, numbers, |n| n as i8, Descending)),
     ("u8 pairs", |gpu, numbers| pairs(gpu, numbers, |n| n as u8, |i| i, Ascending)),
     ("i16 pairs", |gpu, numbers| pairs(gpu, numbers, |n| n as i16, |i| i, Descending)),
-    ("keys longer than a rank", |gpu, numbers| {
+    ("keys longer than a radix key", |gpu, numbers| {
         pairs(gpu, numbers, |n| [(n >> 48) as i32, -1, n as i32], |i| i, Ascending)
     }),
     ("by key", |gpu, numbers| {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use upsweep_gpu::{Gpu, Options};
 use upsweep_sim::{Config, Coverage, Line, Profile, Sim};
-use upsweep_spec::driver::Driver;
+use upsweep_spec::port::driver::Driver;
 
 /// What shows that a path was taken, in a kernel that ran.
 enum Sign {
@@ -42,11 +42,11 @@ const PATHS: &[Path] = &[
     ("levels that run out", "sort_levels", &[Ran("sort/fallback.cuh", "bool b_is_less")]),
     ("64-bit offsets", "sort_levels", &[Preamble("Offset = u64")]),
     (
-        "two passes",
+        "Onesweep",
         "sort_onesweep",
         &[Ran("device/sort_onesweep.cuh", "> aggregate_state) return prefix")],
     ),
-    ("counted bytes", "sort_fill", &[]),
+    ("a counting sort", "sort_fill", &[]),
     ("key prefixes", "sort_levels", &[Preamble("ByKeyPrefix<")]),
     ("gathered rows", "sort_gather", &[Preamble("Gathered>")]),
     ("rows permuted in place", "sort_gather", &[Ran("sort/cycle_leader.cuh", "start = group * ")]),

@@ -57,7 +57,8 @@ mod tests {
             let mut headers = Vec::new();
             add_included(&text, &mut headers);
             // The phases of the sort's multi-level kernel are not parts, and share its preamble.
-            if name.starts_with("sort/") && headers.iter().any(|it| it.text.contains("Preamble")) {
+            let phases = ["sort/level.cuh", "sort/level_tile.cuh", "sort/sampling.cuh"];
+            if name.starts_with("sort/") && headers.iter().any(|it| phases.contains(&it.name)) {
                 continue;
             }
             let compiled = sim.compile(&Program { name: "alone", text, headers });

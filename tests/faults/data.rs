@@ -16,7 +16,7 @@ pub(crate) struct Data {
     pub(crate) output: DeviceVec<u32>,
     pub(crate) second_output: DeviceVec<u32>,
     pub(crate) packed: PackedVec,
-    pub(crate) count: usize,
+    pub(crate) host_result: usize,
     /// These are sorted: alone, as a pair, and as a triple. One key fills half the pairs.
     pub(crate) lone_keys: DeviceVec<u32>,
     pub(crate) keys: DeviceVec<u32>,
@@ -31,7 +31,7 @@ pub(crate) struct Data {
 pub(crate) struct Contents {
     inputs: [Vec<u32>; 2],
     outputs: [Vec<u32>; 4],
-    count: usize,
+    host_result: usize,
     lone_keys: Vec<u32>,
     pairs: Vec<(u32, u32)>,
     triples: Vec<(Wide, (u32, u32))>,
@@ -52,7 +52,7 @@ impl Data {
             output: dev.upload(&[1, 2, 3]).unwrap(),
             second_output: dev.upload(&[]).unwrap(),
             packed: dev.packed_zeros(3, ALPHABET).unwrap(),
-            count: 0,
+            host_result: 0,
             lone_keys: upload(&mixed).unwrap(),
             keys: upload(&|i| if i % 8 < 4 { 77 } else { mixed(i) }).unwrap(),
             values: upload(&|i| i).unwrap(),
@@ -71,7 +71,7 @@ impl Data {
         Contents {
             inputs: [read(&self.input), read(&self.indices)],
             outputs: [read(&self.target), read(&self.output), read(&self.second_output), symbols],
-            count: self.count,
+            host_result: self.host_result,
             lone_keys: read(&self.lone_keys),
             pairs: zipped(&self.keys, &self.values).collect(),
             triples: self.wide.to_vec().unwrap().into_iter().zip(tags).collect(),

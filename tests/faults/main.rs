@@ -91,7 +91,7 @@ fn fill_with_a_value_too_wide_for_an_argument() {
     survives(3, |dev, data| {
         let mut wide = dev.zeros(2)?;
         dev.fill(&mut wide, [7u32; 2000])?;
-        data.count = wide.get(1)?[1999] as usize;
+        data.host_result = wide.get(1)?[1999] as usize;
         Ok(())
     });
 }
@@ -113,7 +113,7 @@ fn scatter_of_tuples() {
 #[test]
 fn reduce() {
     survives(LEN, |dev, data| {
-        data.count = dev.reduce(&data.input, 0, Add)? as usize;
+        data.host_result = dev.reduce(&data.input, 0, Add)? as usize;
         Ok(())
     });
 }
@@ -128,8 +128,8 @@ fn scans() {
 
 #[test]
 fn reduce_by_key() {
-    survives(LEN, |dev, Data { input, keys, output, second_output, count, .. }| {
-        *count = dev.reduce_by_key_into(&*keys, &*input, Add, output, second_output)?;
+    survives(LEN, |dev, Data { input, keys, output, second_output, host_result, .. }| {
+        *host_result = dev.reduce_by_key_into(&*keys, &*input, Add, output, second_output)?;
         Ok(())
     });
 }
@@ -137,7 +137,8 @@ fn reduce_by_key() {
 #[test]
 fn select() {
     survives(LEN, |dev, data| {
-        data.count = dev.select_into(&data.input, func!(|x: u32| x & 1 == 1), &mut data.output)?;
+        data.host_result =
+            dev.select_into(&data.input, func!(|x: u32| x & 1 == 1), &mut data.output)?;
         Ok(())
     });
 }

@@ -12,8 +12,9 @@ fn segments(len: usize) -> impl Source<Item = usize> {
 
 #[test]
 fn partition() {
-    survives(LEN, |dev, Data { input, output, second_output, count, .. }| {
-        *count = dev.partition_into(&*input, func!(|x: u32| x & 1 == 1), output, second_output)?;
+    survives(LEN, |dev, Data { input, output, second_output, host_result, .. }| {
+        *host_result =
+            dev.partition_into(&*input, func!(|x: u32| x & 1 == 1), output, second_output)?;
         Ok(())
     });
 }
@@ -30,7 +31,7 @@ fn argsort_and_top_k() {
 fn search_and_merge() {
     survives(LEN, |dev, data| {
         let rising = Counting::new(0u32, LEN);
-        data.count = dev.min_index(&data.input)?.unwrap_or(LEN);
+        data.host_result = dev.min_index(&data.input)?.unwrap_or(LEN);
         dev.lower_bound_into(rising, &data.indices, Ascending, &mut data.second_output)?;
         dev.merge_into(rising, rising, Ascending, &mut data.output).map(drop)
     });

@@ -46,7 +46,7 @@ pub(super) fn pairs<K: Element, V: Element, O: Direction + Order<K>>() -> Job {
 }
 
 /// The values are random, so that an unstable sort is a mismatch.
-fn pairs_by<K: Element, V: Element>(order: &str, ours: Ours) -> Job {
+pub(super) fn pairs_by<K: Element, V: Element>(order: &str, ours: Ours) -> Job {
     let peer = format!("sort/{}+{}{order}", type_name(K::TYPE), type_name(V::TYPE));
     Job::in_place(peer, &[Input::of::<K>(), Input::fixed::<V>(Uniform)], ours)
 }

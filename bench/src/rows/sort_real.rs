@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use upsweep::prelude::*;
 
-use super::sort::{keys, pairs};
+use super::sort::{keys, pairs, pairs_by};
 use crate::column::Column;
 use crate::group::Group;
 use crate::input::Distribution::Uniform;
@@ -54,8 +54,7 @@ pub(super) fn rows(corpus: &Arc<Corpus>) -> Vec<Row> {
 }
 
 fn by_first_field() -> Job {
-    let inputs = [Input::of::<[u32; 6]>(), Input::fixed::<u32>(Uniform)];
-    Job::in_place("sort/u32x6+u32:less".into(), &inputs, |dev, [keys, values, ..], _| {
+    pairs_by::<[u32; 6], u32>(":less", |dev, [keys, values, ..], _| {
         dev.sort_pairs(keys.write::<[u32; 6]>(), values.write::<u32>(), tables::by_first_field())
             .map(HostResult::nothing)
     })

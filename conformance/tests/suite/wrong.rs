@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use upsweep_conformance::Clause;
 use upsweep_spec::port::plan::{OrderPlan, SinkPlan, Value};
-use upsweep_spec::port::{Body, Fault, Faults, Memory, Reader, Slots, Writer};
+use upsweep_spec::port::{Body, Fault, Faults, Memory, Reader, Slots, Writer, backend_impl};
 use upsweep_spec::{Backend, Equality, Error, Func, Index, Item, Operator, Order, Result};
 
 use crate::memory::Separate;
@@ -135,12 +135,13 @@ fn spliced<T: Item>(head: &T, tail: &T, bytes: usize) -> T {
 // SAFETY: whatever the bug, each method writes a valid item to every place of the result that it
 // reports, and stays within its inputs and outputs.
 #[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
+#[backend_impl]
 unsafe impl Backend for Wrong {
     fn memory(&self) -> &Arc<dyn Memory> {
         &self.memory
     }
 
-    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+    unsafe fn run_copy(&self, input: _, output: _) -> Result<()> {
         let faults = &Faults::new();
         for i in 0..input.length() {
             let lag = usize::from(self.has(RepeatsAnItemAtATileEdge) && i == 40 * TILE);
@@ -149,13 +150,7 @@ unsafe impl Backend for Wrong {
         self.end(faults, ())
     }
 
-    unsafe fn run_scatter<R: Reader>(
-        &self,
-        input: R,
-        indices: impl Reader<Output: Index>,
-        output: impl Writer<R::Output>,
-        len: usize,
-    ) -> Result<()> {
+    unsafe fn run_scatter(&self, input: _, indices: _, output: _, len: _) -> Result<()> {
         let (faults, mut senders) = (&Faults::new(), HashMap::new());
         let clobbers =
             self.has(ClobbersTheNextSymbol) && matches!(output.plan(), SinkPlan::Packed(_));
@@ -179,12 +174,7 @@ unsafe impl Backend for Wrong {
         self.end(faults, ())
     }
 
-    unsafe fn run_reduce<R: Reader>(
-        &self,
-        input: R,
-        init: R::Output,
-        operator: impl Operator<R::Output>,
-    ) -> Result<R::Output> {
+    unsafe fn run_reduce<R>(&self, input: _, init: _, operator: _) -> Result<R::Output> {
         let (faults, len) = (&Faults::new(), input.length());
         let len = if self.has(CutsLengthsToAnInt) { (len as i32).max(0) as usize } else { len };
         let op = |left, right| unsafe { operator.apply(&left, &right, faults) };
@@ -210,13 +200,7 @@ unsafe impl Backend for Wrong {
         self.end(faults, total)
     }
 
-    unsafe fn run_scan<R: Reader>(
-        &self,
-        input: R,
-        init: Option<R::Output>,
-        operator: impl Operator<R::Output>,
-        output: impl Writer<R::Output>,
-    ) -> Result<()> {
+    unsafe fn run_scan(&self, input: _, init: _, operator: _, output: _) -> Result<()> {
         let (faults, mut before) = (&Faults::new(), init);
         let op = |left, right| unsafe { operator.apply(&left, &right, faults) };
         for i in 0..input.length() {
@@ -236,14 +220,14 @@ unsafe impl Backend for Wrong {
         self.end(faults, ())
     }
 
-    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+    unsafe fn run_reduce_by_key(
         &self,
-        keys: K,
-        values: V,
-        equality: impl Equality<K::Output>,
-        operator: impl Operator<V::Output>,
-        output: (impl Writer<K::Output>, impl Writer<V::Output>),
-        capacity: usize,
+        keys: _,
+        values: _,
+        equality: _,
+        operator: _,
+        output: _,
+        capacity: _,
     ) -> Result<usize> {
         let (faults, mut runs, mut start) = (&Faults::new(), 0, 0);
         let key = |i| unsafe { keys.read(i, faults) };
@@ -270,13 +254,7 @@ unsafe impl Backend for Wrong {
         self.end(faults, runs)
     }
 
-    unsafe fn run_select<R: Reader>(
-        &self,
-        input: R,
-        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
-        output: impl Writer<R::Output>,
-        capacity: usize,
-    ) -> Result<usize> {
+    unsafe fn run_select(&self, input: _, keep: _, output: _, capacity: _) -> Result<usize> {
         let (faults, mut kept) = (&Faults::new(), 0);
         for i in 0..input.length() {
             let item = unsafe { input.read(i, faults) };
@@ -293,12 +271,7 @@ unsafe impl Backend for Wrong {
         )
     }
 
-    unsafe fn run_sort<K: Item, V: Item>(
-        &self,
-        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
-        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-        order: impl Order<K>,
-    ) -> Result<()> {
+    unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {
         assert!(!self.has(Panics), "no sort yet");
         if self.has(CannotSort) {
             return Err(Error::Unsupported { what: "sorting".into() });

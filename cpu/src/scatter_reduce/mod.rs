@@ -90,8 +90,8 @@ pub(crate) unsafe fn run<T: Item>(
             let add = |place, item| store(place, op(load(place), item));
             return for_each_item(input, indices, task, faults, add);
         }
-        let first = |place| Some(load(place));
-        if let Err(error) = pairwise::run(input, indices, task, op, first, store, faults) {
+        let initial = |place| Some(load(place));
+        if let Err(error) = pairwise::run(input, indices, task, op, initial, store, faults) {
             failure.get_or_init(|| error);
         }
     });

@@ -18,9 +18,9 @@ use crate::tree::{MAX_SERIAL, Tree};
 /// array.
 const SPARSE: usize = 8;
 
-/// Reduces the items that go to each place of `task`. `first` gives a place's initial value, if it
-/// has one, and is called at most once for each place. `store` is called once for each place that
-/// received an item.
+/// Reduces the items that go to each place of `task`. `initial` gives a place's initial value, if
+/// it has one, and is called at most once for each place. `store` is called once for each place
+/// that received an item.
 pub(super) fn run<T: Item>(
     input: Input<impl Reader<Output = T>>,
     indices: Input<impl Reader<Output: Index>>,
@@ -105,13 +105,13 @@ impl<T: Item> Sum<T> {
 }
 
 /// The trees of the places whose serial sums have been full.
-struct Trees<T, J> {
+struct Trees<T, Op> {
     by_place: FxHashMap<usize, Tree<T>>,
-    op: J,
+    op: Op,
     failure: Option<Error>,
 }
 
-impl<T: Item, J: BinaryOp<T>> Trees<T, J> {
+impl<T: Item, Op: BinaryOp<T>> Trees<T, Op> {
     #[inline(always)]
     fn add(&mut self, place: usize, sum: &mut Sum<T>, item: T) {
         if sum.room > 0 {

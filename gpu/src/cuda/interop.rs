@@ -56,10 +56,11 @@ pub trait CudarcOps: Backend {
     /// Lends part of a vector to cudarc, for kernels, copies and libraries to read, on any number
     /// of streams.
     fn export<'a, T: Element>(&self, slice: Slice<'a, T>) -> Result<Exported<'a, T>> {
+        // This checks the device. The loan comes from the slice's memory, which lives for `'a`.
         loans_of(self.memory())?;
         slice.check(self.memory())?;
         let (loans, len) = (loans_of(slice.memory())?, slice.len());
-        // SAFETY: the elements are valid for `'a`, and the guard holds the loan no longer.
+        // SAFETY: the elements are valid for `'a`, and the guard cannot outlive that.
         let loan = unsafe { loans.export(slice.address(), len * size_of::<T>())? };
         Ok(Exported { loan, len, elements: PhantomData })
     }

@@ -4,6 +4,9 @@ use super::shape;
 use crate::call::Call;
 use crate::tuning::Tiling;
 
+/// A block that counts in 32 bits gets a share of the items that is well below 2^32.
+pub(super) const MAX_ITEMS_PER_BLOCK: usize = 1 << 31;
+
 /// The shape of a kernel that makes one grid-stride loop over its input.
 #[derive(Clone, Copy)]
 pub(super) struct GridStride {

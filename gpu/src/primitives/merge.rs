@@ -25,7 +25,8 @@ pub(crate) unsafe fn run(
     let items = ((tiling.thread_bytes / bytes).clamp(1, tuning.most_merge_items) - 1) | 1;
     let (threads, tile) = (tiling.threads, tiling.threads * items);
     let tiles = (keys[0].len + keys[1].len).div_ceil(tile);
-    // There is a cut for each edge of a tile, and one more word for the flag.
+    // There is a cut for each edge of a tile, and one more word, `disordered`, which says whether
+    // unsorted inputs made any cut invalid.
     let cuts = call.scratch((tiles + 2) * size_of::<u64>())?;
     let disordered = cuts + ((tiles + 1) * size_of::<u64>()) as u64;
     let tally = call.counters()?;

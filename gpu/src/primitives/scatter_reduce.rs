@@ -3,7 +3,7 @@
 use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
-use super::grid_stride::GridStride;
+use super::grid_stride::{GridStride, MAX_ITEMS_PER_BLOCK};
 use super::input::Input;
 use super::shape;
 use crate::call::Call;
@@ -42,7 +42,7 @@ pub(crate) unsafe fn run(
     // must not have so many that a 32-bit count could overflow.
     let most_blocks =
         if slots > 0 { input.len / (places * tuning.items_per_place) } else { usize::MAX };
-    let blocks = grid.blocks.min(most_blocks).max(input.len.div_ceil(1 << 31));
+    let blocks = grid.blocks.min(most_blocks).max(input.len.div_ceil(MAX_ITEMS_PER_BLOCK));
 
     let mut launch = call.kernel("scatter_reduce");
     launch

@@ -4,7 +4,7 @@ use upsweep_spec::port::driver::Limits;
 
 use super::tiling::{Tiling, block_threads, small_block_threads};
 
-/// The part of a [`Tuning`](super::Tuning) for every primitive but the sort.
+/// The part of a [`Tuning`](super::Tuning) for the core primitives that read their input once.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each tiling is for the primitive of its name")]

@@ -108,7 +108,7 @@ impl Device {
         streams.into_iter().map(|stream| self.mark(stream)).collect()
     }
 
-    fn delay(&mut self, stream: usize, event: usize) {
+    fn wait_for_event(&mut self, stream: usize, event: usize) {
         let marks = self.events[event].clone();
         self.queue(stream, move |device| device.run_until(&marks));
     }
@@ -130,7 +130,7 @@ impl Device {
     }
 
     /// Ends each capture that `conflicts` with a call, and says whether there was one.
-    fn spoils(&mut self, conflicts: impl Fn(usize, &Capture) -> bool) -> bool {
+    fn invalidates_capture(&mut self, conflicts: impl Fn(usize, &Capture) -> bool) -> bool {
         let mut any = false;
         for (&handle, stream) in &mut self.streams {
             if let Some(capture) = stream.capture.as_mut().filter(|it| conflicts(handle, it)) {
@@ -141,9 +141,9 @@ impl Device {
     }
 
     /// The check of the calls that CUDA names "potentially unsafe" during a capture.
-    fn spoils_by_mode(&mut self) -> bool {
+    fn invalidates_capture_by_mode(&mut self) -> bool {
         let (mode, thread) = (CAPTURE_MODE.get(), thread::current().id());
-        self.spoils(|_, capture| match (mode, capture.mode) {
+        self.invalidates_capture(|_, capture| match (mode, capture.mode) {
             (RELAXED, _) | (_, RELAXED) => false,
             (GLOBAL, GLOBAL) => true,
             _ => capture.thread == thread,
@@ -151,7 +151,7 @@ impl Device {
     }
 
     fn finish(&mut self, stream: usize) -> u32 {
-        if self.spoils(|handle, _| handle == stream.max(2)) || self.spoils_by_mode() {
+        if self.invalidates_capture(|handle, _| handle == stream.max(2)) || self.invalidates_capture_by_mode() {
             return CAPTURE_UNSUPPORTED;
         }
         self.run_until(&[(stream, usize::MAX)]);
@@ -168,7 +168,7 @@ impl Device {
     }
 
     fn allocate(&mut self, start: &mut usize, bytes: usize) -> u32 {
-        if self.spoils_by_mode() {
+        if self.invalidates_capture_by_mode() {
             return CAPTURE_UNSUPPORTED;
         }
         if self.lacks(bytes) {
@@ -180,7 +180,7 @@ impl Device {
     }
 
     fn free(&mut self, start: usize) -> u32 {
-        if self.spoils_by_mode() {
+        if self.invalidates_capture_by_mode() {
             return CAPTURE_UNSUPPORTED;
         }
         let bytes = self.sizes.remove(&start).unwrap();
@@ -277,13 +277,13 @@ calls_on! { device:
         device.waits += 1;
         return device.finish(stream)
     }
-    // As on Windows, it is the question that sends work to the GPU.
+    // As on Windows, queued work is not submitted to the GPU until the stream is queried.
     cuStreamQuery(stream: usize) { return device.finish(stream) }
     cuStreamWaitEvent(stream: usize, event: usize, _: u32) {
-        if device.spoils(|handle, _| handle == stream.max(2)) {
+        if device.invalidates_capture(|handle, _| handle == stream.max(2)) {
             return CAPTURE_ISOLATION;
         }
-        device.delay(stream, event)
+        device.wait_for_event(stream, event)
     }
     // Tests use it to make a stream late, which every stream here is already.
     cuLaunchHostFunc(_: usize, _: usize, _: usize) {}
@@ -303,7 +303,7 @@ calls_on! { device:
     }
 
     cuCtxSynchronize() {
-        if device.spoils(|_, _| true) {
+        if device.invalidates_capture(|_, _| true) {
             return CAPTURE_UNSUPPORTED;
         }
         device.waits += 1;
@@ -314,7 +314,7 @@ calls_on! { device:
         if device.old_driver {
             return NOT_SUPPORTED;
         }
-        if device.spoils(|_, _| true) {
+        if device.invalidates_capture(|_, _| true) {
             return CAPTURE_UNSUPPORTED;
         }
         device.events[event] = device.mark_all()
@@ -323,12 +323,12 @@ calls_on! { device:
         if device.old_driver {
             return NOT_SUPPORTED;
         }
-        if device.spoils(|_, _| true) {
+        if device.invalidates_capture(|_, _| true) {
             return CAPTURE_UNSUPPORTED;
         }
         device.stream(0);
         for (stream, _) in device.mark_all() {
-            device.delay(stream, event);
+            device.wait_for_event(stream, event);
         }
     }
 
@@ -339,7 +339,7 @@ calls_on! { device:
     cuEventDestroy_v2(_: usize) { device.resources -= 1 }
     cuEventRecord(event: usize, stream: usize) { device.events[event] = vec![device.mark(stream)] }
     cuEventSynchronize(event: usize) {
-        if device.spoils_by_mode() {
+        if device.invalidates_capture_by_mode() {
             return CAPTURE_UNSUPPORTED;
         }
         device.run_until(&device.events[event].clone())
@@ -401,7 +401,7 @@ calls_on! { device:
         if !matches!(image, b"\x7fE" | b"//") {
             return INVALID_VALUE;
         }
-        if device.spoils_by_mode() {
+        if device.invalidates_capture_by_mode() {
             return CAPTURE_UNSUPPORTED;
         }
         if device.lacks(device.kernel_bytes) {

@@ -49,7 +49,7 @@ impl<I: Index, O: Reader<Output = I>> Segments<O> {
     /// follow those, and are to be ignored.
     pub fn heads(&self, backend: &impl Backend) -> Result<PackedVec> {
         let (offsets, items, count) = (self.offsets, self.items, self.count());
-        // Two packed writes to one place could tear, so each empty segment has one past the items.
+        // Colliding packed writes can tear, so empty segment `i` sets the spare bit `items + i`.
         let place = func!(|i: usize| if offsets[i] < offsets[i + 1] {
             offsets[i] as usize
         } else {

@@ -1,7 +1,7 @@
 //! Everything that the output of `func!` and `derive(Element)` names.
 //!
 //! It is public only so that the macros can reach it. They keep native code and its tree in
-//! step, so whatever could part the two is sealed or `unsafe`.
+//! step, so whatever could make them disagree is sealed or `unsafe`.
 
 pub use upsweep_macros::expand_func;
 

@@ -134,7 +134,7 @@ macro_rules! canonical {
             // The top bit of the fraction is the one that makes a NaN quiet.
             let quiet_nan = Self::INFINITY.to_bits() | 1 << (Self::MANTISSA_DIGITS - 2);
             Self::from_bits(if a.is_nan() {
-                // As a branch that is never taken, the test adds nothing to a chain of sums.
+                // A predicted branch, unlike a select, adds no latency to a chain of additions.
                 std::hint::cold_path();
                 quiet_nan
             } else {

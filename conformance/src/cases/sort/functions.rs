@@ -168,18 +168,18 @@ fn faulty(cx: &Context, sort: Sort) -> Check {
     tagged(cx, sort)
 }
 
-fn invalid<B: Backend>(dev: &B, cx: &Context) -> Check {
+fn keeps_its_pairs<B: Backend>(dev: &B, cx: &Context, order: impl Order<u32>) -> Check {
     let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
     let mut stored = rows.store(cx)?;
-    unless_refused(sort_pairs::<B, u32, u32>(dev, &mut stored, invalid_order(cx)))?;
+    unless_refused(sort_pairs::<B, u32, u32>(dev, &mut stored, order))?;
     rows.are_shuffled_in(&stored)
+}
+
+fn invalid<B: Backend>(dev: &B, cx: &Context) -> Check {
+    keeps_its_pairs(dev, cx, invalid_order(cx))
 }
 
 /// A comparison by subtraction, which wraps. No two keys contradict each other, but three can.
 fn cyclic<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let rows = Rows::new(cx, &[u32::TYPE], &[u32::TYPE]);
-    let mut stored = rows.store(cx)?;
-    let order = ByLess(func!(|a: u32, b: u32| (b - a) as i32 > 0));
-    unless_refused(sort_pairs::<B, u32, u32>(dev, &mut stored, order))?;
-    rows.are_shuffled_in(&stored)
+    keeps_its_pairs(dev, cx, ByLess(func!(|a: u32, b: u32| (b - a) as i32 > 0)))
 }

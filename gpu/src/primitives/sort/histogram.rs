@@ -5,15 +5,12 @@ use upsweep_spec::port::{Address, Result};
 use super::job::Job;
 use crate::call::Call;
 use crate::constants::BYTE_RADIX;
-use crate::primitives::grid_stride::GridStride;
+use crate::primitives::grid_stride::{GridStride, MAX_ITEMS_PER_BLOCK};
 use crate::primitives::shape::source_register_bytes;
 use crate::tuning::Tiling;
 
 /// The size of the histogram of one byte of the keys.
 pub(super) const BYTES_PER_DIGIT: usize = size_of::<[u64; BYTE_RADIX]>();
-
-/// A block counts in 32 bits, so its even share of the keys is kept well below 2^32.
-const MAX_KEYS_PER_BLOCK: usize = 1 << 31;
 
 /// The kernel is a histogram in shared memory, as `scatter_reduce` is, and takes the same tiles.
 pub(super) fn tiling(call: &Call<'_>) -> Tiling {
@@ -36,5 +33,5 @@ pub(super) unsafe fn count(call: &mut Call<'_>, job: &Job<'_>, counts: Address) 
     job.order.bind(&mut launch);
     launch.pointer("counts", counts).number("len", job.len);
     // SAFETY: the kernel reads the keys, and writes only the counts.
-    unsafe { launch.run(grid.blocks.max(job.len.div_ceil(MAX_KEYS_PER_BLOCK))) }
+    unsafe { launch.run(grid.blocks.max(job.len.div_ceil(MAX_ITEMS_PER_BLOCK))) }
 }

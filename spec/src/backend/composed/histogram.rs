@@ -1,4 +1,4 @@
-//! Histograms of samples, from a count of the numbers of their bins.
+//! Histograms: each sample is mapped to a bin index, and the indices are counted.
 
 use super::search::bound_in;
 use crate::argument::sink::Writer;
@@ -23,7 +23,7 @@ pub unsafe fn histogram_even<T: Number, C: Index>(
     bins: EvenBins<T>,
     output: impl Writer<C>,
 ) -> Result<()> {
-    // SAFETY: the functions capture only numbers, and the caller's promises are the same.
+    // SAFETY: the functions capture only indices, and the caller's promises are the same.
     unsafe {
         if const { matches!(T::TYPE, Type::Scalar(scalar) if scalar.is_float()) } {
             count(backend, samples.map(float_bin(bins)), bins.count, output)
@@ -52,23 +52,23 @@ pub unsafe fn histogram_range<T: Number, C: Index>(
     unsafe { count(backend, samples.map(bin), bins, output) }
 }
 
-/// Counts numbers of bins, among which `bins` itself stands for an outlier.
+/// Counts how often each bin index occurs. The index `bins` marks an outlier, and is dropped.
 ///
 /// # Safety
 ///
-/// `numbers` is checked, and `output` has `bins` places.
+/// `indices` is checked, and `output` has `bins` places.
 unsafe fn count<C: Index>(
     backend: &impl Backend,
-    numbers: impl Reader<Output = u32>,
+    indices: impl Reader<Output = u32>,
     bins: u32,
     output: impl Writer<C>,
 ) -> Result<()> {
     let mut counts = DeviceVec::<C>::zeros_in(backend.memory(), bins as usize + 1)?;
-    let ones = Constant::new(C::from_u64(1), numbers.length());
+    let ones = Constant::new(C::from_u64(1), indices.length());
     // SAFETY: the counts are the backend's, and the caller vouches for the rest.
     unsafe {
-        if numbers.length() > 0 {
-            backend.run_scatter_reduce(ones, numbers, Add, counts.slots())?;
+        if indices.length() > 0 {
+            backend.run_scatter_reduce(ones, indices, Add, counts.slots())?;
         }
         backend.run_copy(DeviceVec::slice(&counts, ..bins as usize), output)
     }
