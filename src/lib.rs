@@ -79,11 +79,12 @@ pub use upsweep_gpu as gpu;
 #[cfg(feature = "half")]
 pub use upsweep_spec::half;
 pub use upsweep_spec::{
-    Add, Ascending, Backend, BitAnd, BitOr, BitXor, Bits, ByKey, ByLess, Constant, Counting,
-    Descending, DeviceVec, Discard, Element, Equal, Equality, Error, Float, Func, HostDeviceVec,
-    Index, Integer, Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState,
-    Mul, Number, Operator, Order, PackedVec, Reference, Result, Reversed, Sink, Slice, SliceMut,
-    Source, Target, func, packed, primitives, sink, source, target,
+    Add, AsSlice, Ascending, Backend, BitAnd, BitOr, BitXor, Bits, ByKey, ByLess, Constant,
+    Counting, Descending, DeviceVec, Directed, Direction, Discard, Element, Equal, Equality, Error,
+    Float, Func, HostDeviceVec, Index, Integer, Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES,
+    MAX_LEN, Max, Min, MirrorState, Mul, Number, Operator, Order, PackedVec, Reference, Result,
+    Reversed, Sink, Slice, SliceMut, Source, Strings, Target, func, packed, primitives, sink,
+    source, target,
 };
 // These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
 #[doc(no_inline)]

@@ -50,6 +50,13 @@ pub enum Error {
     #[error("there are no offsets, but they must start at 0 and end at {len}")]
     NoOffsets { len: usize },
 
+    /// The offsets of strings fall, or pass the end of their bytes. This is the first that does.
+    #[error(
+        "offset {index} of the strings is {offset}, but must be from {least} to {len}: offsets \
+         never fall, and never pass the end of the bytes"
+    )]
+    BadStringOffset { index: usize, offset: u64, least: u64, len: usize },
+
     /// The bins of a histogram cannot be made.
     #[error("cannot make the bins of a histogram: {reason}")]
     BadBins { reason: String },

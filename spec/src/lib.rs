@@ -41,9 +41,9 @@ pub mod primitives;
 mod seal;
 
 pub use argument::{
-    Add, Ascending, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting, Descending, Discard,
-    Equal, Equality, Item, Max, Min, Mul, Operator, Order, Reversed, Sink, Source, Target, sink,
-    source, target,
+    Add, AsSlice, Ascending, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting, Descending,
+    Directed, Direction, Discard, Equal, Equality, Item, Max, Min, Mul, Operator, Order, Reversed,
+    Sink, Source, Strings, Target, sink, source, target,
 };
 pub use backend::{Backend, Reference};
 pub use error::{Error, Result};
@@ -87,7 +87,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,
-        Descending, DeviceVec, Discard, Element, HostDeviceVec, Max, Min, Mul, Number, Order,
-        PackedVec, Sink, Source,
+        Descending, DeviceVec, Direction, Discard, Element, HostDeviceVec, Max, Min, Mul, Number,
+        Order, PackedVec, Sink, Source, Strings,
     };
 }

@@ -87,3 +87,35 @@ fn every_call_refuses_a_length_that_could_wrap() -> Result<()> {
     assert_eq!(mirrored.host()?, [7]);
     Ok(())
 }
+
+/// Code that is generic over a source and its order need not name `Keys` or `OrderOf`.
+#[test]
+fn any_source_and_order_fit_an_argsort() -> Result<()> {
+    fn alone<S: Source>(dev: &Reference, keys: S, order: impl Order<S::Item>) -> Result<Vec<u8>> {
+        let mut positions = dev.zeros(0)?;
+        dev.argsort_into::<S, u8>(keys, order, &mut positions)?;
+        positions.to_vec()
+    }
+    fn between_strings<S: Source>(dev: &Reference, keys: S) -> Result<Vec<usize>> {
+        let (first, last) = (dev.upload_strings(["a"; 3])?, dev.upload_strings(["x", "y", "z"])?);
+        dev.argsort((&first, (keys, &last)), Descending)?.to_vec()
+    }
+    let dev = Reference::new();
+    let keys = dev.upload(&[7u32, 2, 7])?;
+    assert_eq!(alone(&dev, (&keys, keys.rev()), (Descending, Ascending))?, [0, 2, 1]);
+    assert_eq!(between_strings(&dev, &keys)?, [2, 0, 1]);
+    Ok(())
+}
+
+#[test]
+fn strings_on_another_device_or_in_a_bad_range_are_refused() -> Result<()> {
+    let (dev, other) = (Reference::new(), Reference::new());
+    let (here, there) = (dev.upload_strings(["a", "b"])?, other.upload_strings(["a", "b"])?);
+    let argsort = |offsets, bytes| dev.argsort(&Strings::new(offsets, bytes), Ascending).map(drop);
+    assert!(matches!(argsort(there.offsets(), here.bytes()), Err(Error::WrongDevice { .. })));
+    assert!(matches!(argsort(here.offsets(), there.bytes()), Err(Error::WrongDevice { .. })));
+    let bad_range = |len| Err(Error::BadRange { start: 0, end: 9, len });
+    assert_eq!(argsort(here.offsets().slice(..9), here.bytes()), bad_range(3));
+    assert_eq!(argsort(here.offsets(), here.bytes().slice(..9)), bad_range(2));
+    Ok(())
+}

@@ -15,6 +15,7 @@ fn errors_name_their_cause_and_its_numbers() -> Result<()> {
     let (dev, other) = (Reference::new(), Reference::new());
     let (mut three, mut two) = (dev.upload(&[7u32, 0, 1])?, dev.upload(&[1u32, 0])?);
     let (rows, latest) = (dev.zeros(1)?, func!(|_earlier: [u8; 257], later: [u8; 257]| later));
+    let falling = Strings::new(dev.upload(&[1u32, 0])?, dev.upload(b"ab")?);
     let messages = messages! {
         dev.sort_pairs(&mut three, &mut two, Ascending);
         dev.copy(&three, two.slice_mut(..));
@@ -23,6 +24,7 @@ fn errors_name_their_cause_and_its_numbers() -> Result<()> {
         dev.reduce(three.slice(2..5), 0, Add);
         dev.collect(two.gather(&three));
         dev.transform(&three, func!(|x: u32| 1 / x));
+        dev.argsort(&falling, Ascending);
         dev.pack(&three, 7);
         dev.pack(&three, 0);
         dev.upload_packed(&[0xa0], 3, 21);

@@ -1,5 +1,5 @@
 use super::invalid_orders::are_all_pairs;
-use super::orders::{FloatsDown, LowByte, OrderModel, Wide, Words, picked};
+use super::orders::{FloatsDown, LowByte, OrderModel, Wide, Words, in_each_direction, picked};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
@@ -14,6 +14,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("merge_pairs/order=by_less", Clause::MergeStable, pairs::<B, LowByte>)
         .ordinary(lens(SOME).numbers("percent", &[70]))
         .medium(lens(MANY).numbers("percent", &[70]));
+    registry
+        .family("merge_pairs/order=direction", Clause::SortDirection, in_each_direction!(pairs))
+        .medium(lens(&[3001, 300_007]).data(distributions).numbers("percent", &[70]));
     registry
         .family("merge_pairs/key=i32x80", Clause::WideItems, pairs::<B, Wide>)
         .ordinary(lens(&[101]).data(&[Distribution::Few]).numbers("percent", &[50]))

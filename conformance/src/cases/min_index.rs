@@ -1,6 +1,6 @@
-use std::cmp::Reverse;
-
-use super::orders::{Digits, FloatsDown, LowByte, OrderModel, Wide, Words};
+use super::orders::{
+    DIRECTIONS, Digits, FloatsDown, LowByte, OrderModel, Wide, Words, in_direction,
+};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
@@ -65,14 +65,23 @@ fn first<B: Backend, R: OrderModel>(dev: &B, cx: &Context) -> Check {
     equal("the position", dev.min_index_by(cx.guarded(&keys)?.slice(), R::order())?, expected)
 }
 
-/// Each function has a capture of its own, which must not be mixed up.
+/// Each function and each direction has a capture of its own, which must not be mixed up.
 fn tuples<B: Backend>(dev: &B, cx: &Context) -> Check {
     let (a, b, c) = (cx.below(100), cx.below(3), cx.below(100));
     let (five, seven) = (5u32, 7u32);
     let by_sevens = ByLess(func!(|x: u32, y: u32| x / seven < y / seven));
-    let order = (ByKey(func!(|x: u32| x % five)), Descending, by_sevens);
-    let found = dev.min_index_by((&dev.upload(&a)?, &dev.upload(&b)?, &dev.upload(&c)?), order)?;
-    equal("the position", found, (0..cx.len).min_by_key(|&i| (a[i] % 5, Reverse(b[i]), c[i] / 7)))
+    let by_fives = ByKey(func!(|x: u32| x % five));
+    let keys = (&dev.upload(&a)?, &dev.upload(&b)?, &dev.upload(&c)?);
+    for (first, last) in DIRECTIONS.into_iter().flat_map(|one| DIRECTIONS.map(|two| (one, two))) {
+        let order = (by_fives.in_direction(first), Descending, by_sevens.in_direction(last));
+        let expected = (0..cx.len).min_by(|&i, &j| {
+            in_direction((a[i] % 5).cmp(&(a[j] % 5)), first)
+                .then(b[j].cmp(&b[i]))
+                .then(in_direction((c[i] / 7).cmp(&(c[j] / 7)), last))
+        });
+        equal("the position", dev.min_index_by(keys, order)?, expected)?;
+    }
+    Ok(())
 }
 
 /// The key that is found is the first that equals what `Max` gives.

@@ -34,6 +34,7 @@ mod search;
 mod segmented;
 mod select;
 mod sort;
+mod strings;
 mod threads;
 mod top_k;
 mod unique;
@@ -52,6 +53,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     sort::register(registry);
     pack::register(registry);
     argsort::register(registry);
+    strings::register(registry);
     top_k::register(registry);
     min_index::register(registry);
     partition::register(registry);

@@ -26,7 +26,7 @@ pub(super) trait OrderModel {
     }
 }
 
-fn argsort_by(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32> {
+pub(super) fn argsort_by(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32> {
     let mut positions = Vec::from_iter(0..len as u32);
     positions.sort_by(|&a, &b| compare(a as usize, b as usize));
     positions
@@ -34,6 +34,12 @@ fn argsort_by(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<u32
 
 pub(super) fn picked<T: Copy>(items: &[T], positions: &[u32]) -> Vec<T> {
     positions.iter().map(|&at| items[at as usize]).collect()
+}
+
+pub(super) const DIRECTIONS: [Direction; 2] = [Direction::Ascending, Direction::Descending];
+
+pub(super) fn in_direction(ordering: Ordering, direction: Direction) -> Ordering {
+    if direction == Direction::Descending { ordering.reverse() } else { ordering }
 }
 
 pub(super) struct Words;
@@ -49,6 +55,32 @@ impl OrderModel for Words {
         a.cmp(b)
     }
 }
+
+/// A direction that the backend learns at run time.
+pub(super) struct Chosen<const DESCENDING: bool>;
+
+impl<const DESCENDING: bool> OrderModel for Chosen<DESCENDING> {
+    type Key = i32;
+
+    fn order() -> impl Order<i32> {
+        Direction::descending_if(DESCENDING)
+    }
+
+    fn compare(a: &i32, b: &i32) -> Ordering {
+        if DESCENDING { b.cmp(a) } else { a.cmp(b) }
+    }
+}
+
+/// The body of a family that runs a generic check in both directions.
+macro_rules! in_each_direction {
+    ($check:ident) => {
+        |dev, cx| {
+            $check::<_, $crate::cases::orders::Chosen<false>>(dev, cx)?;
+            $check::<_, $crate::cases::orders::Chosen<true>>(dev, cx)
+        }
+    };
+}
+pub(super) use in_each_direction;
 
 /// NaNs come first, and the zeros tie.
 pub(super) struct FloatsDown;

@@ -1,4 +1,4 @@
-use super::orders::{Digits, FloatsDown, OrderModel, Wide, Words};
+use super::orders::{Digits, FloatsDown, OrderModel, Wide, Words, in_each_direction};
 use super::prelude::*;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
@@ -12,6 +12,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[601]).data(&[Distribution::Special]))
         .medium(lens(MANY).data(&[Distribution::Normal]));
     registry.family("bounds/order=by_key", Clause::Bounds, bounds::<B, Digits>).medium(lens(MANY));
+    registry
+        .family("bounds/order=direction", Clause::SortDirection, in_each_direction!(bounds))
+        .medium(lens(&[3001, 300_007]).data(&[Distribution::Zipf]));
     registry
         .family("bounds/key=i32x80", Clause::WideItems, bounds::<B, Wide>)
         .ordinary(lens(&[33]).data(&[Distribution::Ties]))

@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::operators::{
     Composition, Ends, Fold, OperatorModel, Sum, TaggedSum, WholeSum, WideSum, family,
 };
-use super::orders::{FloatsDown, LowByte, OrderModel, Wide, Words, picked};
+use super::orders::{FloatsDown, LowByte, OrderModel, Wide, Words, in_each_direction, picked};
 use super::prelude::*;
 use super::scan_by_key::scans;
 
@@ -34,6 +34,15 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         Clause::Segments,
         sorts::<B, LowByte>,
     ));
+    registry
+        .family(
+            "segmented_sort_pairs/order=direction",
+            Clause::SortDirection,
+            in_each_direction!(sorts),
+        )
+        .medium(
+            lens(&[3001, 300_007]).data(&[Distribution::Zipf]).numbers("longest", &[90, 30_000]),
+        );
     registry
         .family("segmented_sort_pairs/key=i32x80", Clause::WideItems, sorts::<B, Wide>)
         .medium(lens(&[20_011]).data(&[Distribution::Ties]).numbers("longest", &[700]));

@@ -1,4 +1,4 @@
-use super::orders::{Digits, FloatsDown, OrderModel, Wide, Words, picked};
+use super::orders::{Digits, FloatsDown, OrderModel, Wide, Words, in_each_direction, picked};
 use super::prelude::*;
 
 /// Long enough that sorting everything is not the obvious way.
@@ -23,6 +23,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("top_k/order=by_key", Clause::TopK, random::<B, Digits>)
         .medium(lens(MANY).numbers("k", &[300]));
+    registry
+        .family("top_k/order=direction", Clause::SortDirection, in_each_direction!(random))
+        .medium(lens(&[20_011, 300_007]).numbers("k", &[300]));
     registry
         .family("top_k/key=i32x80", Clause::WideItems, random::<B, Wide>)
         .medium(lens(LONG).data(&[Distribution::Ties]).numbers("k", &[300]));

@@ -82,22 +82,68 @@ struct ByLess {
     }
 };
 
+// Of the 8 bytes from byte `from`, those within a normalized form of this length. A descending
+// order inverts only these, since those outside must stay zero.
+DEVICE u64 bytes_within(u32 length, i32 from) {
+    u64 after_start = shift_bytes(~0ull, min(from, 0));
+    u64 before_end = shift_bytes(~0ull, max(from + 8 - i32(length), 0));
+    return after_start & before_end;
+}
+
 template <class Order>
 struct Reversed {
     static constexpr u32 BYTES = Order::BYTES;
     Order order;
 
-    // Only the bytes within the normalized form are inverted, since those outside must stay zero.
     template <class Key>
     DEVICE u64 normalized(const Faults& faults, const Key& key, i32 from) const {
-        u64 after_start = shift_bytes(~0ull, min(from, 0));
-        u64 before_end = shift_bytes(~0ull, max(from + 8 - i32(BYTES), 0));
-        return order.normalized(faults, key, from) ^ (after_start & before_end);
+        return order.normalized(faults, key, from) ^ bytes_within(BYTES, from);
     }
 
     template <class Key>
     DEVICE bool less(const Faults& faults, const Key& a, const Key& b) const {
         return order.less(faults, b, a);
+    }
+};
+
+// An order that an argument may reverse.
+template <class Order>
+struct Directed {
+    static constexpr u32 BYTES = Order::BYTES;
+    Order order;
+    // All ones if the order is reversed, and otherwise zero.
+    u64 flipped_bits;
+
+    template <class Key>
+    DEVICE u64 normalized(const Faults& faults, const Key& key, i32 from) const {
+        return order.normalized(faults, key, from) ^ (bytes_within(BYTES, from) & flipped_bits);
+    }
+
+    template <class Key>
+    DEVICE bool less(const Faults& faults, const Key& a, const Key& b) const {
+        return flipped_bits ? order.less(faults, b, a) : order.less(faults, a, b);
+    }
+};
+
+// The order of byte strings. A key is a string's start and end, which the host has checked.
+struct Strings {
+    static constexpr u32 BYTES = 0;
+    const u8* bytes;
+    u64 len;
+
+    template <class Key>
+    DEVICE u64 normalized(const Faults&, const Key&, i32) const {
+        return 0;
+    }
+
+    template <class Key>
+    DEVICE bool less(const Faults&, const Key& a, const Key& b) const {
+        auto left = field<0>(a), right = field<0>(b);
+        NO_UNROLL
+        for (; left < field<1>(a) && right < field<1>(b); left++, right++) {
+            if (bytes[left] != bytes[right]) return bytes[left] < bytes[right];
+        }
+        return right < field<1>(b);
     }
 };
 

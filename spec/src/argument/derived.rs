@@ -61,12 +61,7 @@ derived! {
 }
 
 pub(super) fn plan_of(id: TypeId, recipe: &Recipe, item: Type, result: Type) -> FuncPlan {
-    let helpers = recipe.helpers();
-    FuncPlan {
-        function: function_of(id, &|| recipe.lower(item, result)),
-        captures: helpers.iter().flat_map(|helper| helper.captures.iter().cloned()).collect(),
-        can_fault: helpers.iter().any(|helper| helper.can_fault),
-    }
+    recipe.plan(function_of(id, &|| recipe.lower(item, result)))
 }
 
 /// The function that casts each scalar of a `From` to the one in its place in a `To`, or `None` if

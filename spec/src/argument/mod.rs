@@ -6,6 +6,7 @@
 mod accumulator;
 mod columns;
 mod derived;
+mod direction;
 mod greater;
 mod item;
 mod operator;
@@ -13,16 +14,20 @@ mod order;
 pub(crate) mod packed;
 pub mod sink;
 pub mod source;
+mod strings;
 pub mod target;
 
 pub(crate) use accumulator::Accumulation;
 pub(crate) use columns::Columns;
 pub use derived::less_of;
 pub(crate) use derived::{cast_plan, combine_of, same_of};
+pub use direction::{Directed, Direction};
 pub(crate) use greater::greater;
 pub use item::Item;
 pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
 pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
 pub use sink::{Discard, Sink};
 pub use source::{Constant, Counting, Source};
+pub(crate) use strings::Span;
+pub use strings::{AsSlice, Strings};
 pub use target::Target;

@@ -10,8 +10,8 @@ use crate::item::limits::check_items;
 use crate::memory::Memory;
 use crate::seal::Seal;
 
-/// An order on keys: [`Ascending`], [`Descending`], [`ByKey`], [`ByLess`], or a tuple of orders,
-/// which works field by field.
+/// An order on keys: [`Ascending`], [`Descending`], a [`Direction`](crate::Direction), [`ByKey`],
+/// [`ByLess`], or a tuple of orders, which works field by field.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an order for `{K}`",
     note = "use `Ascending` or `Descending`, or wrap a `func!` in `ByKey` or `ByLess`"
@@ -21,7 +21,7 @@ pub trait Order<K: Item>: Copy + Send + Sync {
     const SEAL: Seal;
 
     /// The length of what [`write_key`](Self::write_key) writes, or `None` if the order has a
-    /// [`ByLess`] in it, and so has no radix key.
+    /// [`ByLess`] or strings in it, and so has no radix key.
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     const KEY_BYTES: Option<usize>;
 
@@ -203,17 +203,27 @@ impl<K: Item, O: Order<K>> Order<K> for Reversed<O> {
     unsafe fn write_key(&self, key: &K, bytes: &mut [u8], faults: &Faults) {
         // SAFETY: the caller has run the inner order's check.
         unsafe { self.0.write_key(key, bytes, faults) };
-        // The bytes are inverted a word at a time, so that a number's key stays in one register.
-        let (words, rest) = bytes.as_chunks_mut();
-        words.iter_mut().for_each(|word| *word = (!u64::from_ne_bytes(*word)).to_ne_bytes());
-        let (halves, rest) = rest.as_chunks_mut();
-        halves.iter_mut().for_each(|half| *half = (!u32::from_ne_bytes(*half)).to_ne_bytes());
-        rest.iter_mut().for_each(|byte| *byte = !*byte);
+        xor_bytes(bytes, u8::MAX);
     }
 
     fn plan(&self) -> OrderPlan {
         OrderPlan::Reversed(Box::new(self.0.plan()))
     }
+}
+
+/// Flips the bits of `mask` in each byte. It works a word at a time, so that a number's radix key
+/// stays in one register.
+#[inline(always)]
+pub(super) fn xor_bytes(bytes: &mut [u8], mask: u8) {
+    let (words, rest) = bytes.as_chunks_mut();
+    for word in words {
+        *word = (u64::from_ne_bytes(*word) ^ u64::from_ne_bytes([mask; 8])).to_ne_bytes();
+    }
+    let (halves, rest) = rest.as_chunks_mut();
+    for half in halves {
+        *half = (u32::from_ne_bytes(*half) ^ u32::from_ne_bytes([mask; 4])).to_ne_bytes();
+    }
+    rest.iter_mut().for_each(|byte| *byte ^= mask);
 }
 
 const fn total(lengths: &[Option<usize>]) -> Option<usize> {

@@ -160,8 +160,24 @@ pub enum OrderPlan {
     ByLess(FuncPlan),
     /// The opposite order, with the same ties.
     Reversed(Box<OrderPlan>),
+    /// This order, reversed if the flag is true. The flag is a kernel's argument, and so must not
+    /// change which kernel is compiled.
+    Directed(Box<OrderPlan>, bool),
     /// One order for each field of a tuple, where later fields break ties.
     Fields(Vec<OrderPlan>),
+    /// The key is a record `(start, end)` of two `u32`s or two `u64`s, and the order is ascending
+    /// in the string `bytes[start..end]`. Bytes compare as unsigned numbers, and a string goes
+    /// before a longer one that it begins.
+    ///
+    /// The offsets were checked before the backend was called, so every real key has
+    /// `start <= end <= len`, and a backend need not clamp it. No byte outside `0..len` may be
+    /// read, and `bytes` may have any alignment, or no address at all if `len` is zero.
+    Strings {
+        /// The `u8`s that the keys refer to.
+        bytes: Column,
+        /// How many of them there are.
+        len: u64,
+    },
 }
 
 impl OrderPlan {
@@ -169,9 +185,9 @@ impl OrderPlan {
     #[must_use]
     pub fn can_fault(&self) -> bool {
         match self {
-            Self::Ascending => false,
+            Self::Ascending | Self::Strings { .. } => false,
             Self::ByKey(function) | Self::ByLess(function) => function.can_fault,
-            Self::Reversed(order) => order.can_fault(),
+            Self::Reversed(order) | Self::Directed(order, _) => order.can_fault(),
             Self::Fields(orders) => orders.iter().any(Self::can_fault),
         }
     }

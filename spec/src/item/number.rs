@@ -50,6 +50,10 @@ pub trait Float: Number + FloatMath {}
     note = "indices, offsets and counts are unsigned: cast a source with `.map`"
 )]
 pub trait Index: Integer {
+    /// `u32` or `u64`, whichever is the narrowest that holds it.
+    #[doc(hidden)]
+    type Widened: Index;
+
     /// The position that it names.
     fn position(self) -> u64;
 }
@@ -92,8 +96,10 @@ macro_rules! integers {
 integers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 macro_rules! indices {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty => $widened:ty),*) => {$(
         impl Index for $ty {
+            type Widened = $widened;
+
             #[inline]
             fn position(self) -> u64 {
                 self as u64
@@ -101,7 +107,7 @@ macro_rules! indices {
         }
     )*};
 }
-indices!(u8, u16, u32, u64, usize);
+indices!(u8 => u32, u16 => u32, u32 => u32, u64 => u64, usize => u64);
 
 macro_rules! floats {
     ($($ty:ty => $sum:ty),*) => {$(

@@ -14,8 +14,8 @@ pub(crate) use extent::Extent;
 pub use host::HostMemory;
 pub use mirror::{HostDeviceVec, MirrorState};
 pub use packed::PackedVec;
-pub(crate) use slice::host_vec;
 pub use slice::{Slice, SliceMut};
+pub(crate) use slice::{extend_host, host_vec};
 pub use vec::DeviceVec;
 
 use std::any::Any;

@@ -14,11 +14,19 @@ use crate::memory::{Address, Memory, check_memory};
 /// An empty `Vec` with room for `len` items, or an error where `Vec::with_capacity` would abort.
 pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     let mut host = Vec::new();
-    host.try_reserve_exact(len).map_err(|_| Error::OutOfMemory {
-        device: "the host".into(),
-        bytes: len.saturating_mul(size_of::<T>()),
-    })?;
+    host.try_reserve_exact(len).map_err(|_| host_shortage::<T>(len))?;
     Ok(host)
+}
+
+/// Appends `items`, or gives an error where `Vec::extend_from_slice` would abort.
+pub(crate) fn extend_host<T: Copy>(host: &mut Vec<T>, items: &[T]) -> Result<()> {
+    host.try_reserve(items.len()).map_err(|_| host_shortage::<T>(host.len() + items.len()))?;
+    host.extend_from_slice(items);
+    Ok(())
+}
+
+fn host_shortage<T>(len: usize) -> Error {
+    Error::OutOfMemory { device: "the host".into(), bytes: len.saturating_mul(size_of::<T>()) }
 }
 
 /// Elements on a device, borrowed for reading. It is a [`Source`](crate::Source).

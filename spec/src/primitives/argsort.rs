@@ -1,7 +1,7 @@
-use super::collected;
+use super::{Keys, OrderOf, collected};
 use crate::argument::sink::write_all;
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Order, Sink, Source};
+use crate::argument::{Order, Sink};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::Index;
@@ -20,29 +20,64 @@ pub trait ArgsortOps: Backend {
     /// assert_eq!(ranking.to_vec()?, [1, 3, 0, 2]);
     /// # Ok::<(), upsweep_spec::Error>(())
     /// ```
-    #[doc(alias = "sort_indices")]
-    fn argsort<S: Source>(&self, keys: S, order: impl Order<S::Item>) -> Result<DeviceVec<usize>> {
+    ///
+    /// # Strings
+    ///
+    /// A column of [`Strings`](crate::Strings) can be the keys, or any of the columns in a tuple of
+    /// keys. Its order is `Ascending`, `Descending` or a [`Direction`](crate::Direction).
+    ///
+    /// - Strings compare byte by byte, as unsigned numbers, and a string goes before a longer one
+    ///   that it begins. That is the order of `[u8]` and of `str`. A byte may be zero.
+    /// - `n + 1` offsets make `n` strings, and no offsets make none. The first offset need not be
+    ///   zero, and the last need not be the length of the bytes.
+    /// - An offset that is less than the one before it, or past the end of the bytes, is a
+    ///   [`BadStringOffset`](crate::Error::BadStringOffset). Every offset is checked before
+    ///   anything is written, even where an earlier column leaves no tie. The error names the first
+    ///   bad offset of the first column that has one. The call waits for this check.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Error, Reference};
+    /// # let dev = Reference::new();
+    /// let names = dev.upload_strings(["bo", "al", "bo", "b", "bo"])?;
+    /// assert_eq!(dev.argsort(&names, Ascending)?.to_vec()?, [1, 3, 0, 2, 4]);
+    ///
+    /// // ORDER BY name, score DESC NULLS LAST, where a null score is stored as zero.
+    /// let is_valid = dev.upload(&[false, true, true, true, true])?;
+    /// let scores = dev.upload(&[0, 9, -4, 1, 7])?;
+    /// let rows = dev.argsort((&names, (&is_valid, &scores)), (Ascending, Direction::Descending))?;
+    /// assert_eq!(rows.to_vec()?, [1, 3, 4, 2, 0]);
+    ///
+    /// let falling = Strings::new(dev.upload(&[0u32, 3, 2])?, dev.upload(b"abc")?);
+    /// let error = dev.argsort(&falling, Ascending).unwrap_err();
+    /// assert_eq!(error, Error::BadStringOffset { index: 2, offset: 2, least: 3, len: 3 });
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[doc(alias = "sort_indices", alias = "sorted_order")]
+    fn argsort<K: Keys>(&self, keys: K, order: impl OrderOf<K>) -> Result<DeviceVec<usize>> {
         collected::<usize, _>(self.memory(), |output| self.argsort_into(keys, order, output))
     }
 
     /// [`argsort`](Self::argsort) into a sink. Returns how many keys there are. It is faster with a
     /// narrower type of position.
-    fn argsort_into<S: Source, I: Index>(
+    fn argsort_into<K: Keys, I: Index>(
         &self,
-        keys: S,
-        order: impl Order<S::Item>,
+        keys: K,
+        order: impl OrderOf<K>,
         output: impl Sink<I>,
     ) -> Result<usize> {
-        let keys = checked(keys, self.memory())?;
+        let reader = checked(keys.key_reader(), self.memory())?;
+        // SAFETY: the order compares only these keys, after the check of their offsets below.
+        let order = unsafe { order.key_order(keys) };
         order.check(self.memory())?;
-        check_positions::<I>(keys.length())?;
+        check_positions::<I>(reader.length())?;
+        keys.check_offsets(self)?;
         // SAFETY: the arguments are checked, and there is a position for each key.
         unsafe {
-            write_all(output, self.memory(), keys.length(), |output| {
-                self.run_argsort(keys, order, output)
+            write_all(output, self.memory(), reader.length(), |output| {
+                self.run_argsort(reader, order, output)
             })?;
         }
-        Ok(keys.length())
+        Ok(reader.length())
     }
 }
 

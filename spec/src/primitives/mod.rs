@@ -35,6 +35,7 @@ mod argsort;
 pub(crate) mod clause;
 mod copy;
 mod histogram;
+mod keys;
 mod merge;
 mod min_index;
 mod offsets;
@@ -77,6 +78,7 @@ pub(crate) mod traits {
     pub use super::unique::UniqueOps;
     pub use super::vector::VectorOps;
 }
+pub use keys::{Keys, OrderOf};
 pub use traits::*;
 
 /// Ports find these in [`port::composed`](crate::port::composed).

@@ -1,4 +1,4 @@
-//! The check that offsets divide an input into segments.
+//! The checks of offsets: those of segments, and those of strings.
 
 use super::{CopyOps, ReduceOps};
 use crate::argument::source::{Reader, checked};
@@ -7,6 +7,7 @@ use crate::backend::{Backend, Segments};
 use crate::error::{Error, Result};
 use crate::function::macros::func;
 use crate::item::Index;
+use crate::memory::Slice;
 
 /// Refuses offsets that do not divide this many items.
 pub(super) fn checked_segments<I: Index, O: Reader<Output = I>>(
@@ -32,6 +33,28 @@ pub(super) fn checked_segments<I: Index, O: Reader<Output = I>>(
         (index, _) => {
             let offset = backend.collect(offsets.slice(index..=index))?.get(0)?.position();
             Err(Error::BadOffset { index, offset, len: items })
+        }
+    }
+}
+
+/// Refuses offsets that fall, or that pass the end of `len` bytes.
+pub(super) fn check_string_offsets<I: Index>(
+    backend: &impl Backend,
+    offsets: Slice<'_, I>,
+    len: usize,
+) -> Result<()> {
+    let offsets = checked(offsets, backend.memory())?;
+    let fault = func!(|i: usize| {
+        let offset = offsets[i] as usize;
+        let least = if i == 0 { 0 } else { offsets[i - 1] as usize };
+        if least <= offset && offset <= len { usize::MAX } else { i }
+    });
+    match backend.reduce(Counting::new(0, offsets.len()).map(fault), usize::MAX, Min)? {
+        usize::MAX => Ok(()),
+        index => {
+            let least = if index == 0 { 0 } else { offsets.get(index - 1)?.position() };
+            let offset = offsets.get(index)?.position();
+            Err(Error::BadStringOffset { index, offset, least, len })
         }
     }
 }

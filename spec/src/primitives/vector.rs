@@ -1,7 +1,9 @@
+use crate::argument::Strings;
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::Element;
-use crate::memory::DeviceVec;
+use crate::item::limits::check_counts;
+use crate::memory::{DeviceVec, extend_host};
 
 /// Making vectors on a device, and waiting for it.
 pub trait VectorOps: Backend {
@@ -15,6 +17,30 @@ pub trait VectorOps: Backend {
     /// ```
     fn upload<T: Element>(&self, host: &[T]) -> Result<DeviceVec<T>> {
         DeviceVec::upload_to(self.memory(), host)
+    }
+
+    /// A column with the strings of `host`, which may be text or bytes.
+    ///
+    /// Its offsets are `u32`s, so 4 GiB or more is [`TooLong`](crate::Error::TooLong). For that
+    /// much, upload `u64` offsets and the bytes, and pass them to [`Strings::new`].
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let words = dev.upload_strings("to be or".split(' '))?;
+    /// assert_eq!(words.offsets().to_vec()?, [0, 2, 4, 6]);
+    /// assert_eq!(words.bytes().to_vec()?, b"tobeor");
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn upload_strings(&self, host: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Strings> {
+        let (mut offsets, mut bytes) = (vec![0], Vec::new());
+        for string in host {
+            let string = string.as_ref();
+            check_counts::<u32>(bytes.len() + string.len())?;
+            extend_host(&mut bytes, string)?;
+            extend_host(&mut offsets, &[bytes.len() as u32])?;
+        }
+        Ok(Strings::new(self.upload(&offsets)?, self.upload(&bytes)?))
     }
 
     /// A vector of `len` zeros.

@@ -21,6 +21,29 @@ pub(super) const SKEWED: &[Distribution] = &[
     Distribution::Prefixes,
 ];
 
+/// Keys that repeat, cluster or use few of their bits, as real ones do.
+pub(super) const UNEVEN: &[Distribution] = &[
+    Distribution::Clustered,
+    Distribution::Sparse,
+    Distribution::LogUniform,
+    Distribution::FewBits,
+    Distribution::OneOutlier,
+    Distribution::WideOutliers,
+];
+
+/// Wide keys and tables, in which few bits of a row tell it from the others.
+pub(super) const REDUNDANT: &[Distribution] = &[
+    Distribution::ConstantBytes,
+    Distribution::SmallSigned,
+    Distribution::OddFirstRow,
+    Distribution::OddRows,
+    Distribution::Nested,
+    Distribution::Duplicates,
+];
+
+/// With the simulator's small tiles, a length that fits one tile and one that takes several levels.
+pub(super) const TILE_AND_LEVELS: &[usize] = &[91, 3001];
+
 /// Data for keys of several scalars.
 pub(super) const TIED: &[Distribution] =
     &[Distribution::Uniform, Distribution::Ties, Distribution::Prefixes, Distribution::Zipf];

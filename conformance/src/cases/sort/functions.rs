@@ -2,7 +2,7 @@
 
 use upsweep_spec::Order;
 
-use super::common::{SKEWED, STRATEGIES, TIED, keys, pairs, sort_pairs, split};
+use super::common::{SKEWED, STRATEGIES, TIED, UNEVEN, keys, pairs, sort_pairs, split};
 use super::expected::{DOWN, Rows, Rule, Sort, UP, sorts};
 use crate::cases::invalid_orders::{KINDS, invalid_order, unless_refused};
 use crate::cases::prelude::*;
@@ -29,6 +29,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             .medium(large_tiles().data(&[Distribution::Narrow]))
             .medium(lens(STRATEGIES))
             .medium(lens(&[1_000_003]).data(SKEWED))
+            .medium(lens(&[4001, 300_007]).data(UNEVEN))
             .medium(lens(MOST));
     };
     family("sort_pairs/by_key/key=u32", |dev, cx| {

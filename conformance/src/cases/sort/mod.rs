@@ -1,11 +1,12 @@
 //! Sorts in the orders that are built in.
 
 mod common;
+mod directions;
 mod expected;
 mod functions;
 mod wide;
 
-use common::{SKEWED, STRATEGIES, TIED, keys, pairs, split};
+use common::{REDUNDANT, SKEWED, STRATEGIES, TIED, TILE_AND_LEVELS, UNEVEN, keys, pairs, split};
 use expected::{DOWN, Rule, UP, sorts};
 use upsweep_spec::half::{bf16, f16};
 
@@ -25,6 +26,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     words(registry);
     other_scalars(registry);
     fields(registry);
+    directions::register(registry);
     functions::register(registry);
     wide::register(registry);
 }
@@ -36,10 +38,12 @@ fn words<B: Backend>(registry: &mut Registry<B>) {
             .family(name, clause, body)
             .ordinary(lens(&[0, 1, 2, 33, 257, 1024, 4097, 12_289]))
             .ordinary(lens(SOME).data(SKEWED))
+            .ordinary(lens(TILE_AND_LEVELS).data(UNEVEN))
             .ordinary(lens(&[1001]).offsets(&[1]))
             .medium(large_tiles())
             .medium(lens(STRATEGIES))
             .medium(lens(&[40_009, 1_000_003]).data(SKEWED))
+            .medium(lens(&[4001, 40_009, 1_000_003, 5_000_011]).data(UNEVEN))
             .medium(lens(&[1_000_003]).offsets(&[1]))
             .medium(lens(&[(1 << 24) + 3]).data(&[
                 Distribution::Zipf,
@@ -73,6 +77,7 @@ fn other_scalars<B: Backend>(registry: &mut Registry<B>) {
             .family(name, clause, body)
             .ordinary(lens(small).data(EDGES))
             .medium(lens(&[1001, 40_009, 3_000_017]).data(EDGES))
+            .medium(lens(&[4001, 300_007]).data(UNEVEN))
             .medium(lens(&[300_007]).offsets(&[3]));
     };
     let (order, stable, floats) = (Clause::SortOrder, Clause::SortStable, Clause::SortFloats);
@@ -143,6 +148,8 @@ fn fields<B: Backend>(registry: &mut Registry<B>) {
             .ordinary(lens(&[1501]).data(TIED))
             .ordinary(lens(&[301]).data(&[Distribution::Special, Distribution::Equal]))
             .ordinary(lens(&[301]).offsets(&[1]))
+            .ordinary(lens(&[91, 1501]).data(REDUNDANT))
+            .medium(lens(&[4001, 300_007]).data(REDUNDANT))
             .medium(lens(&[40_009, 1_000_003]).data(TIED))
             .medium(lens(&[300_007]).data(&[
                 Distribution::Special,

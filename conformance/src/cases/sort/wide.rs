@@ -1,6 +1,6 @@
 //! Wide keys, wide values and both, from 16 bytes to 32 KiB an element.
 
-use super::common::{TIED, pairs, sort_pairs, split};
+use super::common::{REDUNDANT, TIED, TILE_AND_LEVELS, pairs, sort_pairs, split};
 use super::expected::{UP, sorts};
 use super::functions::{BY_TENS, greater_tens};
 use crate::cases::prelude::*;
@@ -34,7 +34,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             })
         })
         .ordinary(lens(&[601]).data(&[Distribution::Ties, Distribution::Prefixes]))
-        .medium(lens(&[100_003]).data(TIED));
+        .ordinary(lens(TILE_AND_LEVELS).data(REDUNDANT))
+        .medium(lens(&[100_003]).data(TIED))
+        .medium(lens(&[4001, 1_000_003]).data(REDUNDANT));
 }
 
 fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [Body<B>; 3]) {
@@ -49,6 +51,7 @@ fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [
         .ordinary(some(&[16, 256], 601).data(TIED))
         .ordinary(some(&[32 << 10], 9).data(&[Distribution::Ties]))
         .medium(medium().data(TIED))
+        .medium(medium().data(REDUNDANT))
         .medium(some(&[256, 32 << 10], (256 << 20) / bytes + 1).data(&[Distribution::Ties]))
         .medium(medium().data(&[Distribution::Equal, Distribution::Outliers, Distribution::Heavy]));
     registry

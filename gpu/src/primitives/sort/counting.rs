@@ -23,7 +23,10 @@ pub(super) fn lone_bytes(job: &Job<'_>) -> Option<LoneBytes> {
     fn flipped_by(order: &OrderPlan) -> Option<u8> {
         match order {
             OrderPlan::Ascending => Some(0),
-            OrderPlan::Reversed(order) => Some(!flipped_by(order)?),
+            OrderPlan::Reversed(order) | OrderPlan::Directed(order, true) => {
+                Some(!flipped_by(order)?)
+            }
+            OrderPlan::Directed(order, false) => flipped_by(order),
             _ => None,
         }
     }

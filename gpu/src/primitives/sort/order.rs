@@ -60,8 +60,8 @@ fn normalized_bytes(plan: &OrderPlan, key: Type) -> usize {
     match plan {
         OrderPlan::Ascending => key.key_bytes(),
         OrderPlan::ByKey(function) => function.function.result.key_bytes(),
-        OrderPlan::ByLess(_) => 0,
-        OrderPlan::Reversed(order) => normalized_bytes(order, key),
+        OrderPlan::ByLess(_) | OrderPlan::Strings { .. } => 0,
+        OrderPlan::Reversed(order) | OrderPlan::Directed(order, _) => normalized_bytes(order, key),
         // A tuple has a normalized form only if each of its fields has one.
         OrderPlan::Fields(orders) => fields(orders, key)
             .map(|(order, key)| Some(normalized_bytes(order, key)).filter(|&bytes| bytes > 0))
@@ -82,6 +82,13 @@ fn spell<'l, 'c, 'a>(
         }
         OrderPlan::ByLess(function) => launch.text("ByLess<").spell_function(function),
         OrderPlan::Reversed(order) => spell(launch.text("Reversed<"), &(order, key)),
+        OrderPlan::Directed(order, is_reversed) => {
+            let flipped_bits = if *is_reversed { u64::MAX } else { 0 };
+            spell(launch.text("Directed<"), &(order, key)).word(flipped_bits)
+        }
+        OrderPlan::Strings { bytes, len } => {
+            return launch.text("Strings").word(bytes.address).word(*len);
+        }
         OrderPlan::Fields(orders) => {
             let fields: Vec<_> = fields(orders, key).collect();
             launch.text("ByFields<").push(bytes).text(", ").spell_each(&fields, spell)

@@ -1,8 +1,10 @@
 //! Writes the function that an order, an operator or an equality stands for.
 
 use super::Lowering;
-use crate::function::ir::{self, Expression, Function, Op, Operand, Root, Statement};
-use crate::function::plan::{FuncPlan, OperatorPlan, OrderPlan};
+use crate::function::ir::{self, CaptureType, Expression, Function, Op, Operand, Root, Statement};
+use crate::function::plan::{
+    Capture, Column, FuncPlan, OperatorPlan, OrderPlan, SourcePlan, Value,
+};
 use crate::function::{BOOL, USIZE};
 use crate::item::Type;
 
@@ -15,20 +17,54 @@ pub(crate) enum Recipe {
     Greater,
 }
 
+/// Something that the function of a recipe captures, and that has a slot in its lowering.
+enum Slot<'a> {
+    /// One of the user's functions.
+    Helper(&'a FuncPlan),
+    /// Whether an order is reversed.
+    Flag(bool),
+    /// The bytes of strings, and how many there are.
+    Bytes(Column, u64),
+}
+
 impl Recipe {
-    /// The user's functions in it, in the order of their captures.
-    pub(crate) fn helpers(&self) -> Vec<&FuncPlan> {
+    /// What it captures, in order.
+    fn slots(&self) -> Vec<Slot<'_>> {
         match self {
-            Self::Less(order) => order_helpers(order),
-            Self::Combine(operator) => operator_helpers(operator),
-            Self::Same(equality) => equality.iter().collect(),
+            Self::Less(order) => order_slots(order),
+            Self::Combine(operator) => operator_slots(operator),
+            Self::Same(equality) => equality.iter().map(Slot::Helper).collect(),
             Self::Greater => Vec::new(),
         }
     }
 
+    /// Gives its captures to `function`, which is what [`lower`](Self::lower) made of it.
+    pub(crate) fn plan(&self, function: &'static Function) -> FuncPlan {
+        let mut plan = FuncPlan { function, captures: Vec::new(), can_fault: false };
+        for slot in self.slots() {
+            match slot {
+                Slot::Helper(helper) => {
+                    plan.captures.extend_from_slice(&helper.captures);
+                    plan.can_fault |= helper.can_fault;
+                }
+                Slot::Flag(flag) => plan.captures.push(Capture::Value(Value::of(&flag))),
+                Slot::Bytes(bytes, len) => {
+                    plan.captures.push(Capture::Source(SourcePlan::Column(bytes), len));
+                }
+            }
+        }
+        plan
+    }
+
     pub(crate) fn lower(&self, item: Type, result: Type) -> Function {
         let mut lowering = Lowering::new(&[item, item], result);
-        self.helpers().iter().for_each(|helper| lowering.capture_helper(helper.function));
+        for slot in self.slots() {
+            match slot {
+                Slot::Helper(helper) => lowering.capture_helper(helper.function),
+                Slot::Flag(_) => lowering.capture(CaptureType::Value(BOOL)),
+                Slot::Bytes(bytes, _) => lowering.capture(CaptureType::Source(bytes.ty)),
+            }
+        }
         let [a, b] = &[0, 1].map(|number| Operand::whole(item, Root::Param(number)));
         let value = match self {
             Self::Less(order) => lowering.less(order, 0, a, b),
@@ -53,24 +89,28 @@ pub(crate) fn lower_cast(from: Type, to: Type) -> Function {
     lowering.function
 }
 
-fn order_helpers(order: &OrderPlan) -> Vec<&FuncPlan> {
+fn order_slots(order: &OrderPlan) -> Vec<Slot<'_>> {
     match order {
         OrderPlan::Ascending => Vec::new(),
-        OrderPlan::ByKey(function) | OrderPlan::ByLess(function) => vec![function],
-        OrderPlan::Reversed(order) => order_helpers(order),
-        OrderPlan::Fields(orders) => orders.iter().flat_map(order_helpers).collect(),
+        OrderPlan::ByKey(function) | OrderPlan::ByLess(function) => vec![Slot::Helper(function)],
+        OrderPlan::Reversed(order) => order_slots(order),
+        OrderPlan::Directed(order, flag) => {
+            [Slot::Flag(*flag)].into_iter().chain(order_slots(order)).collect()
+        }
+        OrderPlan::Strings { bytes, len } => vec![Slot::Bytes(*bytes, *len)],
+        OrderPlan::Fields(orders) => orders.iter().flat_map(order_slots).collect(),
     }
 }
 
-fn operator_helpers(operator: &OperatorPlan) -> Vec<&FuncPlan> {
+fn operator_slots(operator: &OperatorPlan) -> Vec<Slot<'_>> {
     match operator {
-        OperatorPlan::Func(function) => vec![function],
-        OperatorPlan::Fields(operators) => operators.iter().flat_map(operator_helpers).collect(),
+        OperatorPlan::Func(function) => vec![Slot::Helper(function)],
+        OperatorPlan::Fields(operators) => operators.iter().flat_map(operator_slots).collect(),
         _ => Vec::new(),
     }
 }
 
-/// In each method, `slot` is that of the plan's first helper.
+/// In each method, `slot` is the number of the plan's first slot.
 impl Lowering {
     fn cast_fields(&mut self, value: Operand, to: Type) -> Operand {
         match to {
@@ -99,7 +139,7 @@ impl Lowering {
                 for (at, operator) in operators.iter().enumerate() {
                     let (a, b) = (a.clone().part(at), b.clone().part(at));
                     parts.push(self.combine(operator, slot, &a, &b));
-                    slot += operator_helpers(operator).len();
+                    slot += operator_slots(operator).len();
                 }
                 return self.define(a.ty, Expression::Aggregate(parts));
             }
@@ -119,7 +159,12 @@ impl Lowering {
                 self.test_with(Op::BitAnd, &[&is_number, &is_not])
             }
             (OrderPlan::Ascending, Type::Scalar(_)) => self.test_with(Op::IsLess, &[a, b]),
-            (OrderPlan::Ascending, Type::Array(_, len)) => self.less_by_elements(len, a, b),
+            (OrderPlan::Ascending, Type::Array(_, len)) => {
+                let len = Operand::integer(USIZE, len as i128);
+                self.less_by_elements(len, Operand::integer(BOOL, 0), &|_, index| {
+                    [a, b].map(|array| array.clone().element(index.clone()))
+                })
+            }
             (OrderPlan::Ascending, Type::Record(fields)) => {
                 self.less_by_fields(&vec![OrderPlan::Ascending; fields.len()], 0, slot, a, b)
             }
@@ -129,7 +174,14 @@ impl Lowering {
             }
             (OrderPlan::ByLess(_), _) => self.call_slot(slot, vec![a.clone(), b.clone()]),
             (OrderPlan::Reversed(order), _) => self.less(order, slot, b, a),
+            (OrderPlan::Directed(order, _), _) => {
+                let is_reversed = Operand::whole(BOOL, Root::Capture(self.slots[slot].0));
+                let reversed = |this: &mut Self| Some(this.less(order, slot + 1, b, a));
+                let forward = |this: &mut Self| Some(this.less(order, slot + 1, a, b));
+                self.branch(is_reversed, &reversed, &forward).expect("both sides have a value")
+            }
             (OrderPlan::Fields(orders), _) => self.less_by_fields(orders, 0, slot, a, b),
+            (OrderPlan::Strings { bytes, .. }, _) => self.less_by_bytes(bytes.ty, slot, a, b),
         }
     }
 
@@ -144,23 +196,44 @@ impl Lowering {
     ) -> Operand {
         let Some(order) = orders.get(at) else { return Operand::integer(BOOL, 0) };
         let (less, differ) = self.compare(order, slot, &a.clone().part(at), &b.clone().part(at));
-        let slot = slot + order_helpers(order).len();
+        let slot = slot + order_slots(order).len();
         let rest = |this: &mut Self| Some(this.less_by_fields(orders, at + 1, slot, a, b));
         self.branch(differ, &|_| Some(less.clone()), &rest).expect("both sides have a value")
     }
 
-    fn less_by_elements(&mut self, len: usize, a: &Operand, b: &Operand) -> Operand {
-        let result = self.define(BOOL, Expression::Copy(Operand::integer(BOOL, 0)));
+    /// Compares the strings that two spans mark. The spans are in bounds, so no read can fault.
+    fn less_by_bytes(&mut self, byte: Type, slot: usize, a: &Operand, b: &Operand) -> Operand {
+        let [(a_start, a_len), (b_start, b_len)] = [a, b].map(|span| {
+            let [start, end] = [0, 1].map(|at| self.cast_fields(span.clone().part(at), USIZE));
+            (start.clone(), self.apply(Op::Difference, USIZE, vec![end, start]))
+        });
+        let is_shorter = self.test_with(Op::IsLess, &[&a_len, &b_len]);
+        let common_len = self.apply(Op::Least, USIZE, vec![a_len, b_len]);
+        self.less_by_elements(common_len, is_shorter, &|this, index| {
+            [&a_start, &b_start].map(|start| {
+                let position = this.apply(Op::Sum, USIZE, vec![start.clone(), index.clone()]);
+                this.define(byte, Expression::Read(this.slots[slot].0, position))
+            })
+        })
+    }
+
+    /// Compares the two `elements` at each index below `end`, and gives `if_tied` if all tie.
+    fn less_by_elements(
+        &mut self,
+        end: Operand,
+        if_tied: Operand,
+        elements: &dyn Fn(&mut Self, &Operand) -> [Operand; 2],
+    ) -> Operand {
+        let result = self.define(BOOL, Expression::Copy(if_tied));
         let (counter, index) = self.new_local(USIZE);
         let (body, _) = self.nested(&|this| {
-            let [a, b] = [a, b].map(|array| array.clone().element(index.clone()));
+            let [a, b] = elements(this, &index);
             let (less, differ) = this.compare(&OrderPlan::Ascending, 0, &a, &b);
             let decide = vec![Statement::Assign(result.clone(), less), Statement::Break(counter)];
             this.emit(Statement::If(differ, decide, Vec::new()));
             None
         });
-        let [start, end] = [0, len].map(|end| Operand::integer(USIZE, end as i128));
-        let (inclusive, reversed) = (false, false);
+        let (start, inclusive, reversed) = (Operand::integer(USIZE, 0), false, false);
         self.emit(Statement::For(ir::Loop { counter, start, end, inclusive, reversed, body }));
         result
     }
