@@ -12,6 +12,19 @@ using NoValues = cub::NullType;
 using Ascending = cuda::std::less<>;
 using Descending = cuda::std::greater<>;
 
+// Rust's `[T; N]`, aligned as far as its size allows, so that CUB can use its widest loads.
+template <class T, int N>
+struct alignas(sizeof(T[N]) % 16 == 0 ? 16 : 8) Row {
+    T fields[N];
+
+    __device__ bool operator<(const Row& other) const {
+        for (int i = 0; i < N; i++) {
+            if (fields[i] != other.fields[i]) return fields[i] < other.fields[i];
+        }
+        return false;
+    }
+};
+
 // Rust's `[u8; BYTES]`, compared four bytes at a time.
 template <int BYTES>
 struct alignas(16) Text {
@@ -25,6 +38,11 @@ struct alignas(16) Text {
         return false;
     }
 };
+
+static __global__ void count_up(u32* positions, u32 len) {
+    u64 i = thread_index();
+    if (i < len) positions[i] = u32(i);
+}
 
 template <class Key, class Value, class Less>
 cudaError_t merge_sort(Call& call) {

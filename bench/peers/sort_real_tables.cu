@@ -5,18 +5,6 @@
 
 namespace {
 
-template <class T, int N>
-struct alignas(8) Row {
-    T fields[N];
-
-    __device__ bool operator<(const Row& other) const {
-        for (int i = 0; i < N; i++) {
-            if (fields[i] != other.fields[i]) return fields[i] < other.fields[i];
-        }
-        return false;
-    }
-};
-
 enum class Layout { Rows, Columns };
 
 // A table, stored either row after row or column after column. `BITS` are the bits that each column
@@ -63,11 +51,6 @@ template <Layout LAYOUT>
 using SixColumns = Table<LAYOUT, u32, 2, 4, 7, 9, 10, 32>;
 template <Layout LAYOUT>
 using ThreeNarrow = Table<LAYOUT, u64, 10, 10, 10>;
-
-__global__ void count_up(u32* positions, u32 len) {
-    u64 i = thread_index();
-    if (i < len) positions[i] = u32(i);
-}
 
 template <class Table>
 __global__ void gather_column(Table table, int column, const u32* order, u32* keys) {

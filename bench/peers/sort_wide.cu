@@ -3,18 +3,8 @@
 
 namespace {
 
-// Aligned beyond Rust's `[u32; N]`, so that CUB can use its widest loads.
 template <int N>
-struct alignas(16) Wide {
-    u32 fields[N];
-
-    __device__ bool operator<(const Wide& other) const {
-        for (int i = 0; i < N; i++) {
-            if (fields[i] != other.fields[i]) return fields[i] < other.fields[i];
-        }
-        return false;
-    }
-};
+using Wide = Row<u32, N>;
 
 struct FourFields {
     __host__ __device__ cuda::std::tuple<u32&, u32&, u32&, u32&> operator()(Wide<4>& key) const {

@@ -5,6 +5,7 @@ pub(crate) mod draw;
 pub(crate) mod floats;
 pub(crate) mod integers;
 pub(crate) mod segments;
+pub(crate) mod strings;
 pub(crate) mod tables;
 pub(crate) mod text;
 

@@ -153,6 +153,35 @@ fn made_up_text_has_its_stated_shape() {
     assert_eq!(counts(prefixed).len(), LEN);
 }
 
+/// The strings of one kind, each as a vector of its own.
+fn texts(corpus: &Arc<Corpus>, name: &str) -> Vec<String> {
+    let kinds = strings::all(corpus);
+    let (offsets, bytes) = kinds.iter().find(|texts| texts.name == name).expect(name).all(LEN);
+    assert_eq!((offsets.len(), offsets[LEN] as usize), (LEN + 1, bytes.len()));
+    let text = String::from_utf8(bytes).unwrap();
+    offsets.windows(2).map(|ends| text[ends[0] as usize..ends[1] as usize].into()).collect()
+}
+
+#[test]
+fn made_up_strings_have_their_stated_shapes() {
+    let corpus = &Arc::default();
+    let padded_urls = named(&text::keys64(corpus), "urls");
+    let unpadded = |url| str::from_utf8(url).unwrap().trim_end_matches('\0');
+    assert!(padded_urls.iter().map(|url| unpadded(url)).eq(&texts(corpus, "urls")));
+    let paths = texts(corpus, "paths");
+    assert!(paths.iter().all(|path| path[..64] == paths[0][..64] && path.len() > 80));
+    assert!(counts(texts(corpus, "words"))[0] > LEN / 25);
+
+    let phrases = texts(corpus, "phrases");
+    assert_eq!(counts(phrases.iter().flat_map(|phrase| phrase.split(' '))).len(), 92);
+    (1..=5).for_each(|words| assert_share(&phrases, 0.2, |it| it.split(' ').count() == words));
+
+    let (is_valid, scores) = strings::nullable_scores();
+    let rows = Vec::from_iter(is_valid.all(LEN).into_iter().zip(scores.all(LEN)));
+    assert_share(&rows, 0.1, |&row| row == (0, 0));
+    assert_share(&rows, 0.45, |&(is_valid, score)| is_valid == 1 && score < 0);
+}
+
 #[test]
 fn real_text_comes_from_the_named_files() {
     let folder = tempfile::tempdir().unwrap();
@@ -174,6 +203,8 @@ fn real_text_comes_from_the_named_files() {
     assert_share(&words, 0.5, |word| word.starts_with(b"to"));
     let long = text::keys64(&corpus);
     assert_eq!(distinct(bytes_of(&named(&long, "real-lines")), 64), ["or to", "to be,"]);
+    assert!(texts(&corpus, "real-lines").iter().all(|line| line == "or to" || line == "to be,"));
+    assert_share(&texts(&corpus, "real-words"), 0.5, |word| word == "to");
     assert_eq!(counts(named(&long, "real-suffixes")).len(), corpus.text.len());
 }
 

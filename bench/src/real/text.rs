@@ -9,7 +9,7 @@ use super::draw::Draw;
 
 pub(crate) fn keys32(corpus: &Arc<Corpus>) -> Vec<Keys<[u8; 32]>> {
     vec![
-        Keys::new("urls", url),
+        Keys::new("urls", |draw| padded(url(draw))),
         // The 32 hexadecimal digits of a hash.
         Keys::new("hex", |draw| {
             std::array::from_fn(|_| b"0123456789abcdef"[draw.below(16) as usize])
@@ -22,8 +22,8 @@ pub(crate) fn keys32(corpus: &Arc<Corpus>) -> Vec<Keys<[u8; 32]>> {
 
 pub(crate) fn keys64(corpus: &Arc<Corpus>) -> Vec<Keys<[u8; 64]>> {
     vec![
-        Keys::new("urls", url),
-        Keys::new("paths", path),
+        Keys::new("urls", |draw| padded(url(draw))),
+        Keys::new("paths", |draw| padded(path(b"/srv/data", draw))),
         Keys::new("prefix-odd-row", prefix_with_odd_row),
         sampled("real-lines", corpus, |corpus, draw| pick(&corpus.lines, draw)),
         sampled("real-suffixes", corpus, suffix),
@@ -38,26 +38,26 @@ fn padded<const N: usize>(bytes: impl IntoIterator<Item = u8>) -> [u8; N] {
 }
 
 /// The 3 to 8 letters of a made-up word.
-fn word(id: u64) -> impl Iterator<Item = u8> {
+pub(super) fn word(id: u64) -> impl Iterator<Item = u8> {
     let mut draw = Draw::of(id);
     (0..3 + draw.below(6)).map(move |_| b'a' + draw.below(26) as u8)
 }
 
 /// `https://`, one of 1000 Zipf hosts, one of 1000 Zipf words, and six digits.
-fn url<const N: usize>(draw: &mut Draw) -> [u8; N] {
+pub(super) fn url(draw: &mut Draw) -> impl Iterator<Item = u8> {
     let host = b"https://".iter().copied().chain(word(draw.zipf(1000))).chain(*b".com/");
     let page = word(1000 + draw.zipf(1000)).chain(*b"/");
-    padded(host.chain(page).chain((0..6).map(|_| b'0' + draw.below(10) as u8)))
+    host.chain(page).chain((0..6).map(|_| b'0' + draw.below(10) as u8))
 }
 
-/// A file five folders deep, in a tree where each folder has 16 children of Zipf popularity.
-fn path(draw: &mut Draw) -> [u8; 64] {
+/// A file five folders below `root`, where each folder has 16 children of Zipf popularity.
+pub(super) fn path(root: &[u8], draw: &mut Draw) -> impl Iterator<Item = u8> {
     let mut node = 1;
-    let names = (0..6).flat_map(|_| {
+    let names = (0..6).flat_map(move |_| {
         node = 16 * node + draw.zipf(16);
         [b'/'].into_iter().chain(word(node))
     });
-    padded(b"/srv/data".iter().copied().chain(names))
+    root.iter().copied().chain(names)
 }
 
 /// Keys that differ only in their last eight bytes, but for the first, which is all zeros.
@@ -80,7 +80,7 @@ fn sampled<const N: usize>(
     Keys::new(name, move |draw| padded(corpus.text[span(&corpus, draw)].iter().copied()))
 }
 
-fn pick(spans: &[Range<usize>], draw: &mut Draw) -> Range<usize> {
+pub(super) fn pick(spans: &[Range<usize>], draw: &mut Draw) -> Range<usize> {
     spans[draw.below(spans.len() as u64) as usize].clone()
 }
 

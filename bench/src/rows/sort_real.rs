@@ -6,14 +6,16 @@ use upsweep::prelude::*;
 
 use super::sort::{keys, pairs, pairs_by};
 use crate::column::Column;
+use crate::error::Result;
 use crate::group::Group;
 use crate::input::Distribution::Uniform;
 use crate::input::Input;
 use crate::job::{HostResult, Job, Upload};
 use crate::real::corpus::Corpus;
 use crate::real::segments::Segments;
+use crate::real::strings::Texts;
 use crate::real::tables::Columnar;
-use crate::real::{Keys, floats, integers, segments, tables, text};
+use crate::real::{Keys, floats, integers, segments, strings, tables, text};
 use crate::report::Target;
 use crate::row::Row;
 
@@ -34,6 +36,8 @@ pub(super) fn rows(corpus: &Arc<Corpus>) -> Vec<Row> {
     rows.numbers(Group::Narrow, integers::narrow());
     rows.wide(Group::Text, text::keys32(corpus));
     rows.wide(Group::Text, text::keys64(corpus));
+    strings::all(corpus).iter().for_each(|texts| rows.strings(&by_string(), texts));
+    rows.strings(&by_string_and_score(), &strings::phrases());
     rows.table_of_known_ranges(&tables::six_columns());
     rows.table_of_known_ranges(&tables::three_narrow());
     rows.wide(Group::Tables, vec![tables::hierarchy()]);
@@ -68,6 +72,33 @@ fn by_computed_key() -> Job {
     })
 }
 
+fn by_string() -> Job {
+    let inputs = [Input::of::<u32>(), Input::of::<u8>()];
+    Job::new(
+        "argsort/string".into(),
+        &inputs,
+        &[u32::TYPE],
+        |dev, [offsets, bytes, ..], [to, ..]| {
+            let strings = Strings::new(offsets.read::<u32>(), bytes.read());
+            dev.argsort_into(&strings, Ascending, to.write::<u32>()).map(HostResult::nothing)
+        },
+    )
+}
+
+fn by_string_and_score() -> Job {
+    let inputs = [Input::of::<u32>(), Input::of::<u8>(), Input::of::<u8>(), Input::of::<i32>()];
+    let name = "argsort/string+i32:desc".into();
+    let mut job = Job::new(name, &inputs, &[u32::TYPE], |dev, inputs, [to, ..]| {
+        let [offsets, bytes, is_valid, scores] = inputs;
+        let names = Strings::new(offsets.read(), bytes.read());
+        strings::argsort_with_scores(dev, names, (is_valid.read(), scores.read()), to.write())
+            .map(HostResult::nothing)
+    });
+    let (is_valid, scores) = strings::nullable_scores();
+    job.uploads = vec![upload(is_valid), upload(scores)];
+    job
+}
+
 struct Rows(Vec<Row>);
 
 impl Rows {
@@ -76,14 +107,27 @@ impl Rows {
     fn add<K: Element>(&mut self, group: Group, powers: &[u32], job: &Job, keys: &Keys<K>) {
         for len in powers.iter().map(|power| 1 << power) {
             let mut job = job.sized(len);
-            job.peer = format!("real/{}", job.peer);
             job.inputs[0].bits = keys.bits(len);
             if job.uploads.is_empty() {
                 job.uploads.push(upload(keys.clone()));
             }
-            job.input_name = Some(keys.name);
-            self.0.push(Row::new(job, group.row_target(len)).in_group(group));
+            self.push(group, job, keys.name);
         }
+    }
+
+    fn push(&mut self, group: Group, job: Job, input_name: &'static str) {
+        let target = group.row_target(job.len);
+        let job = Job { peer: format!("real/{}", job.peer), input_name: Some(input_name), ..job };
+        self.0.push(Row::new(job, target).in_group(group));
+    }
+
+    /// The offsets and the bytes of `texts` are the job's first two inputs.
+    fn strings(&mut self, job: &Job, texts: &Texts) {
+        let (for_offsets, for_bytes) = (texts.clone(), texts.clone());
+        let offsets: Upload = Arc::new(move |dev, len| column_of(dev, &for_offsets.all(len).0));
+        let bytes: Upload = Arc::new(move |dev, len| column_of(dev, &for_bytes.all(len).1));
+        let job = Job { uploads: [&[offsets, bytes], &job.uploads[..]].concat(), ..job.clone() };
+        WIDE.iter().for_each(|power| self.push(Group::Strings, job.sized(1 << power), texts.name));
     }
 
     fn numbers<K: Element>(&mut self, group: Group, kinds: Vec<Keys<K>>) {
@@ -124,14 +168,15 @@ impl Rows {
         });
         let keys = segments.keys.clone();
         job.uploads.push(upload(keys.clone()));
-        job.uploads.push(Arc::new(move |dev, len| {
-            let offsets = segments.offsets(len);
-            let mut column = Column::new(dev, u32::TYPE, offsets.len(), 0)?;
-            column.write().copy_from_slice(&offsets)?;
-            Ok(column)
-        }));
+        job.uploads.push(Arc::new(move |dev, len| column_of(dev, &segments.offsets(len))));
         self.add(Group::Segmented, SEGMENTED, &job, &keys);
     }
+}
+
+fn column_of<T: Element>(dev: &Device, items: &[T]) -> Result<Column> {
+    let mut column = Column::new(dev, T::TYPE, items.len(), 0)?;
+    column.write().copy_from_slice(items)?;
+    Ok(column)
 }
 
 /// Makes keys a piece at a time in one buffer, since fresh host memory is slow to touch.
