@@ -27,6 +27,7 @@ mod input;
 mod params;
 mod property;
 mod registry;
+mod segmentation;
 mod suite;
 mod trials;
 

@@ -3,11 +3,13 @@
 use std::fmt;
 
 use crate::distribution::Distribution;
+use crate::segmentation::Segmentation;
 
 /// The parameters of one case. Any that is unset has a default, and is left out of the name.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Params {
     pub(crate) distribution: Option<Distribution>,
+    pub(crate) segmentation: Option<Segmentation>,
     /// A number that means something to one family, such as the size of an alphabet.
     pub(crate) number: Option<(&'static str, u64)>,
     pub(crate) offset: usize,
@@ -32,6 +34,9 @@ impl fmt::Display for Params {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(distribution) = self.distribution {
             write!(f, "/data={}", distribution.name())?;
+        }
+        if let Some(segmentation) = self.segmentation {
+            write!(f, "/segments={}", segmentation.name())?;
         }
         if let Some((label, number)) = self.number {
             write!(f, "/{label}={number}")?;
@@ -69,6 +74,10 @@ pub(crate) fn tiles(tile_step: usize, up_to: usize) -> ParamSet {
 impl ParamSet {
     pub(crate) fn data(self, distributions: &[Distribution]) -> Self {
         self.times(distributions, |params, distribution| params.distribution = Some(distribution))
+    }
+
+    pub(crate) fn segments(self, segmentations: &[Segmentation]) -> Self {
+        self.times(segmentations, |params, segmentation| params.segmentation = Some(segmentation))
     }
 
     pub(crate) fn numbers(self, label: &'static str, numbers: &[u64]) -> Self {

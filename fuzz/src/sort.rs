@@ -44,6 +44,9 @@ pub const SORTS: &[(&str, Sort)] = &[
     }),
     ("wide values", |gpu, numbers| pairs(gpu, numbers, |n| n as u32, |i| [i; 12], Ascending)),
     ("segments", segments),
+    ("strings", strings),
+    ("a string and a number", string_and_number),
+    ("two directions", two_directions),
 ];
 
 /// Sorts of every strategy, in every kind of order, invalid comparators included.
@@ -137,6 +140,48 @@ fn segments(gpu: &Gpu, numbers: &[u64]) -> Check {
         let (mut keys, mut values) = (dev.upload(&keys)?, dev.upload(&values)?);
         dev.segmented_sort_pairs(&mut keys, &mut values, &dev.upload(&offsets)?, Ascending)?;
         (keys.to_vec()?, values.to_vec()?)
+    })
+}
+
+/// Two directions, which the first number chooses.
+fn directions(numbers: &[u64]) -> (Direction, Direction) {
+    let first = numbers.first().copied().unwrap_or_default();
+    (Direction::descending_if(first >> 62 & 1 == 1), Direction::descending_if(first >> 63 == 1))
+}
+
+/// Each byte of a number, from the top, adds a run of one letter to its string. The byte's low two
+/// bits choose the letter, and the rest the length of the run. So a zero byte adds nothing, and
+/// numbers that begin alike give strings that share a prefix of up to hundreds of bytes.
+fn string(number: u64) -> Vec<u8> {
+    let run = |byte: u8| {
+        let letter = [0, 1, 0x80, 0xff][usize::from(byte & 3)];
+        std::iter::repeat_n(letter, usize::from(byte >> 2))
+    };
+    number.to_be_bytes().into_iter().flat_map(run).collect()
+}
+
+fn strings(gpu: &Gpu, numbers: &[u64]) -> Check {
+    as_the_reference!(gpu, |dev| {
+        let column = dev.upload_strings(numbers.iter().copied().map(string))?;
+        ([0u8; 0], dev.argsort(&column, directions(numbers).0)?.to_vec()?)
+    })
+}
+
+/// The low 16 bits of a number break the ties of the string that the other bits make.
+fn string_and_number(gpu: &Gpu, numbers: &[u64]) -> Check {
+    let scores = Vec::from_iter(numbers.iter().map(|&number| number as i16));
+    as_the_reference!(gpu, |dev| {
+        let names = dev.upload_strings(numbers.iter().map(|number| string(number >> 16)))?;
+        ([0u8; 0], dev.argsort((&names, &dev.upload(&scores)?), directions(numbers))?.to_vec()?)
+    })
+}
+
+fn two_directions(gpu: &Gpu, numbers: &[u64]) -> Check {
+    let groups = Vec::from_iter(numbers.iter().map(|&number| (number >> 32) as i8));
+    let scores = Vec::from_iter(numbers.iter().map(|&number| f32::from_bits(number as u32)));
+    as_the_reference!(gpu, |dev| {
+        let keys = (&dev.upload(&groups)?, &dev.upload(&scores)?);
+        ([0u8; 0], dev.argsort(keys, directions(numbers))?.to_vec()?)
     })
 }
 

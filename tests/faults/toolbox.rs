@@ -28,6 +28,14 @@ fn argsort_and_top_k() {
 }
 
 #[test]
+fn argsort_of_strings() {
+    survives(101, |dev, Data { output, .. }| {
+        let names = dev.upload_strings((0..101).map(|row| (row * 7 % 31).to_string()))?;
+        dev.argsort_into(&names, Descending, output).map(drop)
+    });
+}
+
+#[test]
 fn search_and_merge() {
     survives(LEN, |dev, data| {
         let rising = Counting::new(0u32, LEN);

@@ -12,7 +12,7 @@ use upsweep_sim::Sim;
 fn crosses_chunks(case: &Case) -> bool {
     let shortest = match case.clause() {
         Clause::SortOrder | Clause::SortStable => 262_145,
-        Clause::SortFields | Clause::SortInvalid => 40_009,
+        Clause::SortFields | Clause::SortInvalid | Clause::ArgsortStrings => 40_009,
         Clause::WideItems | Clause::Offsets => 301,
         _ => 131_073,
     };

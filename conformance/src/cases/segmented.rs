@@ -1,11 +1,14 @@
 use std::ops::Range;
 
+use fastrand::Rng;
+
 use super::operators::{
     Composition, Ends, Fold, OperatorModel, Sum, TaggedSum, WholeSum, WideSum, family,
 };
 use super::orders::{FloatsDown, LowByte, OrderModel, Wide, Words, in_each_direction, picked};
 use super::prelude::*;
 use super::scan_by_key::scans;
+use crate::segmentation::Segmentation;
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     fn folds<B: Backend, F: Fold>(registry: &mut Registry<B>) {
@@ -29,11 +32,21 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         registry.family("segmented_sort_pairs/key=u32", Clause::Segments, sorts::<B, Words>);
     every_layout(&mut pairs);
     ties(&mut pairs);
-    one_layout(&mut registry.family(
+    let (small_or_equal, all) = (&[Distribution::FewBits, Distribution::Equal], Segmentation::ALL);
+    pairs
+        .ordinary(lens(SOME).segments(all).numbers("longest", &[70, 700]))
+        .ordinary(
+            lens(SOME).data(small_or_equal).segments(&all[..1]).numbers("longest", &[70, 700]),
+        )
+        .medium(mixed_segments())
+        .medium(mixed_segments().data(small_or_equal));
+    let mut by_less = registry.family(
         "segmented_sort_pairs/order=by_less",
         Clause::Segments,
         sorts::<B, LowByte>,
-    ));
+    );
+    one_layout(&mut by_less);
+    by_less.medium(mixed_segments());
     registry
         .family(
             "segmented_sort_pairs/order=direction",
@@ -45,7 +58,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         );
     registry
         .family("segmented_sort_pairs/key=i32x80", Clause::WideItems, sorts::<B, Wide>)
-        .medium(lens(&[20_011]).data(&[Distribution::Ties]).numbers("longest", &[700]));
+        .medium(lens(&[20_011]).data(&[Distribution::Ties]).numbers("longest", &[700]))
+        .medium(
+            lens(&[20_011]).data(&[Distribution::Ties]).segments(all).numbers("longest", &[5000]),
+        );
     registry
         .family("segmented_sort/key=f32", Clause::Segments, |dev, cx| {
             let (keys, layout) = (cx.items(), Layout::new(cx));
@@ -73,6 +89,11 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry.family("segmented/bad_offsets", Clause::Errors, bad_offsets).ordinary(once());
 }
 
+/// Short segments beside long ones, which fit a warp, fit a tile, or need several levels.
+fn mixed_segments() -> ParamSet {
+    lens(&[20_011, 3_000_017]).segments(Segmentation::ALL).numbers("longest", &[70, 3001, 700_001])
+}
+
 fn every_layout(family: &mut Family) {
     family
         .ordinary(lens(&[0, 1, 2]).numbers("longest", &[3]))
@@ -94,12 +115,17 @@ fn real_device(family: &mut Family) {
 
 /// The offsets of random segments, up to the case's `longest` in length. Many are far shorter or
 /// empty, and the first and last are empty. If the case has a `width` instead, which is a multiple
-/// of 32, all segments have that length, so that they end on tile boundaries.
+/// of 32, all segments have that length, so that they end on tile boundaries. If it has a
+/// [`Segmentation`], that divides the items, and its long segments have the length `longest`.
 struct Layout(Vec<u32>);
 
 impl Layout {
     fn new(cx: &Context) -> Self {
         let (mut offsets, len) = (vec![0, 0], cx.len as u32);
+        if let Some(segmentation) = cx.segmentation {
+            let rng = &mut Rng::with_seed(cx.tag.into());
+            return Self(segmentation.offsets(len, cx.number as u32, rng));
+        }
         let draws = cx.below(cx.number + 1).into_iter().zip(cx.below(8));
         for (draw, kind) in draws {
             let length =

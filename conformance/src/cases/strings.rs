@@ -37,7 +37,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[601]).data(ODD).numbers("prefix", &[21]))
         .ordinary(lens(&[101]).data(&[Distribution::Zipf]).numbers("prefix", &[300]))
         .ordinary(lens(&[301]).numbers("prefix", &[0]).offsets(&[1, 3]))
-        .medium(lens(&[131_073]).numbers("prefix", &[0]))
+        .medium(lens(&[40_009]).numbers("prefix", &[0]))
         .medium(lens(&[20_011, 300_007]).data(SHAPES).numbers("prefix", &[0, 13, 300]))
         .medium(lens(&[20_011, 300_007]).data(ODD).numbers("prefix", &[13, 300]))
         .medium(lens(&[3_000_017]).data(SHAPES).numbers("prefix", &[0]).offsets(&[1]));

@@ -7,7 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use upsweep_conformance::Clause;
 use upsweep_spec::port::plan::{OrderPlan, SinkPlan, Value};
-use upsweep_spec::port::{Body, Fault, Faults, Memory, Reader, Slots, Writer, backend_impl};
+use upsweep_spec::port::{
+    Body, Fault, Faults, HostMemory, Memory, Reader, Slots, Writer, backend_impl,
+};
 use upsweep_spec::{Backend, Equality, Error, Func, Index, Item, Operator, Order, Result};
 
 use crate::memory::Separate;
@@ -51,6 +53,8 @@ bugs! {
     ReversesToDescend SortStable,
     BreaksTiesByBits SortFloats,
     ComparesEightBytes SortFields,
+    IgnoresTheDirection SortDirection,
+    EndsStringsAtZero ArgsortStrings,
     TrustsTheComparator SortInvalid,
     MovesPartOfWideValues WideItems,
     CutsLengthsToAnInt Lengths,
@@ -99,6 +103,13 @@ impl Wrong {
         }
         let reversed = self.has(ReversesToDescend) && matches!(plan, OrderPlan::Reversed(_));
         let goes_before = |later: usize, earlier: usize| match self.bug {
+            Some(IgnoresTheDirection) if starts_reversed(plan) => less(earlier, later),
+            Some(EndsStringsAtZero)
+                if c_string(plan, &key_bytes(later))
+                    .is_some_and(|one| c_string(plan, &key_bytes(earlier)) == Some(one)) =>
+            {
+                false
+            }
             Some(IsUnstableAcrossTiles) if later / TILE != earlier / TILE => !less(earlier, later),
             Some(BreaksTiesByBits) if !less(earlier, later) => {
                 less(later, earlier) || key_bytes(later) < key_bytes(earlier)
@@ -117,6 +128,26 @@ impl Wrong {
         }
         order
     }
+}
+
+/// Whether the order, or that of its first field, is reversed at run time.
+fn starts_reversed(plan: &OrderPlan) -> bool {
+    match plan {
+        OrderPlan::Fields(orders) => starts_reversed(&orders[0]),
+        _ => matches!(plan, OrderPlan::Directed(_, true)),
+    }
+}
+
+/// If the key is a lone string with `u32` offsets, its bytes before the first zero.
+fn c_string(plan: &OrderPlan, key: &[u8]) -> Option<Vec<u8>> {
+    let OrderPlan::Directed(order, _) = plan else { return None };
+    let (OrderPlan::Strings { bytes, .. }, &[start, end]) = (&**order, key.as_chunks().0) else {
+        return None;
+    };
+    // SAFETY: the memory is the host's, and the key's offsets have been checked.
+    let byte = |at| unsafe { HostMemory::pointer::<u8>(bytes.address + u64::from(at)).read() };
+    let span = u32::from_ne_bytes(start)..u32::from_ne_bytes(end);
+    Some(span.map(byte).take_while(|&byte| byte != 0).collect())
 }
 
 fn first_eight(bytes: &[u8]) -> &[u8] {

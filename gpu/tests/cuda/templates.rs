@@ -94,5 +94,6 @@ fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
     gpu.scatter_reduce(signed, Counting::new(0u32, 100), (Min, Max), target)?;
     gpu.segmented_reduce(&*many, &gpu.upload(&[0, many.len()])?, 0, Add)?;
     gpu.top_k(&*many, 5, Descending)?;
+    gpu.argsort((&gpu.upload_strings(["a"; 100])?, few), Direction::Descending)?;
     gpu.segmented_sort(many.slice_mut(..100), &offsets, Descending)
 }
