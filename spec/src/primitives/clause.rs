@@ -67,7 +67,7 @@ clauses! {
     SortDirection "sort.direction" "A direction chosen at run time is the order that it names.";
     SortInvalid "sort.invalid-comparator" "With any comparator a sort ends, and keeps its pairs.";
     Argsort "argsort.positions" "An argsort gives the positions of a stable sort, and leaves its keys.";
-    ArgsortStrings "argsort.strings" "Strings compare by unsigned bytes, and a prefix goes first.";
+    ArgsortStrings "argsort.strings" "Strings compare by unsigned bytes, and a prefix is first.";
     TopK "top-k.prefix" "The top k are the first k of a stable sort, in that order.";
     MinIndex "min-index.first" "The least or greatest key is the first of its ties, and a NaN loses.";
     Partition "partition.stable" "Both sides of a partition keep their order.";

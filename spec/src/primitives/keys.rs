@@ -19,7 +19,8 @@ use crate::seal::Seal;
 /// Tuples may nest, as long as the first column of strings in each is directly inside it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a source, a column of strings, or a tuple of them",
-    note = "borrow a device vector or `Strings`, as in `&column`; put host data on the device with `upload` or `upload_strings`",
+    note = "borrow a device vector or `Strings`, as in `&column`",
+    note = "put host data on the device with `upload` or `upload_strings`",
     note = "in nested tuples, the first column of strings must be directly inside the outer one"
 )]
 pub trait Keys: Copy {
@@ -42,7 +43,7 @@ pub trait Keys: Copy {
 /// hold strings, it is one direction for them all, or a tuple with an order for each column.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an order for the keys `{K}`",
-    note = "use `Ascending`, `Descending`, a `Direction`, or a tuple with one order for each column",
+    note = "use `Ascending`, `Descending`, a `Direction`, or a tuple of one order for each column",
     note = "`ByKey` and `ByLess` wrap a `func!`, and are for columns that are not strings"
 )]
 pub trait OrderOf<K: Keys>: Copy {
