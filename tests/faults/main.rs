@@ -1,6 +1,7 @@
 //! Every primitive on a simulated GPU whose allocations, transfers, compiles and launches each fail
 //! in turn.
 
+mod compiles;
 mod data;
 mod toolbox;
 mod waits;
