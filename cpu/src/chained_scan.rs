@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::chunks::Chunks;
+use crate::threads;
 use crate::tree::Tree;
 
 /// Computes the aggregate of a chunk.
@@ -100,11 +101,7 @@ struct Ticket<'a> {
 
 impl Ticket<'_> {
     fn wait(&self) {
-        let mut spins = 0..200;
-        while self.serving.load(Acquire) != self.number {
-            // A long wait means that the thread ahead was descheduled, so yield the core to it.
-            if spins.next().is_some() { std::hint::spin_loop() } else { std::thread::yield_now() }
-        }
+        threads::wait_until(|| self.serving.load(Acquire) == self.number);
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use upsweep_spec::port::{Body, Faults, Reader, Writer};
+use upsweep_spec::port::{Body, Faults, KeyFields, Reader, Writer};
 use upsweep_spec::{Equality, Item, Operator, Order};
 
 use crate::chunks::Chunks;
@@ -246,6 +246,16 @@ impl<'a, O: Copy> KeyOrder<'a, O> {
     {
         // SAFETY: the order is checked.
         unsafe { self.order.write_key(key, bytes, self.faults) }
+    }
+
+    /// See [`Order::visit_key`].
+    #[inline(always)]
+    pub(crate) fn visit_key<K: Item>(&self, key: &K, fields: &mut impl KeyFields)
+    where
+        O: Order<K>,
+    {
+        // SAFETY: the order is checked.
+        unsafe { self.order.visit_key(key, false, fields, self.faults) }
     }
 }
 

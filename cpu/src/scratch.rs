@@ -8,6 +8,7 @@ use upsweep_spec::port::{HostMemory, Memory};
 use upsweep_spec::{Error, Result};
 
 use crate::chunks::Chunks;
+use crate::spare::Allocation;
 
 /// The memory of every `Cpu`, and of its scratch buffers.
 pub(crate) static MEMORY: LazyLock<Arc<dyn Memory>> =
@@ -46,19 +47,20 @@ pub(crate) fn initialise<T>(
 
 /// An uninitialised heap buffer. It never drops the items that are written to it.
 pub(crate) struct Scratch<T> {
+    /// It is `None` only during the drop.
+    allocation: Option<Allocation>,
     start: *mut MaybeUninit<T>,
     len: usize,
-    bytes: usize,
 }
 
 impl<T> Scratch<T> {
     /// Allocates `len` slots. Returns an error where a `Vec` would abort for lack of memory.
     pub(crate) fn new(len: usize) -> Result<Self> {
-        let bytes = len.saturating_mul(size_of::<T>()).max(1);
-        Ok(Self { start: HostMemory::pointer(MEMORY.allocate(bytes)?), len, bytes })
+        let allocation = Allocation::new(len.saturating_mul(size_of::<T>()).max(1))?;
+        Ok(Self { start: allocation.start(), allocation: Some(allocation), len })
     }
 
-    fn slots(&mut self) -> &mut [MaybeUninit<T>] {
+    pub(crate) fn slots(&mut self) -> &mut [MaybeUninit<T>] {
         // SAFETY: the allocation has that many slots, and `self` is borrowed while they are used.
         unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
     }
@@ -81,8 +83,7 @@ impl<T> Scratch<T> {
 
 impl<T> Drop for Scratch<T> {
     fn drop(&mut self) {
-        // SAFETY: `new` made this allocation, and this is its last use.
-        unsafe { MEMORY.free(self.start.expose_provenance() as u64, self.bytes) };
+        self.allocation.take().into_iter().for_each(Allocation::recycle);
     }
 }
 
@@ -196,19 +197,27 @@ impl<T> RawBuffer<T> {
         unsafe { self.0.copy_from_nonoverlapping(from.0, len) }
     }
 
-    /// Prefetches a slot into the cache. The index may be out of bounds.
+    /// Prefetches some slots. They may be out of bounds.
     #[inline]
-    pub(crate) fn prefetch(self, index: usize) {
-        prefetch(self.skip(index).0);
+    pub(crate) fn prefetch(self, range: Range<usize>) {
+        prefetch(self.skip(range.start).0, range.len());
     }
 }
 
-/// Prefetches an item into the cache. The pointer may be invalid.
+/// Prefetches the start of `len` items, after which the hardware follows by itself. The pointer may
+/// be invalid. They go to the second-level cache, which can wait for more lines at once.
 #[inline]
-pub(crate) fn prefetch<T>(_item: *const T) {
+pub(crate) fn prefetch<T>(_start: *const T, _len: usize) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and every x86-64 processor has it.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_item.cast());
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        const LINE_BYTES: usize = 64;
+        const MAX_BYTES: usize = 4096;
+        let bytes = _start.addr() % LINE_BYTES + (_len * size_of::<T>()).min(MAX_BYTES);
+        for line in 0..bytes.div_ceil(LINE_BYTES) {
+            let address = _start.cast::<i8>().wrapping_add(line * LINE_BYTES);
+            // SAFETY: a prefetch never faults, and every x86-64 processor has it.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(address) };
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::sort::{self, Primary, Storage};
 use crate::threads;
 
 /// About how many items a thread takes at a time.
-const CHUNK: usize = 1 << 13;
+const CHUNK: usize = 1 << 11;
 
 pub(crate) fn run<K: Item, V: Item>(
     primary: Primary<impl Storage<Item = (K, V)>>,
@@ -55,7 +55,7 @@ fn each_segment(
     for (chunk, segments) in chunks.iter().enumerate() {
         starts[chunk + 1] = offset(segments.end).clamp(starts[chunk], len);
     }
-    threads::fork(chunks.count(), &|chunk| {
+    threads::try_in_order(chunks.count(), &|chunk| {
         sort_all(chunks.range(chunk), starts[chunk]..starts[chunk + 1])
     })
 }

@@ -134,10 +134,9 @@ fn a_sort_that_is_refused_any_buffer_keeps_its_keys() {
         refuse_each(&narrow, |keys| cpu.sort(keys, Ascending));
         refuse_each(&narrow, |keys| cpu.sort(keys, ByLess(func!(|a: u32, b: u32| a < b))));
         refuse_each(&wide, |keys| cpu.sort(keys, Ascending));
-        // Two buckets, of which the first needs a second pass.
-        let two_passes =
-            Vec::from_iter((0..33_000).map(|i| if i % 300 < 2 { !(i % 2) } else { i % 3 }));
-        refuse_each(&two_passes, |keys| cpu.sort(keys, Ascending));
+        // A level with two equality buckets, and one more that needs sorting.
+        let long = Vec::from_iter((0..66_000).map(|i| if i % 500 == 0 { i } else { i % 2 }));
+        refuse_each(&long, |keys| cpu.sort(keys, Ascending));
         Ok(())
     });
 }

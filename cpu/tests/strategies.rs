@@ -1,5 +1,7 @@
 //! Inputs that reach each of the CPU backend's strategies on several threads, against plain code.
 
+use std::cmp::Reverse;
+
 use upsweep_cpu::Cpu;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Operator, Order, Reference, Result};
@@ -38,6 +40,11 @@ const NARROW: &Shapes<u64> = &[
     ("one outlier", |i, random| if i == 2 { u64::MAX } else { random % 100_000 }),
     ("clusters", |_, random| random & 0xe000_0700_0000_003f),
     ("bits of floats", |_, random| (random as i32 as f32).to_bits().into()),
+    ("half null", |_, random| if random % 2 == 0 { u64::MAX } else { random }),
+    ("mostly zero", |_, random| if random % 10 == 0 { random } else { 0 }),
+    ("few bits set", |_, random| random & random << 7 & random << 19 & random >> 31),
+    ("bit-reversed", |i, _| i.reverse_bits()),
+    ("sorted runs", |i, _| i % 9000),
     ("falling", |i, _| !i),
     ("falling with ties", |i, _| !(i.div_ceil(2))),
     ("rising but for one", |i, _| if i == 70_000 { 0 } else { i }),
@@ -70,6 +77,13 @@ const WIDE: &Shapes<[u8; 90]> = &[
     ("two paddings", |_, random| word(random, 2, (random >> 63) as u8 * 255)),
     ("staircase", |_, random| word(0, random % 91, 0)),
     ("long duplicates", |_, random| word(random % 3, 90, 0)),
+    ("one odd row", |i, random| word(random << 40, if i == 0 { 0 } else { 90 }, 7)),
+    ("ties past 64 bytes", |_, random| {
+        let mut key = word(random % 2, 80, 0);
+        key[89] = (random >> 56) as u8;
+        key
+    }),
+    ("scattered bits", |_, random| std::array::from_fn(|i| (random >> (i / 7)) as u8 & 0x10)),
     ("late differences", |_, random| word(random << 40, 64, 7)),
 ];
 
@@ -79,6 +93,58 @@ fn wide_keys_sort_stably_in_every_shape() -> Result<()> {
         for (name, key) in WIDE {
             for len in [7, 500, 33_001] {
                 assert!(sorted(&items(len, key), Ascending)?.is_sorted(), "{name}, {len}");
+            }
+        }
+        Ok(())
+    })
+}
+
+/// One thread takes only 48 of these rows, so some buckets are too large and need a second level.
+#[test]
+fn very_wide_values_follow_their_keys() -> Result<()> {
+    on_threads(|| {
+        let (cpu, keys) = (Cpu::new(), items(2000, |_, random| random as u16 % 1500));
+        let mut values = vec![[0u32; 11_000]; keys.len()];
+        values.iter_mut().zip(0..).for_each(|(value, i)| value[10_999] = i);
+        let (mut sorted, mut values) = (cpu.upload(&keys)?, cpu.upload(&values)?);
+        cpu.sort_pairs(&mut sorted, &mut values, Ascending)?;
+        let positions = cpu.transform(&values, func!(|value: [u32; 11_000]| value[10_999]))?;
+        let mut expected = Vec::from_iter(keys.into_iter().zip(0..));
+        expected.sort_unstable();
+        assert!(sorted.to_vec()?.into_iter().zip(positions.to_vec()?).eq(expected));
+        Ok(())
+    })
+}
+
+/// `shared` equal bytes, and then up to `most` that are 0, 1 or 255.
+fn string(random: u64, shared: usize, most: u64) -> Vec<u8> {
+    let tail =
+        (0..(random >> 48) % (most + 1)).map(|i| [0, 0, 1, 255][(random >> (2 * i)) as usize % 4]);
+    std::iter::repeat_n(b'x', shared).chain(tail).collect()
+}
+
+const STRINGS: &Shapes<Vec<u8>> = &[
+    ("short", |_, random| string(random, 0, 17)),
+    ("mostly empty", |_, random| string(random, 0, if random % 3 == 0 { 9 } else { 0 })),
+    ("shared prefix", |_, random| string(random, 70, 9)),
+    ("a few long", |i, random| string(random, if i % 50 == 1 { 40 } else { 0 }, 5)),
+    ("longer than is encoded", |_, random| string(random, 445, 6)),
+];
+
+#[test]
+fn strings_sort_stably_in_every_shape() -> Result<()> {
+    on_threads(|| {
+        for (name, string) in STRINGS {
+            for len in [3, 300, 9001] {
+                let (cpu, strings) = (Cpu::new(), items(len, string));
+                let numbers = items(len, |_, random| [random >> 63, 0, (random >> 40) % 3]);
+                let (names, column) = (cpu.upload_strings(&strings)?, cpu.upload(&numbers)?);
+                let mut rows = Vec::from_iter(0..len);
+                rows.sort_by_key(|&row| &strings[row]);
+                assert!(cpu.argsort(&names, Ascending)?.to_vec()? == rows, "{name}, {len}");
+                rows.sort_by_key(|&row| (Reverse(&strings[row]), numbers[row], row));
+                let found = cpu.argsort((&names, &column), (Descending, Ascending))?;
+                assert!(found.to_vec()? == rows, "{name}, {len}, with a column");
             }
         }
         Ok(())

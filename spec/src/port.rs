@@ -8,6 +8,7 @@
 //! cargo doc -p upsweep-spec --features port --open
 //! ```
 
+pub use crate::argument::KeyFields;
 pub use crate::argument::packed::{PackedReader, PackedWriter};
 pub use crate::argument::sink::{ColumnWriter, Writer};
 pub use crate::argument::source::Reader;

@@ -145,6 +145,18 @@ impl Rows {
     }
 }
 
+/// Copies `items` into a vector of their length. A long one is filled on all threads, as the peer's
+/// is, since one thread would take longer than the sort.
+pub(super) fn overwrite<T: Element>(vector: &mut DeviceVec<T>, items: &[T]) -> Result<()> {
+    let (mut rest, mut pieces) = (vector.slice_mut(..), Vec::new());
+    for items in items.chunks(SMALL) {
+        let piece;
+        (piece, rest) = rest.split_at(items.len());
+        pieces.push((piece, items));
+    }
+    Ok(pieces.into_par_iter().try_for_each(|(mut piece, items)| piece.copy_from_slice(items))?)
+}
+
 /// Times both sides on each `len` of `keys` in turn, and checks that they agree on the last.
 pub(super) fn measure<K: Element, T: Entry<K>>(
     host: &Host,
@@ -156,8 +168,13 @@ pub(super) fn measure<K: Element, T: Entry<K>>(
     let values = Vec::from_iter(0..if T::HAS_VALUE { len.try_into()? } else { 0 });
     let entries = |keys: &[K], values: &[u32], to: &mut Vec<T>| {
         let value = |i| values.get(i).copied().unwrap_or(0);
+        let entry = |(i, &key): (usize, &K)| T::new(key, value(i));
         to.clear();
-        to.extend(keys.iter().enumerate().map(|(i, &key)| T::new(key, value(i))));
+        if len > SMALL {
+            to.par_extend(keys.par_iter().enumerate().map(entry));
+        } else {
+            to.extend(keys.iter().enumerate().map(entry));
+        }
     };
     let mean = |sort: &mut dyn FnMut(&[K]) -> Result<f64>| {
         let run = host.median(&mut || keys.chunks(len).map(&mut *sort).sum());
@@ -166,8 +183,8 @@ pub(super) fn measure<K: Element, T: Entry<K>>(
 
     let (mut our_keys, mut our_values) = (host.dev.zeros(len)?, host.dev.zeros(values.len())?);
     let ours_ms = mean(&mut |keys| {
-        our_keys.slice_mut(..).copy_from_slice(keys)?;
-        our_values.slice_mut(..).copy_from_slice(&values)?;
+        overwrite(&mut our_keys, keys)?;
+        overwrite(&mut our_values, &values)?;
         time(|| Ok(ours(&host.dev, &mut our_keys, &mut our_values)?))
     })?;
     let (mut sorted, mut theirs) = (Vec::new(), Vec::new());

@@ -1,22 +1,24 @@
 //! Sorts of the inputs of `crate::real`, beside rayon's stable sort.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use upsweep::prelude::*;
+use upsweep_spec::SliceMut;
 use upsweep_spec::port::bytes_of;
 
 use super::check::check_equal;
-use super::sort::{Ours, measure, pairs};
+use super::sort::{Ours, measure, overwrite, pairs};
 use crate::error::Result;
 use crate::group::Group;
 use crate::host::Host;
 use crate::input::type_name;
 use crate::real::corpus::Corpus;
 use crate::real::segments::Segments;
+use crate::real::strings::Texts;
 use crate::real::tables::Columnar;
-use crate::real::{Keys, floats, integers, segments, tables, text};
+use crate::real::{Keys, floats, integers, segments, strings, tables, text};
 use crate::report::{Figures, Target};
 use crate::row::Row;
 use crate::timing::time;
@@ -31,6 +33,8 @@ pub(super) fn rows(corpus: &Arc<Corpus>, powers: &[u32]) -> Vec<Row> {
     rows.ascending(floats::keys64(), f64::total_cmp);
     rows.ascending(text::keys32(corpus), Ord::cmp);
     rows.ascending(text::keys64(corpus), Ord::cmp);
+    strings::all(corpus).iter().for_each(|texts| rows.strings("string", texts, measure_strings));
+    rows.strings("string+i32:desc", &strings::phrases(), measure_scored_strings);
     rows.ascending(vec![tables::six_columns(), tables::hierarchy()], Ord::cmp);
     rows.ascending(vec![tables::three_narrow(), tables::events()], Ord::cmp);
     let less: Ours<_> = |dev, keys, values| dev.sort_pairs(keys, values, tables::by_first_field());
@@ -82,6 +86,18 @@ impl Rows<'_> {
         }
     }
 
+    fn strings(&mut self, keys: &str, texts: &Texts, measure: MeasureStrings) {
+        let label = format!("sort-real/argsort/{keys}/{}", texts.name);
+        for len in self.powers.iter().map(|power| 1 << power) {
+            let texts = texts.clone();
+            let run = move |host: &Host| {
+                let (offsets, bytes) = texts.all(len);
+                measure(host, &offsets, &bytes)
+            };
+            self.rows.push(Row::cpu(&label, len, Target::Ratio(1.0), run).in_group(Group::Cpu));
+        }
+    }
+
     /// The peer spreads the segments over the threads, and gives each to `par_sort`.
     fn segmented(&mut self, segments: &Segments) {
         let label = format!("sort-real/u32+u32:segmented/{}", segments.keys.name);
@@ -111,9 +127,9 @@ fn measure_columns<K: Columnar>(host: &Host, rows: &[K]) -> Result<Figures> {
     let (fields, values) = (K::transposed(rows), Vec::from_iter(0..rows.len().try_into()?));
     let (mut our_fields, mut our_values) = (host.dev.upload(&fields)?, host.dev.upload(&values)?);
     let ours_ms = host.median(&mut || {
-        let (mut our_fields, mut our_values) = (our_fields.slice_mut(..), our_values.slice_mut(..));
-        our_fields.copy_from_slice(&fields)?;
-        our_values.copy_from_slice(&values)?;
+        overwrite(&mut our_fields, &fields)?;
+        overwrite(&mut our_values, &values)?;
+        let (our_fields, our_values) = (our_fields.slice_mut(..), our_values.slice_mut(..));
         time(|| Ok(K::sort_columns(&host.dev, our_fields, our_values)?))
     })?;
 
@@ -130,6 +146,64 @@ fn measure_columns<K: Columnar>(host: &Host, rows: &[K]) -> Result<Figures> {
     check_equal(bytes_of(&our_fields.to_vec()?), bytes_of(&K::transposed(&sorted_rows)))?;
     check_equal(&our_values.to_vec()?, &sorted_values)?;
     Ok(host.figures(rows.len(), moved, ours_ms, ("par_sort", peer_ms)))
+}
+
+/// Measures an argsort of the strings that have these offsets and bytes.
+type MeasureStrings = fn(&Host, &[u32], &[u8]) -> Result<Figures>;
+
+fn string<'a>(offsets: &[u32], bytes: &'a [u8], row: usize) -> &'a [u8] {
+    &bytes[offsets[row] as usize..offsets[row + 1] as usize]
+}
+
+fn measure_strings(host: &Host, offsets: &[u32], bytes: &[u8]) -> Result<Figures> {
+    let names = Strings::new(host.dev.upload(offsets)?, host.dev.upload(bytes)?);
+    measure_argsort(
+        host,
+        names.len(),
+        size_of_val(offsets) + bytes.len(),
+        &|output| host.dev.argsort_into(&names, Ascending, output),
+        |row| string(offsets, bytes, row),
+    )
+}
+
+fn measure_scored_strings(host: &Host, offsets: &[u32], bytes: &[u8]) -> Result<Figures> {
+    let (dev, len, (is_valid, scores)) = (&host.dev, offsets.len() - 1, strings::nullable_scores());
+    let (is_valid, scores) = (is_valid.all(len), scores.all(len));
+    let names = Strings::new(dev.upload(offsets)?, dev.upload(bytes)?);
+    let columns = (dev.upload(&is_valid)?, dev.upload(&scores)?);
+    measure_argsort(
+        host,
+        len,
+        size_of_val(offsets) + bytes.len() + is_valid.len() + size_of_val(&*scores),
+        &|output| {
+            let names = Strings::new(names.offsets(), names.bytes());
+            let columns = (columns.0.slice(..), columns.1.slice(..));
+            strings::argsort_with_scores(dev, names, columns, output)
+        },
+        |row| (string(offsets, bytes, row), Reverse((is_valid[row], scores[row]))),
+    )
+}
+
+/// The peer sorts the `len` row numbers by their `key`. All the keys take `key_bytes`.
+fn measure_argsort<K: Ord>(
+    host: &Host,
+    len: usize,
+    key_bytes: usize,
+    ours: &dyn Fn(SliceMut<u32>) -> upsweep_spec::Result<usize>,
+    key: impl Fn(usize) -> K + Sync,
+) -> Result<Figures> {
+    let mut our_rows = host.dev.zeros(len)?;
+    let ours_ms = host.median(&mut || time(|| Ok(ours(our_rows.slice_mut(..)).map(drop)?)))?;
+    let (mut rows, end) = (Vec::new(), u32::try_from(len)?);
+    let peer_ms = host.median(&mut || {
+        (0..end).into_par_iter().collect_into_vec(&mut rows);
+        time(|| {
+            rows.par_sort_by_key(|&row| key(row as usize));
+            Ok(())
+        })
+    })?;
+    check_equal(&our_rows.to_vec()?, &rows)?;
+    Ok(host.figures(len, key_bytes + size_of_val(&*rows), ours_ms, ("par_sort", peer_ms)))
 }
 
 /// Sorts each segment of `pairs`, which start at the first of `offsets`.

@@ -2,8 +2,7 @@
 //!
 //! It is an LSD radix sort of at most two passes. The first pass moves only 32-bit entries, each of
 //! which packs an item's high digit above its index. The second pass follows the entries and moves
-//! the items, so it is the only one that is generic. For a short input, an enumeration sort takes
-//! the place of the first pass.
+//! the items, so it is the only one that is generic.
 
 use std::mem::{MaybeUninit, replace};
 
@@ -21,17 +20,10 @@ const INDEX_BITS: u32 = u32::BITS - DIGIT_BITS;
 /// The most items that can be sorted.
 pub(super) const MAX_ITEMS: usize = 1 << INDEX_BITS;
 
-/// The longest input that takes the enumeration sort.
-const SHORT: usize = 64;
-
 /// How many top bits to sort `len` items by: a few more than it takes to tell that many apart.
 #[inline]
 pub(super) fn bits_for(len: usize) -> u32 {
-    if len <= SHORT {
-        i32::BITS - 1 - SHORT.ilog2()
-    } else {
-        (len.ilog2() + EXTRA_BITS).min(2 * DIGIT_BITS)
-    }
+    (len.ilog2() + EXTRA_BITS).min(2 * DIGIT_BITS)
 }
 
 /// Copies `items` to `to`, sorted stably by `tops`, which holds the top bits of each.
@@ -50,13 +42,10 @@ pub(super) unsafe fn sort<T>(
     to: RawBuffer<T>,
 ) {
     let mut tables = [const { MaybeUninit::uninit() }; 2 << DIGIT_BITS];
-    // SAFETY: either call writes an entry for each item. It returns a table with an offset for
+    // SAFETY: the first pass writes an entry for each item. It returns a table with an offset for
     // every digit, and those offsets give each item a slot of its own in `to`.
     unsafe {
-        let table = match tops.len() {
-            ..=SHORT => enumeration_sort(tops, entries, &mut tables),
-            _ => sort_by_low_digit(tops, bits, entries, &mut tables),
-        };
+        let table = sort_by_low_digit(tops, bits, entries, &mut tables);
         for &entry in entries.view(0..tops.len()) {
             let slot = next_slot(table.get_unchecked_mut((entry >> INDEX_BITS) as usize));
             to.set(slot, items.get_unchecked(entry as usize % MAX_ITEMS));
@@ -66,40 +55,6 @@ pub(super) unsafe fn sort<T>(
 
 /// Room for the bins of both digits.
 type Tables = [MaybeUninit<u32>; 2 << DIGIT_BITS];
-
-/// An enumeration sort: an item's digit is its rank, found by counting the smaller keys without a
-/// branch. Returns the offset of each digit, which is the digit itself.
-///
-/// # Safety
-///
-/// `entries` has a slot for each key, which nothing else is using.
-unsafe fn enumeration_sort<'a>(
-    tops: &[u32],
-    entries: RawBuffer<u32>,
-    tables: &'a mut Tables,
-) -> &'a mut [u32] {
-    /// This many keys and their counts stay in SIMD registers.
-    const LANES: usize = 16;
-
-    // The index breaks ties, so the ranks are distinct and the sort is stable.
-    let (mut keys, len) = ([0; SHORT], tops.len());
-    for (i, (key, top)) in keys.iter_mut().zip(tops).enumerate() {
-        *key = (top << SHORT.ilog2() | i as u32) as i32;
-    }
-    for (start, lanes) in (0..len).step_by(LANES).zip(keys.as_chunks::<LANES>().0) {
-        let mut counts = [0u32; LANES];
-        for other in &keys[..len] {
-            // Left to itself, the compiler would vectorise this loop and not the one inside.
-            let other = std::hint::black_box(*other);
-            counts.iter_mut().zip(lanes).for_each(|(count, &key)| *count += u32::from(other < key));
-        }
-        for (i, count) in (start..len).zip(counts) {
-            // SAFETY: there is a slot for each key.
-            unsafe { entries.set(i, &(count << INDEX_BITS | i as u32)) };
-        }
-    }
-    tables[..SHORT].write_copy_of_slice(&std::array::from_fn::<_, SHORT, _>(|slot| slot as u32))
-}
 
 /// The first pass: a counting sort of the entries by the low digit. Returns the offset of each high
 /// digit. If there are few enough bits for one pass, the low digit is empty.
@@ -142,7 +97,7 @@ unsafe fn sort_by_low_digit<'a>(
     }
 }
 
-fn exclusive_sum(table: &mut [u32]) {
+pub(super) fn exclusive_sum(table: &mut [u32]) {
     let mut before = 0;
     for entry in table {
         before += replace(entry, before);
@@ -151,6 +106,6 @@ fn exclusive_sum(table: &mut [u32]) {
 
 /// Returns a bin's next slot, and advances it.
 #[inline]
-fn next_slot(next: &mut u32) -> usize {
+pub(super) fn next_slot(next: &mut u32) -> usize {
     replace(next, *next + 1) as usize
 }

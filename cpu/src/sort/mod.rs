@@ -1,29 +1,41 @@
-//! The stable sort, which picks one of four strategies.
+//! The stable sort.
 //!
 //! | Input | Strategy |
 //! |---|---|
 //! | Already ascending, or strictly descending | Left alone, or reversed |
-//! | Narrow pairs whose keys have up to 8 bytes | MSD radix sort, in `radix` |
-//! | A comparator, unless the pairs are very wide | Merge sort, in `merge` |
-//! | Anything else | Indices are sorted, in `indirect`, and the pairs are then gathered |
+//! | An order with normalized keys | Sample sort, in `sample` |
+//! | A comparator | Merge sort, in `merge`, which for very wide pairs is `indirect` |
+//!
+//! The sample sort ends with buckets that fit a core's cache, and a short input is one such bucket.
+//! It has three kinds of key. `narrow` radix sorts a bucket's pairs, while `wide` and `strings`
+//! sort their key prefixes and indices.
 
 use std::ops::Range;
 
 use upsweep_spec::{Item, Order, Result};
 
+use self::narrow::Narrow;
+use self::primary::PackedPair;
 pub(crate) use self::primary::{Pairs, Primary, Storage};
+use self::radix_key::RadixKey;
+use self::wide::Wide;
 use crate::checked::KeyOrder;
 use crate::chunks::Chunks;
-use crate::scratch::{Scratch, prefetch};
 
-mod buckets;
+mod enumeration;
 mod in_cache;
 mod indirect;
+mod level;
 mod lsd;
 mod merge;
+mod narrow;
+mod prefix;
 mod primary;
-mod radix;
 mod radix_key;
+mod sample;
+mod splitters;
+mod strings;
+mod wide;
 
 /// Pairs up to this size are moved by every radix pass. For wider ones it is cheaper to sort
 /// indices and gather once.
@@ -33,58 +45,79 @@ const NARROW_BYTES: usize = 32;
 /// reads in every round.
 const MERGED_BYTES: usize = 256;
 
-/// How many items ahead the final gather prefetches.
-const PREFETCH_DISTANCE: usize = 16;
-
 /// Sorts two or more pairs.
+#[inline]
 pub(crate) fn run<K: Item, V: Item, O: Order<K>>(
     mut primary: Primary<impl Storage<Item = (K, V)>>,
     order: KeyOrder<O>,
 ) -> Result<()> {
-    let (len, chunk) = (primary.len(), Chunks::of::<(K, V)>(0).size);
+    if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=4)) } {
+        sort_narrow(primary, order, move |key| u32::from_be_bytes(padded(order, key)))
+    } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=8)) } {
+        sort_narrow(primary, order, move |key| u64::from_be_bytes(padded(order, key)))
+    } else if const { O::HAS_COMPARATOR } {
+        sort_by_comparison(primary, order)
+    } else if sort_if_monotonic(&mut primary, move |a, b| order.less(&a.0, &b.0)) {
+        Ok(())
+    } else if const { O::KEY_BYTES.is_some() } {
+        sample::sort(primary, Wide(order))
+    } else {
+        strings::sort(primary, order)
+    }
+}
+
+/// Sorts two or more pairs by comparing them.
+fn sort_by_comparison<K: Item, V: Item>(
+    mut primary: Primary<impl Storage<Item = (K, V)>>,
+    order: KeyOrder<impl Order<K>>,
+) -> Result<()> {
     let less = move |a: &(K, V), b: &(K, V)| order.less(&a.0, &b.0);
-    // With `descending`, tests that every pair of `range` is less than its predecessor. Otherwise
+    if sort_if_monotonic(&mut primary, less) {
+        Ok(())
+    } else if const { size_of::<(K, V)>() <= MERGED_BYTES } {
+        merge::sort(primary, less)
+    } else {
+        indirect::sort(primary, less)
+    }
+}
+
+#[inline]
+fn sort_narrow<K: Item, V: Item, R: RadixKey>(
+    primary: Primary<impl Storage<Item = (K, V)>>,
+    order: KeyOrder<impl Order<K>>,
+    radix_key: impl Fn(&K) -> R + Copy + Sync,
+) -> Result<()> {
+    let mut primary = primary.packed();
+    let less = move |a: &PackedPair<K, V>, b: &PackedPair<K, V>| order.less(&a.key(), &b.key());
+    let radix_key = move |pair: &PackedPair<K, V>| radix_key(&pair.key());
+    if primary.len() <= enumeration::MAX_ITEMS {
+        narrow::sort_short(primary, radix_key);
+    } else if !sort_if_monotonic(&mut primary, less) {
+        sample::sort(primary, Narrow(radix_key))?;
+    }
+    Ok(())
+}
+
+/// Sorts the items if they ascend or strictly descend, and returns whether they did.
+fn sort_if_monotonic<S: Storage>(
+    primary: &mut Primary<S>,
+    less: impl Fn(&S::Item, &S::Item) -> bool + Sync,
+) -> bool {
+    // With `descending`, tests that every item of `range` is less than its predecessor. Otherwise
     // tests that none is.
-    let is_monotonic = |range: Range<usize>, descending| {
+    let holds = |range: Range<usize>, descending| {
         let mut neighbours =
             primary.items(range.start - 1..range.end - 1).zip(primary.items(range));
         neighbours.all(|(earlier, later)| less(&later, &earlier) == descending)
     };
-    let descending = is_monotonic(1..2, true);
-    if Chunks::new(1..len, chunk).all(&|range| is_monotonic(range, descending)) {
-        // Strictly descending keys have no ties, so reversing them is stable.
-        if descending {
-            primary.reverse();
-        }
-        return Ok(());
+    let descending = holds(1..2, true);
+    let chunks = Chunks::new(1..primary.len(), Chunks::of::<S::Item>(0).size);
+    let is_monotonic = chunks.all(&|range| holds(range, descending));
+    // Strictly descending keys have no ties, so reversing them is stable.
+    if is_monotonic && descending {
+        primary.reverse();
     }
-
-    if const { size_of::<(K, V)>() <= MERGED_BYTES && O::KEY_BYTES.is_none() } {
-        merge::sort(primary, less)
-    } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=4)) } {
-        radix::sort(primary, move |pair| u32::from_be_bytes(padded(order, &pair.0)))
-    } else if const { size_of::<(K, V)>() <= NARROW_BYTES && matches!(O::KEY_BYTES, Some(..=8)) } {
-        radix::sort(primary, move |pair| u64::from_be_bytes(padded(order, &pair.0)))
-    } else {
-        let (mut pairs, mut entries) = (Scratch::new(len)?, Scratch::new(len)?);
-        let pairs = &*pairs.fill(|range| primary.items(range));
-        let keys = indirect::Keys {
-            chunk,
-            bytes: O::KEY_BYTES,
-            write: &move |i, bytes| order.write_key(&pairs[i].0, bytes),
-            less: &move |a, b| less(&pairs[a], &pairs[b]),
-        };
-        let entries = indirect::sorted(&mut entries, &keys)?;
-        primary.par_for_each(move |range, mut part| {
-            part.store(range.map(|i| {
-                if let Some(ahead) = entries.get(i + PREFETCH_DISTANCE) {
-                    prefetch(pairs.as_ptr().wrapping_add(ahead.index()));
-                }
-                &pairs[entries[i].index()]
-            }));
-        });
-        Ok(())
-    }
+    is_monotonic
 }
 
 /// Returns a key's order-preserving bytes, padded in front with zeros to `N` bytes.

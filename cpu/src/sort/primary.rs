@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use upsweep_spec::Item;
 use upsweep_spec::port::{Faults, Reader, Slots, Writer};
 
 use crate::chunks::Chunks;
@@ -70,6 +71,40 @@ where
     }
 }
 
+/// A key and its value with no padding. A 64-bit key with a 32-bit value takes a quarter less room
+/// than in a tuple.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub(super) struct PackedPair<K, V>(K, V);
+
+impl<K: Copy, V> PackedPair<K, V> {
+    #[inline(always)]
+    pub(super) fn key(&self) -> K {
+        self.0
+    }
+}
+
+/// Pairs that are read and written as [`PackedPair`]s.
+#[derive(Clone, Copy)]
+pub(super) struct Packed<S>(S);
+
+impl<K: Item, V: Item, S: Storage<Item = (K, V)>> Storage for Packed<S> {
+    type Item = PackedPair<K, V>;
+
+    #[inline]
+    unsafe fn read(&self, index: usize) -> Self::Item {
+        // SAFETY: the caller's promises are the same.
+        let (key, value) = unsafe { self.0.read(index) };
+        PackedPair(key, value)
+    }
+
+    #[inline]
+    unsafe fn write(&self, index: usize, &PackedPair(key, value): &Self::Item) {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.0.write(index, &(key, value)) }
+    }
+}
+
 /// Exclusive access to a range of some storage, as `&mut [T]` is to a range of an array.
 pub(crate) struct Primary<'a, S> {
     storage: S,
@@ -85,7 +120,13 @@ impl<'a, T> Primary<'a, RawBuffer<T>> {
     }
 }
 
-impl<S: Storage> Primary<'_, S> {
+impl<'a, S: Storage> Primary<'a, S> {
+    #[inline]
+    pub(super) fn packed(self) -> Primary<'a, Packed<S>> {
+        let Self { storage, start, len, borrow } = self;
+        Primary { storage: Packed(storage), start, len, borrow }
+    }
+
     /// # Safety
     ///
     /// The storage is checked and has `len` items, which nothing else uses while the result lives.
@@ -108,12 +149,25 @@ impl<S: Storage> Primary<'_, S> {
         Primary { start: self.start + range.start, len: range.len(), ..*self }
     }
 
+    #[inline]
+    pub(super) fn part_mut(&mut self, range: Range<usize>) -> Primary<'_, S> {
+        // SAFETY: `self` is borrowed while the part lives.
+        unsafe { self.part(range) }
+    }
+
     #[inline(always)]
     pub(super) fn items(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = S::Item> {
         assert!(range.end <= self.len);
         let Self { storage, start, .. } = *self;
         // SAFETY: the indices are in range, and nothing writes while `self` is borrowed.
         range.map(move |index| unsafe { storage.read(start + index) })
+    }
+
+    #[inline]
+    pub(super) fn get(&self, index: usize) -> S::Item {
+        assert!(index < self.len);
+        // SAFETY: the index is in range, and nothing writes while `self` is borrowed.
+        unsafe { self.storage.read(self.start + index) }
     }
 
     /// Copies items, from `start` on, until `to` is full.
@@ -124,6 +178,13 @@ impl<S: Storage> Primary<'_, S> {
         to: &'b mut [MaybeUninit<S::Item>],
     ) -> &'b mut [S::Item] {
         initialise(to, self.items(start..start + to.len()))
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, index: usize, item: &S::Item) {
+        assert!(index < self.len);
+        // SAFETY: the index is within this range, to which `self` has exclusive access.
+        unsafe { self.storage.write(self.start + index, item) };
     }
 
     /// Overwrites the items from index 0 on.

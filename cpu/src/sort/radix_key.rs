@@ -1,12 +1,21 @@
 //! Radix keys, which are unsigned integers that order as the keys do, and their top bits.
 
+use super::enumeration::{self, Counts};
+
 /// A `u32` if the key fits one, since twice as many fit a SIMD register, and otherwise a `u64`.
-pub(super) trait RadixKey: Copy + Ord + Into<u64> {
+pub(super) trait RadixKey: Copy + Default + Ord + Into<u64> {
+    /// As [`enumeration::count_less`], which is thus compiled once for each type of radix key.
+    fn count_less(keys: &[Self; enumeration::MAX_ITEMS], len: usize) -> Counts;
+
     /// Returns the low 32 bits of `(self - min) >> shift`.
     fn above(self, min: u64, shift: u32) -> u32;
 }
 
 impl RadixKey for u32 {
+    fn count_less(keys: &[Self; enumeration::MAX_ITEMS], len: usize) -> Counts {
+        enumeration::count_less(keys, len)
+    }
+
     #[inline(always)]
     fn above(self, min: u64, shift: u32) -> u32 {
         self.wrapping_sub(min as u32) >> shift
@@ -14,6 +23,10 @@ impl RadixKey for u32 {
 }
 
 impl RadixKey for u64 {
+    fn count_less(keys: &[Self; enumeration::MAX_ITEMS], len: usize) -> Counts {
+        enumeration::count_less(keys, len)
+    }
+
     #[inline(always)]
     fn above(self, min: u64, shift: u32) -> u32 {
         (self.wrapping_sub(min) >> shift) as u32
@@ -35,11 +48,6 @@ impl Bounds {
         let Some(first) = keys.next() else { return Self::NONE };
         let (min, max) = keys.fold((first, first), |all, key| (all.0.min(key), all.1.max(key)));
         Self { min: min.into(), max: max.into() }
-    }
-
-    #[inline]
-    pub(super) fn and(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The number of bits in `max - min`. Only these bits of `key - min` need sorting.

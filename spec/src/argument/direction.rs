@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::order::xor_bytes;
-use crate::argument::{Ascending, ByKey, ByLess, Descending, Item, Order};
+use crate::argument::{Ascending, ByKey, ByLess, Descending, Item, KeyFields, Order};
 use crate::error::Result;
 use crate::function::Faults;
 use crate::function::plan::OrderPlan;
@@ -98,6 +98,8 @@ impl<K: Item, O: Order<K>> Order<K> for Directed<O> {
 
     const KEY_BYTES: Option<usize> = O::KEY_BYTES;
 
+    const HAS_COMPARATOR: bool = O::HAS_COMPARATOR;
+
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.order.check(memory)
     }
@@ -114,6 +116,18 @@ impl<K: Item, O: Order<K>> Order<K> for Directed<O> {
         // SAFETY: the caller has run the inner order's check.
         unsafe { self.order.write_key(key, bytes, faults) };
         xor_bytes(bytes, if self.is_reversed { u8::MAX } else { 0 });
+    }
+
+    #[inline]
+    unsafe fn visit_key(
+        &self,
+        key: &K,
+        is_reversed: bool,
+        fields: &mut impl KeyFields,
+        faults: &Faults,
+    ) {
+        // SAFETY: the caller has run the inner order's check.
+        unsafe { self.order.visit_key(key, is_reversed != self.is_reversed, fields, faults) }
     }
 
     fn plan(&self) -> OrderPlan {

@@ -25,7 +25,7 @@ pub use direction::{Directed, Direction};
 pub(crate) use greater::greater;
 pub use item::Item;
 pub use operator::{Add, BitAnd, BitOr, BitXor, Equal, Equality, Max, Min, Mul, Operator};
-pub use order::{Ascending, ByKey, ByLess, Descending, Order, Reversed};
+pub use order::{Ascending, ByKey, ByLess, Descending, KeyFields, Order, Reversed};
 pub use sink::{Discard, Sink};
 pub use source::{Constant, Counting, Source};
 pub(crate) use strings::Span;

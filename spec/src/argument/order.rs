@@ -25,6 +25,10 @@ pub trait Order<K: Item>: Copy + Send + Sync {
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     const KEY_BYTES: Option<usize>;
 
+    /// Whether the order has a [`ByLess`] in it, and so can only compare keys.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    const HAS_COMPARATOR: bool = Self::KEY_BYTES.is_none();
+
     /// Refuses captures that are malformed or not in `memory`.
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn check(&self, _memory: &Arc<dyn Memory>) -> Result<()> {
@@ -48,9 +52,39 @@ pub trait Order<K: Item>: Copy + Send + Sync {
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     unsafe fn write_key(&self, key: &K, bytes: &mut [u8], faults: &Faults);
 
+    /// Gives `fields` the parts of a key that may hold strings, from the most significant on. The
+    /// order must have no comparator. With `is_reversed`, it describes the opposite order.
+    ///
+    /// # Safety
+    ///
+    /// `check` has passed for a host memory.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    #[inline]
+    unsafe fn visit_key(
+        &self,
+        key: &K,
+        is_reversed: bool,
+        fields: &mut impl KeyFields,
+        faults: &Faults,
+    ) {
+        // SAFETY: the caller has run the check.
+        let write = |bytes: &mut [u8]| unsafe { self.write_key(key, bytes, faults) };
+        fields.fixed(Self::KEY_BYTES.unwrap_or(0), is_reversed, write);
+    }
+
     /// Describes the order.
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn plan(&self) -> OrderPlan;
+}
+
+/// Receives the parts of a key from [`Order::visit_key`]. Keys sort by their first parts, then by
+/// their second, and so on. A part sorts by its bytes, in descending order if `is_reversed`.
+pub trait KeyFields {
+    /// A part that has this many `bytes` in every key. `write` fills a slice of that length.
+    fn fixed(&mut self, bytes: usize, is_reversed: bool, write: impl FnOnce(&mut [u8]));
+
+    /// A part of any length.
+    fn string(&mut self, string: &[u8], is_reversed: bool);
 }
 
 /// Smallest first, as [`Element::compare`](crate::Element::compare) defines it.
@@ -189,6 +223,8 @@ impl<K: Item, O: Order<K>> Order<K> for Reversed<O> {
 
     const KEY_BYTES: Option<usize> = O::KEY_BYTES;
 
+    const HAS_COMPARATOR: bool = O::HAS_COMPARATOR;
+
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.0.check(memory)
     }
@@ -204,6 +240,18 @@ impl<K: Item, O: Order<K>> Order<K> for Reversed<O> {
         // SAFETY: the caller has run the inner order's check.
         unsafe { self.0.write_key(key, bytes, faults) };
         xor_bytes(bytes, u8::MAX);
+    }
+
+    #[inline]
+    unsafe fn visit_key(
+        &self,
+        key: &K,
+        is_reversed: bool,
+        fields: &mut impl KeyFields,
+        faults: &Faults,
+    ) {
+        // SAFETY: the caller has run the inner order's check.
+        unsafe { self.0.visit_key(key, !is_reversed, fields, faults) }
     }
 
     fn plan(&self) -> OrderPlan {
@@ -241,6 +289,8 @@ macro_rules! tuple_order {
 
             const KEY_BYTES: Option<usize> = total(&[$($O::KEY_BYTES),*]);
 
+            const HAS_COMPARATOR: bool = false $(|| $O::HAS_COMPARATOR)*;
+
             fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
                 $(self.$i.check(memory)?;)*
                 Ok(())
@@ -268,6 +318,18 @@ macro_rules! tuple_order {
                     // SAFETY: the caller has run each field's check.
                     unsafe { self.$i.write_key(&key.$i, field, faults) };
                 )*
+            }
+
+            #[inline]
+            unsafe fn visit_key(
+                &self,
+                key: &($($K,)*),
+                is_reversed: bool,
+                fields: &mut impl KeyFields,
+                faults: &Faults,
+            ) {
+                // SAFETY: the caller has run each field's check.
+                unsafe { $(self.$i.visit_key(&key.$i, is_reversed, fields, faults);)* }
             }
 
             fn plan(&self) -> OrderPlan {

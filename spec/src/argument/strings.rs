@@ -4,7 +4,7 @@ use std::slice;
 use std::sync::Arc;
 
 use crate::argument::source::Reader;
-use crate::argument::{Order, Source};
+use crate::argument::{KeyFields, Order, Source};
 use crate::error::Result;
 use crate::function::Faults;
 use crate::function::macros::func;
@@ -164,6 +164,8 @@ impl<I: Index> Order<(I, I)> for ByBytes<'_> {
 
     const KEY_BYTES: Option<usize> = None;
 
+    const HAS_COMPARATOR: bool = false;
+
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.0.check_for(memory)
     }
@@ -176,6 +178,18 @@ impl<I: Index> Order<(I, I)> for ByBytes<'_> {
 
     unsafe fn write_key(&self, _: &(I, I), _: &mut [u8], _: &Faults) {
         unreachable!("strings have no radix key of a fixed length");
+    }
+
+    #[inline]
+    unsafe fn visit_key(
+        &self,
+        key: &(I, I),
+        is_reversed: bool,
+        fields: &mut impl KeyFields,
+        _: &Faults,
+    ) {
+        // SAFETY: the caller has run the check, for a host memory.
+        fields.string(unsafe { self.string(key) }, is_reversed);
     }
 
     fn plan(&self) -> OrderPlan {

@@ -1,0 +1,152 @@
+//! A stable, parallel sample sort by normalized keys (Sanders and Winkel, "Super Scalar Sample
+//! Sort").
+//!
+//! One `level` divides the items into buckets, and one thread sorts each bucket in its cache. A
+//! bucket that is too large for that, as those of a very long input are, gets a level of its own.
+//!
+//! This file has the loops that depend on the item type, so that the rest is compiled once.
+
+use std::ops::Range;
+
+use upsweep_spec::{Error, Result};
+
+use super::level::{self, Items, Rest, Shape};
+use super::lsd;
+use super::primary::{Primary, Storage};
+use crate::scratch::{RawBuffer, Scratch, with_scratch};
+use crate::threads;
+
+/// How many fragments ahead a gather prefetches.
+const PREFETCH_DISTANCE: usize = 4;
+
+/// What the sample sort needs to know of a kind of key.
+///
+/// A key may be computed more than once. Memory safety does not rely on its being the same each
+/// time.
+pub(super) trait Keys<T>: Copy + Sync {
+    /// The most items that are sorted without waking other threads.
+    const MAX_SEQUENTIAL: usize;
+
+    /// The most items that [`finish`](Self::finish) takes.
+    const MAX_BUCKET: usize;
+
+    /// The number of 64-bit words that are written for a normalized key.
+    fn words(self) -> usize;
+
+    /// Writes the normalized key of each item, with its most significant word first.
+    fn write(self, items: impl Iterator<Item = T>, keys: &mut [u64]);
+
+    /// Sorts one or more `items` into `primary`, on this thread. If it fails, it still copies them
+    /// there in some order.
+    fn finish(self, items: &mut [T], primary: &mut Primary<impl Storage<Item = T>>) -> Result<()>;
+
+    /// Whether all of an item's key is written, and so all of any key that ties with it.
+    fn is_whole(self, _item: &T) -> bool {
+        true
+    }
+
+    /// Sorts two or more items whose keys tie in the words that are written, but are not whole.
+    fn sort_tie(self, _tie: Primary<impl Storage<Item = T>>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Sorts the items. After an error they are all there, in some order.
+pub(super) fn sort<S: Storage, K: Keys<S::Item>>(mut primary: Primary<S>, keys: K) -> Result<()> {
+    let len = primary.len();
+    let shape = Shape::new(len, size_of::<S::Item>(), keys.words(), K::MAX_BUCKET);
+    // A level doubles the work, so with two threads or fewer it pays only beyond the cache.
+    let is_short =
+        len <= K::MAX_SEQUENTIAL || len <= 4 * K::MAX_SEQUENTIAL && threads::count() <= 2;
+    if is_short && len <= shape.max_bucket {
+        return with_scratch(len, |items| keys.finish(primary.load(0, items), &mut primary));
+    }
+    let mut rest = {
+        let mut alternate = Scratch::new(len)?;
+        let alternate = RawBuffer::uninit(alternate.slots());
+        level::run(&Buffers { primary: &primary, alternate, keys }, shape)?
+    };
+    rest.retain(|bucket| !(bucket.is_tie && keys.is_whole(&primary.get(bucket.places.start))));
+    threads::try_in_order(rest.len(), &|i| {
+        let Rest { places, is_tie } = rest[i].clone();
+        // SAFETY: the buckets are disjoint.
+        let bucket = unsafe { primary.part(places) };
+        if is_tie {
+            keys.sort_tie(bucket)
+        } else if bucket.len() < len {
+            sort(bucket, keys)
+        } else {
+            // Splitters separate the keys of their own sample, unless those have changed since.
+            Err(Error::Inconsistent)
+        }
+    })
+}
+
+/// The primary buffer, which nothing else is using, and an alternate buffer of the same length.
+struct Buffers<'a, S: Storage, K> {
+    primary: &'a Primary<'a, S>,
+    alternate: RawBuffer<S::Item>,
+    keys: K,
+}
+
+impl<S: Storage, K: Keys<S::Item>> Items for Buffers<'_, S, K> {
+    fn sample_keys(&self, positions: &[usize], keys: &mut [u64]) {
+        self.keys.write(positions.iter().map(|&position| self.primary.get(position)), keys);
+    }
+
+    fn write_keys(&self, range: Range<usize>, keys: &mut [u64]) {
+        // The scatter that follows writes these slots in an order that the hardware cannot foresee.
+        self.alternate.prefetch(range.clone());
+        self.keys.write(self.primary.items(range), keys);
+    }
+
+    unsafe fn scatter(&self, start: usize, buckets: &[u16], next_slots: &mut [u32]) {
+        let alternate = self.alternate.skip(start);
+        let items = self.primary.items(start..start + buckets.len());
+        for (&bucket, item) in buckets.iter().zip(items) {
+            // SAFETY: the caller vouches for the bucket, and for each of its slots.
+            unsafe {
+                let slot = lsd::next_slot(next_slots.get_unchecked_mut(usize::from(bucket)));
+                alternate.set(slot, &item);
+            }
+        }
+    }
+
+    unsafe fn copy_back(&self, fragments: &[Range<usize>], mut start: usize) {
+        for (i, fragment) in fragments.iter().enumerate() {
+            self.prefetch(fragments, i);
+            // SAFETY: the caller vouches for the fragments, and for the places that they fill.
+            unsafe {
+                let mut places = self.primary.part(start..start + fragment.len());
+                places.store(self.alternate.view(fragment.clone()));
+            }
+            start += fragment.len();
+        }
+    }
+
+    unsafe fn finish(&self, fragments: &[Range<usize>], places: Range<usize>) -> Result<()> {
+        let mut bucket = Scratch::new(places.len())
+            // SAFETY: the caller's promises are the same.
+            .inspect_err(|_| unsafe { self.copy_back(fragments, places.start) })?;
+        let (bucket, mut len) = (RawBuffer::uninit(bucket.slots()), 0);
+        // SAFETY: the caller vouches for the fragments and the places, and that they are as many.
+        unsafe {
+            for (i, fragment) in fragments.iter().enumerate() {
+                self.prefetch(fragments, i);
+                bucket.skip(len).copy_from(self.alternate.skip(fragment.start), fragment.len());
+                len += fragment.len();
+            }
+            self.keys.finish(bucket.slice(len), &mut self.primary.part(places))
+        }
+    }
+}
+
+impl<S: Storage, K> Buffers<'_, S, K> {
+    /// Prefetches a fragment that comes soon after the one at `index`.
+    #[inline]
+    fn prefetch(&self, fragments: &[Range<usize>], index: usize) {
+        if let Some(ahead) = fragments.get(index + PREFETCH_DISTANCE) {
+            self.alternate.prefetch(ahead.clone());
+        }
+    }
+}
