@@ -21,37 +21,45 @@ use Sign::{Preamble, Ran};
 /// A name, a kernel, and the signs that one build of that kernel must all show.
 type Path = (&'static str, &'static str, &'static [Sign]);
 
+const LEVELS: &str = "sort_levels";
+
 const PATHS: &[Path] = &[
-    ("one tile", "sort_tile", &[]),
-    ("a block bucket sort", "sort_tile", &[Ran("sort/block_bucket_sort.cuh", "next <= last")]),
-    ("a block radix sort", "sort_tile", &[Ran("sort/block_radix_sort.cuh", "shift < end_bit")]),
-    ("a block merge sort", "sort_tile", &[Ran("sort/block_merge_sort.cuh", "rank < last")]),
-    ("a repaired ranking", "sort_levels", &[Ran("sort/block_rank.cuh", "if (left > right)")]),
-    ("one level", "sort_levels", &[Preamble("ONE_LEVEL = 1")]),
-    ("linear binning", "sort_levels", &[Ran("sort/classifier.cuh", "binning.clamped_bin")]),
-    ("splitters", "sort_levels", &[Ran("sort/classifier.cuh", "width < leaves")]),
-    ("equality buckets", "sort_levels", &[Ran("sort/classifier.cuh", "bin += node != 0 &&")]),
+    ("an enumeration sort", "sort_enumeration", &[]),
+    ("a block enumeration sort", LEVELS, &[Ran("sort/block/enumeration_sort.cuh", "u32 other =")]),
+    ("a block bucket sort", LEVELS, &[Ran("sort/block/bucket_sort.cuh", "next <= last")]),
+    ("a block radix sort", LEVELS, &[Ran("sort/block/radix_sort.cuh", "shift = trailing_zeros(")]),
+    ("a block merge sort", LEVELS, &[Ran("sort/block/merge_sort.cuh", "rank < last")]),
+    ("a guaranteed ranking", LEVELS, &[Ran("sort/block/stable_rank.cuh", "if (peers_below == 0)")]),
+    ("linear binning", LEVELS, &[Ran("sort/levels/classifier.cuh", "binning.clamped_bin")]),
+    ("splitters", LEVELS, &[Ran("sort/levels/classifier.cuh", "u32 step = first_step")]),
+    ("equality buckets", LEVELS, &[Ran("sort/levels/classifier.cuh", "bool may_be_equal")]),
     (
         "several levels",
-        "sort_levels",
+        LEVELS,
         &[
             Preamble("LEVELS = 6"),
-            Ran("sort/plan_segment.cuh", "if (sample_position >= fragment_start)"),
+            Ran("sort/levels/plan_segment.cuh", "if (sample_position >= position)"),
         ],
     ),
-    ("levels that run out", "sort_levels", &[Ran("sort/fallback.cuh", "bool b_is_less")]),
-    ("64-bit offsets", "sort_levels", &[Preamble("Offset = u64")]),
+    ("levels that run out", LEVELS, &[Ran("sort/levels/fallback.cuh", "bool b_is_less")]),
+    ("64-bit offsets", LEVELS, &[Preamble("Offset = u64")]),
     (
         "Onesweep",
         "sort_onesweep",
         &[Ran("device/sort_onesweep.cuh", "> aggregate_state) return prefix")],
     ),
     ("a counting sort", "sort_fill", &[]),
-    ("key prefixes", "sort_levels", &[Preamble("ByKeyPrefix<")]),
+    ("new key prefixes in a tile", LEVELS, &[Ran("sort/wide/break_ties.cuh", "rank < len; rank")]),
+    ("new key prefixes in a level", LEVELS, &[Ran("sort/levels/level.cuh", "i < ITEMS")]),
     ("gathered rows", "sort_gather", &[Preamble("Gathered>")]),
-    ("rows permuted in place", "sort_gather", &[Ran("sort/cycle_leader.cuh", "start = group * ")]),
+    (
+        "rows permuted in place",
+        "sort_gather",
+        &[Ran("sort/wide/cycle_leader.cuh", "start = group * ")],
+    ),
     ("64-bit row indices", "sort_gather", &[Preamble("RowIndex = u64")]),
-    ("segments", "segmented_sort", &[]),
+    ("short segments", "sort_segments", &[]),
+    ("long segments", LEVELS, &[Ran("sort/levels/plan_segment.cuh", "i < tiles_in(")]),
 ];
 
 thread_local! {
@@ -97,18 +105,19 @@ fn small_tiles_reach_every_path() {
     let any = u64::MAX;
     // Each is a sort, a length, and the bits of its numbers that are random.
     for (name, len, bits) in [
-        ("u64 pairs", 150, 0xff00_0000_0000_0003),
-        ("u64 pairs", 150, 3),
+        ("u64 pairs", 150, any),
+        ("u64 pairs", 300, 0xff00_0000_0000_0003),
+        ("u64 pairs", 300, 0x0300_0300),
         ("u64 pairs", 4500, any),
-        ("by comparator", 150, any),
         ("by comparator", 400, 31),
         ("by invalid comparator", 400, 0xffff_ffff),
         ("i8", 300, any),
-        ("u8 pairs", 300, any),
         ("i16 pairs", 600, any),
         ("wide keys", 200, any),
         ("wide values", 5001, any),
+        ("strings", 900, 0x8380_0000_0000_0f0f),
         ("segments", 300, 0xffff_0000_ffff_ffff),
+        ("segments", 300, 0xffff_ffff),
     ] {
         let (_, sort) = upsweep_fuzz::SORTS.iter().find(|sort| sort.0 == name).unwrap();
         let numbers = Vec::from_iter((0..len).map(|_| rng.u64(..) & bits));

@@ -26,6 +26,12 @@ constexpr u32 PACKED_GROUP = 8;
 
 // ---- The sort
 
+// A key of up to this many bytes is loaded into registers. A longer one is read where it lies.
+constexpr u32 MAX_KEY_BYTES_IN_REGISTERS = 64;
+
+// What stands for the length of a normalized key that has a string in it.
+constexpr u32 VARIABLE_KEY_BYTES = 1073741824;
+
 // How many values a digit of one byte can have.
 constexpr u32 BYTE_RADIX = 256;
 
@@ -37,8 +43,8 @@ constexpr u32 ONESWEEP_COUNT_BITS = 29;
 constexpr u32 SORT_MIN_BINS = 8;
 constexpr u32 SORT_MAX_BINS_PER_BUCKET = 4;
 
-// How many tiles have their bin offsets stored together. See sort/fragments.cuh.
+// How many tiles have their bin offsets stored together. See sort/levels/fragments.cuh.
 constexpr u32 INTERLEAVED_TILES = 4;
 
-// One row in each group of this many is saved to scratch. See sort/cycle_leader.cuh.
+// One row in each group of this many is saved to scratch. See sort/wide/cycle_leader.cuh.
 constexpr u32 CYCLE_GROUP_ROWS = 16;

@@ -92,6 +92,14 @@ unsafe impl Backend for Gpu {
         unsafe { primitives::sort::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
+    unsafe fn run_argsort(&self, keys: _, order: _, output: _) -> Result<()> {
+        let (input, sink) = (Input::of(keys), output.plan());
+        unsafe {
+            primitives::sort::argsort(Call::new(self), &input, &order.plan(), &sink)?
+                .map_or_else(|| composed::argsort(self, keys, order, output), Ok)
+        }
+    }
+
     unsafe fn run_pack(&self, symbols: _, output: _) -> Result<()> {
         unsafe { primitives::pack::run(Call::new(self), &Input::of(symbols), output) }
     }
@@ -235,21 +243,14 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_segmented_sort<K, V>(
-        &self,
-        keys: _,
-        values: _,
-        segments: _,
-        order: _,
-    ) -> Result<()> {
+    unsafe fn run_segmented_sort(&self, keys: _, values: _, segments: _, order: _) -> Result<()> {
         unsafe {
             primitives::sort::segmented_sort(
                 Call::new(self),
-                (&Input::of(keys.reader), <(u16, K)>::ITEM_TYPE),
+                &Input::of(keys.reader),
                 &values.columns(),
-                order.plan(),
-                (&Input::of(segments.offsets()), segments.longest()),
-                &|| segments.heads(self),
+                &order.plan(),
+                (&Input::of(segments.offsets()), segments.lengths()),
             )?
             .map_or_else(|| composed::segmented_sort(self, keys, values, segments, order), Ok)
         }

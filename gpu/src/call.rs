@@ -114,6 +114,7 @@ impl Drop for Call<'_> {
         // A call that failed midway already has its error. It must still wait, or its kernels could
         // write to the host result while the next call has it.
         let _ = self.wait();
+        self.gpu.expect_to_reuse(self.scratch.iter().map(Buffer::bytes).sum());
         if let Some(result) = self.result.take() {
             self.gpu.0.results.put_back(result);
         }

@@ -29,6 +29,7 @@ pub(crate) struct State {
     /// The same object as `pooled`, as the trait object that vectors hold.
     pub(crate) memory: Arc<dyn Memory>,
     pub(crate) pooled: Arc<PooledMemory>,
+    pool_grows: bool,
     seed: AtomicU64,
 }
 
@@ -37,6 +38,9 @@ pub(crate) struct State {
 pub struct Options {
     /// The most bytes of freed memory to keep for later calls. With none, every buffer is an
     /// allocation of its own, of its exact size, which lets a memory checker see the most.
+    ///
+    /// The default is a quarter of the device's memory. With exactly that, the pool also grows to
+    /// hold the scratch of a call that needs more, until [`Gpu::trim`].
     pub pool_bytes: usize,
     /// The shapes of tiles, in place of those that [`Tuning::for_limits`] gives.
     pub tuning: Option<CustomTuning>,
@@ -45,12 +49,16 @@ pub struct Options {
     pub seed: u64,
 }
 
+fn default_pool_bytes(limits: &Limits) -> usize {
+    limits.memory / 4
+}
+
 impl Options {
     /// The settings for a device with these limits: a pool of up to a quarter of its memory.
     #[must_use]
     pub fn for_limits(limits: &Limits) -> Self {
         let seed = RandomState::new().hash_one(());
-        Self { pool_bytes: limits.memory / 4, tuning: None, seed }
+        Self { pool_bytes: default_pool_bytes(limits), tuning: None, seed }
     }
 
     /// Asks for tiles of a few hundred items, so that a test's short inputs cross many tiles and
@@ -99,6 +107,7 @@ impl Gpu {
             Some(CustomTuning(Choice::Given(tuning))) => *tuning,
         };
         let pool = Pool::new(options.pool_bytes);
+        let pool_grows = options.pool_bytes == default_pool_bytes(&limits);
         let pooled = Arc::new(PooledMemory { driver: Box::new(driver), pool });
         Self(Arc::new(State {
             limits,
@@ -108,6 +117,7 @@ impl Gpu {
             tuning,
             memory: pooled.clone(),
             pooled,
+            pool_grows,
             seed: AtomicU64::new(options.seed),
         }))
     }
@@ -127,6 +137,13 @@ impl Gpu {
     pub fn trim(&self, keep: usize) {
         self.0.statuses.clear();
         self.0.pooled.pool.trim(self.driver(), keep);
+    }
+
+    /// Says that a call is about to free this much scratch, which the next may well need again.
+    pub(crate) fn expect_to_reuse(&self, scratch_bytes: usize) {
+        if self.0.pool_grows {
+            self.0.pooled.pool.make_room_for(scratch_bytes);
+        }
     }
 
     pub(crate) fn next_seed(&self) -> u64 {

@@ -57,8 +57,7 @@ mod tests {
             let mut headers = Vec::new();
             add_included(&text, &mut headers);
             // The phases of the sort's multi-level kernel are not parts, and share its preamble.
-            let phases = ["sort/level.cuh", "sort/level_tile.cuh", "sort/sampling.cuh"];
-            if name.starts_with("sort/") && headers.iter().any(|it| phases.contains(&it.name)) {
+            if name.starts_with("sort/levels/") {
                 continue;
             }
             let compiled = sim.compile(&Program { name: "alone", text, headers });

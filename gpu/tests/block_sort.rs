@@ -9,14 +9,15 @@ use upsweep_spec::port::driver::{Driver, Header, Program};
 
 /// Sorts the two halves of its input with tiles of two shapes, one up and one down.
 const KERNEL: &str = r#"
-#include "sort/block_sort.cuh"
-#include "sort/order.cuh"
+#include "sort/block/sort.cuh"
+#include "sort/keys/order.cuh"
 
 using KeysOnly = Zip<Column<u32>, Zip<>>;
+using Descending = Directed<Backwards, Ascending<4>>;
 struct Args { Faults faults; u32* keys; u64 half; };
 struct Shared {
-    SortTile<KeysOnly, Ascending<4>, 64, 3, 16> small;
-    SortTile<KeysOnly, Reversed<Ascending<4>>, 64, 7, 32> large;
+    SortTile<KeysOnly, Ascending<4>, 64, 3> small;
+    SortTile<KeysOnly, Descending, 64, 7> large;
 };
 
 template <class Tile, class Order>
@@ -26,13 +27,14 @@ DEVICE void sort(Tile& tile, const Faults& faults, u32* keys, u32 len, Order ord
     start_load(tile.pairs(), pairs, slots);
     prepare_block_sort(tile);
     wait_for_copies();
+    sync_warp();
     block_sort(tile, slots, {faults, order});
-    store_tile(tile, len, pairs, [&](u32 rank) { return tile.slot_of(rank); });
+    store_sorted(pairs, tile, len);
 }
 
 KERNEL(two_sorts, Args, Shared, 64, 1) {
     sort(shared.small, args.faults, args.keys, args.half, Ascending<4>{});
-    sort(shared.large, args.faults, args.keys + args.half, args.half, Reversed<Ascending<4>>{});
+    sort(shared.large, args.faults, args.keys + args.half, args.half, Descending{});
 }
 "#;
 
@@ -40,7 +42,7 @@ KERNEL(two_sorts, Args, Shared, 64, 1) {
 fn headers() -> Vec<Header> {
     let root = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels"));
     let mut headers = Vec::new();
-    for folder in ["", "thread/", "warp/", "block/", "sort/"] {
+    for folder in ["", "thread/", "warp/", "block/", "sort/block/", "sort/keys/"] {
         for entry in fs::read_dir(root.join(folder)).unwrap() {
             let entry = entry.unwrap();
             if entry.path().is_file() {

@@ -103,12 +103,12 @@ fn check_levels(bench: &Bench, len: usize) {
 }
 
 #[test]
-fn one_tile_is_one_launch() {
+fn a_short_input_is_enumerated_in_one_launch() {
     let (tiny, large) = (Profile::TINY, Profile::LARGE);
-    for (profile, len) in [(tiny, 3), (tiny, 190), (large, 4097), (large, 12_000)] {
+    for (profile, len) in [(tiny, 3), (tiny, 190), (large, 385)] {
         let bench = bench(profile, 32, Policy::Random);
         for keys in distributions(len) {
-            assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_tile"]);
+            assert_eq!(bench.check(&keys, |i| i, Ascending), ["sort_enumeration"]);
         }
     }
 }
@@ -128,6 +128,7 @@ fn levels_go_deep_with_narrow_and_wide_offsets() {
 
 #[test]
 fn levels_with_the_tiles_of_real_cards() {
+    check_levels(&bench(Profile::LARGE, 32, Policy::Random), 2000);
     check_levels(&bench(Profile::SMALL, 32, Policy::Random), 9000);
     check_levels(&bench(Profile::LARGE, 32, Policy::InOrder), 20_000);
 }
@@ -205,7 +206,7 @@ fn lone_bytes_are_counted() {
 }
 
 #[test]
-fn bytes_with_values_take_one_level() {
+fn bytes_with_values_take_the_levels() {
     for (profile, len) in [(Profile::TINY, 258), (Profile::TINY, 1200), (Profile::SMALL, 12_000)] {
         let bench = bench(profile, 32, Policy::InOrder);
         for keys in distributions(len).into_iter().step_by(3) {
@@ -229,6 +230,7 @@ fn wide_elements_are_sorted_by_index_and_gathered() {
         let in_place = ["sort_prefixes", "sort_levels", "sort_walk_starts", "sort_gather"];
         assert_eq!(bench.check(&wide_keys, |i| i, Descending), in_place);
         assert_eq!(bench.check(&wide_keys[..50], |i| [i; 9], Ascending).len(), 3);
+        assert_eq!(bench.check(&wide_keys[..50], |i| i, Ascending), ["sort_enumeration"]);
         assert_eq!(bench.check(&keys, |i| [i; 9], Ascending).len(), 3);
     }
 }
@@ -245,22 +247,104 @@ fn walks_take_cycles_of_every_length() {
 }
 
 #[test]
-fn wide_keys_that_the_sample_misses_need_not_share_its_start() {
+fn wide_keys_that_the_sample_misses_need_not_share_its_bits() {
     let bench = bench(Profile::TINY, 32, Policy::Random);
-    for len in [100, 900] {
+    for len in [150, 3000] {
         let key = |i: u32| {
             let mut key = [5, 5, 5, 5, 5, 5, 5, 5, 5, 5, i % 7, i % 3];
             match i {
-                // Some start lower or higher. Others have an extreme key prefix anyway.
-                2 | 3 | 6 | 8 | 9 => key[i as usize % 4] = i,
-                11 | 12 => key[10..].fill(0),
-                14 | 15 => key[10..].fill(u32::MAX),
+                // Some break the pattern upwards or downwards, at each depth and twice over.
+                2..=45 => key[i as usize / 4] = [0, 4, 7, u32::MAX][i as usize % 4],
+                46..=49 => (key[3], key[8]) = (4, i % 2 * 6),
                 _ => {}
             }
             key
         };
         bench.check(&Vec::from_iter((0..len).map(key)), |i| i, Ascending);
     }
+}
+
+/// Keys whose ties outlast several key prefixes, in runs both shorter and longer than a tile.
+fn nested_keys(len: usize) -> Vec<[u64; 6]> {
+    let rng = &mut Rng::with_seed(len as u64);
+    let mut field = |_| rng.u64(..4).saturating_sub(2).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mut keys = Vec::from_iter((0..len).map(|_| std::array::from_fn(&mut field)));
+    // These make every bit vary, so that the first key prefixes drop none.
+    for key in keys.iter_mut().step_by(5) {
+        *key = std::array::from_fn(|_| rng.u64(..));
+    }
+    keys
+}
+
+#[test]
+fn ties_between_key_prefixes_are_broken_in_tiles_and_in_levels() {
+    for (policy, len) in [(Policy::Random, 180), (Policy::InOrder, 4000)] {
+        bench(Profile::TINY, 32, policy).check(&nested_keys(len), |i| i, Descending);
+    }
+    bench_with_one_level(32, Policy::Random).check(&nested_keys(1500), |i| i, Descending);
+}
+
+#[test]
+fn a_costly_key_function_is_computed_before_the_sort() {
+    let bench = bench(Profile::TINY, 32, Policy::Random);
+    let by_hash = ByKey(func!(|key: u64| {
+        let mut hash = key;
+        for _ in 0..4 {
+            hash = (hash ^ hash >> 29) * 0x9e37_79b9;
+        }
+        (hash >> 40) as u32
+    }));
+    for keys in distributions(700).into_iter().step_by(4) {
+        // The pairs move with their radix keys, so nothing is gathered.
+        assert_eq!(bench.check(&keys, |i| i, by_hash), ["sort_prefixes", "sort_levels"]);
+    }
+}
+
+#[test]
+fn an_argsort_of_wide_keys_moves_no_rows() {
+    let (bench, keys) = (bench(Profile::TINY, 32, Policy::Random), nested_keys(500));
+    let mut expected = Vec::from_iter(0..keys.len());
+    expected.sort_by_key(|&i| keys[i]);
+    let found = bench.gpu.argsort(&bench.gpu.upload(&keys).unwrap(), Ascending).unwrap();
+    assert_eq!(found.to_vec().unwrap(), expected);
+    assert_eq!(bench.launches(), ["sort_prefixes", "sort_levels"]);
+}
+
+#[test]
+fn one_long_segment_takes_scratch_only_for_itself() {
+    let Bench { gpu, .. } = bench(Profile::SMALL, 32, Policy::InOrder);
+    let (len, long) = (100_000, 9000);
+    let offsets = (0..=len).step_by(20).filter(|offset| !(50_001..50_000 + long).contains(offset));
+    let offsets = Vec::from_iter(offsets);
+    let mut keys = Vec::from_iter(distributions(len).swap_remove(0).iter().map(|&key| key as u32));
+    let (mut sorted, on_device) = (gpu.upload(&keys).unwrap(), gpu.upload(&offsets).unwrap());
+    gpu.reduce(&sorted, 0, Max).unwrap();
+    gpu.reset_peak();
+
+    gpu.segmented_sort(&mut sorted, &on_device, Ascending).unwrap();
+    let memory = gpu.memory_use();
+    assert!(memory.peak - memory.in_use < 2 * long * size_of::<u32>(), "{memory:?}");
+    offsets.windows(2).for_each(|ends| keys[ends[0]..ends[1]].sort_unstable());
+    assert_eq!(sorted.to_vec().unwrap(), keys);
+}
+
+#[test]
+fn scratch_beyond_the_pools_limit_is_reused_until_a_trim() {
+    let capacity = 3 << 20;
+    let sim = Sim::new(Config { capacity, checks: false, ..Config::default() }).unwrap();
+    let gpu = Gpu::new(sim.clone());
+    let mut keys = gpu.zeros::<u64>(capacity / 3 / size_of::<u64>()).unwrap();
+    let mut allocations = || {
+        sim.take_trace();
+        gpu.sort(&mut keys, Ascending).unwrap();
+        sim.take_trace().iter().filter(|event| matches!(event, Event::Allocate { .. })).count()
+    };
+    assert!(allocations() > 0);
+    assert_eq!(allocations(), 0);
+
+    gpu.trim(0);
+    drop(keys);
+    assert_eq!(gpu.memory_use().pooled, 0, "a vector of over a quarter of the memory is not kept");
 }
 
 #[test]

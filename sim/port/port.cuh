@@ -48,6 +48,7 @@ PORT u32 block_count() { return sim_blocks(); }
 
 PORT void sync_block() { sim_pause(SIM_SYNC_BLOCK, 0); }
 PORT bool sync_block_any(bool flag) { return sim_pause(SIM_SYNC_BLOCK, flag); }
+PORT void sync_warp() { sim_pause(SIM_SYNC_WARP, 0); }
 PORT void backoff() { sim_pause(SIM_BACKOFF, 0); }
 
 // ---- Warp operations
@@ -232,9 +233,8 @@ PORT u32 atomic_add_acq_rel(u32* place, u32 value) {
     SIM_UPDATE(u32, place, SIM_GLOBAL | SIM_USE | SIM_ACQUIRE | SIM_RELEASE, old + value);
 }
 
-// ---- Names that only the simulator's own tests use, and that a port does not need
+// ---- A name that only the simulator's own tests use, and that a port does not need
 
-PORT void sync_warp() { sim_pause(SIM_SYNC_WARP, 0); }
 PORT void store_release(u32* place, u32 value) {
     sim_atomic(place, 4, SIM_GLOBAL | SIM_STORE | SIM_RELEASE);
     sim_commit(place, 4, value);

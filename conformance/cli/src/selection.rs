@@ -16,7 +16,8 @@ const CARDS: [(&str, Profile, u32); 4] = [
 ];
 
 /// Sorts that one level of small tiles does not finish.
-const OUTLAST_ONE_LEVEL: [&str; 4] = [
+const OUTLAST_ONE_LEVEL: [&str; 5] = [
+    "sort/wide_keys/key=tuple/data=duplicates/len=3001",
     "sort_pairs/stable/len=12289",
     "sort_pairs/by_less/key=u32/len=9001",
     "sort_pairs/invalid_comparator/len=3001",

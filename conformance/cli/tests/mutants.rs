@@ -41,19 +41,25 @@ const CHOSEN: &[(&str, Edit)] = &[
     ("device/pack.cuh", ("guard", "if (i < bytes)", "")),
     ("device/scatter.cuh", ("guard", "positions[i], args.places)", "positions[i], ~0ull)")),
     ("block/tile_output.cuh", ("guard", "capacity - min(capacity, first)", "count")),
-    ("sort/task_queue.cuh", RELEASE),
-    ("sort/task_queue.cuh", ACQUIRE),
-    ("sort/block_rank.cuh", BARRIER),
-    ("sort/block_bucket_sort.cuh", BARRIER),
+    ("sort/levels/task_queue.cuh", RELEASE),
+    ("sort/levels/task_queue.cuh", ACQUIRE),
+    ("sort/block/rank.cuh", BARRIER),
+    ("sort/block/bucket_sort.cuh", BARRIER),
     // Without it, the sort would count on the order in which atomics are served.
-    ("sort/block_rank.cuh", ("stability", "sync_block_any(unstable)", "sync_block_any(false)")),
-    ("sort/block_merge_sort.cuh", BARRIER),
+    ("sort/block/partition.cuh", ("stability", "unstable && is_first", "false")),
+    (
+        "sort/block/radix_sort.cuh",
+        ("stability", "sync_block_any(out_of_order)", "sync_block_any(false)"),
+    ),
+    ("sort/block/merge_sort.cuh", BARRIER),
 ];
 
 const SCAN: (Tiles, &str) = (Small, "inclusive_scan/op=add/item=u32");
 const SELECT: (Tiles, &str) = (Small, "select/item=u32");
 const SORT: (Tiles, &str) = (Small, "sort_pairs/stable/key=u64");
 const SORT_BY_LESS: (Tiles, &str) = (Small, "sort_pairs/by_less/key=u32");
+const SORT_SEGMENTS: (Tiles, &str) = (Small, "segmented_sort_pairs/key=u32");
+const SORT_STRINGS: (Tiles, &str) = (Small, "argsort/key=string/prefix=0/len=1501");
 const SORT_BYTES: (Tiles, &str) = (Small, "sort/ascending/key=i8");
 
 /// The ordinary cases that use the files whose names start in some way, likeliest to notice an edit
@@ -70,18 +76,20 @@ const USERS: &[(&str, &[(Tiles, &str)])] = &[
     ("device/scan", &[SCAN]),
     ("device/scatter_reduce", &[(Small, "scatter_reduce")]),
     ("device/scatter", &[(Small, "scatter")]),
-    ("device/segmented_sort", &[(Small, "segmented_sort_pairs/key=u32")]),
+    ("device/sort_segments", &[SORT_SEGMENTS]),
     ("device/sort_histogram", &[SORT_BYTES]),
     ("device/sort_fill", &[SORT_BYTES]),
     ("device/sort_prefixes", &[(Small, "sort_pairs/wide_keys/bytes=256")]),
     ("device/sort_onesweep", &[(Small, "sort_pairs/descending/key=f16")]),
-    ("device/sort_tile", &[(Small, "sort_pairs/stable/key=u64/len=33")]),
+    ("device/sort_enumeration", &[(Small, "sort_pairs/stable/key=u64/len=91"), SORT_BY_LESS]),
     ("device/sort_", &[SORT]),
-    ("sort/block_merge_sort", &[SORT_BY_LESS]),
+    ("sort/block/merge_sort", &[SORT_BY_LESS, (Small, "sort_pairs/invalid_comparator")]),
     // A small tile is one warp's work there, so no warp reads what another stores.
-    ("sort/block_bucket_sort", &[(Real, "sort_pairs/stable/key=u64/len=4097"), SORT]),
-    ("sort/fallback", &[(SmallWithOneLevel, "sort_pairs/stable/key=u64/len=12289")]),
-    ("sort/", &[SORT, SORT_BY_LESS]),
+    ("sort/block/bucket_sort", &[(Real, "sort_pairs/stable/key=u64/len=4097"), SORT]),
+    ("sort/block/enumeration_sort", &[SORT_SEGMENTS, SORT_STRINGS]),
+    ("sort/levels/fallback", &[(SmallWithOneLevel, "sort_pairs/stable/key=u64/len=12289")]),
+    ("sort/wide/", &[SORT_STRINGS]),
+    ("sort/", &[SORT, SORT_BY_LESS, SORT_STRINGS]),
 ];
 
 fn main() -> ExitCode {

@@ -3,7 +3,7 @@
 //
 // Preamble: Keys, Order, BLOCKS, and THREADS, ROWS and ACCESS_ITEMS for the grid-stride loop.
 #include "block/grid_stride.cuh"
-#include "sort/comparator.cuh"
+#include "sort/keys/comparator.cuh"
 
 constexpr u32 COUNTS = BYTE_RADIX * Order::BYTES;
 

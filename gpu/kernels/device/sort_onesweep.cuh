@@ -5,10 +5,13 @@
 // Pass 0 moves the pairs to the alternate buffer by their low byte, and pass 1 moves them back by
 // their high one.
 //
-// Preamble: those of sort_tile.cuh, and BLOCKS, which should fit on a multiprocessor together.
-#include "sort/block_rank.cuh"
+// Preamble: Pairs, a Zip of the table of keys and the table of values; Order; THREADS; ITEMS per
+// thread; BLOCKS, which should fit on a multiprocessor together; and SHARED_BUDGET, the shared
+// memory that the host has allowed for each.
+#include "sort/block/partition.cuh"
 
-using Tile = SortTile<Pairs, Order, THREADS, ITEMS, BINS>;
+using Tile = SortTile<Pairs, Order, THREADS, ITEMS>;
+using Partition = BlockPartition<Tile, BYTE_RADIX>;
 constexpr u32 PASSES = Order::BYTES;
 
 struct Args {
@@ -91,7 +94,7 @@ KERNEL(sort_onesweep, Args, Shared, THREADS, BLOCKS) {
     // Load. Tiles go out in the order that blocks ask for them, so a block waits only for running
     // ones.
     if (thread_index() == 0) shared.tile_index = atomic_add(args.counters + pass, 1u);
-    clear_bins(tile, BYTE_RADIX);
+    Partition::prepare(tile, BYTE_RADIX);
     sync_block();
     u32 tile_index = shared.tile_index;
     u32 prefix = 0;
@@ -99,43 +102,48 @@ KERNEL(sort_onesweep, Args, Shared, THREADS, BLOCKS) {
     start_load(tile.pairs(), from.from(tile_index * Tile::LEN), slots);
     if (tile_index == 0) {
         // The first tile's prefix is the count of all lower digits. The barrier that must pass
-        // before the next scan is the first one in `count_bins`.
+        // before the next scan is the first one in `Partition::run`.
         prefix = tile.scan.sum(digit < BYTE_RADIX ? args.histograms[pass * BYTE_RADIX + digit] : 0)
                      .before;
     }
     wait_for_copies();
+    sync_warp();
 
-    // Rank. Only the last tile counts any padding, and no tile reads its statuses.
-    u32 tags[ITEMS] = {};
-    Tile::Comparator comparator = {args.faults, args.order};
-    slots.for_each([&](u32 i) {
-        u32 bin = (comparator.radix_key(tile.key(slots[i])) >> 8 * pass) % BYTE_RADIX;
-        tags[i] = tag_in_bin<Tile>(slots, i, bin, BYTE_RADIX, slots[i]);
-    });
-    CounterSummary summary = count_bins(tile, slots, tags, BYTE_RADIX);
-    if (digit < BYTE_RADIX && tile_index > 0) statuses.publish_aggregate(tile_index, summary.count);
-    scatter_to_bins(tile, slots, tags);
+    auto classify = [&](Tile::PerSlot& digits) {
+        Tile::Comparator comparator = {args.faults, args.order};
+        UNROLL
+        for (u32 i = 0; i < ITEMS; i++) {
+            digits[i] = (comparator.radix_key(tile.key(slots[i])) >> 8 * pass) % BYTE_RADIX;
+        }
+    };
 
-    // Look back.
-    if (digit < BYTE_RADIX) {
+    // Each digit's thread publishes its count at once, and looks back only after the ranking.
+    u32 first_rank = 0;
+    u32 count = 0;
+    auto publish = [&](u32 digits_first_rank, u32 digits_count) {
+        first_rank = digits_first_rank;
+        count = digits_count;
+        if (tile_index > 0) statuses.publish_aggregate(tile_index, count);
+    };
+    auto look_back = [&] {
         if (tile_index > 0) prefix = statuses.look_back(tile_index);
         if (tile_index + 1 < block_count()) {
-            statuses.publish_inclusive_prefix(tile_index, prefix + summary.count);
+            statuses.publish_inclusive_prefix(tile_index, prefix + count);
         }
-        shared.displacements[digit] = prefix - summary.first_rank;
-    }
-    sync_block();
+        shared.displacements[digit] = prefix - first_rank;
+    };
 
-    // Store.
-    Pairs pairs = tile.pairs();
-    store_stably(tile, slots.len, [&](auto slot_of) {
+    auto scatter = [&](auto slot_of, bool is_first) {
+        if (is_first && digit < BYTE_RADIX) look_back();
+        sync_block();
         UNROLL
         for (u32 first = 0; first < Tile::LEN; first += THREADS) {
             i32 rank = first + thread_index();
             if (rank < i32(slots.len)) {
-                to.set(shared.displacements[bin_of_tag<Tile>(tile.tags[rank])] + rank,
-                       pairs.get(slot_of(rank)));
+                to.set(shared.displacements[Partition::bin_of(tile, rank)] + rank,
+                       tile.pairs().get(slot_of(rank)));
             }
         }
-    });
+    };
+    Partition::run(tile, slots, BYTE_RADIX, classify, publish, scatter);
 }

@@ -1,71 +1,67 @@
 // The first step of a sort of wide elements. It copies the rows of every vector to scratch
-// (sort/rows.cuh), and writes each row's index. If the keys are wide, it also writes each row's key
-// prefix (sort/key_prefix.cuh).
+// (sort/wide/rows.cuh), and writes each row's index. With HAS_STAND_INS it also writes what is to
+// be sorted in place of each key: its radix key if that is exact, and otherwise its first key
+// prefix.
 //
-// Preamble: Vectors, a record of Rows; Order, a ByKeyPrefix; RowIndex; WIDE_KEYS; KeyPrefix, an
-// unsigned type that holds the leading bytes of a key prefix; and THREADS.
-#include "warp/shuffle.cuh"
+// Preamble: Vectors, a VectorList; Keys; Order; IndexSink; StandInSink; HAS_STAND_INS; and
+// THREADS.
+#include "sort/wide/compressed_prefix.cuh"
 
-constexpr u32 WARPS = THREADS / WARP;
+constexpr bool HAS_KEY_PREFIXES = HAS_STAND_INS && Order::BYTES > sizeof(u64);
 
 struct Args {
     Faults faults;
     Vectors vectors;
     Cycles cycles;
-    RowIndex* indices;
     u64 tile_rows;
+    Keys keys;
     Order order;
-    KeyPrefix* key_prefixes;
+    IndexSink index_sink;
+    StandInSink stand_in_sink;
 };
 struct Shared {
-    u32 first_differences[WARPS];
+    Choose<HAS_KEY_PREFIXES, CompressedPrefix<Order::BYTES, THREADS>, Absent> format;
 };
 
-// How many leading bytes of its normalized form key 0 shares with a sample of evenly spaced keys.
-// Every block finds the same number. Each lane has one key of the sample, and the warps take its
-// words in turn.
-DEVICE u32 common_leading_bytes(const Args& args, Shared& shared) {
-    const auto& order = args.order.order;
-    const auto& keys = args.order.keys;
-    const auto& key = keys.at(args.faults, (args.cycles.len - 1) * (lane_index() + 1) / WARP);
-    u32 first_difference = Order::BYTES;
-    NO_UNROLL
-    for (u32 from = 8 * warp_index(); from < first_difference; from += 8 * WARPS) {
-        u64 differences = order.normalized(args.faults, key, from) ^
-                          order.normalized(args.faults, keys.at(args.faults, 0), from);
-        u32 own = differences == 0 ? first_difference : from + leading_zeros(differences) / 8;
-        first_difference = warp_min(own);
-    }
-    if (lane_index() == 0) shared.first_differences[warp_index()] = first_difference;
-    sync_block();
-    UNROLL
-    for (u32 warp = 0; warp < WARPS; warp++) {
-        first_difference = min(first_difference, shared.first_differences[warp]);
-    }
-    return first_difference;
+// Every block takes the same sample, and so chooses the same format.
+template <class Args, class Format>
+DEVICE void fit_format(const Args& args, Format& format) {
+    auto sampled_row = [&](u32 i) {
+        u64 seed = args.cycles.seed + 2 * i;
+        return (u64(scramble(seed)) << 32 | scramble(seed + 1)) % args.cycles.len;
+    };
+    const auto& key = load_key(args.faults, args.keys, sampled_row(thread_index()));
+    const auto& reference = load_key(args.faults, args.keys, sampled_row(0));
+    format.fit(args.order.normalized(args.faults, key),
+               args.order.normalized(args.faults, reference));
 }
 
-KERNEL(sort_prefixes, Args, Shared, THREADS, 1) {
-    // Choose the bytes that key prefixes skip. A whole word must be left after them.
-    u32 skip = 0;
-    if constexpr (WIDE_KEYS && Order::BYTES > 8) {
-        skip = min(common_leading_bytes(args, shared), Order::BYTES - 8);
+template <class Args, class Format>
+DEVICE void write_stand_in(const Args& args, const Format& format, u64 row) {
+    const auto& key = load_key(args.faults, args.keys, row);
+    u64 stand_in;
+    if constexpr (HAS_KEY_PREFIXES) {
+        stand_in = format.key_prefix(args.order.normalized(args.faults, key));
+    } else {
+        stand_in =
+            KeyComparator<Order, Plain<decltype(key)>>{args.faults, args.order}.radix_key(key);
     }
-    if (block_index() == 0 && thread_index() == 0) *args.order.skipped_bytes = skip;
+    args.stand_in_sink.put(args.faults, row, stand_in);
+}
 
+template <class Args, class Shared>
+DEVICE void write_rows(const Args& args, Shared& shared) {
+    if constexpr (HAS_KEY_PREFIXES) fit_format(args, shared.format);
     for_each_row_tile(args.cycles.len, args.tile_rows, [&](u64 first, u32 count) {
-        // Copy the rows.
-        for_each_vector(args.vectors, [&](const auto& rows) {
-            rows.template save<THREADS>(first, count, args.cycles);
+        args.vectors.for_each([&](const auto& rows) {
+            rows.template save<THREADS>(args.faults, first, count, args.cycles);
         });
-
-        // Write what the narrow sort will sort.
         for (u64 row = first + thread_index(); row < first + count; row += THREADS) {
-            args.indices[row] = row;
-            if constexpr (WIDE_KEYS) {
-                args.key_prefixes[row] =
-                    args.order.key_prefix(args.faults, row, skip) >> (64 - 8 * sizeof(KeyPrefix));
-            }
+            args.index_sink.put(args.faults, row, row);
+            if constexpr (HAS_STAND_INS) write_stand_in(args, shared.format, row);
         }
     });
 }
+
+// The functions above are templates so that `if constexpr` discards what does not apply.
+KERNEL(sort_prefixes, Args, Shared, THREADS, 1) { write_rows(args, shared); }

@@ -1,7 +1,8 @@
-// Flags the rows at which the walks of sort/cycle_leader.cuh start, with a thread for each row.
+// Flags the rows at which the walks of sort/wide/cycle_leader.cuh start, with a thread for each
+// row.
 //
 // Preamble: RowIndex and THREADS.
-#include "sort/cycle_leader.cuh"
+#include "sort/wide/cycle_leader.cuh"
 #include "warp/shuffle.cuh"
 
 struct Args {

@@ -47,7 +47,6 @@ using f64 = double;
 constexpr u32 WARP = 32;
 using LaneMask = u32;
 
-DEVICE u32 thread_index() { return threadIdx.x; }
 DEVICE u32 block_index() { return blockIdx.x; }
 DEVICE u32 block_count() { return gridDim.x; }
 
@@ -58,10 +57,19 @@ DEVICE u32 opaque(u32 value) {
     return value;
 }
 
+// Nearly every address comes from this. A kernel with a long loop would otherwise compute them all
+// beforehand, and spill them.
+DEVICE u32 thread_index() {
+    u32 index = opaque(threadIdx.x);
+    __builtin_assume(index < 1024);
+    return index;
+}
+
 // ---- Barriers, which also order memory among the threads that meet at them
 
 DEVICE void sync_block() { __syncthreads(); }
 DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag); }
+DEVICE void sync_warp() { __syncwarp(); }
 
 // Every loop that waits for another block calls this, to leave the memory system to others.
 DEVICE void backoff() { __nanosleep(40); }

@@ -22,7 +22,8 @@ pub struct MemoryUse {
 }
 
 pub(crate) struct Pool {
-    /// The most bytes to keep. With none, each request is an allocation of exactly its size.
+    /// The most bytes to keep, unless [`Pool::make_room_for`] asks for more. With none, each
+    /// request is an allocation of exactly its size.
     limit: usize,
     state: Mutex<State>,
 }
@@ -34,6 +35,8 @@ struct State {
     /// Free blocks, by size and then by when they were freed.
     idle: BTreeMap<(usize, u64), Address>,
     frees: u64,
+    /// What replaces the limit while it is greater.
+    room: usize,
     usage: MemoryUse,
 }
 
@@ -86,7 +89,8 @@ impl Pool {
         let mut state = lock(&self.state);
         let Some(size) = state.lent.remove(&address) else { return };
         state.usage.in_use -= bytes;
-        if size > self.limit {
+        let limit = self.limit.max(state.room);
+        if size > limit {
             drop(state);
             // SAFETY: the block came from `source` at this size, and is no longer lent.
             return unsafe { source.free(address, size) };
@@ -95,14 +99,30 @@ impl Pool {
         state.usage.pooled += size;
         let key = (size, state.frees);
         state.idle.insert(key, address);
-        if state.usage.pooled > self.limit {
+        if state.usage.pooled > limit {
             drop(state);
-            self.trim(source, self.limit);
+            self.release(source, limit);
         }
     }
 
-    /// Gives the longest-idle blocks back to `source` until at most `keep` bytes are pooled.
+    /// Lets the pool keep blocks that were asked for with this many bytes in all, until it is
+    /// trimmed.
+    pub(crate) fn make_room_for(&self, bytes: usize) {
+        if bytes > self.limit / 2 {
+            // A block can be up to a quarter larger than its request, and its rounding.
+            let room = &mut lock(&self.state).room;
+            *room = (bytes + bytes / 3).max(*room);
+        }
+    }
+
+    /// Leaves at most `keep` bytes pooled, and goes back to the usual limit.
     pub(crate) fn trim(&self, source: &dyn Memory, keep: usize) {
+        lock(&self.state).room = 0;
+        self.release(source, keep);
+    }
+
+    /// Gives the longest-idle blocks back to `source` until at most `keep` bytes are pooled.
+    fn release(&self, source: &dyn Memory, keep: usize) {
         // The lock is held throughout, so a thread that finds the pool empty finds the memory free.
         let mut state = lock(&self.state);
         let mut by_age: Vec<_> = state.idle.keys().copied().collect();

@@ -4,6 +4,9 @@ use upsweep_spec::driver::Limits;
 
 use super::tiling::{block_threads, small_block_threads};
 
+/// Every block of an enumeration sort reads all keys, so each multiprocessor should run only one.
+const ENUMERATED_ROWS: usize = 128;
+
 /// The sort's part of the table.
 ///
 /// A long input is sorted in levels. Each level splits every segment into bins, and a bin that fits
@@ -12,11 +15,11 @@ use super::tiling::{block_threads, small_block_threads};
 pub struct SortTuning {
     /// The most threads in a block.
     pub threads: u32,
-    /// The most threads in a block that sorts a whole input alone.
-    pub lone_threads: u32,
     /// The most items per thread. It is odd.
     pub items: u32,
-    /// The most items per thread in a pass of the LSD radix sort of two-byte keys. It is odd.
+    /// The most threads in a pass of the LSD radix sort of two-byte keys. That sort needs 256.
+    pub pass_threads: u32,
+    /// The most items per thread in such a pass. It is odd.
     pub pass_items: u32,
     /// How many blocks share a multiprocessor.
     pub blocks: u32,
@@ -27,23 +30,16 @@ pub struct SortTuning {
     pub bins: u32,
     /// The most levels that split segments: 1 to 61. A slow merge sort finishes what they leave.
     pub levels: usize,
-    /// Replaces `threads` for keys of one or two bytes. With at least 256 threads and 256 bins,
-    /// such keys are sorted a whole byte at a time.
-    pub short_key_threads: u32,
-    /// Replaces `items` for keys of one or two bytes.
-    pub short_key_items: u32,
-    /// Replaces `bins` for keys of one or two bytes.
-    pub short_key_bins: u32,
     /// How much of a tile the mean bucket should fill.
     pub bucket_percent: usize,
-    /// The same for buckets between splitters, whose lengths vary more.
-    pub splitter_bucket_percent: usize,
     /// Bins are uneven, so in planning its levels the sort takes each to divide a length by only
     /// this share of `bins`: 500 to 1000.
     pub fan_out_per_mille: usize,
-    /// How many keys of a segment are sampled for each of its bins: at least 2. The number is
-    /// doubled where an uneven split would cost another level.
+    /// How many keys of a segment are sampled for each of its bins: at least 2.
     pub samples_per_bin: usize,
+    /// Where the bins are to be buckets, how many are sampled for each tile's worth of keys
+    /// instead.
+    pub samples_per_tile: usize,
     /// Linear binning is chosen over splitters if a typical key's bin would be shorter than this
     /// share of a bin of an even split.
     pub max_imbalance_percent: usize,
@@ -55,6 +51,14 @@ pub struct SortTuning {
     pub least_bucket: usize,
     /// The least length that tiles are cut to for the same reason.
     pub least_tile: usize,
+    /// The longest input that gets an enumeration sort: at most 32,000.
+    pub enumerated_len: usize,
+    /// The most bytes of keys and values in such an input.
+    pub enumerated_bytes: usize,
+    /// The threads in a block of that sort: a power of two.
+    pub enumeration_threads: u32,
+    /// The most pairs that such a block ranks: a power of two.
+    pub enumerated_rows: usize,
     /// An input of up to this many items gets smaller tiles.
     pub short_len: usize,
     /// The most items per thread in those tiles.
@@ -62,10 +66,17 @@ pub struct SortTuning {
     /// A tile has at least this many bytes of pairs for each bin. That bounds the scratch that the
     /// offsets of bins take, as a share of the input.
     pub bytes_per_bin: usize,
-    /// The most bytes of a key that a tile holds. Wider keys are sorted through their indices.
+    /// The most bytes of a key that a tile holds: at most 64. Wider keys are sorted through their
+    /// indices.
     pub narrow_key: usize,
+    /// The same for a key that can only be compared.
+    pub narrow_compared_key: usize,
     /// The same for a value.
     pub narrow_value: usize,
+    /// The most tiles of short segments that one block sorts.
+    pub segment_tiles: usize,
+    /// The fewest items and segments that such a block is given.
+    pub least_share: usize,
     /// The threads in a block that moves wide elements.
     pub row_threads: u32,
     /// The bytes of a vector that such a block copies at a time.
@@ -88,29 +99,33 @@ impl SortTuning {
     pub(super) fn for_limits(limits: &Limits) -> Self {
         Self {
             threads: block_threads(512, limits),
-            lone_threads: block_threads(1024, limits),
+            enumerated_len: (ENUMERATED_ROWS * limits.multiprocessors as usize).min(16 << 10),
+            enumerated_bytes: 320 << 10,
+            enumeration_threads: 1 << block_threads(1024, limits).ilog2(),
+            enumerated_rows: ENUMERATED_ROWS,
             items: 15,
+            pass_threads: block_threads(512, limits),
             pass_items: 19,
             blocks: if limits.shared_per_multiprocessor >= 128 << 10 { 2 } else { 1 },
             shared_bytes: 196 << 10,
             bins: 512,
             levels: 61,
-            short_key_threads: block_threads(512, limits),
-            short_key_items: 15,
-            short_key_bins: 512,
-            bucket_percent: 85,
-            splitter_bucket_percent: 52,
+            bucket_percent: 92,
             fan_out_per_mille: 875,
             samples_per_bin: 8,
+            samples_per_tile: 20,
             max_imbalance_percent: 120,
             safe_bin_percent: 60,
             short_len: 1 << 18,
             short_items: 5,
-            least_bucket: 1024,
-            least_tile: 2048,
+            least_bucket: 256,
+            least_tile: 1024,
             bytes_per_bin: 60,
             narrow_key: 32,
+            narrow_compared_key: 64,
             narrow_value: 16,
+            segment_tiles: 16,
+            least_share: 1024,
             row_threads: block_threads(256, limits),
             row_bytes: 16 << 10,
             walked_row: 256,
@@ -125,16 +140,18 @@ impl SortTuning {
         let threads = small_block_threads(limits);
         Self {
             threads,
-            lone_threads: threads,
+            enumerated_len: 192,
+            enumerated_bytes: 6 << 10,
+            enumeration_threads: 1 << threads.ilog2(),
             items: 3,
-            pass_items: 3,
+            pass_threads: block_threads(256, limits),
+            pass_items: 1,
             bins: 16,
             levels: 6,
-            short_key_threads: block_threads(256, limits),
-            short_key_items: 1,
             short_len: 2048,
             least_bucket: 96,
             least_tile: 128,
+            least_share: 128,
             row_threads: threads,
             walked_row: 40,
             walked_bytes: 8 << 10,

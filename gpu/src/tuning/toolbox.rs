@@ -35,8 +35,6 @@ pub struct Toolbox {
     pub short_segment: usize,
     /// The items in a chunk of a long segment, and about as many as a warp should have.
     pub chunk: usize,
-    /// The most tiles that a block of a segmented sort fills.
-    pub tiles_per_block: usize,
 }
 
 impl Toolbox {
@@ -80,7 +78,6 @@ impl Toolbox {
             items_per_place: 8,
             short_segment: 48,
             chunk: 4096,
-            tiles_per_block: 16,
         }
     }
 

@@ -69,7 +69,7 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
     gpu.fill(&mut gpu.zeros(1)?, [1u32; 2000])?;
 
     let mut many = gpu.collect(scattered(MANY_TILES))?;
-    let wide = Vec::from_iter(many.to_vec()?.into_iter().map(|key| [key; 8]));
+    let wide = Vec::from_iter(many.to_vec()?.into_iter().map(|key| [key; 10]));
     gpu.sort_pairs(&mut gpu.upload(&wide)?, &mut gpu.zeros::<[u32; 5]>(MANY_TILES)?, Ascending)?;
     gpu.sort(&mut many, ByLess(func!(|a: u32, b: u32| a > b)))?;
     gpu.sort(&mut many, Ascending)?;

@@ -45,8 +45,8 @@ fn segments_are_checked_and_then_take_the_kernel_that_suits_their_length() {
     assert_eq!(reduce(100), "reduce wait segmented_reduce");
     assert_eq!(reduce(1_000), "reduce wait segmented_chunks segmented_reduce");
     let sort = |width| steps(|gpu, v| gpu.segmented_sort(v, rows(width), Descending));
-    assert_eq!(sort(100), "reduce wait scatter wait segmented_sort");
-    assert_eq!(sort(1_000), "reduce wait scatter wait scan sort_levels");
+    assert_eq!(sort(100), "reduce wait sort_segments");
+    assert_eq!(sort(1_000), "reduce wait sort_segments sort_levels");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use reference::Reference;
 pub(crate) use scratch::{Scratch, no_values};
-pub use segments::Segments;
+pub use segments::{SegmentLengths, Segments};
 
 use crate::argument::sink::{Copier, Writer};
 use crate::argument::source::Reader;

@@ -9,25 +9,53 @@ use crate::function::macros::func;
 use crate::item::Index;
 use crate::memory::PackedVec;
 
+/// What the check of some offsets has found of the lengths of their segments.
+#[derive(Clone, Copy, Debug)]
+pub struct SegmentLengths {
+    pub(crate) items: usize,
+    pub(crate) longest: usize,
+    /// How many items are in segments that are longer than [`Self::LONG`].
+    pub(crate) items_in_long: usize,
+}
+
+impl SegmentLengths {
+    pub(crate) const LONG: usize = 1024;
+
+    /// How many items the longest segment has.
+    #[must_use]
+    pub fn longest(&self) -> usize {
+        self.longest
+    }
+
+    /// At least as many items as are in segments longer than `len`, and zero if there are none.
+    #[must_use]
+    pub fn items_in_longer(&self, len: usize) -> usize {
+        match len {
+            _ if self.longest <= len => 0,
+            Self::LONG.. => self.items_in_long,
+            _ => self.items,
+        }
+    }
+}
+
 /// Offsets that start at zero, never fall, and end at the length of their input.
 #[derive(Clone, Copy, Debug)]
 pub struct Segments<O> {
     offsets: O,
-    items: usize,
-    longest: usize,
+    lengths: SegmentLengths,
 }
 
 impl<I: Index, O: Reader<Output = I>> Segments<O> {
     /// # Safety
     ///
-    /// The offsets are checked, they divide `items` items, and no segment is longer than `longest`.
-    pub(crate) unsafe fn new(offsets: O, items: usize, longest: usize) -> Self {
-        Self { offsets, items, longest }
+    /// The offsets are checked, they divide the items, and `lengths` is true of them.
+    pub(crate) unsafe fn new(offsets: O, lengths: SegmentLengths) -> Self {
+        Self { offsets, lengths }
     }
 
     /// How many items there are in all.
     pub fn items(&self) -> usize {
-        self.items
+        self.lengths.items
     }
 
     /// Where each segment starts, and then where the last ends.
@@ -42,13 +70,18 @@ impl<I: Index, O: Reader<Output = I>> Segments<O> {
 
     /// How many items the longest has.
     pub fn longest(&self) -> usize {
-        self.longest
+        self.lengths.longest
+    }
+
+    /// What is known of the lengths, with no type of the offsets.
+    pub fn lengths(&self) -> SegmentLengths {
+        self.lengths
     }
 
     /// The head flags: one bit for each item, which is set if the item starts a segment. More bits
     /// follow those, and are to be ignored.
     pub fn heads(&self, backend: &impl Backend) -> Result<PackedVec> {
-        let (offsets, items, count) = (self.offsets, self.items, self.count());
+        let (offsets, items, count) = (self.offsets, self.items(), self.count());
         // Colliding packed writes can tear, so empty segment `i` sets the spare bit `items + i`.
         let place = func!(|i: usize| if offsets[i] < offsets[i + 1] {
             offsets[i] as usize

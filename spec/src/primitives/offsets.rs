@@ -2,8 +2,8 @@
 
 use super::{CopyOps, ReduceOps};
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Counting, Max, Min, Source};
-use crate::backend::{Backend, Segments};
+use crate::argument::{Add, Counting, Max, Min, Source};
+use crate::backend::{Backend, SegmentLengths, Segments};
 use crate::error::{Error, Result};
 use crate::function::macros::func;
 use crate::item::Index;
@@ -19,18 +19,24 @@ pub(super) fn checked_segments<I: Index, O: Reader<Output = I>>(
     if offsets.is_empty() && items > 0 {
         return Err(Error::NoOffsets { len: items });
     }
+    let long = SegmentLengths::LONG;
     let fault_and_length = func!(|i: usize| {
         let offset = offsets[i] as usize;
         let before = if i == 0 { 0 } else { offsets[i - 1] as usize };
         let least = if i + 1 == offsets.len() { items } else { before };
         let most = if i == 0 { 0 } else { items };
-        (if least <= offset && offset <= most { usize::MAX } else { i }, offset - before)
+        let fault = if least <= offset && offset <= most { usize::MAX } else { i };
+        let len = offset - before;
+        (fault, len, if len > long { len } else { 0 })
     });
     let each = Counting::new(0, offsets.length()).map(fault_and_length);
-    match backend.reduce(each, (usize::MAX, 0), (Min, Max))? {
-        // SAFETY: no offset is wrong.
-        (usize::MAX, longest) => Ok(unsafe { Segments::new(offsets, items, longest) }),
-        (index, _) => {
+    match backend.reduce(each, (usize::MAX, 0, 0), (Min, Max, Add))? {
+        (usize::MAX, longest, items_in_long) => {
+            let lengths = SegmentLengths { items, longest, items_in_long };
+            // SAFETY: no offset is wrong.
+            Ok(unsafe { Segments::new(offsets, lengths) })
+        }
+        (index, ..) => {
             let offset = backend.collect(offsets.slice(index..=index))?.get(0)?.position();
             Err(Error::BadOffset { index, offset, len: items })
         }

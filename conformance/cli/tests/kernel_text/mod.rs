@@ -17,7 +17,8 @@ pub(crate) struct File {
 /// Every kernel file but the CUDA port, which the simulator replaces with its own.
 pub(crate) fn files() -> Vec<File> {
     let entries = WalkDir::new(KERNELS).sort_by_file_name().into_iter().map(Result::unwrap);
-    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| File {
+    let headers = entries.filter(|entry| entry.path().extension().is_some_and(|it| it == "cuh"));
+    let files = headers.map(|entry| File {
         name: entry.path().strip_prefix(KERNELS).unwrap().display().to_string(),
         text: fs::read_to_string(entry.path()).unwrap(),
     });

@@ -48,7 +48,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("sort_pairs/by_key/result=u32x9", by_long_result, &[1501]);
     family("sort/by_less/key=tuple", by_mixed_fields, &[1501]);
     family("sort_pairs/by_less/key=u32x16", wide_by_less, &[601]);
-    family("sort_pairs/by_key/key=u32x16", wide_by_key, &[]);
+    family("sort_pairs/by_key/key=u32x16", wide_by_key, &[301]);
+    family("sort_pairs/by_less/key=u32x20", wider_by_less, &[301]);
+    family("sort_pairs/by_key/loop", by_costly_key, &[1501]);
     family("sort/by_less/key=u8", bytes_by_less, &[]);
     tagged_orders(registry);
     registry
@@ -108,9 +110,23 @@ fn by_long_result<B: Backend>(dev: &B, cx: &Context) -> Check {
     pairs::<B, u32, u32>(dev, cx, order, |_, key| key >> 24)
 }
 
-/// A comparator for one field, and the floats' own order for the next.
+/// A key function that is worth computing only once for each item.
+fn by_costly_key<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let byte_sum = func!(|key: u32| {
+        let mut sum = 0u32;
+        for byte in 0..4u32 {
+            sum += key >> (8 * byte) & 0xff;
+        }
+        sum
+    });
+    let rule: Rule = |_, key| key.to_le_bytes().into_iter().map(u64::from).sum();
+    pairs::<B, u32, u32>(dev, cx, ByKey(byte_sum), rule)
+}
+
+/// A comparator for one field, and a key function for the next.
 fn by_mixed_fields<B: Backend>(dev: &B, cx: &Context) -> Check {
-    let order = (ByLess(func!(|a: u8, b: u8| a >> 6 < b >> 6)).descending(), Ascending);
+    let order =
+        (ByLess(func!(|a: u8, b: u8| a >> 6 < b >> 6)).descending(), ByKey(func!(|x: f32| x)));
     let rule: Rule =
         |position, radix_key| if position == 0 { !(radix_key >> 6) } else { radix_key };
     sorts(cx, &[u8::TYPE, f32::TYPE], &[], rule, &|columns| {
@@ -119,12 +135,17 @@ fn by_mixed_fields<B: Backend>(dev: &B, cx: &Context) -> Check {
     })
 }
 
-/// Looks at nothing but the last scalar of sixteen.
+/// Looks at nothing but the last scalar of the first sixteen.
 const BY_LAST: Rule = |position, radix_key| if position == 15 { radix_key } else { 0 };
 
 fn wide_by_less<B: Backend>(dev: &B, cx: &Context) -> Check {
     let order = ByLess(func!(|a: [u32; 16], b: [u32; 16]| a[15] < b[15]));
     pairs::<B, [u32; 16], u32>(dev, cx, order, BY_LAST)
+}
+
+fn wider_by_less<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let order = ByLess(func!(|a: [u32; 20], b: [u32; 20]| a[15] < b[15]));
+    pairs::<B, [u32; 20], u32>(dev, cx, order, BY_LAST)
 }
 
 fn wide_by_key<B: Backend>(dev: &B, cx: &Context) -> Check {

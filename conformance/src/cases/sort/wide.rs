@@ -1,7 +1,7 @@
 //! Wide keys, wide values and both, from 16 bytes to 32 KiB an element.
 
-use super::common::{REDUNDANT, TIED, TILE_AND_LEVELS, pairs, sort_pairs, split};
-use super::expected::{UP, sorts};
+use super::common::{REDUNDANT, TIED, TILE_AND_LEVELS, keys, pairs, sort_pairs, split};
+use super::expected::{DOWN, UP, sorts};
 use super::functions::{BY_TENS, greater_tens};
 use crate::cases::prelude::*;
 use crate::registry::Body;
@@ -27,6 +27,17 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[201]).data(&[Distribution::Prefixes]))
         .medium(lens(&[301, 100_003]).data(TIED).offsets(&[0, 1]));
     registry
+        .family("sort/wide_keys/key=u8x101", Clause::WideItems, |dev, cx| {
+            keys::<B, [u8; 101]>(dev, cx, Descending, DOWN)
+        })
+        .ordinary(lens(&[301]).data(&[Distribution::OddRows, Distribution::Nested]))
+        .medium(lens(&[4001, 100_003]).data(REDUNDANT).offsets(&[0, 1]));
+    registry
+        .family("sort_pairs/wide_table", Clause::WideItems, wide_table)
+        .ordinary(lens(&[601]).data(&[Distribution::Ties, Distribution::SmallSigned]))
+        .medium(lens(&[100_003]).data(TIED).offsets(&[0, 1]))
+        .medium(lens(&[4001, 1_000_003]).data(REDUNDANT));
+    registry
         .family("sort/wide_keys/key=tuple", Clause::WideItems, |dev, cx| {
             sorts(cx, &[<[i32; 9]>::TYPE, u64::TYPE], &[], UP, &|columns| {
                 let [first, second] = split(columns);
@@ -37,6 +48,17 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(TILE_AND_LEVELS).data(REDUNDANT))
         .medium(lens(&[100_003]).data(TIED))
         .medium(lens(&[4001, 1_000_003]).data(REDUNDANT));
+}
+
+/// Keys and values that are both spread over narrow columns, with padding between their fields.
+fn wide_table<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let keys = [i64::TYPE, u8::TYPE, <[i64; 2]>::TYPE, i16::TYPE, f64::TYPE];
+    sorts(cx, &keys, &[u8::TYPE, u64::TYPE], UP, &|columns| {
+        let [a, b, c, d, e, first, second] = split(columns);
+        let (a, b, c) = (a.slice_mut::<i64>(), b.slice_mut::<u8>(), c.slice_mut::<[i64; 2]>());
+        let keys = (a, b, c, d.slice_mut::<i16>(), e.slice_mut::<f64>());
+        dev.sort_pairs(keys, (first.slice_mut::<u8>(), second.slice_mut::<u64>()), Ascending)
+    })
 }
 
 fn families<B>(registry: &mut Registry<B>, words: usize, [keys, values, both]: [Body<B>; 3]) {

@@ -9,12 +9,13 @@ use upsweep_spec::port::Scalar;
 use upsweep_spec::port::driver::Limits;
 
 use super::job::Job;
-use crate::constants::WIDEST_ACCESS_BYTES;
+use crate::constants::{BYTE_RADIX, WIDEST_ACCESS_BYTES};
 
 /// The allowances for all that does not grow with the tile or its bins, such as the partial results
 /// of scans and the descriptions of tasks. Raising them can make tiles smaller.
-const ALLOWANCE_PER_WARP: usize = 60;
-const ALLOWANCE_PER_BLOCK: usize = 640;
+const ALLOWANCE_PER_WARP: usize = 40;
+const ALLOWANCE_PER_BLOCK: usize = 448;
+const OFFSETS_PER_BLOCK: usize = 40;
 
 /// The sizes of a job's items, from which the budget for any shape follows.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +29,11 @@ pub(super) struct SharedBudget {
 
 impl SharedBudget {
     pub(super) fn new(job: &Job<'_>, offset: Scalar, limits: &Limits) -> Self {
-        // A splitter is a radix key if that is exact, and otherwise whatever is sorted as the key.
+        // A splitter is the words of a normalized key, or else whatever is sorted as the key.
         let splitter_bytes = match job.order.normalized_bytes() {
+            0 => job.keys.joined_bytes().max(1),
             1..=4 => size_of::<u32>(),
-            5..=8 => size_of::<u64>(),
-            _ if job.order.by_key_prefix.is_some() => size_of::<(u64, u64)>(),
-            _ => job.order.key.size().max(1),
+            bytes => bytes.next_multiple_of(size_of::<u64>()),
         };
         Self {
             pair_bytes: job.keys.item_bytes() + job.values.item_bytes(),
@@ -48,20 +48,20 @@ impl SharedBudget {
         self.pair_bytes
     }
 
-    /// Ranking takes a counter for each warp and one for padding, rounded up to an odd number.
-    pub(super) fn counters_per_bin(&self, threads: u32) -> usize {
-        (threads / self.warp + 1) as usize | 1
-    }
-
     pub(super) fn bytes(&self, threads: u32, tile_len: usize, bins: usize) -> usize {
         let pairs = tile_len * self.pair_bytes + self.columns * WIDEST_ACCESS_BYTES;
         // The origins of the items, their tags and the counters take turns in the same room.
-        let counters = bins * self.counters_per_bin(threads) * size_of::<u32>();
-        let ranking = counters.max(tile_len * self.offset_bytes);
-        // A search tree has a splitter and the number of a node for each leaf.
-        let tree = bins.next_power_of_two() * (self.splitter_bytes + size_of::<u16>());
+        let ranking = tile_len * self.offset_bytes + self.warp as usize * size_of::<u32>();
+        // The splitter table has a flag for each splitter, and some padding. Other kernels and
+        // tasks use its room for two `u16`s a bin, three bits a slot, or a `u32` a digit.
+        let entries = bins.next_power_of_two() + bins.next_power_of_two() / 32;
+        let table = entries * (self.splitter_bytes + size_of::<bool>()).max(2 * size_of::<u16>());
+        let table = table.max(3 * tile_len / u8::BITS as usize).max(size_of::<[u32; BYTE_RADIX]>());
         let head_flags = tile_len / u8::BITS as usize;
-        let allowances = (threads / self.warp) as usize * ALLOWANCE_PER_WARP + ALLOWANCE_PER_BLOCK;
-        pairs + ranking + tree + head_flags + allowances
+        let allowances = (threads / self.warp) as usize * (ALLOWANCE_PER_WARP + self.offset_bytes)
+            + ALLOWANCE_PER_BLOCK
+            + OFFSETS_PER_BLOCK * self.offset_bytes;
+        let survey = 2 * self.splitter_bytes;
+        pairs + ranking + table + survey + head_flags + allowances
     }
 }

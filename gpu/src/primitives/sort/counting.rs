@@ -1,12 +1,12 @@
 //! A counting sort of single bytes that have no values. Equal bytes cannot be told apart, so they
 //! need not be moved: it is enough to write each as often as it occurs.
 
-use upsweep_spec::Element;
-use upsweep_spec::port::plan::OrderPlan;
 use upsweep_spec::port::{Address, Result};
+use upsweep_spec::{Direction, Element};
 
 use super::histogram;
 use super::job::Job;
+use super::order::plain_direction;
 use super::table::Table;
 use crate::call::Call;
 
@@ -20,23 +20,17 @@ pub(super) struct LoneBytes {
 
 /// The job's keys, if it is one for this strategy.
 pub(super) fn lone_bytes(job: &Job<'_>) -> Option<LoneBytes> {
-    fn flipped_by(order: &OrderPlan) -> Option<u8> {
-        match order {
-            OrderPlan::Ascending => Some(0),
-            OrderPlan::Reversed(order) | OrderPlan::Directed(order, true) => {
-                Some(!flipped_by(order)?)
-            }
-            OrderPlan::Directed(order, false) => flipped_by(order),
-            _ => None,
-        }
-    }
     let (Table::Column(keys), 0) = (&job.keys, job.values.item_bytes()) else { return None };
     let sign_bit = match keys.ty {
         ty if ty == u8::TYPE => 0,
         ty if ty == i8::TYPE => i8::MIN.cast_unsigned(),
         _ => return None,
     };
-    Some(LoneBytes { address: keys.address, flipped_bits: sign_bit ^ flipped_by(job.order.plan)? })
+    let flipped_bits = match plain_direction(job.order.plan)? {
+        Direction::Ascending => sign_bit,
+        Direction::Descending => !sign_bit,
+    };
+    Some(LoneBytes { address: keys.address, flipped_bits })
 }
 
 pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, bytes: LoneBytes) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Sorts an input of many tiles with device/sort_levels.cuh, which explains the words used here.
+//! Sorts inputs of many tiles with device/sort_levels.cuh.
 //!
 //! Every choice that depends on the keys is made on the device, so the host only makes room for the
 //! worst case.
@@ -10,7 +10,7 @@ use super::job::Job;
 use super::shape::Shape;
 use crate::call::Call;
 use crate::constants::{
-    BYTE_RADIX, INTERLEAVED_TILES, SORT_MAX_BINS_PER_BUCKET, SORT_MIN_BINS, WIDEST_ACCESS_BYTES,
+    INTERLEAVED_TILES, SORT_MAX_BINS_PER_BUCKET, SORT_MIN_BINS, WIDEST_ACCESS_BYTES,
 };
 use crate::launch::Launch;
 use crate::print::Kind;
@@ -20,12 +20,29 @@ use crate::tuning::SortTuning;
 /// The most levels that split segments. The kernel asserts that their counters fit.
 const MAX_LEVELS: usize = 61;
 
-pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> Result<()> {
-    let (len, tuning) = (job.len, &call.tuning().sort);
-    let is_short = len <= tuning.short_len;
-    let shape = if is_short { shape.with_at_most(tuning.short_items) } else { shape };
-    let plan = Plan::new(job, shape, tuning, call.limits());
-    let alternate = job.alternate(call)?;
+/// The ranges of a job that are each to be sorted.
+#[derive(Clone, Copy)]
+pub(super) struct Inputs {
+    /// Their `Extent`s, or null if the whole job is the one range.
+    pub(super) list: Address,
+    /// The `u32` that says how many are listed.
+    pub(super) count: Address,
+    /// At least as many items as they have together.
+    pub(super) items: usize,
+}
+
+impl Inputs {
+    pub(super) fn whole(job: &Job<'_>) -> Self {
+        Self { list: 0, count: 0, items: job.len }
+    }
+}
+
+pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) -> Result<()> {
+    let (len, tuning) = (inputs.items, &call.tuning().sort);
+    let shape_of = if len <= tuning.short_len { Shape::short } else { Shape::of };
+    let shape = shape_of(job, tuning, call.limits());
+    let plan = Plan::new(inputs, shape, tuning, call.limits());
+    let alternate = job.alternate(call, len)?;
     let (counters, seed) = (call.counters()?, call.gpu.next_seed());
 
     let mut launch = call.kernel("sort_levels");
@@ -34,17 +51,20 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
     job.bind_alternate(&mut launch, &alternate);
     launch
         .ty("Offset", Type::Scalar(shape.offset))
+        .constant("BINS", shape.bins)
+        .constant("TIES_DIFFER", job.ties_can_differ())
         .constant("BLOCKS", shape.blocks)
-        .constant("ONE_LEVEL", plan.one_level)
         .sizes([
             ("LEVELS", tuning.levels.min(MAX_LEVELS)),
             ("COUNTER_BYTES", COUNTER_BYTES),
             ("FAN_OUT_PER_MILLE", tuning.fan_out_per_mille),
-            ("SPLITTER_BUCKET_PERCENT", tuning.splitter_bucket_percent),
             ("SAMPLES_PER_BIN", tuning.samples_per_bin),
+            ("SAMPLES_PER_TILE", tuning.samples_per_tile),
             ("MAX_IMBALANCE_PERCENT", tuning.max_imbalance_percent),
             ("SAFE_BIN_PERCENT", tuning.safe_bin_percent),
         ])
+        .pointer("inputs", inputs.list)
+        .pointer("input_count", inputs.count)
         .number("len", len)
         .number("seed", seed)
         .number("bucket_len", plan.bucket_len as u32)
@@ -52,31 +72,26 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> R
         .pointer("counters", counters);
     bind_lists(&mut launch, &plan)?;
 
-    // More blocks than this would find no task in any phase.
-    let useful_blocks = (2 * len / plan.bucket_len).max(plan.bins_per_segment);
-    // SAFETY: both buffers have `len` items, and each list has room for the most that `Plan` finds.
-    unsafe { launch.run_with(|resident| resident.min(useful_blocks)) }
+    // SAFETY: the alternate buffer has room for the inputs, and each list for the most that `Plan`
+    // finds.
+    unsafe { launch.run_with(|resident| resident.min(plan.parts.max(1))) }
 }
 
 /// The lengths that a sort aims at, and the most entries that one level can put in each list.
 struct Plan {
-    /// Whether the first level gives every radix key a bin of its own.
-    one_level: bool,
     bucket_len: usize,
     first_tile_len: usize,
-    bins_per_segment: usize,
+    parts: usize,
     segments: usize,
+    tiles: usize,
     bins: usize,
     /// For the even levels, which include the first, and for the odd levels.
     bin_offsets: [usize; 2],
-    tiles: usize,
-    copy_backs: usize,
 }
 
 impl Plan {
-    fn new(job: &Job<'_>, shape: Shape, tuning: &SortTuning, limits: &Limits) -> Self {
-        let (len, tile_len, max_bins) = (job.len, shape.tile_len(), shape.bins as usize);
-        let one_level = job.order.normalized_bytes() == 1 && max_bins >= BYTE_RADIX;
+    fn new(inputs: Inputs, shape: Shape, tuning: &SortTuning, limits: &Limits) -> Self {
+        let (len, tile_len) = (inputs.items, shape.tile_len());
 
         // A short input gets shorter buckets, so that every block has some of them.
         let blocks = (limits.multiprocessors * shape.blocks) as usize;
@@ -88,39 +103,20 @@ impl Plan {
         let first_tile_len =
             even_len.max(tuning.least_tile).next_multiple_of(limits.warp as usize).min(tile_len);
 
-        // Every segment is longer than a tile, and `SplitGoal` bounds its bins by its length.
-        let (segments, bins) = if one_level {
-            (max_bins, max_bins)
-        } else {
-            let by_segments = SORT_MIN_BINS * len / tile_len;
-            let by_buckets = SORT_MAX_BINS_PER_BUCKET * len / bucket_len;
-            (len / tile_len, by_segments.max(by_buckets))
-        };
-        // Each segment can end with a part of a tile.
-        let tiles = len / tile_len + segments;
+        // Every segment is longer than a tile, and can end with a part of one. Two neighbouring
+        // parts of a segment are together longer than a bucket.
+        let segments = len / tile_len;
+        let tiles = len / first_tile_len + segments;
+        let parts = 2 * len / bucket_len + segments;
+
+        // `SplitGoal` bounds a segment's bins by its length.
+        let bins = (SORT_MIN_BINS * segments).max(SORT_MAX_BINS_PER_BUCKET * len / bucket_len);
 
         // A tile has one more offset than bins, and each segment rounds its tiles up to a group.
-        let bins_per_segment = bins.min(max_bins);
-        let per_tile = bins_per_segment + 1;
-        let first_level =
-            len.div_ceil(first_tile_len).next_multiple_of(INTERLEAVED_TILES) * per_tile;
-        let later_level = len / tile_len * per_tile + INTERLEAVED_TILES * (bins + segments);
-        let (bin_offsets, copy_backs) = if one_level {
-            ([first_level, 0], 0)
-        } else {
-            ([first_level.max(later_level), later_level], bins + tiles)
-        };
-        Self {
-            one_level,
-            bucket_len,
-            first_tile_len,
-            bins_per_segment,
-            segments,
-            bins,
-            bin_offsets,
-            tiles,
-            copy_backs,
-        }
+        let per_tile = bins.min(shape.bins as usize) + 1;
+        let bin_offsets = [first_tile_len, tile_len]
+            .map(|tile_len| len / tile_len * per_tile + INTERLEAVED_TILES * (bins + segments));
+        Self { bucket_len, first_tile_len, parts, segments, tiles, bins, bin_offsets }
     }
 }
 
@@ -129,15 +125,15 @@ impl Plan {
 fn bind_lists(launch: &mut Launch<'_, '_>, plan: &Plan) -> Result<()> {
     // Each is a field of `Args`, the size of an entry, and the number of entries.
     let lists = [
-        ("lists[0].segments", "sizeof(Segment)", plan.segments),
-        ("lists[0].bins", "sizeof(ListedBin)", plan.bins),
-        ("lists[0].bin_offsets", "sizeof(u16)", plan.bin_offsets[0]),
-        ("lists[1].segments", "sizeof(Segment)", plan.segments),
-        ("lists[1].bins", "sizeof(ListedBin)", plan.bins),
-        ("lists[1].bin_offsets", "sizeof(u16)", plan.bin_offsets[1]),
+        ("parts", "sizeof(Part)", plan.parts),
+        ("segments", "sizeof(Segment)", plan.segments),
         ("tiles", "sizeof(ListedTile)", plan.tiles),
+        ("bins", "sizeof(Bin)", plan.bins),
         ("splitters", "sizeof(Splitter)", plan.bins),
-        ("copy_backs", "sizeof(Extent)", plan.copy_backs),
+        ("bin_offsets[0]", "sizeof(u16)", plan.bin_offsets[0]),
+        ("bin_offsets[1]", "sizeof(u16)", plan.bin_offsets[1]),
+        ("copy_backs[0]", "sizeof(Extent)", plan.parts + plan.tiles),
+        ("copy_backs[1]", "sizeof(Extent)", plan.parts + plan.tiles),
     ];
     for (field, ..) in lists {
         launch.later(field, Kind::Pointer);

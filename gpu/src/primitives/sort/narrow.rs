@@ -1,31 +1,33 @@
-//! Chooses among the strategies that move the pairs themselves.
+//! Chooses among the sorts that move the pairs themselves.
 
 use upsweep_spec::port::Result;
 
 use super::job::Job;
-use super::shape::Shape;
-use super::{counting, levels, onesweep, tile};
+use super::levels::Inputs;
+use super::{counting, enumeration, levels, onesweep};
 use crate::call::Call;
+use crate::constants::MAX_KEY_BYTES_IN_REGISTERS;
+use crate::tuning::SortTuning;
 
-/// `one_tile` is what [`tile::fitting`] gives for the job.
-pub(super) unsafe fn sort(
-    call: &mut Call<'_>,
-    job: &Job<'_>,
-    one_tile: Option<Shape>,
-) -> Result<()> {
-    // SAFETY: each strategy needs only what `Job` promises, and a shape that was made for the job.
+/// A short input needs no tile, and so can have wider keys.
+pub(super) fn suits(job: &Job<'_>, tuning: &SortTuning) -> bool {
+    let key_bytes = job.order.normalized_bytes().max(job.keys.item_bytes());
+    let fits_in_registers =
+        key_bytes <= MAX_KEY_BYTES_IN_REGISTERS && job.values.item_bytes() <= tuning.narrow_value;
+    job.is_narrow(tuning) || (fits_in_registers && enumeration::suits(job, tuning))
+}
+
+pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
+    // SAFETY: each needs only what `Job` promises, and a shape that was made for the job.
     unsafe {
-        if let Some(shape) = one_tile {
-            return tile::sort(call, job, shape);
-        }
-        if let Some(bytes) = counting::lone_bytes(job) {
-            return counting::sort(call, job, bytes);
-        }
-        let shape = Shape::of(job, &job.tuning(call), call.limits());
-        if onesweep::suits(job, shape) {
+        if enumeration::suits(job, &call.tuning().sort) {
+            enumeration::sort(call, job)
+        } else if let Some(bytes) = counting::lone_bytes(job) {
+            counting::sort(call, job, bytes)
+        } else if let Some(shape) = onesweep::suitable(call, job) {
             onesweep::sort(call, job, shape)
         } else {
-            levels::sort(call, job, shape)
+            levels::sort(call, job, Inputs::whole(job))
         }
     }
 }

@@ -12,21 +12,24 @@ use crate::tuning::SortTuning;
 
 const PASSES: usize = 2;
 
-pub(super) fn suits(job: &Job<'_>, shape: Shape) -> bool {
-    job.order.normalized_bytes() == PASSES
-        && shape.bins as usize >= BYTE_RADIX
-        && job.len < 1 << ONESWEEP_COUNT_BITS
+/// The shape of a pass's tiles, if this sort suits the job. It takes a thread for each digit.
+pub(super) fn suitable(call: &Call<'_>, job: &Job<'_>) -> Option<Shape> {
+    if job.order.normalized_bytes() != PASSES || job.len >= 1 << ONESWEEP_COUNT_BITS {
+        return None;
+    }
+    // A pass gathers no fragments, so it needs no room for the cache, and can have a longer tile.
+    let usual = &call.tuning().sort;
+    let is_short = job.len <= usual.short_len;
+    let items = if is_short { usual.pass_items.min(usual.items) } else { usual.pass_items };
+    let threads = usual.pass_threads;
+    let tuning = SortTuning { threads, items, shared_bytes: usize::MAX, ..*usual };
+    Some(Shape::of(job, &tuning, call.limits())).filter(|it| it.threads as usize >= BYTE_RADIX)
 }
 
 pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, shape: Shape) -> Result<()> {
-    // A pass gathers no fragments, so it needs no room for the cache, and can have a longer tile.
-    let tuning = &job.tuning(call);
-    let longer = SortTuning { items: tuning.pass_items, shared_bytes: usize::MAX, ..*tuning };
-    let longer = Shape::of(job, &longer, call.limits());
-    let shape = if job.len > tuning.short_len && suits(job, longer) { longer } else { shape };
     let tiles = job.len.div_ceil(shape.tile_len());
 
-    let alternate = job.alternate(call)?;
+    let alternate = job.alternate(call, job.len)?;
     // One memset zeroes a histogram and a tile counter for each pass, and the tile statuses.
     let histogram_bytes = PASSES * BYTES_PER_DIGIT;
     let counter_bytes = PASSES * size_of::<u32>();

@@ -1,66 +1,70 @@
-//! Sorts segments that each fit in a tile, in one launch of device/segmented_sort.cuh.
+//! Sorts each segment by its own length. device/sort_segments.cuh sorts those that fit in a tile,
+//! and lists the others as the inputs of the levels.
 
+use upsweep_spec::port::driver::Limits;
 use upsweep_spec::port::plan::{Column, OrderPlan};
-use upsweep_spec::port::{Result, Type};
-use upsweep_spec::{Element, PackedVec};
+use upsweep_spec::port::{Result, SegmentLengths, Type};
 
 use super::job::Job;
-use super::order::Order;
+use super::levels::{self, Inputs};
 use super::shape::Shape;
-use super::table::Table;
 use crate::call::Call;
 use crate::primitives::input::Input;
+use crate::print::Kind;
+use crate::tuning::SortTuning;
 
-/// Returns `None`, having done nothing, if the elements are wide or some segment is too long.
-///
-/// `numbered_key` is the type of a pair of a `u16` and a key. `longest` is the length of the
-/// longest segment, and `heads` makes a head flag for each item.
+/// Returns `None`, having done nothing, unless the pairs are narrow.
 pub(crate) unsafe fn segmented_sort(
     mut call: Call<'_>,
-    (keys, numbered_key): (&Input, Type),
+    keys: &Input,
     values: &[Column],
-    order: OrderPlan,
-    (offsets, longest): (&Input, usize),
-    heads: &dyn Fn() -> Result<PackedVec>,
+    order: &OrderPlan,
+    (offsets, lengths): (&Input, SegmentLengths),
 ) -> Result<Option<()>> {
-    let (limits, tuning) = (call.limits(), call.tuning());
-    let values = Table::of_columns(values);
-    if keys.ty.size() > tuning.sort.narrow_key || values.item_bytes() > tuning.sort.narrow_value {
+    let (job, tuning, limits) = (Job::new(keys, values, order), &call.tuning().sort, call.limits());
+    if !job.is_narrow(tuning) {
         return Ok(None);
     }
+    let shape = shape_for(&job, lengths.longest(), tuning, limits);
+    let segments = offsets.len - 1;
+    let work = job.len + segments;
+    let blocks = (limits.multiprocessors * shape.blocks) as usize;
+    let max_share = tuning.segment_tiles * shape.tile_len();
+    // Every block of the last wave should have work, and so the waves share it evenly.
+    let waves = work.div_ceil(blocks * max_share);
+    let share_len = work.div_ceil(waves * blocks).max(tuning.least_share);
 
-    // The kernel keeps the numbers of segments in shared memory, so their column has no address.
-    let numbers = Table::Column(Column { ty: u16::TYPE, address: 0 });
-    let plan = OrderPlan::Fields(vec![OrderPlan::Ascending, order]);
-    let job_with = |values| Job {
-        keys: Table::Zip(vec![numbers.clone(), Table::of(&keys.plan)]),
-        values,
-        order: Order::new(&plan, numbered_key),
-        len: keys.len,
-    };
-    // The kernel's `discarded_numbers` take as much room as one more column of values would.
-    let with_room = job_with(Table::Zip(vec![numbers.clone(), values.clone()]));
-    let shape = Shape::of(&with_room, &tuning.sort, limits);
-    if longest > shape.tile_len() {
-        return Ok(None);
-    }
-
-    let heads = heads()?;
-    let even_share = keys.len.div_ceil((limits.multiprocessors * shape.blocks) as usize);
-    let max_share = tuning.toolbox.tiles_per_block * shape.tile_len();
-    let share_len = even_share.max(tuning.sort.least_tile).min(max_share);
-    let mut launch = call.kernel("segmented_sort");
+    let mut launch = call.kernel("sort_segments");
     shape.define(&mut launch);
-    job_with(values).bind(&mut launch);
+    job.bind(&mut launch);
     launch
+        .ty("Offset", Type::Scalar(shape.offset))
         .constant("BLOCKS", shape.blocks)
         .source("offsets", &offsets.plan)
-        .pointer("heads.words", heads.as_bytes().address())
-        .number("heads.alphabet", heads.alphabet())
-        .number("segments", offsets.len - 1)
-        .number("len", keys.len)
-        .number("share_len", share_len);
-    // SAFETY: the offsets divide the keys into segments that fit, and there is a flag for each key.
-    unsafe { launch.run(keys.len.div_ceil(share_len))? };
+        .number("segments", segments)
+        .number("share_len", share_len)
+        .later("long_segments", Kind::Pointer)
+        .later("listed", Kind::Pointer);
+    let [entry_bytes, count_bytes] = launch.query(["sizeof(Extent)", "sizeof(LongSegments)"])?;
+    let mut long = Inputs { list: 0, count: 0, items: lengths.items_in_longer(shape.tile_len()) };
+    if long.items > 0 {
+        long.list = launch.call.scratch(long.items / shape.tile_len() * entry_bytes)?;
+        long.count = launch.call.zeroed(count_bytes)?;
+    }
+    launch.set("long_segments", long.list).set("listed", long.count);
+
+    // SAFETY: the offsets divide the job's items, and the list has room for every long segment.
+    unsafe {
+        launch.run(work.div_ceil(share_len))?;
+        if long.items > 0 {
+            levels::sort(&mut call, &job, long)?;
+        }
+    }
     call.finish().map(Some)
+}
+
+/// A short input gets small tiles, which more warps share, if its segments all fit in them.
+fn shape_for(job: &Job<'_>, longest: usize, tuning: &SortTuning, limits: &Limits) -> Shape {
+    let small = (job.len <= tuning.short_len).then(|| Shape::short(job, tuning, limits));
+    small.filter(|it| longest <= it.tile_len()).unwrap_or_else(|| Shape::of(job, tuning, limits))
 }

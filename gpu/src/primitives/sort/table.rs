@@ -62,6 +62,25 @@ impl Table {
         }
     }
 
+    /// The bytes of one item as a single record, with its padding.
+    pub(super) fn joined_bytes(&self) -> usize {
+        self.joined_layout().0
+    }
+
+    /// The size and the alignment of an item, which are those of `Type`.
+    fn joined_layout(&self) -> (usize, usize) {
+        match self {
+            Self::Column(column) => (column.ty.size(), column.ty.alignment()),
+            Self::Zip(parts) => {
+                let append = |(end, most): (usize, usize), (size, alignment): (usize, usize)| {
+                    (end.next_multiple_of(alignment) + size.max(1), most.max(alignment))
+                };
+                let (end, alignment) = parts.iter().map(Self::joined_layout).fold((0, 1), append);
+                (end.next_multiple_of(alignment), alignment)
+            }
+        }
+    }
+
     /// An uninitialised table of the same types in scratch, for `len` items.
     pub(super) fn scratch_like(&self, call: &mut Call<'_>, len: usize) -> Result<Self> {
         Ok(match self {
