@@ -44,10 +44,11 @@ mod tree;
 /// Runs the primitives on the current rayon pool, and small inputs on the calling thread. All
 /// values are one device, and no result depends on the number of threads.
 ///
-/// A sort takes scratch for one copy of its pairs, or two with a comparator. Each thread also takes
-/// room for the bucket that it is sorting, which is a few MiB at most. On Linux, one scratch buffer
-/// of 16 MiB to 1 GiB is kept for later calls. Its pages are marked with `MADV_FREE`, so the system
-/// takes them back when it needs memory.
+/// A sort takes scratch for one copy of its pairs, and for a sample of up to a quarter of its keys.
+/// It takes two copies of what it merges: all pairs under a comparator, and long keys that mostly
+/// tie. Each thread also takes room for the bucket that it is sorting, which is a few MiB at most.
+/// On Linux, one scratch buffer of 16 MiB to 1 GiB is kept for later calls. Its pages are marked
+/// with `MADV_FREE`, so the system takes them back when it needs memory.
 ///
 /// A `scatter_reduce` of items with floats takes scratch for a total at each place, or only at the
 /// places that get an item if those are few among them. Where many items go to few places, it takes

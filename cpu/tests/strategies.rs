@@ -65,6 +65,19 @@ fn narrow_keys_sort_stably_in_every_shape() -> Result<()> {
     })
 }
 
+#[test]
+fn long_keys_with_one_word_set_sort_stably() -> Result<()> {
+    const WORDS: usize = 256;
+    let one_hot = |_, random| -> [u64; WORDS] {
+        std::array::from_fn(|word| u64::from(word as u64 == random % WORDS as u64))
+    };
+    let keys = items(10_000, one_hot);
+    on_threads(|| {
+        assert!(sorted(&keys, Ascending)?.is_sorted());
+        Ok(())
+    })
+}
+
 /// The first `len` bytes are 1 or 2, and the rest are `padding`.
 fn word(random: u64, len: u64, padding: u8) -> [u8; 90] {
     std::array::from_fn(

@@ -19,6 +19,9 @@ use crate::threads;
 /// How many fragments ahead a gather prefetches.
 const PREFETCH_DISTANCE: usize = 4;
 
+/// How many levels in a row may leave most of their items in one bucket.
+const MAX_POOR_LEVELS: u32 = 2;
+
 /// What the sample sort needs to know of a kind of key.
 ///
 /// A key may be computed more than once. Memory safety does not rely on its being the same each
@@ -49,10 +52,25 @@ pub(super) trait Keys<T>: Copy + Sync {
     fn sort_tie(self, _tie: Primary<impl Storage<Item = T>>) -> Result<()> {
         Ok(())
     }
+
+    /// Sorts a bucket that several levels have hardly shortened. A level looks at only a few words
+    /// of each key, so long, sparse keys could take very many more.
+    fn sort_sparse(self, bucket: Primary<impl Storage<Item = T>>) -> Result<()> {
+        sort(bucket, self)
+    }
 }
 
 /// Sorts the items. After an error they are all there, in some order.
-pub(super) fn sort<S: Storage, K: Keys<S::Item>>(mut primary: Primary<S>, keys: K) -> Result<()> {
+pub(super) fn sort<S: Storage, K: Keys<S::Item>>(primary: Primary<S>, keys: K) -> Result<()> {
+    sort_after(primary, keys, 0)
+}
+
+/// `poor_levels` in a row have left most of their items in this bucket.
+fn sort_after<S: Storage, K: Keys<S::Item>>(
+    mut primary: Primary<S>,
+    keys: K,
+    poor_levels: u32,
+) -> Result<()> {
     let len = primary.len();
     let shape = Shape::new(len, size_of::<S::Item>(), keys.words(), K::MAX_BUCKET);
     // A level doubles the work, so with two threads or fewer it pays only beyond the cache.
@@ -73,11 +91,15 @@ pub(super) fn sort<S: Storage, K: Keys<S::Item>>(mut primary: Primary<S>, keys: 
         let bucket = unsafe { primary.part(places) };
         if is_tie {
             keys.sort_tie(bucket)
-        } else if bucket.len() < len {
-            sort(bucket, keys)
-        } else {
+        } else if bucket.len() == len {
             // Splitters separate the keys of their own sample, unless those have changed since.
             Err(Error::Inconsistent)
+        } else if bucket.len() <= len / 2 {
+            sort(bucket, keys)
+        } else if poor_levels + 1 < MAX_POOR_LEVELS {
+            sort_after(bucket, keys, poor_levels + 1)
+        } else {
+            keys.sort_sparse(bucket)
         }
     })
 }

@@ -3,9 +3,9 @@
 
 use upsweep_spec::{Item, Order, Result};
 
-use super::prefix;
 use super::primary::{Primary, Storage};
 use super::sample::Keys;
+use super::{prefix, sort_by_comparison};
 use crate::checked::KeyOrder;
 use crate::scratch::{initialise, with_scratch};
 use crate::simd::vectorised;
@@ -53,5 +53,9 @@ impl<K: Item, V: Item, O: Order<K>> Keys<(K, V)> for Wide<'_, O> {
             })
         });
         outcome.inspect_err(|_| primary.store(&*items))
+    }
+
+    fn sort_sparse(self, bucket: Primary<impl Storage<Item = (K, V)>>) -> Result<()> {
+        sort_by_comparison(bucket, self.0)
     }
 }
