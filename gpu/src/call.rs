@@ -4,6 +4,7 @@ use upsweep_spec::MAX_ACCUMULATOR_BYTES;
 use upsweep_spec::port::driver::Limits;
 use upsweep_spec::port::{Address, Buffer, Result};
 
+use crate::constants::WIDEST_ACCESS_BYTES;
 use crate::gpu::Gpu;
 use crate::host_result::HostResult;
 use crate::tile_status::TileStatus;
@@ -13,6 +14,8 @@ use crate::tuning::Tuning;
 pub(crate) struct Call<'a> {
     pub(crate) gpu: &'a Gpu,
     scratch: Vec<Buffer>,
+    /// Whether some scratch could not be had, so that the rest is not worth keeping.
+    lacks_scratch: bool,
     result: Option<HostResult>,
     status: Option<TileStatus>,
     awaited: Awaited,
@@ -31,7 +34,14 @@ enum Awaited {
 
 impl<'a> Call<'a> {
     pub(crate) fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, scratch: Vec::new(), result: None, status: None, awaited: Awaited::Nothing }
+        Self {
+            gpu,
+            scratch: Vec::new(),
+            lacks_scratch: false,
+            result: None,
+            status: None,
+            awaited: Awaited::Nothing,
+        }
     }
 
     pub(crate) fn limits(&self) -> &'a Limits {
@@ -44,12 +54,39 @@ impl<'a> Call<'a> {
 
     /// Uninitialised bytes that last until the call ends.
     pub(crate) fn scratch(&mut self, bytes: usize) -> Result<Address> {
-        Ok(self.scratch.push_mut(Buffer::new(&self.gpu.0.memory, bytes)?).address())
+        self.keep(Buffer::new(&self.gpu.0.memory, bytes))
+    }
+
+    /// Scratch of several sizes. One allocation for them all is quicker, but with no pool each gets
+    /// its own, so that a memory checker sees an overrun from one into the next.
+    pub(crate) fn scratch_for_each<const N: usize>(
+        &mut self,
+        sizes: [usize; N],
+    ) -> Result<[Address; N]> {
+        let mut addresses = [0; N];
+        if self.gpu.0.pooled.pool.is_off() {
+            for (address, bytes) in addresses.iter_mut().zip(sizes) {
+                *address = self.scratch(bytes)?;
+            }
+        } else {
+            let sizes = sizes.map(|bytes| bytes.next_multiple_of(WIDEST_ACCESS_BYTES));
+            let mut next = self.scratch(sizes.iter().sum())?;
+            for (address, bytes) in addresses.iter_mut().zip(sizes) {
+                *address = next;
+                next += bytes as Address;
+            }
+        }
+        Ok(addresses)
     }
 
     /// Zeroed bytes that last until the call ends.
     pub(crate) fn zeroed(&mut self, bytes: usize) -> Result<Address> {
-        Ok(self.scratch.push_mut(Buffer::zeroed(&self.gpu.0.memory, bytes)?).address())
+        self.keep(Buffer::zeroed(&self.gpu.0.memory, bytes))
+    }
+
+    fn keep(&mut self, buffer: Result<Buffer>) -> Result<Address> {
+        self.lacks_scratch |= buffer.is_err();
+        Ok(self.scratch.push_mut(buffer?).address())
     }
 
     /// A tile status for the next launch, with `bytes` bytes for the aggregates of its tiles.
@@ -114,7 +151,9 @@ impl Drop for Call<'_> {
         // A call that failed midway already has its error. It must still wait, or its kernels could
         // write to the host result while the next call has it.
         let _ = self.wait();
-        self.gpu.expect_to_reuse(self.scratch.iter().map(Buffer::bytes).sum());
+        if !self.lacks_scratch {
+            self.gpu.expect_to_reuse(self.scratch.iter().map(Buffer::bytes).sum());
+        }
         if let Some(result) = self.result.take() {
             self.gpu.0.results.put_back(result);
         }

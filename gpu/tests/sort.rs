@@ -310,6 +310,28 @@ fn an_argsort_of_wide_keys_moves_no_rows() {
     assert_eq!(bench.launches(), ["sort_prefixes", "sort_levels"]);
 }
 
+/// Segments just over a tile get the least number of bins, and a longer one gets some for each of
+/// its buckets.
+#[test]
+fn the_list_of_bins_has_room_for_long_segments_of_mixed_lengths() {
+    let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() }).unwrap();
+    let mut tuning = Tuning::small_tiles(&sim.limits());
+    tuning.sort.bucket_percent = 55;
+    let tile = (tuning.sort.threads * tuning.sort.items) as usize;
+    // SAFETY: that is within the field's range.
+    let tuning = Some(unsafe { CustomTuning::new(tuning) });
+    let gpu = Gpu::with_options(sim, Options { pool_bytes: 0, seed: 1, tuning });
+
+    let mut offsets = Vec::from_iter((0..=10).map(|segment| segment * (tile + 1)));
+    offsets.push(offsets[10] + 2 * tile - 20);
+    let mut rng = Rng::with_seed(1);
+    let mut keys = Vec::from_iter((0..offsets[11]).map(|_| rng.u32(..)));
+    let (mut sorted, on_device) = (gpu.upload(&keys).unwrap(), gpu.upload(&offsets).unwrap());
+    gpu.segmented_sort(&mut sorted, &on_device, ByLess(func!(|a: u32, b: u32| a < b))).unwrap();
+    offsets.windows(2).for_each(|ends| keys[ends[0]..ends[1]].sort_unstable());
+    assert_eq!(sorted.to_vec().unwrap(), keys);
+}
+
 #[test]
 fn one_long_segment_takes_scratch_only_for_itself() {
     let Bench { gpu, .. } = bench(Profile::SMALL, 32, Policy::InOrder);

@@ -1,6 +1,6 @@
 // An enumeration sort of a short input, which counts for each pair how many go before it (Knuth,
 // "The Art of Computer Programming", volume 3: comparison counting). That spreads even a few
-// thousand pairs over the whole device, and takes the same time for any keys.
+// thousand pairs over the whole device.
 //
 // Each block ranks a few rows, its own. It sorts their keys, and then looks every other key up
 // among those. It writes its pairs to their places in the alternate buffer, and the last block to

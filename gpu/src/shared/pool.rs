@@ -60,6 +60,11 @@ impl Pool {
         Self { limit, state: Mutex::new(State::default()) }
     }
 
+    /// Whether each request is an allocation of its own, of its exact size.
+    pub(crate) fn is_off(&self) -> bool {
+        self.limit == 0
+    }
+
     /// A block of at least `bytes` bytes, from the pool or else from `source`.
     pub(crate) fn allocate(&self, source: &dyn Memory, bytes: usize) -> Result<Address> {
         let size = self.block_size(bytes);
@@ -108,6 +113,7 @@ impl Pool {
     /// Lets the pool keep blocks that were asked for with this many bytes in all, until it is
     /// trimmed.
     pub(crate) fn make_room_for(&self, bytes: usize) {
+        // A short call has room already, and need not take the lock.
         if bytes > self.limit / 2 {
             // A block can be up to a quarter larger than its request, and its rounding.
             let room = &mut lock(&self.state).room;

@@ -127,7 +127,7 @@ private:
         scatter_tags(tile, slots, tags, digits);
     }
 
-    // Whether the tags list each segment's keys in order, and equal keys in the order of their
+    // Whether the tags list each segment's own keys in order, and equal keys in the order of their
     // slots. Each thread checks some consecutive ranks.
     DEVICE bool is_stably_sorted() const {
         auto comparand = [&](u32 slot) { return comparator.comparand(tile.key(slot)); };
@@ -143,6 +143,7 @@ private:
                 auto right = comparand(right_slot);
                 out_of_order |= comparator.precedes(right, left, right_slot < left_slot) &
                                 !segments.is_head(rank);
+                out_of_order |= segments.number(right_slot) != segments.number(rank);
                 left_slot = right_slot;
                 left = right;
             }

@@ -1,7 +1,8 @@
 // Sorts each segment of a tile in shared memory. The result is the order of the tile's tags, which
 // `tile.slot_of(rank)` reads. device/sort_segments.cuh shows the calls in their order.
 //
-// It takes the first of these that suits the keys. Each is ruled in or out before it moves any tag.
+// It takes the first of these that suits the keys. A count or a survey rules each in or out
+// beforehand. Only if the survey has underestimated the bits can the radix sort give up later.
 //
 // 1. An enumeration sort, if the segments are all short.
 // 2. A bucket sort, if a count of the keys by their leading bits leaves few in each bin.

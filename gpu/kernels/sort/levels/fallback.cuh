@@ -6,16 +6,20 @@
 // A comparator that is no strict weak order can bring a sort here. A valid one almost never does:
 //
 // - Every split leaves at most half of the sample in any bin that needs another level.
-//   `try_linear_binning` checks that, and a bin between splitters has at most a quarter.
+//   `try_linear_binning` checks that, and widens the bins only if the sample is even. A bin between
+//   splitters has at most a quarter.
 // - Call a split bad if such a bin has over 2/3 of the segment. In sorted order, that bin covers 63
-//   neighbouring 96ths of the segment, which can lie in 34 places. A sample has at least 256
-//   independent keys, so by Hoeffding's inequality the chance of a bad split is at most
+//   neighbouring 96ths of the segment, which can lie in 34 places. On a real card a sample has at
+//   least 256 independent keys, so by Hoeffding's inequality the chance of a bad split is at most
 //   34 * exp(-2 * 256 * (63/96 - 1/2)^2), which is below 2^-12.
 // - After 45 good splits, a segment of 2^36 keys fits a tile of 1024. A key that outlasts 61 levels
 //   has thus met 17 bad splits. The chance that any key does is below
 //   2^36 * C(61, 17) * 2^(-12 * 17), or about 2^-119.
 //
 // That takes the sample to be truly random, which it is not. Only the sort's speed rests on it.
+//
+// The bound leaves out bins of equal key prefixes. Each is split again around a random pivot, so
+// its depth is that of a quicksort: logarithmic, with a weaker bound.
 #pragma once
 #include "sort/levels/level.cuh"
 #include "thread/merge_path.cuh"

@@ -180,7 +180,10 @@ struct Level {
                               bool with_values) const {
         Pairs to = shared.tile.pairs();
         Pairs from = table(part.buffer, part.extent);
-        start_gather(field<0>(to.parts), field<0>(from.parts), slots, origins);
+        // Sorted rows have left their key prefixes behind.
+        if (!(Comparator::HAS_KEY_PREFIXES && part.is_sorted)) {
+            start_gather(field<0>(to.parts), field<0>(from.parts), slots, origins);
+        }
         if (with_values) start_gather(field<1>(to.parts), field<1>(from.parts), slots, origins);
         sync_block();
     }
@@ -210,9 +213,16 @@ struct Level {
         args.copy_backs[depth % 2][atomic_add(&next_counters().copy_backs, 1u)] = extent;
     }
 
-    // Stores the tile's pairs in the order of their slots.
+    // Stores the tile's pairs in the order of their slots. They are split no further, so they need
+    // no key prefixes.
     DEVICE void store_unmoved(Buffer buffer, const Extent& extent) const {
-        store_tile<THREADS>(table(buffer, extent).from(extent.start), shared.tile.pairs(),
-                            extent.len, [](u32 rank) { return rank; });
+        Pairs to = table(buffer, extent).from(extent.start);
+        Pairs from = shared.tile.pairs();
+        auto slot_of = [](u32 rank) { return rank; };
+        if constexpr (Comparator::HAS_KEY_PREFIXES) {
+            store_tile<THREADS>(field<1>(to.parts), field<1>(from.parts), extent.len, slot_of);
+        } else {
+            store_tile<THREADS>(to, from, extent.len, slot_of);
+        }
     }
 };

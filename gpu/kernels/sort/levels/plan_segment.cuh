@@ -114,8 +114,9 @@ DEVICE void list_segment(const Level& level, const Classifier& classifier, bool 
 
         // A bucket that is gathered from the alternate buffer lands in the primary one, and needs
         // no copy back. The first level's tiles are contiguous, so it can write to either buffer,
-        // and it chooses the one that makes this so for most buckets. Bins of equal keys are split
-        // no further.
+        // and it chooses the one that makes this so for most buckets. Each later level changes
+        // buffers, so with an even number of levels the first stays in place. Bins of equal keys
+        // are split no further, and count as having one level.
         if (level.depth == 0 && draft.goal.levels % 2 == 0 && !mostly_equal) {
             segment.target = Buffer::Primary;
         }

@@ -48,7 +48,8 @@ struct SplitGoal {
         if (goal.levels == 1) {
             // The last level makes several bins for each bucket, and pack_bins.cuh joins them
             // again. Uneven bins thus neither overflow a tile nor leave it half empty. Even ones
-            // pack best if their number is nearly a multiple of that of the buckets.
+            // pack best if their number is nearly a multiple of that of the buckets: with 4 buckets
+            // and room for 15 bins, each bucket gets 3.
             constexpr f32 NEARLY = 0.1f;
             f32 multiple = libm::floor(f32(goal.max_bins) / buckets + NEARLY);
             goal.even_bins = bounded(max(multiple, 1.0f) * buckets);

@@ -9,9 +9,7 @@ use upsweep_spec::port::{Address, Result, Type};
 use super::job::Job;
 use super::shape::Shape;
 use crate::call::Call;
-use crate::constants::{
-    INTERLEAVED_TILES, SORT_MAX_BINS_PER_BUCKET, SORT_MIN_BINS, WIDEST_ACCESS_BYTES,
-};
+use crate::constants::{INTERLEAVED_TILES, SORT_MAX_BINS_PER_BUCKET, SORT_MIN_BINS};
 use crate::launch::Launch;
 use crate::print::Kind;
 use crate::tile_status::COUNTER_BYTES;
@@ -109,8 +107,10 @@ impl Plan {
         let tiles = len / first_tile_len + segments;
         let parts = 2 * len / bucket_len + segments;
 
-        // `SplitGoal` bounds a segment's bins by its length.
-        let bins = (SORT_MIN_BINS * segments).max(SORT_MAX_BINS_PER_BUCKET * len / bucket_len);
+        // `SplitGoal` gives a segment the greater of two numbers of bins. Segments of different
+        // lengths can take different ones, so each number counts as a rate for every item.
+        let bins =
+            (SORT_MIN_BINS * len / tile_len).max(SORT_MAX_BINS_PER_BUCKET * len / bucket_len);
 
         // A tile has one more offset than bins, and each segment rounds its tiles up to a group.
         let per_tile = bins.min(shape.bins as usize) + 1;
@@ -120,8 +120,8 @@ impl Plan {
     }
 }
 
-/// Makes one allocation for all of the kernel's lists, and binds them. The sizes of their entries
-/// come from the compiled kernel, so everything else must be bound by now.
+/// Allocates the kernel's lists, and binds them. The sizes of their entries come from the compiled
+/// kernel, so everything else must be bound by now.
 fn bind_lists(launch: &mut Launch<'_, '_>, plan: &Plan) -> Result<()> {
     // Each is a field of `Args`, the size of an entry, and the number of entries.
     let lists = [
@@ -140,13 +140,11 @@ fn bind_lists(launch: &mut Launch<'_, '_>, plan: &Plan) -> Result<()> {
     }
     let mut sizes = launch.query(lists.map(|(_, entry_size, _)| entry_size))?;
     for (bytes, (.., entries)) in sizes.iter_mut().zip(lists) {
-        *bytes = (*bytes * entries).next_multiple_of(WIDEST_ACCESS_BYTES);
+        *bytes *= entries;
     }
-
-    let mut address = launch.call.scratch(sizes.iter().sum())?;
-    for ((field, ..), bytes) in lists.into_iter().zip(sizes) {
+    let addresses = launch.call.scratch_for_each(sizes)?;
+    for ((field, ..), address) in lists.into_iter().zip(addresses) {
         launch.set(field, address);
-        address += bytes as Address;
     }
     Ok(())
 }

@@ -3,7 +3,8 @@
 //! `narrow` sorts pairs that a tile can hold whole. `wide` sorts any others through a narrow sort
 //! of something that stands for them, and `segmented` gives a narrow sort its segments.
 //!
-//! A failed launch leaves the same pairs in the input, since every launch that writes to it does.
+//! Every launch that writes to the input leaves a permutation of its pairs, so a failure between
+//! launches loses none.
 
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{Column, OrderPlan};
