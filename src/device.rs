@@ -116,6 +116,11 @@ impl Device {
         Self { kind, reason: "the program asked for it".into() }
     }
 
+    /// Another handle to this device.
+    pub(crate) fn with_kind(&self, kind: Kind) -> Self {
+        Self { kind, reason: Arc::clone(&self.reason) }
+    }
+
     fn open(choice: Choice) -> Result<Self> {
         match choice {
             #[cfg(feature = "cpu")]

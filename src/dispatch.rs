@@ -25,5 +25,20 @@ unsafe impl Backend for Device {
         forward!(self.memory())
     }
 
+    fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
+        let handle = match self.kind {
+            #[cfg(feature = "cpu")]
+            Kind::Cpu(ref cpu) => cpu.open_scope(kind)?.map(Kind::Cpu),
+            #[cfg(feature = "gpu")]
+            Kind::Gpu(ref gpu) => gpu.open_scope(kind)?.map(Kind::Gpu),
+        };
+        Ok(Option::map(handle, |kind| self.with_kind(kind)))
+    }
+
+    #[inline]
+    fn deferral(&self) -> Option<&dyn Deferral> {
+        forward!(self.deferral())
+    }
+
     forward_backend!(forward);
 }

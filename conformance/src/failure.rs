@@ -29,7 +29,11 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Error(error)
+        // A scope's `Unsupported` must be recognised too.
+        match error.clone().without_call() {
+            unsupported @ Error::Unsupported { .. } => Self::Error(unsupported),
+            _ => Self::Error(error),
+        }
     }
 }
 

@@ -13,7 +13,8 @@ struct alignas(8) Inline {
     DEVICE const T& get() const { return value; }
 };
 
-// A value that is too large for the arguments. The host has put it in device memory.
+// A value in device memory: one that is too large for the arguments, or that a kernel has left
+// there.
 template <class T>
 struct Staged {
     using Item = T;

@@ -2,21 +2,25 @@
 #pragma once
 #include "constants.cuh"
 
-// Records the first fault of one call. A kernel cannot stop midway, so the code that raises a fault
-// carries on with a zero, or skips its write.
+// Records the first fault of one call, or of one deferred scope. A kernel cannot stop midway, so
+// the code that raises a fault carries on with a zero, or skips its write.
 struct Faults {
     // Whether a fault has been raised. It is in device memory, so that a million faults cost only
     // one write to the host.
     u32* raised;
-    // Three words of mapped host memory: the kind, the offending number and its limit.
+    // Five words of mapped host memory: the kind, three numbers, and the step.
     u64* report;
+    // Which step of a scope the launch belongs to.
+    u64 step;
 
     // `kind` is one of the FAULT_ constants.
-    DEVICE void raise(u32 kind, u64 number = 0, u64 limit = 0) const {
+    DEVICE void raise(u32 kind, u64 number = 0, u64 limit = 0, u64 detail = 0) const {
         if (load_relaxed(raised) != 0 || atomic_exchange(raised, 1u) != 0) return;
         report[0] = kind;
         report[1] = number;
         report[2] = limit;
+        report[3] = detail;
+        report[4] = step;
     }
 
     // Returns whether the index is below `len`, and raises a fault if it is not.

@@ -1,5 +1,6 @@
 // How a kernel returns a value to the host.
 #pragma once
+#include "fault.cuh"
 #include "item.cuh"
 
 // A place in zeroed, mapped host memory for one value. Each word holds 32 bits of the value in its
@@ -10,7 +11,7 @@ struct HostResult {
     u64* words;
 
     // One thread of the launch calls this, once.
-    DEVICE void write(const T& value) const {
+    DEVICE void write(const Faults&, const T& value) const {
         Payload<T> payload(value);
         UNROLL
         for (u32 i = 0; i < payload.WORDS; i++) {

@@ -3,6 +3,7 @@
 // too have `put(faults, i, item)`. The host builds each from a plan, in bind.rs.
 #pragma once
 #include "argument.cuh"
+#include "length.cuh"
 #include "thread/bytes.cuh"
 
 // Whether an item is too large for a thread to hold many of in registers.
@@ -158,7 +159,13 @@ template <class Source>
 struct Checked {
     Source source;
     u64 len;
+    DEVICE u64 length(const Faults&) const { return len; }
     DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
+        return at_below(faults, source, i, len);
+    }
+
+    static DEVICE decltype(auto) at_below(const Faults& faults, const Source& source, u64 i,
+                                          u64 len) {
         using T = ItemOf<Source>;
         if constexpr (IS_WIDE<T> && SAME<decltype(source.at(faults, i)), const T&>) {
             static const T ZERO = {};
@@ -166,6 +173,17 @@ struct Checked {
         } else {
             return faults.in_range(i, len) ? T(source.at(faults, i)) : T{};
         }
+    }
+};
+
+// The same for a source whose length is on the device.
+template <class Source, class Length>
+struct Bounded {
+    Source source;
+    Length len;
+    DEVICE u64 length(const Faults& faults) const { return len.get(faults); }
+    DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
+        return Checked<Source>::at_below(faults, source, i, length(faults));
     }
 };
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use upsweep_spec::port::plan::Value;
 use upsweep_spec::port::{
-    Backend, Body, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result, Segments,
-    Slots, Symbols, Writer, backend_impl, composed, less_of,
+    Backend, Body, Deferral, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result,
+    ScopeKind, Segments, Slots, Symbols, Writer, backend_impl, composed, less_of,
 };
 
+use crate::bind::{Destination, Start};
 use crate::call::Call;
 use crate::gpu::Gpu;
 use crate::primitives::select::Selection;
@@ -21,6 +22,14 @@ use crate::primitives::{self, Input};
 unsafe impl Backend for Gpu {
     fn memory(&self) -> &Arc<dyn Memory> {
         &self.0.memory
+    }
+
+    fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
+        Ok(Some(self.handle_for_scope(kind)))
+    }
+
+    fn deferral(&self) -> Option<&dyn Deferral> {
+        self.1.is_some().then_some(self)
     }
 
     unsafe fn run_copy(&self, items: _, output: _) -> Result<()> {
@@ -38,8 +47,9 @@ unsafe impl Backend for Gpu {
             primitives::reduce::run(
                 &mut call,
                 &Input::of(items),
-                &Value::of(&init),
+                Start::Host(&Value::of(&init)),
                 &operator.plan(),
+                Destination::Host,
             )?;
             Ok(Item::read_bytes(&call.finish_with_bytes()?))
         }
@@ -51,7 +61,7 @@ unsafe impl Backend for Gpu {
             primitives::scan::run(
                 Call::new(self),
                 &items,
-                init.as_ref(),
+                init.as_ref().map(Start::Host),
                 &operator.plan(),
                 &output.plan(),
             )
@@ -67,16 +77,19 @@ unsafe impl Backend for Gpu {
         output: _,
         capacity: _,
     ) -> Result<usize> {
+        let mut call = Call::new(self);
         unsafe {
             primitives::reduce_by_key::run(
-                Call::new(self),
+                &mut call,
                 [&Input::of(keys), &Input::of(values)],
                 equality.plan().as_ref(),
                 &operator.plan(),
                 [&output.0.plan(), &output.1.plan()],
                 capacity,
-            )
+                Destination::Host,
+            )?;
         }
+        call.finish_with_count()
     }
 
     unsafe fn run_select(&self, items: _, keep: _, output: _, capacity: _) -> Result<usize> {
@@ -148,7 +161,7 @@ unsafe impl Backend for Gpu {
                 Call::new(self),
                 [&Input::of(keys), &Input::of(values)],
                 equality.plan().as_ref(),
-                init.as_ref().map(Value::of).as_ref(),
+                init.as_ref().map(Value::of).as_ref().map(Start::Host),
                 &operator.plan(),
                 &output.plan(),
             )
@@ -156,13 +169,13 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_min_index(&self, keys: _, order: _) -> Result<usize> {
+        let (mut call, less) = (Call::new(self), less_of(order).body().plan());
         unsafe {
-            primitives::min_index::run(
-                Call::new(self),
-                &Input::of(keys),
-                &less_of(order).body().plan(),
-            )?
-            .map_or_else(|| composed::min_index(self, keys, order), Ok)
+            match primitives::min_index::run(&mut call, &Input::of(keys), &less, Destination::Host)?
+            {
+                Some(()) => call.finish_with_count(),
+                None => composed::min_index(self, keys, order),
+            }
         }
     }
 

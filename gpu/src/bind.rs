@@ -2,12 +2,12 @@
 //!
 //! Each becomes an [`argument`](Launch::argument). To spell a plan is to write its C++ type and to
 //! append the bytes of a value of that type, so every arm here has a twin struct in argument.cuh,
-//! source.cuh, sink.cuh or operator.cuh.
+//! source.cuh, sink.cuh, operator.cuh, length.cuh or one of the two files of results.
 
 use upsweep_spec::port::plan::{
-    Capture, Column, FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value,
+    Capture, Column, FuncPlan, Length, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value,
 };
-use upsweep_spec::port::{Address, Result};
+use upsweep_spec::port::{Address, CountedSinks, Input, Result, Type};
 
 use crate::call::Call;
 use crate::constants::WIDEST_ACCESS_BYTES;
@@ -19,7 +19,67 @@ const INLINE_BYTES: usize = 256;
 /// So does any value over a word, once the arguments have grown to this size.
 const CROWDED_BYTES: usize = 2048;
 
+/// The start value of a scan or a reduction.
+#[derive(Clone, Copy)]
+pub(crate) enum Start<'a> {
+    Host(&'a Value),
+    /// The first element of this column.
+    Device(Column),
+}
+
+/// Where a kernel leaves its total, its count or its position.
+#[derive(Clone, Copy)]
+pub(crate) enum Destination<'a> {
+    /// In the call's host result.
+    Host,
+    /// In the first place of a sink.
+    Sink(&'a SinkPlan),
+    /// At an address, as the count of a sink, which may have too little room if `can_overflow`.
+    Count { address: Address, capacity: usize, can_overflow: bool },
+    /// At an address, as the first position that fails a check. The function describes it.
+    Check(Address, &'a FuncPlan),
+}
+
+impl Destination<'_> {
+    /// For the count of a call that has at most one result for each item of `input`.
+    pub(crate) fn count_of<const N: usize>(input: &Input, output: CountedSinks<'_, N>) -> Self {
+        let CountedSinks { count: address, capacity, .. } = output;
+        Self::Count { address, capacity, can_overflow: capacity < input.len }
+    }
+}
+
 impl Launch<'_, '_> {
+    /// Binds the length of an input to the field `name`. The kernel reads it with `get(faults)`.
+    pub(crate) fn length(&mut self, name: &'static str, input: &Input) -> &mut Self {
+        let on_host = Length::Host(input.len);
+        let length = input.device_len.as_ref().unwrap_or(&on_host);
+        self.argument(name, |launch| launch.spell_length(length))
+    }
+
+    /// Binds the field `result`, through which the kernel gives a value of this type.
+    pub(crate) fn result(&mut self, ty: Type, destination: Destination<'_>) -> Result<&mut Self> {
+        let is_for_host = matches!(destination, Destination::Host);
+        let host_words = if is_for_host { self.call.open_result(ty.size().max(1))? } else { 0 };
+        self.include(if is_for_host { "host_result.cuh" } else { "device_result.cuh" });
+        Ok(self.argument("result", |launch| match destination {
+            Destination::Host => {
+                launch.text("HostResult<").push(Token::Type(ty)).text(">").word(host_words)
+            }
+            Destination::Sink(sink) => {
+                launch.can_fault |= sink.can_fault();
+                launch.text("StoredResult<").spell_sink(sink).text(">")
+            }
+            Destination::Count { address, capacity, can_overflow } => {
+                launch.can_fault |= can_overflow;
+                launch.text("StoredCount").word(address).word(capacity as u64)
+            }
+            Destination::Check(address, describe) => {
+                launch.may_fault().text("CheckResult<").word(address);
+                launch.spell_function(describe).text(">")
+            }
+        }))
+    }
+
     /// Binds a source to the field `name`.
     pub(crate) fn source(&mut self, name: &'static str, plan: &SourcePlan) -> &mut Self {
         self.can_fault |= plan.can_fault();
@@ -52,10 +112,11 @@ impl Launch<'_, '_> {
         }
     }
 
-    /// As [`value`](Self::value), with `Absent` where there is none.
-    pub(crate) fn optional(&mut self, name: &'static str, value: Option<&Value>) -> &mut Self {
-        match value {
-            Some(value) => self.value(name, value),
+    /// Binds a start value as [`value`](Self::value) does, with `Absent` where there is none.
+    pub(crate) fn optional(&mut self, name: &'static str, start: Option<Start<'_>>) -> &mut Self {
+        match start {
+            Some(Start::Host(value)) => self.value(name, value),
+            Some(Start::Device(place)) => self.argument(name, |launch| launch.spell_staged(place)),
             None => self.argument(name, |launch| launch.empty("Absent")),
         }
     }
@@ -82,6 +143,31 @@ impl Launch<'_, '_> {
             SourcePlan::Gather { source, len, indices } => {
                 self.text("Gather<").spell_checked(source, *len).text(", ").spell_source(indices)
             }
+            SourcePlan::Bounded(source, length) => {
+                self.text("Bounded<").spell_source(source).text(", ").spell_length(length)
+            }
+        }
+        .text(">")
+    }
+
+    fn spell_length(&mut self, length: &Length) -> &mut Self {
+        self.can_fault |= length.known().is_none();
+        match length {
+            Length::Host(len) | Length::Fetched(len) => {
+                return self.text("HostLength").word(*len as u64);
+            }
+            Length::Prefix(count, whole) => {
+                self.text("PrefixLength<").spell_source(count).text(", ").spell_length(whole)
+            }
+            Length::Same(left, right) => {
+                self.text("SameLength<").spell_length(left).text(", ").spell_length(right)
+            }
+            Length::Fitting(needed, capacity) => {
+                self.text("FittingLength<").spell_length(needed).word(*capacity as u64)
+            }
+            Length::Saved(length, address) => {
+                self.text("SavedLength<").spell_length(length).word(*address)
+            }
         }
         .text(">")
     }
@@ -97,7 +183,10 @@ impl Launch<'_, '_> {
     }
 
     fn spell_checked(&mut self, source: &SourcePlan, len: u64) -> &mut Self {
-        self.text("Checked<").spell_source(source).word(len).text(">")
+        match source {
+            SourcePlan::Bounded(..) => self.spell_source(source),
+            _ => self.text("Checked<").spell_source(source).word(len).text(">"),
+        }
     }
 
     fn spell_symbols(&mut self, symbols: &Symbols) -> &mut Self {
@@ -159,7 +248,11 @@ impl Launch<'_, '_> {
             self.outcome = Err(error);
             0
         });
-        self.text("Staged<").push(Token::Type(value.ty)).text(">").word(address)
+        self.spell_staged(Column { ty: value.ty, address })
+    }
+
+    fn spell_staged(&mut self, Column { ty, address }: Column) -> &mut Self {
+        self.text("Staged<").push(Token::Type(ty)).text(">").word(address)
     }
 
     /// Spells a list of template arguments.

@@ -2,7 +2,7 @@
 
 use upsweep_spec::MAX_ACCUMULATOR_BYTES;
 use upsweep_spec::port::driver::Limits;
-use upsweep_spec::port::{Address, Buffer, Result};
+use upsweep_spec::port::{Address, Buffer, Failure, Result};
 
 use crate::constants::WIDEST_ACCESS_BYTES;
 use crate::gpu::Gpu;
@@ -100,9 +100,13 @@ impl<'a> Call<'a> {
         Ok(self.tile_status(0)?.counters())
     }
 
-    /// The `raised` and `report` pointers of a kernel's `Faults`.
+    /// The `raised` and `report` pointers of a kernel's `Faults`. In a scope they are the scope's,
+    /// and the call does not wait for them.
     pub(crate) fn fault_addresses(&mut self) -> Result<[Address; 2]> {
-        self.host_result(Awaited::Kernels)?.open_report()
+        match &self.gpu.1 {
+            Some(scope) => scope.fault_addresses(),
+            None => self.host_result(Awaited::Kernels)?.open_report(),
+        }
     }
 
     /// Where the call's last kernel is to write a value of this size for the host.
@@ -126,7 +130,11 @@ impl<'a> Call<'a> {
         };
         result.in_flight = waited.is_err();
         waited?;
-        result.take_fault().map_or(Ok(()), |fault| Err(fault.into()))
+        match result.take_fault().map(|report| report.failure) {
+            None => Ok(()),
+            Some(Failure::Error(error)) => Err(error),
+            Some(Failure::Check(_)) => unreachable!("only a scope queues a check"),
+        }
     }
 
     /// Ends a call that returns nothing to the host. It waits only if a kernel can fault.

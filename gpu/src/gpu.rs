@@ -5,12 +5,14 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use upsweep_spec::port::Memory;
 use upsweep_spec::port::driver::{Driver, Kernel, Limits};
+use upsweep_spec::port::{Memory, ScopeKind};
 
 use crate::host_result::HostResultPool;
 use crate::memory::PooledMemory;
 use crate::print::Key;
+use crate::recorder::Recorder;
+use crate::scope::ScopeState;
 use crate::shared::once_map::OnceMap;
 use crate::shared::pool::{MemoryUse, Pool};
 use crate::tile_status::TileStatusPool;
@@ -18,12 +20,16 @@ use crate::tuning::Tuning;
 
 /// The backend that runs upsweep's kernels on a [`Driver`]. Its clones are the same device.
 #[derive(Clone)]
-pub struct Gpu(pub(crate) Arc<State>);
+pub struct Gpu(
+    pub(crate) Arc<State>,
+    /// The scope that this handle makes its calls in, if it is in one.
+    pub(crate) Option<Arc<ScopeState>>,
+);
 
 pub(crate) struct State {
     pub(crate) limits: Limits,
     pub(crate) tuning: Tuning,
-    pub(crate) kernels: OnceMap<Key, Arc<Kernel>>,
+    pub(crate) kernels: Arc<OnceMap<Key, Arc<Kernel>>>,
     pub(crate) results: HostResultPool,
     pub(crate) statuses: TileStatusPool,
     /// The same object as `pooled`, as the trait object that vectors hold.
@@ -31,6 +37,29 @@ pub(crate) struct State {
     pub(crate) pooled: Arc<PooledMemory>,
     pool_grows: bool,
     seed: AtomicU64,
+}
+
+impl State {
+    fn new(
+        memory: PooledMemory,
+        pool_grows: bool,
+        tuning: Tuning,
+        kernels: Arc<OnceMap<Key, Arc<Kernel>>>,
+        seed: u64,
+    ) -> Arc<Self> {
+        let pooled = Arc::new(memory);
+        Arc::new(Self {
+            limits: pooled.driver.limits(),
+            kernels,
+            results: HostResultPool::new(pooled.clone()),
+            statuses: TileStatusPool::new(pooled.clone(), tuning.streaming.tile_status_bytes),
+            tuning,
+            memory: pooled.clone(),
+            pooled,
+            pool_grows,
+            seed: AtomicU64::new(seed),
+        })
+    }
 }
 
 /// The settings of a [`Gpu`].
@@ -106,20 +135,31 @@ impl Gpu {
             Some(CustomTuning(Choice::SmallTiles)) => Tuning::small_tiles(&limits),
             Some(CustomTuning(Choice::Given(tuning))) => *tuning,
         };
-        let pool = Pool::new(options.pool_bytes);
+        let memory = PooledMemory { driver: Box::new(driver), pool: Pool::new(options.pool_bytes) };
         let pool_grows = options.pool_bytes == default_pool_bytes(&limits);
-        let pooled = Arc::new(PooledMemory { driver: Box::new(driver), pool });
-        Self(Arc::new(State {
-            limits,
-            kernels: OnceMap::new(),
-            results: HostResultPool::new(pooled.clone()),
-            statuses: TileStatusPool::new(pooled.clone(), tuning.streaming.tile_status_bytes),
-            tuning,
-            memory: pooled.clone(),
-            pooled,
-            pool_grows,
-            seed: AtomicU64::new(options.seed),
-        }))
+        Self(State::new(memory, pool_grows, tuning, Arc::new(OnceMap::new()), options.seed), None)
+    }
+
+    /// A handle whose calls belong to a new scope.
+    ///
+    /// A recording gets a device of its own, which shares only the kernels. So its scratch is never
+    /// lent to another call, and the zeroing of each tile status is recorded too, which lets every
+    /// replay use the same epochs.
+    pub(crate) fn handle_for_scope(&self, kind: ScopeKind) -> Self {
+        let device = Arc::clone(&self.0);
+        let (state, tape) = match kind {
+            ScopeKind::Deferred => (Arc::clone(&device), None),
+            ScopeKind::Recorded => {
+                let recorder = Recorder::new(&device.pooled);
+                let pool =
+                    Pool::new(if device.pooled.pool.keeps_blocks() { usize::MAX } else { 0 });
+                let tape = recorder.tape();
+                let memory = PooledMemory { driver: Box::new(recorder), pool };
+                let (tuning, kernels) = (device.tuning.clone(), Arc::clone(&device.kernels));
+                (State::new(memory, false, tuning, kernels, self.next_seed()), Some(tape))
+            }
+        };
+        Self(state, Some(Arc::new(ScopeState::new(device, tape))))
     }
 
     /// How much device memory it holds.

@@ -6,9 +6,12 @@ use std::sync::{Arc, Mutex};
 
 use upsweep_spec::MAX_ACCUMULATOR_BYTES;
 use upsweep_spec::port::driver::Mapped;
-use upsweep_spec::port::{Address, Buffer, Fault, Memory, Result};
+use upsweep_spec::port::{Address, Buffer, Error, Failure, Fault, Memory, Report, Result};
 
-use crate::constants::{FAULT_DIVISION_BY_ZERO, FAULT_INDEX, FAULT_SYMBOL};
+use crate::constants::{
+    FAULT_CHECK, FAULT_COUNT, FAULT_DIVISION_BY_ZERO, FAULT_INDEX, FAULT_LENGTH_MISMATCH,
+    FAULT_SINK_TOO_SMALL, FAULT_SYMBOL,
+};
 use crate::memory::PooledMemory;
 use crate::shared::lock;
 
@@ -17,12 +20,12 @@ const PAYLOAD_BYTES: usize = size_of::<u32>();
 
 #[repr(C)]
 struct Words {
-    /// The kind of a fault, the offending number and its limit.
-    report: [AtomicU64; 3],
+    /// The kind of a fault, the offending number, its limit, one more number, and the step.
+    report: [AtomicU64; 5],
     value: [AtomicU64; MAX_ACCUMULATOR_BYTES / PAYLOAD_BYTES],
 }
 
-/// The place for the fault and the value of one call at a time.
+/// The place for the fault and the value of one call, or one scope, at a time.
 pub(crate) struct HostResult {
     mapped: Mapped,
     /// The `raised` word of `Faults`, in device memory. It must be zero when a kernel starts.
@@ -87,18 +90,16 @@ impl HostResult {
     }
 
     /// Takes out the fault, if there is one. No kernel that can fault may be queued.
-    pub(crate) fn take_fault(&mut self) -> Option<Fault> {
+    pub(crate) fn take_fault(&mut self) -> Option<Report> {
         let report = &self.words().report;
-        let [kind, number, limit] = report.each_ref().map(|word| word.load(Relaxed));
-        let fault = match kind as usize {
-            FAULT_DIVISION_BY_ZERO => Fault::DivisionByZero,
-            FAULT_INDEX => Fault::Index { index: number, len: limit },
-            FAULT_SYMBOL => Fault::Symbol { symbol: number, alphabet: limit },
-            _ => return None,
+        let [kind, number, limit, detail, step] = report.each_ref().map(|word| word.load(Relaxed));
+        let failure = match kind as usize {
+            FAULT_CHECK => Failure::Check([number, limit, detail]),
+            kind => Failure::Error(error_of(kind, number, limit)?),
         };
         report[0].store(0, Relaxed);
         self.dirty = true;
-        Some(fault)
+        Some(Report { step: step as usize, failure })
     }
 
     /// Clears the words for a value of this size, and returns where a kernel finds them.
@@ -131,4 +132,18 @@ impl HostResult {
         // `raised` keeps alive.
         unsafe { self.mapped.host.cast().as_ref() }
     }
+}
+
+/// The error that a kind of fault stands for, if it is one.
+fn error_of(kind: usize, number: u64, limit: u64) -> Option<Error> {
+    let (len, most) = (number as usize, limit as usize);
+    Some(match kind {
+        FAULT_DIVISION_BY_ZERO => Fault::DivisionByZero.into(),
+        FAULT_INDEX => Fault::Index { index: number, len: limit }.into(),
+        FAULT_SYMBOL => Fault::Symbol { symbol: number, alphabet: limit }.into(),
+        FAULT_COUNT => Error::BadRange { start: 0, end: number.into(), len: most },
+        FAULT_LENGTH_MISMATCH => Error::LengthMismatch { left: len, right: most },
+        FAULT_SINK_TOO_SMALL => Error::SinkTooSmall { capacity: most, needed: len },
+        _ => return None,
+    })
 }

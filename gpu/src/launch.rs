@@ -111,6 +111,7 @@ impl Number for usize {}
 impl<'a> Call<'a> {
     /// Starts to bind the kernel in `kernels/device/{name}.cuh`.
     pub(crate) fn kernel<'c>(&'c mut self, name: &'static str) -> Launch<'c, 'a> {
+        let step = self.gpu.1.as_ref().map_or(0, |scope| scope.step());
         let mut launch = Launch {
             call: self,
             bound: Recycled::new(name),
@@ -118,6 +119,7 @@ impl<'a> Call<'a> {
             can_fault: false,
             outcome: Ok(()),
         };
+        launch.number("faults.step", step);
         // They stay null unless the kernel can fault, since the host must then wait for it.
         launch.pointer("faults.raised", 0).pointer("faults.report", 0);
         launch
@@ -210,14 +212,6 @@ impl Launch<'_, '_> {
         let kind = Kind::Alias((self.bound.0.values.len() - start) as u32);
         self.bound.0.fields.push(Field { name, kind, start, has_value: true });
         self.push(Token::Argument(name.into(), kind))
-    }
-
-    /// Binds the field `result`, through which the kernel returns a value of this type.
-    pub(crate) fn result(&mut self, ty: Type) -> Result<&mut Self> {
-        let address = self.call.open_result(ty.size().max(1))?;
-        Ok(self.include("host_result.cuh").argument("result", |launch| {
-            launch.text("HostResult<").push(Token::Type(ty)).text(">").word(address)
-        }))
     }
 
     /// Binds a number or a pointer whose value will be [`set`](Self::set) after a
@@ -394,7 +388,7 @@ mod tests {
         let mut launch = stage(&mut call);
         launch.later("len", Kind::U64).pointer("to", buffer.address());
         let [half, args] = launch.query(["PIECE / 2", "sizeof(Args)"]).unwrap();
-        assert_eq!([half, args], [4, 40]);
+        assert_eq!([half, args], [4, 48]);
 
         let mut bytes = [0; 8];
         // SAFETY: the kernel writes half of the buffer, and the download reads all of it.

@@ -9,12 +9,13 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `backend` | Implements the trait, and erases the types of its arguments |
+//! | `backend`, `deferral` | Implements the traits, and erases the types of arguments |
 //! | `primitives` | Chooses the kernels of a call, and their shapes |
 //! | `bind`, `launch` | Builds one launch |
 //! | `call` | Owns the memory of one call |
-//! | `gpu` | Holds what a device keeps between calls |
-//! | `host_result`, `tile_status`, `memory`, `templates`, `print`, `tuning` | Its parts |
+//! | `gpu`, `scope` | Holds what a device, and a deferred scope, keeps between calls |
+//! | `host_result`, `tile_status`, `memory`, `recorder` | Its memory, and its work |
+//! | `templates`, `print`, `tuning` | Its kernels, and their shapes |
 
 mod backend;
 mod bind;
@@ -22,12 +23,15 @@ mod call;
 mod constants;
 #[cfg(feature = "cuda")]
 pub mod cuda;
+mod deferral;
 mod gpu;
 mod host_result;
 mod launch;
 mod memory;
 mod primitives;
 mod print;
+mod recorder;
+mod scope;
 mod shared;
 mod templates;
 mod tile_status;

@@ -70,8 +70,8 @@ fn one_kernel_can_have_two_block_sorts() {
     let bytes = size_of_val(&keys);
     let address = sim.allocate(bytes).unwrap();
     let mut sorted = [0; 2 * HALF];
-    // Neither order can fault, so the two pointers of `Faults` are null.
-    let arguments = [0, 0, address, HALF as u64];
+    // Neither order can fault, so the three words of `Faults` are zero.
+    let arguments = [0, 0, 0, address, HALF as u64];
     // SAFETY: the allocation has room for all keys, the kernel touches nothing else, and both
     // arrays outlive the wait.
     unsafe {

@@ -5,8 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, mem, slice};
 
-use upsweep_spec::port::driver::{Driver, Kernel, Limits, MAX_ARGUMENT_BYTES, Mapped, Program};
-use upsweep_spec::port::{Address, Memory};
+use upsweep_spec::port::driver::{
+    Command, Driver, Graph, Kernel, Limits, MAX_ARGUMENT_BYTES, Mapped, Program,
+};
+use upsweep_spec::port::{Address, Buffer, Memory};
 use upsweep_spec::{Error, Result};
 
 use crate::check::Space;
@@ -180,7 +182,9 @@ impl Sim {
                 self.out_of_memory(bytes)
             }
             Event::Compile { kernel } => Error::Compile { kernel: kernel.into(), log: reason },
-            Event::Launch { .. } => Error::Driver { operation: "launch", reason },
+            Event::Launch { .. } | Event::Graph { .. } => {
+                Error::Driver { operation: "launch", reason }
+            }
             _ => Error::Driver { operation: "transfer", reason },
         })
     }
@@ -220,6 +224,30 @@ impl Sim {
 }
 
 impl State {
+    /// The name of a kernel and the work of launching it, unless a driver would refuse that.
+    fn launch_of(
+        &self,
+        kernel: &Kernel,
+        blocks: u32,
+        arguments: &[u8],
+    ) -> Result<(&'static str, Work)> {
+        let refuse = |reason| Err(Error::Driver { operation: "launch", reason });
+        let module = kernel.handle as usize;
+        let Some(&Module { name, argument_bytes, .. }) = self.queue.modules.get(module) else {
+            return refuse("the kernel is from another device".into());
+        };
+        if arguments.len() != argument_bytes {
+            let given = arguments.len();
+            return refuse(format!(
+                "{name} takes {argument_bytes} bytes of arguments, not {given}"
+            ));
+        }
+        if !(1..1 << 31).contains(&blocks) {
+            return refuse(format!("{name} cannot have {blocks} blocks"));
+        }
+        Ok((name, Work::Launch { module, blocks, arguments: arguments.into() }))
+    }
+
     fn check_not_lost(&self) -> Result<()> {
         let lost = |finding: &Finding| Err(Error::DeviceLost { reason: finding.to_string() });
         self.queue.finding.as_ref().map_or(Ok(()), lost)
@@ -355,26 +383,24 @@ unsafe impl Driver for Sim {
     }
 
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
-        let refuse = |reason| Err(Error::Driver { operation: "launch", reason });
-        let (mut state, module) = (self.lock(), kernel.handle as usize);
-        let Some(&Module { name, argument_bytes, .. }) = state.queue.modules.get(module) else {
-            return refuse("the kernel is from another device".into());
-        };
-        if arguments.len() != argument_bytes {
-            let given = arguments.len();
-            return refuse(format!(
-                "{name} takes {argument_bytes} bytes of arguments, not {given}"
-            ));
-        }
-        if !(1..1 << 31).contains(&blocks) {
-            return refuse(format!("{name} cannot have {blocks} blocks"));
-        }
+        let mut state = self.lock();
+        let (name, work) = state.launch_of(kernel, blocks, arguments)?;
         let event = Event::Launch { kernel: name, blocks };
         self.admit(&mut state, event)?;
         state.trace.push(event);
         // SAFETY: a launch has no host range.
-        unsafe { state.queue.push(Work::Launch { module, blocks, arguments: arguments.into() }) };
+        unsafe { state.queue.push(work) };
         Ok(())
+    }
+
+    unsafe fn build_graph(
+        &self,
+        commands: &[Command],
+        scratch: &[Buffer],
+    ) -> Result<Option<Box<dyn Graph>>> {
+        let scratch = scratch.iter().map(|buffer| (buffer.address() as usize, buffer.bytes()));
+        let (sim, commands) = (self.clone(), commands.into());
+        Ok(Some(Box::new(SimGraph { sim, commands, scratch: scratch.collect() })))
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
@@ -399,5 +425,38 @@ unsafe impl Driver for Sim {
         let mut state = self.lock();
         state.trace.push(Event::Wait);
         state.check_not_lost()
+    }
+}
+
+/// Each launch starts with its scratch uninitialised, so a replay that counts on what the one
+/// before has left there is a finding.
+struct SimGraph {
+    sim: Sim,
+    commands: Vec<Command>,
+    /// The start and the size of each allocation.
+    scratch: Vec<(usize, usize)>,
+}
+
+impl Graph for SimGraph {
+    unsafe fn launch(&self) -> Result<()> {
+        let (mut state, event) = (self.sim.lock(), Event::Graph { commands: self.commands.len() });
+        let forget = |&(start, bytes)| Work::Forget { start, bytes };
+        let mut works: Vec<_> = self.scratch.iter().map(forget).collect();
+        for command in &self.commands {
+            works.push(match *command {
+                Command::Launch { ref kernel, blocks, ref arguments } => {
+                    state.launch_of(kernel, blocks, arguments)?.1
+                }
+                Command::Copy { to, from, bytes } => {
+                    Work::Copy { to: to as usize, from: from as usize, bytes }
+                }
+                Command::Zero { to, bytes } => Work::Zero { to: to as usize, bytes },
+            });
+        }
+        self.sim.admit(&mut state, event)?;
+        state.trace.push(event);
+        // SAFETY: none of these has a host range.
+        works.into_iter().for_each(|work| unsafe { state.queue.push(work) });
+        Ok(())
     }
 }

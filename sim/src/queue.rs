@@ -33,6 +33,11 @@ pub(crate) enum Work {
         to: usize,
         bytes: usize,
     },
+    /// Makes a range uninitialised again.
+    Forget {
+        start: usize,
+        bytes: usize,
+    },
     Free {
         start: usize,
     },
@@ -224,6 +229,11 @@ impl Queue {
                 let (region, at) = self.heap.find("a zeroing", to, bytes)?;
                 region.bytes()[at..][..bytes].fill(0);
                 region.states[at..][..bytes].fill(State::Initialised);
+            }
+            Work::Forget { start, bytes } => {
+                let (region, at) = self.heap.find("the scratch of a graph", start, bytes)?;
+                region.bytes()[at..][..bytes].fill(POISON);
+                region.states[at..][..bytes].fill(State::Uninitialised);
             }
             Work::Free { start } => self.heap.free(start),
             Work::Launch { module, blocks, ref arguments } => {

@@ -7,15 +7,38 @@ use std::fmt;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant is the driver's method of the same name")]
 pub enum Event {
-    Allocate { bytes: usize },
-    AllocateMapped { bytes: usize },
-    Free { bytes: usize },
-    Upload { bytes: usize },
-    Download { bytes: usize },
-    Copy { bytes: usize },
-    Zero { bytes: usize },
-    Compile { kernel: &'static str },
-    Launch { kernel: &'static str, blocks: u32 },
+    Allocate {
+        bytes: usize,
+    },
+    AllocateMapped {
+        bytes: usize,
+    },
+    Free {
+        bytes: usize,
+    },
+    Upload {
+        bytes: usize,
+    },
+    Download {
+        bytes: usize,
+    },
+    Copy {
+        bytes: usize,
+    },
+    Zero {
+        bytes: usize,
+    },
+    Compile {
+        kernel: &'static str,
+    },
+    Launch {
+        kernel: &'static str,
+        blocks: u32,
+    },
+    /// The launch of a graph of this many commands.
+    Graph {
+        commands: usize,
+    },
     Wait,
 }
 
@@ -28,7 +51,7 @@ pub enum Operation {
     Transfer,
     /// `compile`.
     Compile,
-    /// `launch`.
+    /// `launch`, of a kernel or of a graph.
     Launch,
 }
 
@@ -47,7 +70,7 @@ impl Event {
                 Some(Operation::Transfer)
             }
             Self::Compile { .. } => Some(Operation::Compile),
-            Self::Launch { .. } => Some(Operation::Launch),
+            Self::Launch { .. } | Self::Graph { .. } => Some(Operation::Launch),
             Self::Free { .. } | Self::Wait => None,
         }
     }
@@ -65,6 +88,7 @@ impl fmt::Display for Event {
             Self::Zero { bytes } => write!(f, "zero {bytes}"),
             Self::Compile { kernel } => write!(f, "compile {kernel}"),
             Self::Launch { kernel, blocks } => write!(f, "launch {kernel} x{blocks}"),
+            Self::Graph { commands } => write!(f, "graph of {commands}"),
             Self::Wait => write!(f, "wait"),
         }
     }

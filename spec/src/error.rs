@@ -1,5 +1,7 @@
 //! What a call can return instead of a result.
 
+use std::panic::Location;
+
 /// The result of every fallible call in upsweep.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -124,8 +126,25 @@ pub enum Error {
     Inconsistent,
 
     /// A stream that the call would use is being captured into a CUDA graph.
-    #[error("a stream is being captured into a CUDA graph, and upsweep's calls cannot be recorded")]
+    #[error("a stream is being captured into a CUDA graph, which only a recording can join")]
     StreamCapture,
+
+    /// A call failed in a deferred scope or a recording. `number` counts the scope's calls from 1.
+    #[error("{call} at {location}, call {number} of its scope: {error}")]
+    InScope {
+        call: &'static str,
+        number: usize,
+        location: &'static Location<'static>,
+        error: Box<Error>,
+    },
+
+    /// A source or a result has its length on the device, where the host would have to know it.
+    #[error("a length is on the device, but {needed_by} needs it on the host")]
+    LengthOnDevice { needed_by: &'static str },
+
+    /// The body of a recording asked for something that cannot be replayed.
+    #[error("a recording cannot {what}")]
+    NotRecordable { what: &'static str },
 
     /// The backend does not offer this call.
     #[error("this backend does not support {what}")]
@@ -134,6 +153,17 @@ pub enum Error {
     /// The device no longer works. This may surface in a later call than the one that caused it.
     #[error("the device is lost: {reason}")]
     DeviceLost { reason: String },
+}
+
+impl Error {
+    /// The error itself, without the call that [`InScope`](Self::InScope) names.
+    #[must_use]
+    pub fn without_call(self) -> Self {
+        match self {
+            Self::InScope { error, .. } => error.without_call(),
+            error => error,
+        }
+    }
 }
 
 fn shortage(bytes: usize) -> String {

@@ -14,6 +14,7 @@
 //! | `argument` | Sources, sinks, targets, operators and orders |
 //! | `backend` | `Backend`, the composed algorithms, and the reference |
 //! | `primitives` | The calls that programs make, with their laws and the checks of their arguments |
+//! | `deferred` | Scopes and recordings, in which those calls do not wait |
 
 // Lets the macros' output name this crate from inside it.
 extern crate self as upsweep_spec;
@@ -32,6 +33,7 @@ macro_rules! for_tuples {
 
 mod argument;
 mod backend;
+pub mod deferred;
 mod error;
 mod function;
 mod item;
@@ -41,11 +43,12 @@ pub mod primitives;
 mod seal;
 
 pub use argument::{
-    Add, AsSlice, Ascending, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting, Descending,
-    Directed, Direction, Discard, Equal, Equality, Item, Max, Min, Mul, Operator, Order, Reversed,
-    Sink, Source, Strings, Target, sink, source, target,
+    Add, AsSlice, Ascending, BitAnd, BitOr, BitXor, BoundedVec, ByKey, ByLess, Constant, Counting,
+    Descending, Directed, Direction, Discard, Equal, Equality, Item, Max, Min, Mul, Operator,
+    Order, Reversed, Sink, Source, Strings, Target, sink, source, target,
 };
 pub use backend::{Backend, Reference};
+pub use deferred::{Recording, Scope};
 pub use error::{Error, Result};
 pub use function::{Fault, Faults, Func, plan};
 /// The crate whose `f16` and `bf16` are elements.
@@ -81,6 +84,8 @@ pub mod packed {
 
 /// Everything that a program needs to call the primitives on a backend.
 pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::deferred::DeferOps;
     pub use crate::function::macros::func;
     #[doc(no_inline)]
     pub use crate::primitives::traits::*;

@@ -19,6 +19,7 @@ pub use crate::argument::{Equality, Item, Operator, Order, less_of};
 pub use crate::backend::Backend;
 #[doc(hidden)]
 pub use crate::backend::typed_method;
+pub use crate::backend::{CountedSinks, Deferral, Failure, Input, Replay, Report, ScopeKind};
 pub use crate::backend::{EvenBins, SegmentLengths, Segments, composed, forward_backend};
 #[doc(no_inline)]
 pub use crate::error::{Error, Result};

@@ -3,8 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-const LAYERS: [&str; 8] =
-    ["seal", "error", "item", "memory", "function", "argument", "backend", "primitives"];
+const LAYERS: [&str; 9] = [
+    "seal",
+    "error",
+    "item",
+    "memory",
+    "function",
+    "argument",
+    "backend",
+    "primitives",
+    "deferred",
+];
 
 /// The lines of shipped code under `path` that name anything but the `allowed` layers.
 fn violations(path: &Path, allowed: &[&str]) -> Vec<String> {

@@ -16,6 +16,7 @@ fn errors_name_their_cause_and_its_numbers() -> Result<()> {
     let (mut three, mut two) = (dev.upload(&[7u32, 0, 1])?, dev.upload(&[1u32, 0])?);
     let (rows, latest) = (dev.zeros(1)?, func!(|_earlier: [u8; 257], later: [u8; 257]| later));
     let falling = Strings::new(dev.upload(&[1u32, 0])?, dev.upload(b"ab")?);
+    let kept = dev.defer(|dev| dev.unique(&three))?;
     let messages = messages! {
         dev.sort_pairs(&mut three, &mut two, Ascending);
         dev.copy(&three, two.slice_mut(..));
@@ -32,6 +33,8 @@ fn errors_name_their_cause_and_its_numbers() -> Result<()> {
         dev.zeros::<[u8; MAX_ITEM_BYTES + 1]>(1);
         dev.reduce(&rows, [0; 257], latest);
         dev.zeros::<u8>(MAX_LEN + 1);
+        dev.collect(&kept);
+        dev.defer(|dev| dev.copy(&kept, &mut two));
         dev.zeros::<[u8; MAX_ITEM_BYTES]>(MAX_LEN);
     };
     insta::assert_snapshot!(messages);

@@ -3,6 +3,7 @@
 
 mod compiles;
 mod data;
+mod deferred;
 mod toolbox;
 mod waits;
 
@@ -35,7 +36,7 @@ fn survives(len: usize, call: Call) {
             sim.fail_after(operation, successes);
             let outcome = call(&dev, &mut data);
             let struck = !sim.cancel_faults();
-            match (outcome, operation) {
+            match (outcome.map_err(Error::without_call), operation) {
                 // A call may recover from a failed allocation by using less memory, but from no
                 // other failure.
                 (Ok(()), _) if !struck || operation == Operation::Allocation => {

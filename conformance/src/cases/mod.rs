@@ -7,6 +7,7 @@
 mod adaptors;
 mod argsort;
 mod copy;
+mod deferred;
 mod discard;
 mod discarded_outputs;
 mod errors;
@@ -72,6 +73,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     discarded_outputs::register(registry);
     invalid_orders::register(registry);
     mirror::register(registry);
+    deferred::register(registry);
     errors::register(registry);
     threads::register(registry);
     large::register(registry);

@@ -16,6 +16,7 @@
 // Publishing never waits for a prefix, so no chain of waits runs through the tiles, and the
 // grouping depends only on the number of the tile.
 #pragma once
+#include "length.cuh"
 #include "warp/scan.cuh"
 
 // The tree, in global memory. Each 64-bit word has 32 bits of an aggregate in its low half, and the
@@ -26,6 +27,14 @@ struct TileStatus {
     u64* words;
     u32 tiles;
     u32 epoch;
+
+    // The status for an input of `len` items. If that length is on the device, the host has counted
+    // the tiles of its bound.
+    template <class Length, u32 TILE>
+    DEVICE TileStatus fitted_to(u64 len) const {
+        return {next_tile, words, IS_ON_DEVICE<Length> ? u32((len + TILE - 1) / TILE) : tiles,
+                epoch};
+    }
 
     // The levels lie one after another. Level 1 has room for a node for each group of tiles, and
     // each higher level for half as many as the one below, so together they need twice level 1.
@@ -85,11 +94,28 @@ struct LookBack {
 
     // Gives the block a tile. Tiles go out in the order that blocks ask for them, and not by block
     // index, so a block only ever waits for blocks that are already running. If there are fewer
-    // blocks than tiles, each must go on asking until it gets a number past the last tile.
+    // blocks than tiles, each must go on asking until it gets a number past the last tile. If there
+    // are more, only as many may ask as there are tiles.
     DEVICE u32 take_tile(const TileStatus& status) {
         if (status.tiles == 1) return 0;
         request_tile(status);
         return requested_tile();
+    }
+
+    // Calls `visit(tile)` for each tile that the block takes, which is one if the host knows the
+    // length. `visit` must contain a barrier.
+    template <class Length, class Visit>
+    DEVICE void take_tiles(const TileStatus& status, Visit visit) {
+        if constexpr (IS_ON_DEVICE<Length>) {
+            if (block_index() >= status.tiles) return;
+            NO_UNROLL
+            for (u32 tile = take_tile(status); tile < status.tiles; tile = take_tile(status)) {
+                visit(tile);
+                if (block_count() >= status.tiles) return;
+            }
+        } else {
+            visit(take_tile(status));
+        }
     }
 
     // The first half of `take_tile`, for a block that has other work to do meanwhile.

@@ -27,7 +27,7 @@ struct PersistentTileLoop {
     // The whole block calls it.
     template <class Combine, class Work>
     DEVICE void run(const TileStatus& status, u64 len, Combine combine, Work& work) {
-        bool one_tile_each = block_count() == status.tiles;
+        bool one_tile_each = block_count() >= status.tiles;
         bool defers = false;        // Whether the latest tile's output is deferred.
         bool has_deferred = false;  // Whether the tile before it has results left to store.
         u32 tile = look_back.take_tile(status);

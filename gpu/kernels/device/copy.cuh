@@ -8,7 +8,7 @@ struct Args {
     Faults faults;
     Source source;
     Sink sink;
-    u64 len;
+    Len len;
     // The host skips a few items to align the sink. They are copied too, at negative indices.
     u64 skipped;
 };
@@ -19,10 +19,8 @@ constexpr u32 TILE = THREADS * ITEMS;
 constexpr u32 WIDTH = TAKES_VECTOR_STORES<Sink> ? ACCESS_ITEMS : 1;
 constexpr u32 ROWS = ITEMS / WIDTH;
 
-KERNEL(copy, Args, Shared, THREADS, 1) {
+DEVICE void copy_tile(const Args& args, u64 first, u32 count) {
     const Faults& faults = args.faults;
-    u64 first = u64(block_index()) * TILE;
-    u32 count = u32(min<u64>(TILE, args.len - first));
 
     // Load all of this thread's items, and then store them.
     StripedAccesses<THREADS, ROWS, WIDTH> striped(count);
@@ -37,12 +35,18 @@ KERNEL(copy, Args, Shared, THREADS, 1) {
         }
     }
 
-    // Copy one by one the last few items, which fill no access, and in block 0 the skipped ones.
+    // Copy one by one the last few items, which fill no access, and in tile 0 the skipped ones.
     u32 rest = count - striped.covered;
-    u32 singles = rest + (block_index() == 0 ? u32(args.skipped) : 0);
+    u32 singles = rest + (first == 0 ? u32(args.skipped) : 0);
     NO_UNROLL
     for (u32 single = thread_index(); single < singles; single += THREADS) {
         i64 i = single < rest ? first + striped.covered + single : i64(single) - singles;
         args.sink.put(faults, i, args.source.at(faults, i));
     }
+}
+
+KERNEL(copy, Args, Shared, THREADS, 1) {
+    u64 len = args.len.get(args.faults);
+    for_each_tile<Len, TILE>(
+        len, [&](u64 first) { copy_tile(args, first, u32(min<u64>(TILE, len - first))); });
 }

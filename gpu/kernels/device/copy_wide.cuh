@@ -7,12 +7,15 @@ struct Args {
     Faults faults;
     Source source;
     Sink sink;
-    u64 len;
+    Len len;
 };
 struct Shared {};
 
 KERNEL(copy_wide, Args, Shared, THREADS, 1) {
     Team<TEAM> team;
-    u64 i = u64(block_index()) * (THREADS / TEAM) + team.number();
-    if (i < args.len) team.move(args.faults, args.source, i, args.sink, i);
+    u64 len = args.len.get(args.faults);
+    for_each_tile<Len, THREADS / TEAM>(len, [&](u64 first) {
+        u64 i = first + team.number();
+        if (i < len) team.move(args.faults, args.source, i, args.sink, i);
+    });
 }

@@ -49,5 +49,7 @@ KERNEL(min_index, Args, Shared, THREADS, BLOCKS) {
     shared.look_back.publish(args.status, number, best, better);
     if (number + 1 < block_count()) return;
     Candidate others = shared.look_back.prefix(args.status, number, better);
-    if (thread_index() == 0) args.result.write((number > 0 ? better(others, best) : best).position);
+    if (thread_index() == 0) {
+        args.result.write(faults, (number > 0 ? better(others, best) : best).position);
+    }
 }

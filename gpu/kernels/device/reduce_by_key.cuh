@@ -42,7 +42,7 @@ using Aggregate = RunSummary<u64>;
 struct Args {
     Faults faults;
     TileStatus status;
-    u64 len;
+    Len len;
     Keys keys;
     Values values;
     Equality equality;
@@ -50,7 +50,7 @@ struct Args {
     KeySink key_sink;
     ValueSink value_sink;
     u64 capacity;   // How many places each sink has.
-    Result result;  // A `HostResult`, for the number of runs.
+    Result result;  // It takes the number of runs.
 };
 
 // The operator of the scan: it joins the summaries of two neighbouring ranges.
@@ -114,6 +114,8 @@ struct RunReduction {
 
     const Args& args;
     Shared& shared;
+    const TileStatus status;
+    const u64 len;
     // For the latest tile: this thread's head flags, and the summaries of the lower threads and of
     // all. `store` may use them only for an output that was not deferred.
     Flags<Shape> heads;
@@ -140,7 +142,7 @@ struct RunReduction {
         RunSummary<u32> summary = {count_ones(heads), open_total};
         summaries = shared.scan.scan(summary, join, span.active_threads());
         Aggregate aggregate = {summaries.total.heads, summaries.total.open_total};
-        shared.loop.look_back.publish(args.status, span.tile, aggregate, join);
+        shared.loop.look_back.publish(status, span.tile, aggregate, join);
 
         // Compact a key and a total for each head, in shared memory.
         TileOutput output = {span.tile, summaries.total.heads, buffer, is_head(0)};
@@ -159,7 +161,7 @@ struct RunReduction {
                                       args.capacity);
         }
         if (totals_wait_for_keys(output)) {
-            compact_totals(Span(output.tile, args.len), output);
+            compact_totals(Span(output.tile, len), output);
             sync_block();
         }
 
@@ -182,10 +184,10 @@ struct RunReduction {
 
         // The last tile returns the number of runs, and stores the total of the last run. Its
         // output is never deferred, so `summaries` is still its own.
-        if (output.tile + 1 < args.status.tiles) return;
+        if (output.tile + 1 < status.tiles) return;
         Aggregate whole = {output.count, summaries.total.open_total};
         if (output.tile > 0) whole = JoinSummaries{args}(prefix, whole);
-        args.result.write(whole.heads);
+        args.result.write(args.faults, whole.heads);
         put_total(whole.heads - 1, whole.open_total);
     }
 
@@ -233,6 +235,12 @@ struct RunReduction {
 };
 
 KERNEL(reduce_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
-    RunReduction work = {args, shared};
-    shared.loop.run(args.status, args.len, JoinSummaries{args}, work);
+    u64 len = args.len.get(args.faults);
+    TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
+    if (IS_ON_DEVICE<Len> && block_index() >= status.tiles) {
+        if (block_index() == 0 && thread_index() == 0) args.result.write(args.faults, 0);
+        return;
+    }
+    RunReduction work = {args, shared, status, len};
+    shared.loop.run(status, len, JoinSummaries{args}, work);
 }

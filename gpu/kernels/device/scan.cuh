@@ -14,7 +14,7 @@ using Aggregate = T;
 struct Args {
     Faults faults;
     TileStatus status;
-    u64 len;
+    Len len;
     Source source;
     Op op;
     Init init;
@@ -54,20 +54,20 @@ DEVICE void scan_items(const TileSpan<Shape>& span, Items<T, Shape::ITEMS>& item
     });
 }
 
-KERNEL(scan, Args, Shared, Shape::THREADS, BLOCKS) {
+DEVICE void scan_tile(const Args& args, Shared& shared, const TileStatus& status,
+                      const TileSpan<Shape>& span) {
     const Faults& faults = args.faults;
     auto combine = [&](const T& left, const T& right) -> T { return args.op(faults, left, right); };
 
     // Load.
-    TileSpan<Shape> span(shared.look_back.take_tile(args.status), args.len);
     shared.tile.start_load(faults, args.source, span);
     wait_for_tiles();
 
     // Reduce the tile, publish its aggregate, and look back.
     T thread_total = span.reduce_items(shared.tile.blocked(span), combine);
     Scanned<T> threads = shared.scan.scan(thread_total, combine, span.active_threads());
-    shared.look_back.publish(args.status, span.tile, threads.total, combine);
-    T prefix = shared.look_back.prefix(args.status, span.tile, combine);
+    shared.look_back.publish(status, span.tile, threads.total, combine);
+    T prefix = shared.look_back.prefix(status, span.tile, combine);
 
     // Scan. The items are read again, so that they hold no registers during the look-back.
     if (span.thread_items() > 0) {
@@ -80,4 +80,11 @@ KERNEL(scan, Args, Shared, Shape::THREADS, BLOCKS) {
 
     // Store.
     shared.tile.store_to(faults, args.sink, span);
+}
+
+KERNEL(scan, Args, Shared, Shape::THREADS, BLOCKS) {
+    u64 len = args.len.get(args.faults);
+    TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
+    shared.look_back.take_tiles<Len>(
+        status, [&](u32 tile) { scan_tile(args, shared, status, TileSpan<Shape>(tile, len)); });
 }

@@ -22,7 +22,7 @@ using Aggregate = OpenRun;
 struct Args {
     Faults faults;
     TileStatus status;
-    u64 len;
+    Len len;
     Keys keys;
     Values values;
     Equality equality;
@@ -64,7 +64,8 @@ DEVICE void scan_values(const TileSpan<Shape>& span, Items<Value, Shape::ITEMS>&
     });
 }
 
-KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
+DEVICE void scan_by_key_tile(const Args& args, Shared& shared, const TileStatus& status,
+                             const TileSpan<Shape>& span) {
     const Faults& faults = args.faults;
     auto combine = [&](const Value& left, const Value& right) -> Value {
         return args.op(faults, left, right);
@@ -74,7 +75,6 @@ KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
     };
 
     // Load.
-    TileSpan<Shape> span(shared.look_back.take_tile(args.status), args.len);
     shared.values.start_load(faults, args.values, span);
     HeadFinder<Keys, Shape> finder(faults, args.keys, span, shared.keys);
     wait_for_tiles();
@@ -89,8 +89,8 @@ KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
 
     // Scan across the block, publish the tile's aggregate, and look back.
     auto threads = shared.scan.scan(OpenRun{heads != 0, total}, join, span.active_threads());
-    shared.look_back.publish(args.status, span.tile, threads.total, join);
-    OpenRun prefix = shared.look_back.prefix(args.status, span.tile, join);
+    shared.look_back.publish(status, span.tile, threads.total, join);
+    OpenRun prefix = shared.look_back.prefix(status, span.tile, join);
 
     // Scan. The values are read again, so that they hold no registers during the look-back.
     if (span.thread_items() > 0) {
@@ -103,4 +103,12 @@ KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
 
     // Store.
     shared.values.store_to(faults, args.sink, span);
+}
+
+KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
+    u64 len = args.len.get(args.faults);
+    TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
+    shared.look_back.take_tiles<Len>(status, [&](u32 tile) {
+        scan_by_key_tile(args, shared, status, TileSpan<Shape>(tile, len));
+    });
 }

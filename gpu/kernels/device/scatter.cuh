@@ -9,7 +9,7 @@ struct Args {
     Source source;
     Positions positions;
     Sink sink;
-    u64 len;
+    Len len;
     u64 places;
 };
 struct Shared {};
@@ -27,10 +27,11 @@ DEVICE void put_whole(const Faults&, const Column<T, ALIGN>& column, u64 place, 
     store_relaxed(reinterpret_cast<decltype(word)*>(column.items + place), word);
 }
 
-KERNEL(scatter, Args, Shared, THREADS, 1) {
+constexpr u32 TILE = THREADS * ITEMS;
+
+DEVICE void scatter_tile(const Args& args, u64 first, u32 count) {
     const Faults& faults = args.faults;
-    u64 first = u64(block_index()) * (THREADS * ITEMS);
-    StripedAccesses<THREADS, ITEMS, 1> striped(u32(min<u64>(THREADS * ITEMS, args.len - first)));
+    StripedAccesses<THREADS, ITEMS, 1> striped(count);
     if (!striped.has(0)) return;
 
     // Load.
@@ -44,4 +45,10 @@ KERNEL(scatter, Args, Shared, THREADS, 1) {
             put_whole(faults, args.sink, positions[i], items[i]);
         }
     }
+}
+
+KERNEL(scatter, Args, Shared, THREADS, 1) {
+    u64 len = args.len.get(args.faults);
+    for_each_tile<Len, TILE>(
+        len, [&](u64 first) { scatter_tile(args, first, u32(min<u64>(TILE, len - first))); });
 }

@@ -10,17 +10,20 @@ struct Args {
     Positions positions;
     Sink sink;
     const Claim* claims;
-    u64 len;
+    Len len;
     u64 places;
 };
 struct Shared {};
 
 KERNEL(scatter_claimed, Args, Shared, THREADS, 1) {
     Team<TEAM> team;
-    u64 i = u64(block_index()) * (THREADS / TEAM) + team.number();
-    if (i >= args.len) return;
-    u64 place = args.positions.at(args.faults, i);
-    if (place < args.places && args.claims[place] == i) {
-        team.move(args.faults, args.source, i, args.sink, place);
-    }
+    u64 len = args.len.get(args.faults);
+    for_each_tile<Len, THREADS / TEAM>(len, [&](u64 first) {
+        u64 i = first + team.number();
+        if (i >= len) return;
+        u64 place = args.positions.at(args.faults, i);
+        if (place < args.places && args.claims[place] == i) {
+            team.move(args.faults, args.source, i, args.sink, place);
+        }
+    });
 }

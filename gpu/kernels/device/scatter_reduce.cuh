@@ -21,7 +21,7 @@ struct Args {
     Source source;
     Op op;
     Target target;
-    u64 len;
+    Len len;
     u64 places;
     u64 copy_bits;  // A place has 2^copy_bits slots, side by side.
 };
@@ -51,6 +51,8 @@ DEVICE Item from_partial(const Slot& partial, const Item& item) {
 
 KERNEL(scatter_reduce, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
+    u64 len = args.len.get(faults);
+    if (IS_ON_DEVICE<Len> && u64(block_index()) * THREADS >= len) return;
     u32 copy_bits = u32(args.copy_bits);
     u32 last_copy = (1u << copy_bits) - 1;
     u32 places = u32(args.places);
@@ -80,7 +82,7 @@ KERNEL(scatter_reduce, Args, Shared, THREADS, BLOCKS) {
             combine_at(args.op, args.target, min(position, last), field<0>(pair));
         }
     };
-    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, args.len, add_pair);
+    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, len, add_pair);
     faults.in_range(greatest_position, args.places);
     if (SLOTS == 0) return;
 

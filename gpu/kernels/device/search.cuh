@@ -14,15 +14,16 @@ struct Args {
     Keys keys;
     Less less;
     Sink sink;
-    u64 sorted_len, len;
+    SortedLen sorted_len;
+    Len len;
 };
 struct Shared {};
 
 // This thread's keys, as something to index. A single key may be wide, so it stays where it lies.
 template <class Source>
-DEVICE auto thread_keys(const Args& args, const Source& source, u64 first) {
+DEVICE auto thread_keys(const Args& args, const Source& source, u64 first, u64 len) {
     auto key = [&](u32 i) -> decltype(auto) {
-        return source.at(args.faults, min(first + i * THREADS, args.len - 1));
+        return source.at(args.faults, min(first + i * THREADS, len - 1));
     };
     if constexpr (ITEMS == 1 && SAME<decltype(key(0)), const Key&>) {
         return &key(0);
@@ -31,18 +32,18 @@ DEVICE auto thread_keys(const Args& args, const Source& source, u64 first) {
     }
 }
 
-KERNEL(search, Args, Shared, THREADS, 1) {
+// Searches for this thread's keys of a tile, which start at `first`.
+DEVICE void search_tile(const Args& args, u64 sorted_len, u64 first, u64 len) {
     const Faults& faults = args.faults;
-    u64 first = u64(block_index()) * (THREADS * ITEMS) + thread_index();
 
     // Load.
-    auto keys = thread_keys(args, args.keys, first);
+    auto keys = thread_keys(args, args.keys, first, len);
 
     // Search. Each result is one of the `choices` numbers from its `low` on, so every probe is in
     // range whatever `less` says.
     Offset low[ITEMS] = {};
     NO_UNROLL
-    for (Offset choices = Offset(args.sorted_len + 1); choices > 1; choices -= choices / 2) {
+    for (Offset choices = Offset(sorted_len + 1); choices > 1; choices -= choices / 2) {
         UNROLL
         for (u32 i = 0; i < ITEMS; i++) {
             const Key& item = args.sorted.at(faults, Offset(low[i] + choices / 2 - 1));
@@ -55,8 +56,15 @@ KERNEL(search, Args, Shared, THREADS, 1) {
     // Store.
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
-        if (first + i * THREADS < args.len) {
+        if (first + i * THREADS < len) {
             args.sink.put(faults, first + i * THREADS, Count(low[i]));
         }
     }
+}
+
+KERNEL(search, Args, Shared, THREADS, 1) {
+    u64 sorted_len = args.sorted_len.get(args.faults);
+    u64 len = args.len.get(args.faults);
+    for_each_tile<Len, THREADS * ITEMS>(
+        len, [&](u64 first) { search_tile(args, sorted_len, first + thread_index(), len); });
 }

@@ -19,11 +19,12 @@
 // A number of kept items.
 using Aggregate = u64;
 static_assert(DEFERS == !(WRITES_REST || WRITES_POSITIONS));
+static_assert(DEFERS || !IS_ON_DEVICE<Len>, "only persistent blocks take several tiles");
 
 struct Args {
     Faults faults;
     TileStatus status;
-    u64 len;
+    Len len;
     Source source;
     Test test;
     Sink sink;
@@ -55,6 +56,8 @@ struct Selection {
 
     const Args& args;
     SharedMemory<Shape>& shared;
+    const TileStatus status;
+    const u64 len;
     // For the latest tile: this thread's flags, and how many are set in lower threads and in all.
     Flags<Shape> kept;
     Scanned<u32> counts;
@@ -69,7 +72,7 @@ struct Selection {
         auto items = shared.input.blocked(args.faults, args.source, span);
         flag(span, items);
         counts = shared.scan.sum(count_ones(kept));
-        shared.loop.look_back.publish(args.status, span.tile, counts.total, AddCounts{});
+        shared.loop.look_back.publish(status, span.tile, counts.total, AddCounts{});
 
         // Move the results side by side in shared memory.
         TileOutput output = {span.tile, WRITES_REST ? span.count : counts.total, buffer};
@@ -83,13 +86,13 @@ struct Selection {
 
     // `first` is how many items the earlier tiles have kept.
     DEVICE void store(const TileOutput& output, u64 first) {
-        if (output.tile + 1 == args.status.tiles && thread_index() == 0) {
-            args.result.write(first + (WRITES_REST ? counts.total : output.count));
+        if (output.tile + 1 == status.tiles && thread_index() == 0) {
+            args.result.write(args.faults, first + (WRITES_REST ? counts.total : output.count));
         }
         if constexpr (WRITES_REST) {
-            store_both_parts(Span(output.tile, args.len), first);
+            store_both_parts(Span(output.tile, len), first);
         } else if constexpr (WRITES_POSITIONS) {
-            store_positions(Span(output.tile, args.len), first);
+            store_positions(Span(output.tile, len), first);
         } else {
             shared.input.store_to(args.faults, args.source, output, args.sink, first,
                                   args.capacity);
@@ -150,6 +153,12 @@ struct Selection {
 };
 
 KERNEL(select, Args, Shared, Shape::THREADS, BLOCKS) {
-    Selection<Shape> work = {args, shared};
-    shared.loop.run(args.status, args.len, AddCounts{}, work);
+    u64 len = args.len.get(args.faults);
+    TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
+    if (IS_ON_DEVICE<Len> && block_index() >= status.tiles) {
+        if (block_index() == 0 && thread_index() == 0) args.result.write(args.faults, 0);
+        return;
+    }
+    Selection<Shape> work = {args, shared, status, len};
+    shared.loop.run(status, len, AddCounts{}, work);
 }

@@ -29,6 +29,15 @@ using f64 = double;
 // The offset of a field, or of a field within a field, as a constant.
 #define OFFSET_OF(Struct, field) u32(__INTADDR__(&static_cast<Struct*>(nullptr)->field))
 
+// In a graph, a kernel's blocks may start before the kernel ahead of it has ended. This waits for
+// that one, and then lets the next start. In any other launch it does nothing.
+DEVICE void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Starts the program's one kernel, whose body follows and sees `args` and `shared`. The size of a
 // block is a multiple of WARP, and `blocks` of them should fit on a multiprocessor together. Shared
 // memory starts uninitialised. The driver reads the kernel's needs from `kernel_shape`.
@@ -38,6 +47,7 @@ using f64 = double;
     extern "C" __global__ void __launch_bounds__(threads, blocks)                 \
         name(const __grid_constant__ Args args) {                                 \
         extern __shared__ __align__(128) u8 shared_bytes[];                       \
+        follow_previous_kernel();                                                 \
         name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));              \
     }                                                                             \
     DEVICE void name##_body(const Args& args, Shared& shared)

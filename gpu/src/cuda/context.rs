@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUresult, CUstreamCaptureMode};
 use libloading::Library;
+use upsweep_spec::port::Address;
 use upsweep_spec::{Error, Result};
 
 use super::status::check;
@@ -63,12 +64,17 @@ impl Context {
             name
         };
         let mut context = Self { name, device, handle, stream: ptr::null_mut(), adopted: None };
+        context.stream = context.new_stream()?;
+        Ok(context)
+    }
+
+    /// A stream that waits for no other. The caller destroys it.
+    pub(super) fn new_stream(&self) -> Result<sys::CUstream> {
         let mut stream = ptr::null_mut();
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: the call writes to a local.
-        context.call("creating a stream", || unsafe { sys::cuStreamCreate(&mut stream, flags) })?;
-        context.stream = stream;
-        Ok(context)
+        self.call("creating a stream", || unsafe { sys::cuStreamCreate(&mut stream, flags) })?;
+        Ok(stream)
     }
 
     pub(super) fn adopt(stream: &Arc<CudaStream>) -> Result<Self> {
@@ -138,6 +144,33 @@ impl Context {
     pub(super) fn wait(&self) -> Result<()> {
         // SAFETY: the stream is alive.
         self.call("waiting for the device", || unsafe { sys::cuStreamSynchronize(self.stream) })
+    }
+
+    /// # Safety
+    ///
+    /// The stream is alive, and the ranges are valid and do not overlap.
+    pub(super) unsafe fn copy(
+        &self,
+        stream: sys::CUstream,
+        to: Address,
+        from: Address,
+        bytes: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        self.call("a copy", || unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream) })
+    }
+
+    /// # Safety
+    ///
+    /// The stream is alive, and the range is valid.
+    pub(super) unsafe fn zero(
+        &self,
+        stream: sys::CUstream,
+        to: Address,
+        bytes: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        self.call("zeroing", || unsafe { sys::cuMemsetD8Async(to, 0, bytes, stream) })
     }
 
     /// Fails if `stream` is being captured, which leaves the capture as it is. The legacy stream

@@ -2,17 +2,19 @@
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{fmt, mem, ptr};
+use std::{fmt, mem};
 
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
-use upsweep_spec::port::driver::{Driver, Kernel, Limits, Mapped, Program};
-use upsweep_spec::port::{Address, Memory};
+use upsweep_spec::port::driver::{Command, Driver, Graph, Kernel, Limits, Mapped, Program};
+use upsweep_spec::port::{Address, Buffer, Memory};
 use upsweep_spec::{Error, Result};
 
 use super::compiler::{Compiler, Format};
 use super::context::{Context, driver_version};
+use super::graph::{self, CudaGraph};
 use super::module::Module;
+use super::overlap::Overlap;
 use super::pinned::PinnedBlock;
 use super::queue::{self, Queue};
 use super::staging::{Direction, Staging, Transfer};
@@ -86,7 +88,8 @@ impl CudaDriver {
     /// stream, which is ordered with all of them.
     ///
     /// While the stream is being captured into a graph, a call that would queue work or wait is
-    /// [`Error::StreamCapture`]. It records nothing, and the capture stays valid.
+    /// [`Error::StreamCapture`]. It records nothing, and the capture stays valid. Only a
+    /// [`Recording`](upsweep_spec::Recording) can join the capture.
     pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
         Self::in_context(Context::adopt(&stream)?, &CudaOptions::default())
     }
@@ -190,15 +193,13 @@ unsafe impl Memory for CudaDriver {
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
         let stream = self.context.stream();
         // SAFETY: the caller gives valid ranges that do not overlap.
-        let copy = || unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, stream) };
-        self.queue.submit(|| self.context.call("a copy", copy))
+        self.queue.submit(|| unsafe { self.context.copy(stream, to, from, bytes) })
     }
 
     unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
         let stream = self.context.stream();
         // SAFETY: the caller gives a valid range.
-        let zero = || unsafe { sys::cuMemsetD8Async(to, 0, bytes, stream) };
-        self.queue.submit(|| self.context.call("zeroing", zero))
+        self.queue.submit(|| unsafe { self.context.zero(stream, to, bytes) })
     }
 
     fn wait(&self) -> Result<()> {
@@ -241,10 +242,26 @@ unsafe impl Driver for CudaDriver {
     }
 
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
-        let module = ptr::with_exposed_provenance::<Module>(kernel.handle as usize);
-        // SAFETY: `compile` made the handle from a module that lives as long as `self`, and the
-        // caller vouches for the arguments.
-        self.queue.submit(|| unsafe { (*module).launch(blocks, arguments) })
+        let stream = self.context.stream();
+        // SAFETY: the caller vouches for the kernel and the arguments.
+        self.queue.submit(|| unsafe { Module::of(kernel).launch(stream, blocks, arguments, None) })
+    }
+
+    unsafe fn build_graph(
+        &self,
+        commands: &[Command],
+        _: &[Buffer],
+    ) -> Result<Option<Box<dyn Graph>>> {
+        let overlap = Overlap::find(self.architecture);
+        // SAFETY: the caller's promise is the same.
+        let graph = unsafe { CudaGraph::build(&self.context, &self.queue, commands, overlap)? };
+        Ok(Some(Box::new(graph)))
+    }
+
+    unsafe fn queue_for_capture(&self, commands: &[Command]) -> Result<()> {
+        let overlap = Overlap::find(self.architecture);
+        // SAFETY: the caller's promise is the same.
+        unsafe { graph::issue(&self.context, self.context.stream(), commands, overlap) }
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {

@@ -5,11 +5,12 @@ use std::ptr;
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUfunction_attribute};
-use upsweep_spec::port::driver::Limits;
+use upsweep_spec::port::driver::{Kernel, Limits};
 use upsweep_spec::{Error, Result};
 
 use super::compiler::{Compiled, Shape};
 use super::context::Context;
+use super::overlap::Overlap;
 
 pub(super) struct Module {
     context: Arc<Context>,
@@ -26,6 +27,17 @@ unsafe impl Send for Module {}
 unsafe impl Sync for Module {}
 
 impl Module {
+    /// The module that a kernel's handle stands for.
+    ///
+    /// # Safety
+    ///
+    /// The kernel came from a `CudaDriver` that outlives the result.
+    #[inline]
+    pub(super) unsafe fn of<'a>(kernel: &Kernel) -> &'a Self {
+        // SAFETY: `compile` made the handle from a module that lives as long as the driver.
+        unsafe { &*ptr::with_exposed_provenance(kernel.handle as usize) }
+    }
+
     pub(super) fn load(
         context: &Arc<Context>,
         name: &'static str,
@@ -94,8 +106,15 @@ impl Module {
     /// # Safety
     ///
     /// With these arguments and this many blocks, the kernel stays within live allocations.
+    /// `stream` is a live stream of the module's context.
     #[inline]
-    pub(super) unsafe fn launch(&self, blocks: u32, arguments: &[u8]) -> Result<()> {
+    pub(super) unsafe fn launch(
+        &self,
+        stream: sys::CUstream,
+        blocks: u32,
+        arguments: &[u8],
+        overlap: Option<Overlap>,
+    ) -> Result<()> {
         const LAUNCHING: &str = "launching a kernel";
         let Shape { threads, shared_bytes, argument_bytes } = self.shape;
         if arguments.len() != argument_bytes as usize {
@@ -107,6 +126,9 @@ impl Module {
         let mut parameters = [arguments.as_ptr().cast_mut().cast()];
         // SAFETY: the kernel's one parameter has this size, and is copied before the call returns.
         self.context.call(LAUNCHING, || unsafe {
+            if let Some(overlap) = overlap {
+                return overlap.launch(self.function, blocks, self.shape, stream, &mut parameters);
+            }
             sys::cuLaunchKernel(
                 self.function,
                 blocks,
@@ -116,7 +138,7 @@ impl Module {
                 1,
                 1,
                 shared_bytes,
-                self.context.stream(),
+                stream,
                 parameters.as_mut_ptr(),
                 ptr::null_mut(),
             )

@@ -30,8 +30,9 @@ impl Queue {
         self.loans.as_ref()
     }
 
-    /// Fails while the stream is being captured. A graph of our work would be wrong when replayed,
-    /// since a launch's arguments hold pooled scratch and a look-back epoch that is good only once.
+    /// Fails while the stream is being captured. A graph of ordinary calls would be wrong when
+    /// replayed, since a launch's arguments hold pooled scratch and a look-back epoch that is
+    /// good only once.
     #[inline]
     pub(super) fn refuse_capture(&self) -> Result<()> {
         match self.loans {

@@ -3,8 +3,8 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{Column, SinkPlan, SourcePlan};
 
-use super::input::Input;
 use super::shape;
+use super::{Input, grid};
 use crate::call::Call;
 use crate::constants::WIDEST_ACCESS_BYTES;
 
@@ -13,27 +13,29 @@ pub(crate) unsafe fn run(mut call: Call<'_>, input: &Input, output: &SinkPlan) -
     // columns do not overlap.
     unsafe {
         match (&input.plan, output) {
-            (SourcePlan::Column(from), SinkPlan::Column(to)) => {
+            (SourcePlan::Column(from), SinkPlan::Column(to)) if input.device_len.is_none() => {
                 call.gpu.0.memory.copy(to.address, from.address, input.len * input.ty.size())?;
             }
             _ if shape::is_wide(&input.ty) => copy_wide(&mut call, input, output)?,
-            (source, SinkPlan::Column(column)) => match items_to_align(&call, column, input.len) {
-                0 => copy_narrow(&mut call, source, output, input.len, 0)?,
+            (source, SinkPlan::Column(column)) => match items_to_align(&call, column, input) {
+                0 => copy_narrow(&mut call, input, output, 0)?,
                 skipped => {
-                    let source = after(source, skipped);
+                    let (plan, len) = (after(source, skipped), input.len - skipped);
+                    let rest = Input { plan, ty: input.ty, len, device_len: None };
                     let sink = SinkPlan::Column(column_after(column, skipped));
-                    copy_narrow(&mut call, &source, &sink, input.len - skipped, skipped)?;
+                    copy_narrow(&mut call, &rest, &sink, skipped)?;
                 }
             },
-            (source, _) => copy_narrow(&mut call, source, output, input.len, 0)?,
+            _ => copy_narrow(&mut call, input, output, 0)?,
         }
     }
     call.finish()
 }
 
 /// How many items come before the first one that starts a cache line, or failing that a vector
-/// access. It is zero if no item starts either.
-fn items_to_align(call: &Call<'_>, column: &Column, len: usize) -> usize {
+/// access. It is zero if no item that the host knows of starts either.
+fn items_to_align(call: &Call<'_>, column: &Column, input: &Input) -> usize {
+    let len = if input.device_len.is_some() { 0 } else { input.len };
     let to_multiple = |bytes: usize| {
         let is_aligned =
             |&skip: &usize| column_after(column, skip).address.is_multiple_of(bytes as u64);
@@ -59,14 +61,14 @@ fn after(source: &SourcePlan, skip: usize) -> SourcePlan {
     }
 }
 
-/// Copies `len` items, at least one, and the `skipped` items that go before them.
+/// Copies the items of `input`, and the `skipped` items that go before them.
 unsafe fn copy_narrow(
     call: &mut Call<'_>,
-    source: &SourcePlan,
+    input: &Input,
     sink: &SinkPlan,
-    len: usize,
     skipped: usize,
 ) -> Result<()> {
+    let source = &input.plan;
     let (tiling, most_items) =
         (call.tuning().streaming.copy, call.tuning().streaming.most_copy_items);
     let item_bytes = shape::source_register_bytes(source).max(shape::sink_register_bytes(sink));
@@ -78,10 +80,10 @@ unsafe fn copy_narrow(
         .sizes([("THREADS", tiling.threads), ("ITEMS", items), ("ACCESS_ITEMS", access_items)])
         .source("source", source)
         .sink("sink", sink)
-        .number("len", len)
+        .length("len", input)
         .number("skipped", skipped);
     // SAFETY: the kernel touches only those items, and their places.
-    unsafe { launch.run(len.div_ceil(tiling.threads * items)) }
+    unsafe { launch.run_with(grid(input, input.len.div_ceil(tiling.threads * items))) }
 }
 
 unsafe fn copy_wide(call: &mut Call<'_>, input: &Input, sink: &SinkPlan) -> Result<()> {
@@ -91,7 +93,7 @@ unsafe fn copy_wide(call: &mut Call<'_>, input: &Input, sink: &SinkPlan) -> Resu
         .sizes([("THREADS", threads), ("TEAM", team)])
         .source("source", &input.plan)
         .sink("sink", sink)
-        .number("len", input.len);
+        .length("len", input);
     // SAFETY: the kernel touches only items and places below the length.
-    unsafe { launch.run(input.len.div_ceil(threads / team)) }
+    unsafe { launch.run_with(grid(input, input.len.div_ceil(threads / team))) }
 }

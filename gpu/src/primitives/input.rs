@@ -1,17 +1,10 @@
-//! A source with its Rust type erased.
+//! A source with its Rust type erased, and the grid that covers one.
 
-use upsweep_spec::port::plan::SourcePlan;
-use upsweep_spec::port::{Item, Reader, Type};
+pub(crate) use upsweep_spec::port::Input;
 
-/// The plan of a source, with the type of its items and its length.
-pub(crate) struct Input {
-    pub(crate) plan: SourcePlan,
-    pub(crate) ty: Type,
-    pub(crate) len: usize,
-}
-
-impl Input {
-    pub(crate) fn of<R: Reader>(reader: R) -> Self {
-        Self { plan: reader.plan(), ty: R::Output::ITEM_TYPE, len: reader.length() }
-    }
+/// How many blocks to launch for `tiles` tiles of an input, given how many can run at once. If the
+/// length is on the device, each block takes as many tiles as there prove to be.
+pub(super) fn grid(input: &Input, tiles: usize) -> impl FnOnce(usize) -> usize + use<> {
+    let is_on_device = input.device_len.is_some();
+    move |resident| if is_on_device { tiles.clamp(1, resident) } else { tiles }
 }

@@ -3,7 +3,7 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 
-use super::input::Input;
+use super::Input;
 use super::shape;
 use crate::call::Call;
 use crate::launch::Launch;

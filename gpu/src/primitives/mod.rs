@@ -27,3 +27,4 @@ mod shape;
 mod tiled;
 
 pub(crate) use input::Input;
+use input::grid;

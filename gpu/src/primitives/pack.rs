@@ -4,7 +4,7 @@ use upsweep_spec::port::Result;
 use upsweep_spec::port::padded_bytes;
 use upsweep_spec::port::plan::{SinkPlan, Symbols};
 
-use super::input::Input;
+use super::Input;
 use super::shape;
 use crate::call::Call;
 use crate::constants::PACKED_GROUP;

@@ -1,18 +1,19 @@
 //! Reduction, in one launch.
 
 use upsweep_spec::port::Result;
-use upsweep_spec::port::plan::{OperatorPlan, Value};
+use upsweep_spec::port::plan::OperatorPlan;
 
-use super::input::Input;
 use super::tiled::{self, ItemCost};
+use super::{Input, grid};
+use crate::bind::{Destination, Start};
 use crate::call::Call;
 
-/// Leaves the result as the call's host result.
 pub(crate) unsafe fn run(
     call: &mut Call<'_>,
     input: &Input,
-    init: &Value,
+    init: Start<'_>,
     operator: &OperatorPlan,
+    total: Destination<'_>,
 ) -> Result<()> {
     // No block waits for another, so there is nothing for a prefetch to hide.
     let cost = ItemCost { prefetched: 0, ..ItemCost::in_tile(input) };
@@ -20,9 +21,9 @@ pub(crate) unsafe fn run(
     launch
         .source("source", &input.plan)
         .operator("op", operator)
-        .value("init", init)
-        .result(input.ty)?;
-    let tiles = tiled::bind_tiles(&mut launch, input.len)?;
-    // SAFETY: the tiles cover the input exactly, and the host result has room for any accumulator.
-    unsafe { launch.run(tiles) }
+        .optional("init", Some(init))
+        .result(input.ty, total)?;
+    let tiles = tiled::bind_tiles(&mut launch, input)?;
+    // SAFETY: the tiles cover the input exactly, and the destination has room for the total.
+    unsafe { launch.run_with(grid(input, tiles)) }
 }

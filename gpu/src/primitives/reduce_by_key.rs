@@ -3,21 +3,23 @@
 use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::{Element, Result};
 
-use super::input::Input;
+use super::Input;
 use super::shape;
 use super::tiled::{self, ItemCost};
+use crate::bind::Destination;
 use crate::call::Call;
 
-/// Returns how many runs there are, and writes the first `capacity` of them. With no `equality`,
-/// keys are compared by the built-in one.
+/// Counts the runs, and writes the first `capacity` of them. With no `equality`, keys are
+/// compared by the built-in one.
 pub(crate) unsafe fn run(
-    mut call: Call<'_>,
+    call: &mut Call<'_>,
     [keys, values]: [&Input; 2],
     equality: Option<&FuncPlan>,
     operator: &OperatorPlan,
     [key_output, value_output]: [&SinkPlan; 2],
     capacity: usize,
-) -> Result<usize> {
+    count: Destination<'_>,
+) -> Result<()> {
     let tuning = &call.tuning().streaming;
     let (key, value) = (ItemCost::in_tile_input(keys), ItemCost::in_tile(values));
     let both = key.beside(value).with_deferral();
@@ -30,8 +32,8 @@ pub(crate) unsafe fn run(
         _ => (tuning.reduce_by_key, both),
     };
 
-    let team = shape::team(&call, keys);
-    let mut launch = tiled::kernel(&mut call, "reduce_by_key", tiling, cost);
+    let team = shape::team(call, keys);
+    let mut launch = tiled::kernel(call, "reduce_by_key", tiling, cost);
     launch
         .sizes([("TEAM", team)])
         .source("keys", &keys.plan)
@@ -42,9 +44,8 @@ pub(crate) unsafe fn run(
         .sink("value_sink", value_output)
         // The kernel adds one to the capacity, which must not overflow.
         .number("capacity", capacity.min(keys.len))
-        .result(u64::TYPE)?;
-    let tiles = tiled::bind_tiles(&mut launch, keys.len)?;
+        .result(u64::TYPE, count)?;
+    let tiles = tiled::bind_tiles(&mut launch, keys)?;
     // SAFETY: the tiles cover the inputs exactly, and nothing is written past the capacity.
-    unsafe { launch.run_with(|resident| resident.min(tiles))? };
-    call.finish_with_count()
+    unsafe { launch.run_with(|resident| tiles.clamp(1, resident)) }
 }

@@ -1,16 +1,17 @@
 //! Scans, in one launch.
 
-use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, Value};
+use upsweep_spec::port::plan::{OperatorPlan, SinkPlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
-use super::input::Input;
 use super::tiled::{self, ItemCost};
+use super::{Input, grid};
+use crate::bind::Start;
 use crate::call::Call;
 
 pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
-    init: Option<&Value>,
+    init: Option<Start<'_>>,
     operator: &OperatorPlan,
     output: &SinkPlan,
 ) -> Result<()> {
@@ -28,8 +29,8 @@ pub(crate) unsafe fn run(
         .operator("op", operator)
         .optional("init", init)
         .sink("sink", output);
-    let tiles = tiled::bind_tiles(&mut launch, input.len)?;
+    let tiles = tiled::bind_tiles(&mut launch, input)?;
     // SAFETY: the tiles cover the input and the output exactly.
-    unsafe { launch.run(tiles)? };
+    unsafe { launch.run_with(grid(input, tiles))? };
     call.finish()
 }

@@ -1,10 +1,11 @@
 //! Scans of runs, in one launch.
 
 use upsweep_spec::port::Result;
-use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value};
+use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols};
 
-use super::input::Input;
 use super::tiled::{self, ItemCost};
+use super::{Input, grid};
+use crate::bind::Start;
 use crate::call::Call;
 use crate::constants::MOST_BIT_KEYS_PER_THREAD;
 use crate::tuning::Tiling;
@@ -13,7 +14,7 @@ pub(crate) unsafe fn run(
     mut call: Call<'_>,
     [keys, values]: [&Input; 2],
     equality: Option<&FuncPlan>,
-    init: Option<&Value>,
+    init: Option<Start<'_>>,
     operator: &OperatorPlan,
     output: &SinkPlan,
 ) -> Result<()> {
@@ -37,8 +38,8 @@ pub(crate) unsafe fn run(
         .operator("op", operator)
         .optional("init", init)
         .sink("sink", output);
-    let tiles = tiled::bind_tiles(&mut launch, keys.len)?;
+    let tiles = tiled::bind_tiles(&mut launch, keys)?;
     // SAFETY: the tiles cover the inputs and the output exactly.
-    unsafe { launch.run(tiles)? };
+    unsafe { launch.run_with(grid(keys, tiles))? };
     call.finish()
 }

@@ -3,8 +3,8 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{Column, SinkPlan, SourcePlan, Value};
 
-use super::input::Input;
 use super::shape;
+use super::{Input, grid};
 use crate::call::Call;
 
 pub(crate) unsafe fn run(
@@ -24,7 +24,8 @@ pub(crate) unsafe fn run(
     // because one is read only where some item has written it.
     let zero = if input.len <= 1 << 32 { Value::of(&0u32) } else { Value::of(&0u64) };
     let claims = Column { ty: zero.ty, address: call.scratch(places * zero.ty.size())? };
-    let numbers = Input { ty: zero.ty, plan: SourcePlan::Counting(zero), len: input.len };
+    let (len, device_len) = (input.len, input.device_len.clone());
+    let numbers = Input { ty: zero.ty, plan: SourcePlan::Counting(zero), len, device_len };
     // SAFETY: there is a claim for each place.
     unsafe { scatter_words(&mut call, &numbers, positions, &SinkPlan::Column(claims), places)? };
 
@@ -37,10 +38,10 @@ pub(crate) unsafe fn run(
         .source("positions", positions)
         .sink("sink", output)
         .pointer("claims", claims.address)
-        .number("len", input.len)
+        .length("len", input)
         .number("places", places);
     // SAFETY: the kernel skips items past the length, and positions past the places.
-    unsafe { launch.run(input.len.div_ceil(threads / team))? };
+    unsafe { launch.run_with(grid(input, len.div_ceil(threads / team)))? };
     call.finish()
 }
 
@@ -76,8 +77,8 @@ unsafe fn scatter_words(
         .source("source", &input.plan)
         .source("positions", positions)
         .sink("sink", output)
-        .number("len", input.len)
+        .length("len", input)
         .number("places", places);
     // SAFETY: the kernel skips items past the length, and positions past the places.
-    unsafe { launch.run(input.len.div_ceil(tiling.threads * items)) }
+    unsafe { launch.run_with(grid(input, input.len.div_ceil(tiling.threads * items))) }
 }

@@ -3,8 +3,8 @@
 use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
+use super::Input;
 use super::grid_stride::{GridStride, MAX_ITEMS_PER_BLOCK};
-use super::input::Input;
 use super::shape;
 use crate::call::Call;
 
@@ -53,11 +53,11 @@ pub(crate) unsafe fn run(
         .source("source", &SourcePlan::Zip(vec![input.plan.clone(), positions.clone()]))
         .operator("op", operator)
         .sink("target", target)
-        .number("len", input.len)
+        .length("len", input)
         .number("places", places)
         .number("copy_bits", u64::from(copies.ilog2()));
     // SAFETY: the kernel skips positions past the places, and their copies fit in the slots.
-    unsafe { launch.run(blocks)? };
+    unsafe { launch.run(blocks.max(1))? };
     call.finish().map(Some)
 }
 

@@ -3,8 +3,8 @@
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
-use super::input::Input;
 use super::shape;
+use super::{Input, grid};
 use crate::call::Call;
 
 /// The output takes items of type `count`.
@@ -29,9 +29,9 @@ pub(crate) unsafe fn run(
         .source("keys", &keys.plan)
         .function("less", less)
         .sink("sink", output)
-        .number("sorted_len", sorted.len)
-        .number("len", keys.len);
+        .length("sorted_len", sorted)
+        .length("len", keys);
     // SAFETY: the searches stay within the sorted items, and the output has a place for each key.
-    unsafe { launch.run(keys.len.div_ceil(tiling.threads * items))? };
+    unsafe { launch.run_with(grid(keys, keys.len.div_ceil(tiling.threads * items)))? };
     call.finish()
 }

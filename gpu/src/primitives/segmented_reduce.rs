@@ -3,7 +3,7 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, Value};
 
-use super::input::Input;
+use super::Input;
 use super::shape;
 use super::tiled::ItemCost;
 use crate::call::Call;

@@ -4,9 +4,10 @@ use upsweep_spec::Element;
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 
-use super::input::Input;
+use super::Input;
 use super::shape;
 use super::tiled::{self, ItemCost};
+use crate::bind::Destination;
 use crate::call::Call;
 
 /// Which items are kept, and what is written.
@@ -30,6 +31,20 @@ pub(crate) unsafe fn run(
     output: &SinkPlan,
     capacity: usize,
 ) -> Result<usize> {
+    // SAFETY: the caller's promises are the same.
+    unsafe { queue(&mut call, input, selection, output, capacity, Destination::Host)? };
+    call.finish_with_count()
+}
+
+/// Only `Items` and `Heads` take a length from the device.
+pub(crate) unsafe fn queue(
+    call: &mut Call<'_>,
+    input: &Input,
+    selection: Selection<'_>,
+    output: &SinkPlan,
+    capacity: usize,
+    count: Destination<'_>,
+) -> Result<()> {
     use Selection::{Heads, Items, Partition, Positions};
     let (tuning, cost) = (&call.tuning().streaming, ItemCost::in_tile_input(input));
     let defers = matches!(selection, Items(_) | Heads(_));
@@ -40,8 +55,8 @@ pub(crate) unsafe fn run(
         _ => (&SinkPlan::Discard, 0),
     };
 
-    let team = shape::team(&call, input);
-    let mut launch = tiled::kernel(&mut call, "select", tiling, cost);
+    let team = shape::team(call, input);
+    let mut launch = tiled::kernel(call, "select", tiling, cost);
     match selection {
         Items(keep) | Positions(keep) | Partition { keep, .. } => launch.function("test", keep),
         Heads(equality) => launch.equality("test", equality),
@@ -57,11 +72,10 @@ pub(crate) unsafe fn run(
         .number("capacity", capacity)
         .sink("rest_sink", rest)
         .number("rest_capacity", rest_capacity)
-        .result(u64::TYPE)?;
-    let tiles = tiled::bind_tiles(&mut launch, input.len)?;
+        .result(u64::TYPE, count)?;
+    let tiles = tiled::bind_tiles(&mut launch, input)?;
     // SAFETY: the tiles cover the input exactly, and nothing is written past a capacity.
-    unsafe { launch.run_with(|resident| if defers { resident.min(tiles) } else { tiles })? };
-    call.finish_with_count()
+    unsafe { launch.run_with(|resident| if defers { tiles.clamp(1, resident) } else { tiles }) }
 }
 
 pub(crate) unsafe fn partition(

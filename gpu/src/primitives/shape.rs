@@ -3,7 +3,7 @@
 use upsweep_spec::port::Type;
 use upsweep_spec::port::plan::{SinkPlan, SourcePlan};
 
-use super::input::Input;
+use super::Input;
 use crate::call::Call;
 use crate::constants::{WIDE_BYTES, WIDEST_ACCESS_BYTES};
 
@@ -31,7 +31,9 @@ pub(super) fn source_register_bytes(plan: &SourcePlan) -> usize {
             source_register_bytes(source).max(map.function.result.size())
         }
         SourcePlan::Zip(sources) => sources.iter().map(source_register_bytes).sum(),
-        SourcePlan::Rev(source, _) | SourcePlan::Window(source, _) => source_register_bytes(source),
+        SourcePlan::Rev(source, _)
+        | SourcePlan::Window(source, _)
+        | SourcePlan::Bounded(source, _) => source_register_bytes(source),
         SourcePlan::Gather { source, indices, .. } => {
             source_register_bytes(source).max(source_register_bytes(indices)).max(size_of::<u64>())
         }
@@ -62,6 +64,7 @@ pub(super) fn team(call: &Call<'_>, input: &Input) -> usize {
             SourcePlan::Zip(sources) => sources.iter().all(lies_in_memory),
             SourcePlan::Rev(source, _)
             | SourcePlan::Window(source, _)
+            | SourcePlan::Bounded(source, _)
             | SourcePlan::Gather { source, .. } => lies_in_memory(source),
             _ => true,
         }

@@ -3,7 +3,7 @@
 
 use upsweep_spec::port::Result;
 
-use super::input::Input;
+use super::Input;
 use super::{look_back, shape};
 use crate::call::Call;
 use crate::constants::{MOST_ITEMS_PER_THREAD, WIDE_BYTES};
@@ -88,10 +88,10 @@ pub(super) fn kernel<'c, 'a>(
     launch
 }
 
-/// Binds the fields `len` and `status`, and returns the number of tiles. Everything else must be
-/// bound already.
-pub(super) fn bind_tiles(launch: &mut Launch<'_, '_>, len: usize) -> Result<usize> {
-    look_back::bind_status(launch.number("len", len), len, "Shape::TILE")
+/// Binds the fields `len` and `status`, and returns the most tiles that there can be. Everything
+/// else must be bound already.
+pub(super) fn bind_tiles(launch: &mut Launch<'_, '_>, input: &Input) -> Result<usize> {
+    look_back::bind_status(launch.length("len", input), input.len, "Shape::TILE")
 }
 
 fn items_per_thread(call: &Call<'_>, tiling: Tiling, cost: ItemCost) -> usize {

@@ -110,7 +110,7 @@ impl Printer<'_> {
             Expression::Position(index, len) => {
                 format!("op::position(faults, {}, {len})", self.operand(index))
             }
-            Expression::Len(source) => format!("{}.len", self.capture(*source)),
+            Expression::Len(source) => format!("{}.length(faults)", self.capture(*source)),
             Expression::Read(source, index) => {
                 // A reference, so that a wide item is not copied just to be looked at.
                 let item = format!("{}.at(faults, {})", self.capture(*source), self.operand(index));

@@ -53,6 +53,8 @@ pub(crate) fn everything_is_given_back() {
     mirrored.host().unwrap();
     mirrored.resize(30 << 20, 7).unwrap();
     mirrored.device().unwrap();
+    let fill = gpu.record(gpu.zeros::<u32>(9).unwrap(), |gpu, vector| gpu.fill(vector, 7));
+    fill.unwrap().replay().unwrap();
     assert!(control("fake_resources", 1, 0) > 0);
     drop((gpu, mirrored));
     assert_eq!(control("fake_resources", 1, 0), 0);

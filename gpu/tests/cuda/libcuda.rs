@@ -302,6 +302,12 @@ calls_on! { device:
         }
     }
 
+    cuGraphInstantiateWithFlags(built: &mut usize, graph: usize, _: u64) {
+        device.create(built, graph)
+    }
+    cuGraphLaunch(_: usize, stream: usize) { device.queue(stream, |_| {}) }
+    cuGraphExecDestroy(_: usize) { device.resources -= 1 }
+
     cuCtxSynchronize() {
         if device.invalidates_capture(|_, _| true) {
             return CAPTURE_UNSUPPORTED;

@@ -12,6 +12,7 @@ mod kernels;
 mod load;
 mod loans;
 mod memory;
+mod recordings;
 mod templates;
 mod trace;
 
@@ -98,6 +99,11 @@ fn main() {
         sharing_beside_a_third_streams_capture_is_an_error,
         a_capture_of_a_buffers_stream_is_refused,
     ];
+    let joining = tests![recordings: only_an_opt_in_joins_a_capture];
+    let replaying = tests![recordings:
+        a_users_graph_replays_with_new_contents,
+        a_long_chain_sees_each_result_before_it,
+    ];
     let interrupted = tests![capture: a_refused_wait_leaves_no_fault_for_the_next_call];
     let faking = tests![fake:
         everything_is_given_back,
@@ -131,8 +137,9 @@ fn main() {
     add("templates", nvrtc && sim && Path::new(templates::FOLDER).is_dir(), &[&one_card]);
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&more_cards]);
-    let on_both = [&memory[..], &loading, &tracing, &sharing, &lending, &capturing].concat();
-    add("gpu", gpu, &[&on_both, &running, &embedded, &filling]);
+    let on_both =
+        [&memory[..], &loading, &tracing, &sharing, &lending, &capturing, &joining].concat();
+    add("gpu", gpu, &[&on_both, &running, &embedded, &filling, &replaying]);
     add("fake", fake, &[&on_both, &faking]);
     add("sim", sim, &[&interrupted]);
     for (rig, able) in [(Rig::Gpu, gpu), (Rig::Sim, sim)] {

@@ -76,7 +76,21 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
     gpu.sort(&mut gpu.zeros::<i8>(MANY_TILES)?, Descending)?;
     gpu.sort(&mut gpu.zeros::<i16>(MANY_TILES)?, Descending)?;
     use_the_toolbox(gpu, &mut many)?;
+    use_a_scope(gpu, &few)?;
     gpu.synchronize()
+}
+
+/// Each kind of length and of result that stays on the device.
+fn use_a_scope(gpu: &Gpu, few: &DeviceVec<u32>) -> Result<()> {
+    let (offsets, mut output) = (gpu.upload(&[0u32, 40, 100])?, gpu.zeros::<u32>(99)?);
+    gpu.defer(|gpu| {
+        let mut odd = gpu.select(few, func!(|x: u32| x & 1 == 1))?;
+        gpu.sort(&mut odd, Ascending)?;
+        let sums = gpu.inclusive_scan(&odd, Add)?;
+        let shares = (&odd, &sums).map(func!(|(x, sum): (u32, u32)| x ^ sum ^ odd[0]));
+        gpu.copy(shares, output.slice_mut(..))?;
+        gpu.segmented_reduce(few, &offsets, 0, Add).map(drop)
+    })
 }
 
 fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::argument::source::Reader;
 use crate::argument::{Item, Operator, cast_plan};
 use crate::error::Result;
 use crate::function::Faults;
-use crate::function::plan::{SinkPlan, SourcePlan};
+use crate::function::plan::{Length, SinkPlan, SourcePlan};
 use crate::memory::Memory;
 use crate::seal::Seal;
 
@@ -74,6 +74,11 @@ impl<R: Reader<Output = T>, T: Item, O: Operator<T>> Reader for Converted<R, T, 
     #[inline]
     fn length(&self) -> usize {
         self.inner.length()
+    }
+
+    #[inline]
+    fn length_plan(&self) -> Length {
+        self.inner.length_plan()
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::sink::{ColumnWriter, Writer};
 use super::source::{Reader, Zip};
 use super::target::Slots;
-use super::{Constant, Discard, Item};
+use super::{BoundedVec, Constant, Discard, Item, ResultLength};
 use crate::error::Result;
 use crate::item::Element;
 use crate::memory::{DeviceVec, Slice};
@@ -14,6 +14,11 @@ pub trait Columns<T: Item> {
     where
         Self: 'a;
     type Writer: Writer<T>;
+    /// The same vectors as the result of a deferred call.
+    type Bounded;
+
+    /// Makes each vector a [`BoundedVec`] of this length.
+    fn bounded(self, len: &ResultLength) -> Self::Bounded;
 
     /// The places of vectors that each have `len` items.
     fn slots(&self, len: usize) -> Slots<Self::Reader<'_>, Self::Writer>;
@@ -25,6 +30,11 @@ pub trait Columns<T: Item> {
 impl<T: Element> Columns<T> for DeviceVec<T> {
     type Reader<'a> = Slice<'a, T>;
     type Writer = ColumnWriter<T>;
+    type Bounded = BoundedVec<T>;
+
+    fn bounded(self, len: &ResultLength) -> BoundedVec<T> {
+        BoundedVec::new(self, len.clone())
+    }
 
     fn slots(&self, _: usize) -> Slots<Slice<'_, T>, ColumnWriter<T>> {
         Slots { reader: self.slice(..), writer: ColumnWriter::at(self.address()) }
@@ -38,6 +48,9 @@ impl<T: Element> Columns<T> for DeviceVec<T> {
 impl Columns<()> for () {
     type Reader<'a> = Constant<()>;
     type Writer = Discard;
+    type Bounded = ();
+
+    fn bounded(self, _: &ResultLength) {}
 
     fn slots(&self, len: usize) -> Slots<Constant<()>, Discard> {
         Slots { reader: Constant::new((), len), writer: Discard::new() }
@@ -53,6 +66,11 @@ macro_rules! tuple_columns {
         impl<$($T: Item, $C: Columns<$T>),*> Columns<($($T,)*)> for ($($C,)*) {
             type Reader<'a> = Zip<($($C::Reader<'a>,)*)> where Self: 'a;
             type Writer = ($($C::Writer,)*);
+            type Bounded = ($($C::Bounded,)*);
+
+            fn bounded(self, len: &ResultLength) -> Self::Bounded {
+                ($(self.$i.bounded(len),)*)
+            }
 
             fn slots(&self, len: usize) -> Slots<Self::Reader<'_>, Self::Writer> {
                 let fields = ($(self.$i.slots(len),)*);

@@ -4,6 +4,7 @@
 //! Each has two forms: native code for a backend on the host, and a plan for any other.
 
 mod accumulator;
+mod bounded;
 mod columns;
 mod derived;
 mod direction;
@@ -18,6 +19,8 @@ mod strings;
 pub mod target;
 
 pub(crate) use accumulator::Accumulation;
+pub(crate) use bounded::ResultLength;
+pub use bounded::{BoundedVec, Count};
 pub(crate) use columns::Columns;
 pub use derived::less_of;
 pub(crate) use derived::{cast_plan, combine_of, same_of};

@@ -25,6 +25,11 @@ pub struct PackedReader<'a> {
 }
 
 impl PackedReader<'_> {
+    /// The same symbols, as those of another handle to their memory.
+    pub(crate) fn in_memory(self, memory: &Arc<dyn Memory>) -> PackedReader<'_> {
+        PackedReader { memory, symbols: self.symbols, len: self.len }
+    }
+
     /// At most its first `len` symbols, which unlike a window stay plainly packed for a backend.
     pub(crate) fn truncated(self, len: usize) -> Self {
         Self { len: len.min(self.len), ..self }

@@ -10,7 +10,7 @@ use crate::function::Faults;
 use crate::function::macros::func;
 use crate::function::plan::{Column, OrderPlan};
 use crate::item::{Element, Index};
-use crate::memory::{DeviceVec, HostMemory, Memory, Slice};
+use crate::memory::{DeviceVec, HostMemory, Memory, Slice, SliceMut};
 use crate::seal::Seal;
 
 /// A column of byte strings of any lengths, in Apache Arrow's layout: string `i` is
@@ -124,6 +124,16 @@ impl<T: Element> AsSlice for Slice<'_, T> {
 
     fn as_slice(&self) -> Slice<'_, T> {
         *self
+    }
+}
+
+impl<T: Element> AsSlice for SliceMut<'_, T> {
+    const SEAL: Seal = Seal;
+
+    type Element = T;
+
+    fn as_slice(&self) -> Slice<'_, T> {
+        self.0
     }
 }
 

@@ -86,6 +86,35 @@ impl<'a, T: Element> Target for &'a mut DeviceVec<T> {
     }
 }
 
+impl<'a, T: Element> Target for &'a mut SliceMut<'_, T> {
+    const SEAL: Seal = Seal;
+
+    type Item = T;
+    type Reader = Slice<'a, T>;
+    type Writer = ColumnWriter<T>;
+
+    fn slots(self) -> Slots<Self::Reader, Self::Writer> {
+        self.slice_mut(..).slots()
+    }
+}
+
+/// What [`Scope::take_mut`](crate::Scope::take_mut) makes: the start of a target.
+#[derive(Debug)]
+#[must_use = "a target does nothing until a primitive changes it"]
+pub struct TakeMut<R, W>(pub(crate) Slots<R, W>);
+
+impl<R: Reader, W: Writer<R::Output>> Target for TakeMut<R, W> {
+    const SEAL: Seal = Seal;
+
+    type Item = R::Output;
+    type Reader = R;
+    type Writer = W;
+
+    fn slots(self) -> Slots<R, W> {
+        self.0
+    }
+}
+
 macro_rules! tuple_target {
     ($($T:ident $_other:ident $i:tt),*) => {
         impl<$($T: Target),*> Target for ($($T,)*) {

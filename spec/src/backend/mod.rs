@@ -2,12 +2,14 @@
 //! small core, and the reference backend.
 
 pub mod composed;
+mod deferral;
 mod reference;
 mod scratch;
 mod segments;
 
 use std::sync::Arc;
 
+pub use deferral::{CountedSinks, Deferral, Failure, Input, Replay, Report, ScopeKind};
 pub use reference::Reference;
 pub(crate) use scratch::{Scratch, no_values};
 pub use segments::{SegmentLengths, Segments};
@@ -85,6 +87,23 @@ impl<T: Number> EvenBins<T> {
 pub unsafe trait Backend: Sized + Send + Sync {
     /// Where its vectors live. It is the same memory on every call.
     fn memory(&self) -> &Arc<dyn Memory>;
+
+    /// A handle to this device for one [`Scope`](crate::Scope). It has a
+    /// [`deferral`](Self::deferral), and no call on it waits for a fault.
+    ///
+    /// Without one, a scope makes ordinary calls, and a recording runs its body at each replay.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
+        let _ = kind;
+        Ok(None)
+    }
+
+    /// The calls that keep values on the device, if this is a handle that
+    /// [`open_scope`](Self::open_scope) made.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    fn deferral(&self) -> Option<&dyn Deferral> {
+        None
+    }
 
     /// Writes item `i` of `input` to place `i` of `output`, which `input` may read at index `i`.
     unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()>;

@@ -21,13 +21,18 @@ pub struct SegmentLengths {
 impl SegmentLengths {
     pub(crate) const LONG: usize = 1024;
 
-    /// How many items the longest segment has.
+    /// The worst case, for offsets that the host has not seen.
+    pub(crate) fn unknown(items: usize) -> Self {
+        Self { items, longest: items, items_in_long: items }
+    }
+
+    /// At least as many items as the longest segment has.
     #[must_use]
     pub fn longest(&self) -> usize {
         self.longest
     }
 
-    /// At least as many items as are in segments longer than `len`, and zero if there are none.
+    /// At least as many items as are in segments longer than `len`.
     #[must_use]
     pub fn items_in_longer(&self, len: usize) -> usize {
         match len {
@@ -68,7 +73,7 @@ impl<I: Index, O: Reader<Output = I>> Segments<O> {
         self.offsets.length().saturating_sub(1)
     }
 
-    /// How many items the longest has.
+    /// At least as many items as the longest has.
     pub fn longest(&self) -> usize {
         self.lengths.longest
     }

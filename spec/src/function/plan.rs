@@ -2,7 +2,9 @@
 //!
 //! A plan holds addresses but borrows nothing. It is good for the call that it was made in.
 
+use crate::error::{Error, Result};
 use crate::function::ir::Function;
+use crate::item::limits::check_same_len;
 use crate::item::{Layout, Type};
 use crate::memory::Address;
 pub use crate::memory::packed::Symbols;
@@ -76,6 +78,10 @@ pub enum SourcePlan {
     /// Item `indices[i]` of `source`. An index of `len` or more is a fault.
     #[allow(missing_docs)]
     Gather { source: Box<SourcePlan>, len: u64, indices: Box<SourcePlan> },
+    /// A source whose length is on the device. It occurs only as a captured source or as the
+    /// `source` of a gather, where this length takes the place of the one given there, and only on
+    /// a backend that has a [`Deferral`](crate::port::Deferral).
+    Bounded(Box<SourcePlan>, Length),
 }
 
 impl SourcePlan {
@@ -87,8 +93,76 @@ impl SourcePlan {
             Self::Map(source, function) => function.can_fault || source.can_fault(),
             Self::Zip(sources) => sources.iter().any(Self::can_fault),
             Self::Rev(source, _) | Self::Window(source, _) => source.can_fault(),
-            Self::Gather { .. } => true,
+            Self::Gather { .. } | Self::Bounded(..) => true,
         }
+    }
+}
+
+/// How many items a source has. Where one of these faults, the lesser of its two numbers counts.
+#[derive(Clone, Debug)]
+pub enum Length {
+    /// A number that the host knows.
+    Host(usize),
+    /// A number that the host has read from the device, for a backend that defers nothing.
+    Fetched(usize),
+    /// The one item of this source, an unsigned integer. It is a fault if that is over the length.
+    Prefix(Box<SourcePlan>, Box<Length>),
+    /// Either of two lengths. It is a fault if they differ.
+    Same(Box<Length>, Box<Length>),
+    /// This length. It is a fault if that is over this capacity of a sink.
+    Fitting(Box<Length>, usize),
+    /// This length, which is also to be stored as a `usize` at this address.
+    Saved(Box<Length>, Address),
+}
+
+impl Length {
+    /// The most that it can be.
+    #[must_use]
+    pub fn bound(&self) -> usize {
+        match self {
+            Self::Host(len) | Self::Fetched(len) => *len,
+            Self::Prefix(_, whole) | Self::Saved(whole, _) => whole.bound(),
+            Self::Same(left, right) => left.bound().min(right.bound()),
+            Self::Fitting(needed, capacity) => needed.bound().min(*capacity),
+        }
+    }
+
+    /// The length itself, unless only the device has it.
+    #[inline]
+    #[must_use]
+    pub fn known(&self) -> Option<usize> {
+        match *self {
+            Self::Host(len) | Self::Fetched(len) => Some(len),
+            _ => None,
+        }
+    }
+
+    /// The length of two inputs that are read side by side. If both are known, it is the first.
+    pub(crate) fn beside(self, other: Self) -> Self {
+        match (self.known(), other.known()) {
+            (Some(_), Some(_)) if matches!(other, Self::Host(_)) => self,
+            (Some(len), Some(_)) => Self::Fetched(len),
+            _ => Self::Same(Box::new(self), Box::new(other)),
+        }
+    }
+
+    /// Refuses two lengths that the host knows to differ.
+    pub(crate) fn check_same(&self, other: &Self) -> Result<()> {
+        self.known().zip(other.known()).map_or(Ok(()), |(left, right)| check_same_len(left, right))
+    }
+
+    /// Refuses any length but the host's own. A fetched one is refused too, so that a program fails
+    /// alike on every backend.
+    pub(crate) fn check_on_host(&self, needed_by: &'static str) -> Result<()> {
+        match self {
+            Self::Host(_) => Ok(()),
+            _ => Err(Error::LengthOnDevice { needed_by }),
+        }
+    }
+
+    /// The plan by which to index a source of this length.
+    pub(crate) fn indexed(self, source: SourcePlan) -> SourcePlan {
+        if self.known().is_some() { source } else { SourcePlan::Bounded(Box::new(source), self) }
     }
 }
 

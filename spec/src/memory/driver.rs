@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ptr::NonNull;
 
 use crate::error::Result;
-use crate::memory::{Address, Memory};
+use crate::memory::{Address, Buffer, Memory};
 
 /// The most bytes of arguments that a launch can carry.
 pub const MAX_ARGUMENT_BYTES: usize = 4096;
@@ -57,6 +57,72 @@ pub unsafe trait Driver: Memory {
         let _ = ready;
         self.wait()
     }
+
+    /// Builds a graph that does `commands` in order, for less than it costs to queue each. Without
+    /// one, they are queued one by one. `scratch` lists the allocations that the commands write
+    /// before they read, and whose contents need not last from one launch of the graph to the next.
+    ///
+    /// # Safety
+    ///
+    /// Each command's kernel came from this driver.
+    unsafe fn build_graph(
+        &self,
+        commands: &[Command],
+        scratch: &[Buffer],
+    ) -> Result<Option<Box<dyn Graph>>> {
+        let _ = (commands, scratch);
+        Ok(None)
+    }
+
+    /// Queues `commands`, even while the user captures the queue into a graph of their own.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Command::queue`], each time that the commands run.
+    unsafe fn queue_for_capture(&self, commands: &[Command]) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        commands.iter().try_for_each(|command| unsafe { command.queue(self) })
+    }
+}
+
+/// A piece of work that has been recorded, to be queued later.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "each variant is the driver's method of the same name")]
+pub enum Command {
+    Launch { kernel: Box<Kernel>, blocks: u32, arguments: Vec<u8> },
+    Copy { to: Address, from: Address, bytes: usize },
+    Zero { to: Address, bytes: usize },
+}
+
+impl Command {
+    /// Calls the driver's method for it.
+    ///
+    /// # Safety
+    ///
+    /// As for that method.
+    pub unsafe fn queue(&self, driver: &(impl Driver + ?Sized)) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe {
+            match *self {
+                Self::Launch { ref kernel, blocks, ref arguments } => {
+                    driver.launch(kernel, blocks, arguments)
+                }
+                Self::Copy { to, from, bytes } => driver.copy(to, from, bytes),
+                Self::Zero { to, bytes } => driver.zero(to, bytes),
+            }
+        }
+    }
+}
+
+/// Commands that a driver can queue all at once. It may be dropped while they are still queued.
+pub trait Graph: Send + Sync {
+    /// Queues the commands.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Command::queue`] of each. The driver is alive, and no other thread is using the
+    /// graph.
+    unsafe fn launch(&self) -> Result<()>;
 }
 
 /// The resources of a device, which bound the shapes of tiles.

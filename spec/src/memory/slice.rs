@@ -186,6 +186,16 @@ impl<'a, T: Element> SliceMut<'a, T> {
         self.0.slice(range)
     }
 
+    /// Copies the elements to the host.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.0.to_vec()
+    }
+
+    /// Copies one element to the host.
+    pub fn get(&self, index: usize) -> Result<T> {
+        self.0.get(index)
+    }
+
     /// A part of it, to write. `slice_mut(..)` lends all of it to one call.
     #[must_use]
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T> {

@@ -77,6 +77,10 @@ clauses! {
     ScatterReduce "scatter.reduce" "A place takes what it held and then the items sent to it, in order.";
     Histogram "histogram.outliers" "A sample is counted in the bin that holds it, and an outlier in none.";
     Segments "segments.alone" "Each segment, empty ones too, is treated as if it stood alone.";
+    Deferred "deferred.results" "A call in a scope gives what it gives outside one.";
+    DeferredFaults "deferred.faults" "A scope returns its first fault, and names the call.";
+    DeviceLengths "deferred.lengths" "A length on the device counts as it would on the host.";
+    Replays "deferred.replays" "A replay does what the body would, whatever went before.";
     PackedFormat "packed.format" "Symbols follow one another with no gaps, high bit first.";
     PackedWrites "packed.writes" "Many threads may overwrite symbols, with no effect on neighbours.";
     MirrorStates "mirror.states" "A mirrored vector moves between states as its table says.";

@@ -108,7 +108,7 @@ fn refuse<T>(reason: String) -> Result<T> {
     Err(Error::BadBins { reason })
 }
 
-fn check_bins(bins: usize) -> Result<u32> {
+pub(crate) fn check_bins(bins: usize) -> Result<u32> {
     match bins {
         1..=MAX_BINS => Ok(bins as u32),
         _ => refuse(format!("there must be 1 to {MAX_BINS} of them, not {bins}")),
@@ -137,15 +137,24 @@ fn checked_edges<T: Number, S: Source<Item = T>>(
     edges: S,
 ) -> Result<S::Reader> {
     let edges = checked(edges, backend.memory())?;
-    let bins = check_bins(edges.length().saturating_sub(1))?;
-    let neighbours =
-        (Counting::new(0, bins as usize), edges.slice(..bins as usize), edges.slice(1..));
-    let fall = func!(|(bin, start, end): (u32, T, T)| if start <= end { u32::MAX } else { bin });
-    let bin = backend.reduce(neighbours.map(fall), u32::MAX, Min)?;
+    let bin = backend.reduce(falling_bins(edges)?, u32::MAX, Min)?;
     if bin != u32::MAX {
         let ends = backend.collect(edges.slice(bin as usize..).slice(..2))?.to_vec()?;
-        let [start, end]: [f64; 2] = [ends[0], ends[1]].map(Cast::cast);
-        return refuse(format!("edges must not fall, but bin {bin} is from {start} to {end}"));
+        return Err(falling_bin(bin.into(), [ends[0], ends[1]].map(Cast::cast)));
     }
     Ok(edges)
+}
+
+/// For each bin, its number if its edges fall, and otherwise `u32::MAX`.
+pub(crate) fn falling_bins<T: Number>(
+    edges: impl Reader<Output = T>,
+) -> Result<impl Reader<Output = u32>> {
+    let bins = check_bins(edges.length().saturating_sub(1))? as usize;
+    let fall = func!(|(bin, start, end): (u32, T, T)| if start <= end { u32::MAX } else { bin });
+    Ok((Counting::new(0, bins), edges.slice(..bins), edges.slice(1..)).map(fall))
+}
+
+pub(crate) fn falling_bin(bin: u64, [start, end]: [f64; 2]) -> Error {
+    let reason = format!("edges must not fall, but bin {bin} is from {start} to {end}");
+    Error::BadBins { reason }
 }

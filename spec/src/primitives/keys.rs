@@ -3,12 +3,11 @@
 //! A backend sorts only items of a fixed size. So a column of strings becomes a source of spans,
 //! and the direction that was given for it becomes an order that reads the column's bytes.
 
-use super::offsets::check_string_offsets;
+use super::offsets::StringCheck;
 use crate::argument::source::Reader;
 use crate::argument::{
     AsSlice, Ascending, Descending, Directed, Direction, Item, Order, Source, Span, Strings,
 };
-use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::Index;
 use crate::seal::Seal;
@@ -31,12 +30,16 @@ pub trait Keys: Copy {
     #[doc(hidden)]
     type Key: Item;
 
+    /// Whether any column holds strings.
+    #[doc(hidden)]
+    const HAS_STRINGS: bool = true;
+
     #[doc(hidden)]
     fn key_reader(self) -> impl Reader<Output = Self::Key>;
 
     /// Refuses bad offsets in any column of strings.
     #[doc(hidden)]
-    fn check_offsets(self, backend: &impl Backend) -> Result<()>;
+    fn check_offsets(self, check: &impl StringCheck) -> Result<()>;
 }
 
 /// An order for the [`Keys`] `K`. For a source, that is any [`Order`] on its items. For keys that
@@ -70,6 +73,7 @@ impl<S: Source> Keys for S {
     const SEAL: Seal = Seal;
 
     type Key = S::Item;
+    const HAS_STRINGS: bool = false;
 
     #[inline]
     fn key_reader(self) -> impl Reader<Output = S::Item> {
@@ -77,7 +81,7 @@ impl<S: Source> Keys for S {
     }
 
     #[inline]
-    fn check_offsets(self, _: &impl Backend) -> Result<()> {
+    fn check_offsets(self, _: &impl StringCheck) -> Result<()> {
         Ok(())
     }
 }
@@ -100,8 +104,8 @@ impl<O: AsSlice<Element: Index>, B: AsSlice<Element = u8>> Keys for &Strings<O, 
         self.spans()
     }
 
-    fn check_offsets(self, backend: &impl Backend) -> Result<()> {
-        check_string_offsets(backend, self.offsets(), self.bytes().len())
+    fn check_offsets(self, check: &impl StringCheck) -> Result<()> {
+        check.check_strings(self.offsets(), self.bytes().len())
     }
 }
 
@@ -142,9 +146,9 @@ macro_rules! tuple_keys {
                 ($(self.$s,)* self.$t.key_reader(), $(self.$k.key_reader()),*).reader()
             }
 
-            fn check_offsets(self, backend: &impl Backend) -> Result<()> {
-                self.$t.check_offsets(backend)?;
-                $(self.$k.check_offsets(backend)?;)*
+            fn check_offsets(self, check: &impl StringCheck) -> Result<()> {
+                self.$t.check_offsets(check)?;
+                $(self.$k.check_offsets(check)?;)*
                 Ok(())
             }
         }

@@ -29,16 +29,16 @@
 //! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
 //!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
 //!   `top_k` waits too, and so may any call that a backend leaves to its
-//!   [composed form](crate::port::composed).
+//!   [composed form](crate::port::composed). In a [deferred scope](crate::deferred), none waits.
 
 mod argsort;
 pub(crate) mod clause;
 mod copy;
-mod histogram;
-mod keys;
+pub(crate) mod histogram;
+pub(crate) mod keys;
 mod merge;
 mod min_index;
-mod offsets;
+pub(crate) mod offsets;
 mod pack;
 mod partition;
 mod reduce;
@@ -48,7 +48,7 @@ mod scan_by_key;
 mod scatter;
 mod scatter_reduce;
 mod search;
-mod segmented;
+pub(crate) mod segmented;
 mod select;
 mod sort;
 mod top_k;
@@ -95,7 +95,7 @@ use crate::memory::Memory;
 pub type Vecs<S> = <<S as crate::argument::Source>::Item as Item>::Vecs;
 
 /// New vectors, which `write` fills.
-fn collected<T: Item, Unused>(
+pub(crate) fn collected<T: Item, Unused>(
     memory: &Arc<dyn Memory>,
     write: impl FnOnce(T::VecsSink<'_>) -> Result<Unused>,
 ) -> Result<T::Vecs> {

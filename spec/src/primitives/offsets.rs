@@ -1,5 +1,7 @@
 //! The checks of offsets: those of segments, and those of strings.
 
+use std::sync::Arc;
+
 use super::{CopyOps, ReduceOps};
 use crate::argument::source::{Reader, checked};
 use crate::argument::{Add, Counting, Max, Min, Source};
@@ -7,30 +9,16 @@ use crate::backend::{Backend, SegmentLengths, Segments};
 use crate::error::{Error, Result};
 use crate::function::macros::func;
 use crate::item::Index;
-use crate::memory::Slice;
+use crate::memory::{Memory, Slice};
 
 /// Refuses offsets that do not divide this many items.
-pub(super) fn checked_segments<I: Index, O: Reader<Output = I>>(
+pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
     backend: &impl Backend,
     offsets: impl Source<Item = I, Reader = O>,
     items: usize,
 ) -> Result<Segments<O>> {
-    let offsets = checked(offsets, backend.memory())?;
-    if offsets.is_empty() && items > 0 {
-        return Err(Error::NoOffsets { len: items });
-    }
-    let long = SegmentLengths::LONG;
-    let fault_and_length = func!(|i: usize| {
-        let offset = offsets[i] as usize;
-        let before = if i == 0 { 0 } else { offsets[i - 1] as usize };
-        let least = if i + 1 == offsets.len() { items } else { before };
-        let most = if i == 0 { 0 } else { items };
-        let fault = if least <= offset && offset <= most { usize::MAX } else { i };
-        let len = offset - before;
-        (fault, len, if len > long { len } else { 0 })
-    });
-    let each = Counting::new(0, offsets.length()).map(fault_and_length);
-    match backend.reduce(each, (usize::MAX, 0, 0), (Min, Max, Add))? {
+    let offsets = checked_offsets(offsets, items, backend.memory())?;
+    match backend.reduce(survey_offsets(offsets, items), (usize::MAX, 0, 0), (Min, Max, Add))? {
         (usize::MAX, longest, items_in_long) => {
             let lengths = SegmentLengths { items, longest, items_in_long };
             // SAFETY: no offset is wrong.
@@ -43,24 +31,67 @@ pub(super) fn checked_segments<I: Index, O: Reader<Output = I>>(
     }
 }
 
-/// Refuses offsets that fall, or that pass the end of `len` bytes.
-pub(super) fn check_string_offsets<I: Index>(
-    backend: &impl Backend,
+/// Makes the checks of offsets that need none of their values.
+pub(crate) fn checked_offsets<S: Source>(
+    offsets: S,
+    items: usize,
+    memory: &Arc<dyn Memory>,
+) -> Result<S::Reader> {
+    let offsets = checked(offsets, memory)?;
+    if offsets.is_empty() && items > 0 {
+        return Err(Error::NoOffsets { len: items });
+    }
+    Ok(offsets)
+}
+
+/// For each offset: its position if it is wrong, and otherwise `usize::MAX`; the length of the
+/// segment that it ends; and that length again if it is long.
+pub(crate) fn survey_offsets<I: Index>(
+    offsets: impl Reader<Output = I>,
+    items: usize,
+) -> impl Reader<Output = (usize, usize, usize)> {
+    let long = SegmentLengths::LONG;
+    let fault_and_length = func!(|i: usize| {
+        let offset = offsets[i] as usize;
+        let before = if i == 0 { 0 } else { offsets[i - 1] as usize };
+        let least = if i + 1 == offsets.len() { items } else { before };
+        let most = if i == 0 { 0 } else { items };
+        let fault = if least <= offset && offset <= most { usize::MAX } else { i };
+        let len = offset - before;
+        (fault, len, if len > long { len } else { 0 })
+    });
+    Counting::new(0, offsets.length()).map(fault_and_length)
+}
+
+/// A way to check the offsets of each column of strings among some keys.
+pub trait StringCheck {
+    /// Refuses offsets that fall, or that pass the end of `len` bytes.
+    fn check_strings<I: Index>(&self, offsets: Slice<'_, I>, len: usize) -> Result<()>;
+}
+
+impl<B: Backend> StringCheck for B {
+    fn check_strings<I: Index>(&self, offsets: Slice<'_, I>, len: usize) -> Result<()> {
+        let offsets = checked(offsets, self.memory())?;
+        match self.reduce(bad_string_offsets(offsets, len), usize::MAX, Min)? {
+            usize::MAX => Ok(()),
+            index => {
+                let least = if index == 0 { 0 } else { offsets.get(index - 1)?.position() };
+                let offset = offsets.get(index)?.position();
+                Err(Error::BadStringOffset { index, offset, least, len })
+            }
+        }
+    }
+}
+
+/// For each offset of some strings, its position if it is wrong, and otherwise `usize::MAX`.
+pub(crate) fn bad_string_offsets<I: Index>(
     offsets: Slice<'_, I>,
     len: usize,
-) -> Result<()> {
-    let offsets = checked(offsets, backend.memory())?;
+) -> impl Reader<Output = usize> {
     let fault = func!(|i: usize| {
         let offset = offsets[i] as usize;
         let least = if i == 0 { 0 } else { offsets[i - 1] as usize };
         if least <= offset && offset <= len { usize::MAX } else { i }
     });
-    match backend.reduce(Counting::new(0, offsets.len()).map(fault), usize::MAX, Min)? {
-        usize::MAX => Ok(()),
-        index => {
-            let least = if index == 0 { 0 } else { offsets.get(index - 1)?.position() };
-            let offset = offsets.get(index)?.position();
-            Err(Error::BadStringOffset { index, offset, least, len })
-        }
-    }
+    Counting::new(0, offsets.len()).map(fault)
 }

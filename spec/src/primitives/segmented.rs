@@ -92,7 +92,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
     ) -> Result<Vecs<S>> {
         collected::<S::Item, _>(self.memory(), |output| {
-            scan(self, input, offsets, None, operator, output)
+            scan(self, input, |len| checked_segments(self, offsets, len), None, operator, output)
         })
     }
 
@@ -104,7 +104,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
         output: impl Sink<S::Item>,
     ) -> Result<usize> {
-        scan(self, input, offsets, None, operator, output)
+        scan(self, input, |len| checked_segments(self, offsets, len), None, operator, output)
     }
 
     /// Item `i` of the result combines `init` and the items of its segment that go before item `i`.
@@ -126,7 +126,14 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
     ) -> Result<Vecs<S>> {
         collected::<S::Item, _>(self.memory(), |output| {
-            scan(self, input, offsets, Some(init), operator, output)
+            scan(
+                self,
+                input,
+                |len| checked_segments(self, offsets, len),
+                Some(init),
+                operator,
+                output,
+            )
         })
     }
 
@@ -139,7 +146,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
         output: impl Sink<S::Item>,
     ) -> Result<usize> {
-        scan(self, input, offsets, Some(init), operator, output)
+        scan(self, input, |len| checked_segments(self, offsets, len), Some(init), operator, output)
     }
 
     /// Sorts each segment of `keys`.
@@ -230,17 +237,18 @@ pub trait SegmentedOps: Backend {
 
 impl<B: Backend> SegmentedOps for B {}
 
-fn scan<S: Source>(
+/// Scans the segments into which `divide` cuts the input, given its length.
+pub(crate) fn scan<S: Source, O: Reader<Output: Index>>(
     backend: &impl Backend,
     input: S,
-    offsets: impl Source<Item: Index>,
+    divide: impl FnOnce(usize) -> Result<Segments<O>>,
     init: Option<S::Item>,
     operator: impl Operator<S::Item>,
     output: impl Sink<S::Item>,
 ) -> Result<usize> {
     let input = checked(input, backend.memory())?;
     let accumulation = Accumulation::new(operator, backend.memory())?;
-    let (segments, len) = (checked_segments(backend, offsets, input.length())?, input.length());
+    let (segments, len) = (divide(input.length())?, input.length());
     let init = init.map(|init| accumulation.widen(init));
     let (input, operator) = (accumulation.reader(input), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
@@ -265,7 +273,7 @@ fn to_sort<O: Source<Item: Index>, K: Item>(
 }
 
 /// Sorts slots that have been checked, in what [`to_sort`] gave for them.
-fn sort<K: Item, V: Item>(
+pub(crate) fn sort<K: Item, V: Item>(
     backend: &impl Backend,
     keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
     values: Slots<impl Reader<Output = V>, impl Writer<V>>,

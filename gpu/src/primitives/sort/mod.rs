@@ -22,6 +22,7 @@ mod levels;
 mod narrow;
 mod onesweep;
 mod order;
+mod prefix;
 mod rows;
 mod segmented;
 mod shape;
@@ -29,6 +30,7 @@ mod table;
 mod wide;
 
 use job::Job;
+pub(crate) use prefix::sort_prefix;
 pub(crate) use segmented::segmented_sort;
 pub(crate) use wide::argsort;
 

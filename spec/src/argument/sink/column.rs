@@ -57,6 +57,23 @@ impl<T: Element> Sink<T> for SliceMut<'_, T> {
     }
 }
 
+impl<T: Element> Sink<T> for &mut SliceMut<'_, T> {
+    const SEAL: Seal = Seal;
+
+    type Writer = ColumnWriter<T>;
+    const GROWTH: usize = 0;
+
+    #[inline]
+    fn room(&self, memory: &Arc<dyn Memory>) -> Result<usize> {
+        (**self).room(memory)
+    }
+
+    #[inline]
+    fn open(&mut self, len: usize) -> Result<ColumnWriter<T>> {
+        (**self).open(len)
+    }
+}
+
 impl<T: Element> Sink<T> for &mut DeviceVec<T> {
     const SEAL: Seal = Seal;
 

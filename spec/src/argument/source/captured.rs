@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Reader, Source, checked};
+use super::{Reader, Source, checked_with_any_length};
 use crate::argument::Item;
 use crate::error::Result;
 use crate::function::capture::{Captured, Lookup};
@@ -20,7 +20,7 @@ pub struct CapturedSource<R>(R);
 
 impl<R: Reader> Captured for CapturedSource<R> {
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
-        checked(self.0, memory).map(drop)
+        checked_with_any_length(self.0, memory).map(drop)
     }
 
     fn declare(&self, lowering: &mut Lowering) {
@@ -28,7 +28,8 @@ impl<R: Reader> Captured for CapturedSource<R> {
     }
 
     fn plan(&self, captures: &mut Vec<Capture>) {
-        captures.push(Capture::Source(self.0.plan(), self.0.length() as u64));
+        let source = self.0.length_plan().indexed(self.0.plan());
+        captures.push(Capture::Source(source, self.0.length() as u64));
     }
 }
 

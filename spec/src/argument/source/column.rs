@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::function::Faults;
 use crate::function::plan::{Column, SourcePlan};
 use crate::item::Element;
-use crate::memory::{DeviceVec, HostMemory, Memory, Slice};
+use crate::memory::{DeviceVec, HostMemory, Memory, Slice, SliceMut};
 use crate::seal::Seal;
 
 impl<'a, T: Element> Source for &'a DeviceVec<T> {
@@ -19,6 +19,18 @@ impl<'a, T: Element> Source for &'a DeviceVec<T> {
     #[inline]
     fn reader(self) -> Slice<'a, T> {
         DeviceVec::slice(self, ..)
+    }
+}
+
+impl<'a, T: Element> Source for &'a SliceMut<'_, T> {
+    const SEAL: Seal = Seal;
+
+    type Item = T;
+    type Reader = Slice<'a, T>;
+
+    #[inline]
+    fn reader(self) -> Slice<'a, T> {
+        self.0
     }
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::Reader;
 use crate::argument::Item;
 use crate::error::Result;
-use crate::function::plan::SourcePlan;
+use crate::function::plan::{Length, SourcePlan};
 use crate::function::{Fault, Faults};
 use crate::item::Index;
 use crate::memory::Memory;
@@ -28,6 +28,11 @@ impl<S: Reader, I: Reader<Output: Index>> Reader for Gather<S, I> {
     }
 
     #[inline]
+    fn length_plan(&self) -> Length {
+        self.indices.length_plan()
+    }
+
+    #[inline]
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.source.check(memory)?;
         self.indices.check(memory)
@@ -48,7 +53,7 @@ impl<S: Reader, I: Reader<Output: Index>> Reader for Gather<S, I> {
 
     fn plan(&self) -> SourcePlan {
         SourcePlan::Gather {
-            source: Box::new(self.source.plan()),
+            source: Box::new(self.source.length_plan().indexed(self.source.plan())),
             len: self.source.length() as u64,
             indices: Box::new(self.indices.plan()),
         }

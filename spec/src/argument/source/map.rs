@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::Reader;
 use crate::argument::Item;
 use crate::error::Result;
-use crate::function::plan::SourcePlan;
+use crate::function::plan::{Length, SourcePlan};
 use crate::function::{Body, Faults, Func};
 use crate::item::limits::check_items;
 use crate::memory::Memory;
@@ -25,6 +25,11 @@ impl<S: Reader, R: Item, B: Body<(S::Output,), R>> Reader for Map<S, Func<(S::Ou
     #[inline]
     fn length(&self) -> usize {
         self.source.length()
+    }
+
+    #[inline]
+    fn length_plan(&self) -> Length {
+        self.source.length_plan()
     }
 
     #[inline]

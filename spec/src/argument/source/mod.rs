@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::argument::Item;
 use crate::error::Result;
-use crate::function::plan::SourcePlan;
+use crate::function::plan::{Length, SourcePlan};
 use crate::function::{Body, Faults, Func};
 use crate::item::Index;
 use crate::item::limits::check_items;
@@ -20,6 +20,7 @@ mod counting;
 mod gather;
 mod map;
 mod rev;
+pub(crate) mod take;
 mod window;
 mod zip;
 
@@ -28,6 +29,7 @@ pub use counting::Counting;
 pub use gather::Gather;
 pub use map::Map;
 pub use rev::Rev;
+pub use take::Take;
 pub use window::Window;
 pub use zip::Zip;
 
@@ -62,7 +64,7 @@ pub trait Source: Copy {
     #[cfg_attr(not(feature = "port"), doc(hidden))]
     fn reader(self) -> Self::Reader;
 
-    /// How many items it has.
+    /// How many items it has. If its length is on the device, this may be only a bound.
     fn len(self) -> usize {
         self.reader().length()
     }
@@ -120,8 +122,15 @@ pub trait Reader: Copy + Send + Sync {
     /// The type of its items.
     type Output: Item;
 
-    /// How many items it has.
+    /// How many items it has, or a bound if only the device knows.
     fn length(&self) -> usize;
+
+    /// Where its length is. A backend's `run_` methods get only lengths that the host knows.
+    #[doc(hidden)]
+    #[inline]
+    fn length_plan(&self) -> Length {
+        Length::Host(self.length())
+    }
 
     /// Refuses a source that is malformed, or that reads from another memory.
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()>;
@@ -153,6 +162,18 @@ impl<R: Reader> Source for R {
 /// The reader of `source`, once it is known to be fit for a call on `memory`.
 #[inline]
 pub(crate) fn checked<S: Source>(source: S, memory: &Arc<dyn Memory>) -> Result<S::Reader> {
+    let reader = checked_with_any_length(source, memory)?;
+    reader.length_plan().check_on_host("this call")?;
+    Ok(reader)
+}
+
+/// As [`checked`], but its length may be on the device. Items past that may be uninitialised, so
+/// the caller must go by [`Reader::length_plan`].
+#[inline]
+pub(crate) fn checked_with_any_length<S: Source>(
+    source: S,
+    memory: &Arc<dyn Memory>,
+) -> Result<S::Reader> {
     let reader = source.reader();
     reader.check(memory)?;
     check_items::<S::Item>(reader.length())?;

@@ -24,7 +24,8 @@ impl<S: Reader> Reader for Rev<S> {
 
     #[inline]
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
-        self.0.check(memory)
+        self.0.check(memory)?;
+        self.0.length_plan().check_on_host("`rev`")
     }
 
     #[inline]

@@ -35,6 +35,7 @@ impl<S: Reader> Reader for Window<S> {
     #[inline]
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.source.check(memory)?;
+        self.source.length_plan().check_on_host("`slice`")?;
         self.extent.check()
     }
 

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use super::{Reader, Source};
 use crate::error::Result;
 use crate::function::Faults;
-use crate::function::plan::SourcePlan;
-use crate::item::limits::{check_items, check_same_len};
+use crate::function::plan::{Length, SourcePlan};
+use crate::item::limits::check_items;
 use crate::memory::Memory;
 use crate::seal::Seal;
 
@@ -12,6 +12,18 @@ use crate::seal::Seal;
 #[derive(Clone, Copy, Debug)]
 #[must_use = "a source does nothing until a primitive reads it"]
 pub struct Zip<T>(pub(crate) T);
+
+/// The length of the sources that have these lengths, of which there is at least one.
+fn side_by_side(lengths: &mut [Length]) -> Length {
+    let each = lengths.iter_mut().map(|length| std::mem::replace(length, Length::Host(0)));
+    each.reduce(Length::beside).expect("a zip has a source")
+}
+
+/// Refuses known lengths that differ. The others are compared on the device.
+fn check_lengths(lengths: &[Length]) -> Result<()> {
+    let mut known = lengths.iter().filter(|length| length.known().is_some());
+    known.next().map_or(Ok(()), |first| known.try_for_each(|other| first.check_same(other)))
+}
 
 macro_rules! tuple_source {
     ($($S:ident $_other:ident $i:tt),*) => {
@@ -38,9 +50,14 @@ macro_rules! tuple_source {
             }
 
             #[inline]
+            fn length_plan(&self) -> Length {
+                side_by_side(&mut [$(self.0.$i.length_plan()),*])
+            }
+
+            #[inline]
             fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
                 $(self.0.$i.check(memory)?;)*
-                $(check_same_len(self.length(), self.0.$i.length())?;)*
+                check_lengths(&[$(self.0.$i.length_plan()),*])?;
                 check_items::<Self::Output>(0)
             }
 

@@ -30,6 +30,7 @@ pub use scan_by_key::scan_by_key;
 pub(crate) use scatter::rewrite_collisions;
 pub use scatter_reduce::scatter_reduce;
 pub use search::search;
+pub(crate) use segmented::same_segment;
 pub use segmented::{segmented_reduce, segmented_scan, segmented_sort};
 pub use top_k::top_k;
 pub use unique::unique;

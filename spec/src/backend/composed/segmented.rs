@@ -13,7 +13,7 @@ use crate::function::{Body, Func};
 use crate::item::Index;
 
 /// The equality under which the runs of [`Segments::heads`] are the segments that have items.
-fn same_segment() -> Func<(u32, u32), bool, impl Body<(u32, u32), bool>> {
+pub(crate) fn same_segment() -> Func<(u32, u32), bool, impl Body<(u32, u32), bool>> {
     func!(|_: u32, head: u32| head == 0)
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use bins::{counts, even_bin};
 use call::call;
 
-use super::{Backend, EvenBins, Segments};
+use super::{Backend, Deferral, EvenBins, ScopeKind, Segments};
 use crate::argument::sink::{ColumnWriter, Writer};
 use crate::argument::source::Reader;
 use crate::argument::target::Slots;
@@ -66,6 +66,14 @@ fn number<I: Index>(value: usize) -> I {
 unsafe impl Backend for Reference {
     fn memory(&self) -> &Arc<dyn Memory> {
         &self.memory
+    }
+
+    fn open_scope(&self, _: ScopeKind) -> Result<Option<Self>> {
+        Ok(None)
+    }
+
+    fn deferral(&self) -> Option<&dyn Deferral> {
+        None
     }
 
     unsafe fn run_copy(&self, input: _, output: _) -> Result<()> {

@@ -1,0 +1,199 @@
+//! Sorts, argsorts and the start of a sort.
+
+use super::checks::QueuedStringCheck;
+use super::output::{Output, given};
+use super::{Bounded, Scope};
+use crate::argument::sink::{Writer, write_all};
+use crate::argument::source::{Reader, checked};
+use crate::argument::target::Slots;
+use crate::argument::{Columns, Counting, Item, Order, ResultLength, Sink, Source, Target};
+use crate::backend::{Backend, no_values};
+use crate::error::{Error, Result};
+use crate::function::macros::func;
+use crate::function::plan::Length;
+use crate::item::Index;
+use crate::item::limits::check_positions;
+use crate::memory::DeviceVec;
+#[cfg(doc)]
+use crate::primitives::*;
+use crate::primitives::{Keys, OrderOf, TopKOps, Vecs, collected};
+
+impl<B: Backend> Scope<'_, B> {
+    /// The deferred form of [`SortOps::sort`].
+    #[track_caller]
+    pub fn sort<K: Target>(&self, keys: K, order: impl Order<K::Item>) -> Result<()> {
+        self.call("sort", || {
+            let keys = keys.slots();
+            let (_, length) = self.input(keys.reader)?;
+            // SAFETY: the keys are checked.
+            unsafe { self.sort_slots(keys, no_values(length.bound()), &length, order) }
+        })
+    }
+
+    /// The deferred form of [`SortOps::sort_pairs`].
+    #[track_caller]
+    pub fn sort_pairs<K: Target>(
+        &self,
+        keys: K,
+        values: impl Target,
+        order: impl Order<K::Item>,
+    ) -> Result<()> {
+        self.call("sort_pairs", || {
+            let (keys, values) = (keys.slots(), values.slots());
+            let (_, length) = self.beside(self.input(keys.reader)?.1, values.reader)?;
+            // SAFETY: both are checked, and are separate borrows.
+            unsafe { self.sort_slots(keys, values, &length, order) }
+        })
+    }
+
+    /// The deferred form of [`ArgsortOps::argsort`].
+    #[track_caller]
+    pub fn argsort<K: Keys>(&self, keys: K, order: impl OrderOf<K>) -> Result<Bounded<usize>> {
+        self.call("argsort", || {
+            self.collected::<usize, _>(|output| self.sorted_positions(keys, order, output))
+        })
+    }
+
+    /// The deferred form of [`ArgsortOps::argsort_into`].
+    #[track_caller]
+    pub fn argsort_into<K: Keys, I: Index>(
+        &self,
+        keys: K,
+        order: impl OrderOf<K>,
+        output: impl Sink<I>,
+    ) -> Result<()> {
+        self.call("argsort_into", || self.sorted_positions(keys, order, given(output)).map(drop))
+    }
+
+    /// The deferred form of [`TopKOps::top_k`].
+    /// On a GPU it sorts all the keys.
+    #[track_caller]
+    pub fn top_k<K: Source>(
+        &self,
+        keys: K,
+        k: usize,
+        order: impl Order<K::Item>,
+    ) -> Result<(Vecs<K>, DeviceVec<usize>)> {
+        self.call("top_k", || {
+            collected::<(K::Item, usize), _>(self.memory(), |output| {
+                self.top(keys, k, order, output)
+            })
+        })
+    }
+
+    /// The deferred form of [`TopKOps::top_k_into`].
+    #[track_caller]
+    pub fn top_k_into<K: Source, I: Index>(
+        &self,
+        keys: K,
+        k: usize,
+        order: impl Order<K::Item>,
+        key_output: impl Sink<K::Item>,
+        position_output: impl Sink<I>,
+    ) -> Result<()> {
+        self.call("top_k_into", || self.top(keys, k, order, (key_output, position_output)))
+    }
+
+    /// # Safety
+    ///
+    /// The targets are checked and separate, and each has `length` items.
+    unsafe fn sort_slots<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        length: &Length,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        order.check(self.memory())?;
+        // SAFETY: the caller's promises are the same, and the order is checked.
+        unsafe {
+            match self.queued() {
+                Some(queued) => queued.sort(keys, values, length, order),
+                None if length.bound() < 2 => Ok(()),
+                None => self.backend.run_sort(keys, values, order),
+            }
+        }
+    }
+
+    fn sorted_positions<K: Keys, I: Index>(
+        &self,
+        keys: K,
+        order: impl OrderOf<K>,
+        output: Output<impl Sink<I>>,
+    ) -> Result<ResultLength> {
+        let (reader, length) = self.input(keys.key_reader())?;
+        // SAFETY: the order compares only these keys once their offsets have passed the check
+        // below, or else keys of zeros, whose strings are empty.
+        let order = unsafe { order.key_order(keys) };
+        order.check(self.memory())?;
+        check_positions::<I>(length.bound())?;
+        if const { K::HAS_STRINGS } {
+            if let Some(queued) = self.queued() {
+                let check = QueuedStringCheck::new(queued, self.log);
+                keys.check_offsets(&check)?;
+                if let Some(verdict) = check.into_verdict() {
+                    let zeros = <K::Key as Item>::zeroed();
+                    let safe =
+                        func!(|key: K::Key| if verdict[0] == usize::MAX { key } else { zeros });
+                    // SAFETY: the function captures only the verdict, and the rest is checked.
+                    return unsafe { self.run_argsort(reader.map(safe), length, order, output) };
+                }
+            } else {
+                keys.check_offsets(self.backend)?;
+            }
+        }
+        // SAFETY: the arguments are checked.
+        unsafe { self.run_argsort(reader, length, order, output) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Backend::run_argsort`], for `length` keys.
+    unsafe fn run_argsort<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        length: Length,
+        order: impl Order<K>,
+        output: Output<impl Sink<I>>,
+    ) -> Result<ResultLength> {
+        // SAFETY: the caller's promises are the same, and there is a position for each key.
+        unsafe {
+            self.write_each(output, length, |length, output| match self.queued() {
+                Some(queued) if length.known() != Some(keys.length()) => {
+                    let positions = Counting::new(I::from_u64(0), length.bound());
+                    let (_, positions) = queued.sorted(keys, positions, length, order)?;
+                    queued.copy(positions.reader(), length, output)
+                }
+                _ => self.backend.run_argsort(keys, order, output),
+            })
+        }
+    }
+
+    fn top<K: Source, I: Index>(
+        &self,
+        keys: K,
+        k: usize,
+        order: impl Order<K::Item>,
+        output: (impl Sink<K::Item>, impl Sink<I>),
+    ) -> Result<()> {
+        let Some(queued) = self.queued() else {
+            return self.backend.top_k_into(keys, k, order, output.0, output.1).map(drop);
+        };
+        let keys = checked(keys, self.memory())?;
+        let len = keys.length();
+        order.check(self.memory())?;
+        if k > len {
+            return Err(Error::TooFewKeys { k, len });
+        }
+        check_positions::<I>(len)?;
+        // SAFETY: the arguments are checked, and the copy writes `k` keys and positions.
+        unsafe {
+            write_all::<(K::Item, I), _>(output, self.memory(), k, |output| {
+                let positions = Counting::new(I::from_u64(0), len);
+                let (keys, positions) =
+                    queued.sorted(keys, positions, &Length::Host(len), order)?;
+                queued.copy(keys.slots(len).reader.zip(&positions), &Length::Host(k), output)
+            })
+        }
+    }
+}
