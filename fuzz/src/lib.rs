@@ -4,6 +4,7 @@
 //! they run on a GPU instead.
 
 mod cases;
+mod chain;
 mod device;
 mod function;
 mod input;
@@ -13,6 +14,7 @@ mod sort;
 mod steering;
 
 pub use cases::{others, scan};
+pub use chain::chain;
 pub use device::observe;
 pub use function::function;
 pub use mirror::mirror;
@@ -31,6 +33,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("packed", packed),
     ("mirror", mirror),
     ("function", function),
+    ("chain", chain),
 ];
 
 /// Runs `target` on each file in `folder`, and returns how many there are.
@@ -51,5 +54,5 @@ mod corpus {
         )*};
     }
     // The sort's is replayed by tests/sort_paths.rs.
-    replay!(scan, others, packed, mirror, function);
+    replay!(scan, others, packed, mirror, function, chain);
 }
