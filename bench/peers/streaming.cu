@@ -73,6 +73,43 @@ cudaError_t select(Call& call) {
                                  cuda::stream_ref{stream});
 }
 
+// How many short calls there are. `src/measure/short_calls.rs` has the same number.
+constexpr int CALLS = 100;
+
+template <cudaError_t (*once)(Call&)>
+cudaError_t queued(Call& call) {
+    cudaError_t status = once(call);
+    for (int i = 1; i < CALLS && call.scratch && status == cudaSuccess; i++) status = once(call);
+    return status;
+}
+
+// The same calls as a graph. It is built in the first run after the one that sizes the scratch, and
+// that run is not timed.
+template <cudaError_t (*once)(Call&)>
+cudaError_t recorded(Call& call) {
+    static cudaGraphExec_t built = nullptr;
+    if (!call.scratch) {
+        if (built) cudaGraphExecDestroy(built);
+        built = nullptr;
+        return once(call);
+    }
+    if (!built) {
+        cudaGraph_t graph = nullptr;
+        cudaError_t begun = cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed);
+        if (begun != cudaSuccess) return begun;
+        cudaError_t status = queued<once>(call), ended = cudaStreamEndCapture(stream, &graph);
+        if (status == cudaSuccess) status = ended;
+        if (status == cudaSuccess) status = cudaGraphInstantiate(&built, graph, 0);
+        if (graph) cudaGraphDestroy(graph);
+        if (status != cudaSuccess) return status;
+    }
+    return cudaGraphLaunch(built, stream);
+}
+
+#define ENROL_SHORT_CALLS(primitive)                                \
+    enrol(#primitive "/u32:queued", "cub", queued<primitive<u32>>); \
+    enrol(#primitive "/u32:recorded", "cub graph", recorded<primitive<u32>>)
+
 #define ENROL_ITEM(T, name)                        \
     enrol("transform/" name, "cub", transform<T>); \
     enrol("reduce/" name, "cub", reduce<T>);       \
@@ -87,6 +124,9 @@ __attribute__((constructor)) void enrol_all() {
     ENROL_ITEM(f32, "f32");
     ENROL_ITEM(f64, "f64");
     ENROL_ITEM(Pair, "u64x2");
+    ENROL_SHORT_CALLS(scan);
+    ENROL_SHORT_CALLS(select);
+    ENROL_SHORT_CALLS(reduce);
     enrol("scan/f32", "cub deterministic", deterministic_scan<f32>);
     enrol("scan/f64", "cub deterministic", deterministic_scan<f64>);
 }

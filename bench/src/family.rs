@@ -24,6 +24,8 @@ pub(crate) enum Family {
     StreamSweep,
     /// Calls of 2^12 to 2^20 items, against CUB and against Thrust
     Small,
+    /// A hundred short calls with one wait, queued and recorded
+    ShortCalls,
     /// The first call of a process, with the kernel cache empty and full
     FirstCall,
     /// The CPU backend beside std, rayon, rdst and bitpacking; it needs no GPU and no nvcc

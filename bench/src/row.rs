@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::group::Group;
 use crate::host::Host;
 use crate::job::{Job, len_name};
+use crate::measure::short_calls::Body;
 use crate::measure::transfer::Transfer;
 use crate::report::{Figures, Target};
 
@@ -25,6 +26,7 @@ pub(crate) enum Work {
     Primitive(Job),
     Transfer(Transfer),
     FirstCall { job: Job, cached: bool },
+    ShortCalls { job: Job, body: Body, recorded: bool },
     Cpu(Measure),
 }
 
@@ -49,7 +51,9 @@ impl Row {
 
     pub(crate) fn job(&self) -> Option<&Job> {
         match &self.work {
-            Work::Primitive(job) | Work::FirstCall { job, .. } => Some(job),
+            Work::Primitive(job) | Work::FirstCall { job, .. } | Work::ShortCalls { job, .. } => {
+                Some(job)
+            }
             Work::Transfer(_) | Work::Cpu(_) => None,
         }
     }

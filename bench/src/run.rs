@@ -9,7 +9,7 @@ use crate::bench::Bench;
 use crate::error::{Result, about, catching_panics};
 use crate::family::Family;
 use crate::host::Host;
-use crate::measure::{first_call, primitive, transfer, warm};
+use crate::measure::{first_call, primitive, short_calls, transfer, warm};
 use crate::report::{Record, Report, groups, summary, text};
 use crate::row::{Row, Work};
 
@@ -70,6 +70,9 @@ pub(crate) fn run(
             Work::Transfer(transfer) => transfer::measure(gpu()?, *transfer),
             Work::FirstCall { job, cached } => {
                 first_call::measure(gpu()?, job, *cached, caches.path())
+            }
+            Work::ShortCalls { job, body, recorded } => {
+                short_calls::measure(gpu()?, job, *body, *recorded)
             }
             Work::Cpu(measure) => measure(host.as_ref().ok_or("the CPU is not open")?),
         });

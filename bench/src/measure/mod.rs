@@ -2,5 +2,6 @@
 
 pub(crate) mod first_call;
 pub(crate) mod primitive;
+pub(crate) mod short_calls;
 pub(crate) mod transfer;
 pub(crate) mod warm;

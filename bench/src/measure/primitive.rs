@@ -49,7 +49,6 @@ pub(crate) fn run_ours(
 }
 
 pub(crate) fn measure(bench: &Bench, job: &Job) -> Result<Measurement> {
-    let candidates = bench.peers.for_job(&job.peer)?;
     let mut ours = Operands::new(&bench.dev, &bench.peers, job)?;
     let (first, result) = run_ours(bench, job, &mut ours)?;
     ours.poison_outputs(&bench.peers)?;
@@ -61,26 +60,37 @@ pub(crate) fn measure(bench: &Bench, job: &Job) -> Result<Measurement> {
     })?;
 
     let expected = Expected { result, len: job.len, columns: ours.results(job) };
-    let mut theirs = ours.for_other_side(&bench.dev, &bench.peers, job)?;
-    let mut best: Option<(&Peer, f64)> = None;
-    for peer in candidates {
-        let to_beat = best.map(|(_, millis)| millis);
-        let millis = measure_peer(bench, job, peer, &mut theirs, &expected, to_beat)
-            .map_err(|error| format!("{}: {error}", peer.name()))?;
-        if to_beat.is_none_or(|to_beat| millis < to_beat) {
-            best = Some((peer, millis));
-        }
-    }
+    let peer = fastest_peer(bench, job, &ours, &expected)?;
 
     let read: usize = ours.inputs.iter().map(|column| column.bytes(job.len)).sum();
     let written: usize = expected.columns.iter().map(|column| column.bytes(expected.count())).sum();
     Ok(Measurement {
         first,
         ours: ours_ms,
-        peer: best.ok_or("no peer ran")?,
+        peer,
         moved: read + written,
         scratch: job.in_place.then_some(scratch),
     })
+}
+
+/// Times each of the job's peers, and checks its results.
+pub(super) fn fastest_peer(
+    bench: &Bench,
+    job: &Job,
+    ours: &Operands,
+    expected: &Expected<'_>,
+) -> Result<(&'static Peer, f64)> {
+    let mut theirs = ours.for_other_side(&bench.dev, &bench.peers, job)?;
+    let mut best: Option<(&Peer, f64)> = None;
+    for peer in bench.peers.for_job(&job.peer)? {
+        let to_beat = best.map(|(_, millis)| millis);
+        let millis = measure_peer(bench, job, peer, &mut theirs, expected, to_beat)
+            .map_err(|error| format!("{}: {error}", peer.name()))?;
+        if to_beat.is_none_or(|to_beat| millis < to_beat) {
+            best = Some((peer, millis));
+        }
+    }
+    Ok(best.ok_or("no peer ran")?)
 }
 
 fn measure_peer(
@@ -121,10 +131,10 @@ fn measure_peer(
 }
 
 /// What upsweep's last timed run gave.
-struct Expected<'a> {
-    result: HostResult,
-    len: usize,
-    columns: &'a [Column],
+pub(super) struct Expected<'a> {
+    pub(super) result: HostResult,
+    pub(super) len: usize,
+    pub(super) columns: &'a [Column],
 }
 
 impl Expected<'_> {

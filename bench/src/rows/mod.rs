@@ -26,6 +26,7 @@ pub(crate) fn of(family: Family, corpus: &Arc<Corpus>) -> Vec<Row> {
         Family::SortSizes => sort::sizes(),
         Family::StreamSweep => streaming::sweep(),
         Family::Small => streaming::small_calls(),
+        Family::ShortCalls => streaming::short_calls(),
         Family::FirstCall => first_calls(),
         Family::Cpu => crate::cpu::rows(corpus),
     }

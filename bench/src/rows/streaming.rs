@@ -8,8 +8,9 @@ use upsweep_spec::{Func, Operator};
 use crate::input::Distribution::{self, Runs, Steps, Uniform};
 use crate::input::{Input, type_name};
 use crate::job::{HostResult, Job};
+use crate::measure::short_calls::{self, CALLS};
 use crate::report::Target::{Ratio, Share};
-use crate::row::{FLOOR, Row};
+use crate::row::{FLOOR, Row, Work};
 
 const LARGE: usize = 1 << 28;
 
@@ -258,4 +259,33 @@ pub(super) fn first_calls() -> [Job; 6] {
     let by_key = reduce_by_key::<u32, u32>().over(Runs(16));
     [transform::<u32>(), reduce::<u32>(), scan::<u32>(), select::<u32>(), by_key, pack(9)]
         .map(|job| job.sized(1 << 24))
+}
+
+/// A hundred calls of 2^14 items: queued beside CUB's, and recorded beside a graph of CUB's.
+pub(super) fn short_calls() -> Vec<Row> {
+    let scans: short_calls::Body = |dev, (from, mut to, _)| {
+        (0..CALLS).try_for_each(|_| dev.inclusive_scan_into(from, Add, &mut to))
+    };
+    let selects: short_calls::Body = |dev, (from, mut to, value)| {
+        let mut select = || dev.select_into(from, u32::keep_half(), &mut to);
+        (1..CALLS).try_for_each(|_| select().map(drop))?;
+        dev.transform_into(&select()?, func!(|count: usize| count as u64), value)
+    };
+    let reduces: short_calls::Body = |dev, (from, _, mut value)| {
+        let widen = func!(|total: u32| total as u64);
+        (0..CALLS).try_for_each(|_| dev.reduce_into(from, 0, Add, (&mut value).after(widen)))
+    };
+    let mut rows = Vec::new();
+    for (call, body) in
+        [(scan::<u32>(), scans), (select::<u32>(), selects), (reduce::<u32>(), reduces)]
+    {
+        for (form, recorded, ratio) in [("queued", false, 1.5), ("recorded", true, 1.2)] {
+            let peer = format!("{}:{form}", call.peer);
+            let job = Job { peer, ..call.sized(1 << 14).labelled(format!("{CALLS}-{form}")) };
+            let (name, len) = (job.name(), job.len);
+            let work = Work::ShortCalls { job, body, recorded };
+            rows.push(Row { name, len, target: Ratio(ratio), group: None, work });
+        }
+    }
+    rows
 }
