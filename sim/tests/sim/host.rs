@@ -1,10 +1,11 @@
 //! The host's side: the queue, its mistakes, faults and the trace.
 
 use std::ptr;
+use std::sync::Arc;
 
 use upsweep_sim::{Config, Event, Kind, Operation, Profile, Sim};
-use upsweep_spec::driver::Driver;
-use upsweep_spec::{Address, Error, Memory, Result};
+use upsweep_spec::driver::{Command, Driver};
+use upsweep_spec::{Address, Buffer, Error, Memory, Result};
 
 use crate::{BYTES, Test, WORDS, launch, named, program, read, run, sim, with_compiler, zeros};
 
@@ -15,6 +16,7 @@ pub(crate) const TESTS: &[Test] = named![
     each_call_fails_in_turn_and_the_device_goes_on,
     the_trace_lists_every_call,
     bad_launches_and_settings_are_errors,
+    a_graph_finds_nothing_left_in_its_scratch,
 ];
 
 /// Makes calls on a zeroed allocation and a host buffer of the same size, which outlives them.
@@ -161,5 +163,29 @@ fn bad_launches_and_settings_are_errors() {
         with_compiler("no-such-compiler"),
     ] {
         assert!(matches!(Sim::new(config), Err(Error::BadSetting { .. })));
+    }
+}
+
+/// On a GPU, the second order would work from its second launch on.
+fn a_graph_finds_nothing_left_in_its_scratch() {
+    for (writes_first, expected) in [(true, None), (false, Some(Kind::Uninitialised))] {
+        let finding = finding_after(|sim, device, host| {
+            let memory: Arc<dyn Memory> = Arc::new(sim.clone());
+            let scratch = [Buffer::new(&memory, BYTES)?];
+            let (from, bytes) = (scratch[0].address(), BYTES);
+            let mut commands =
+                [Command::Zero { to: from, bytes }, Command::Copy { to: device, from, bytes }];
+            if !writes_first {
+                commands.reverse();
+            }
+            // SAFETY: every range is a whole allocation, and the host's outlives the wait.
+            unsafe {
+                let graph = sim.build_graph(&commands, &scratch)?.expect("it has graphs");
+                graph.launch()?;
+                graph.launch()?;
+                sim.download(host, device, bytes)
+            }
+        });
+        assert_eq!(finding, expected);
     }
 }
