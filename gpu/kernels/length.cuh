@@ -63,6 +63,14 @@ struct SavedLength {
     }
 };
 
+// A length, as the first thing that an EAGER_KERNEL finds. The kernel ahead of it may be writing
+// one that is on the device.
+template <class Length>
+DEVICE u64 first_length(const Faults& faults, const Length& length) {
+    if constexpr (IS_ON_DEVICE<Length>) follow_previous_kernel();
+    return length.get(faults);
+}
+
 // Calls `visit(first)` with the first position of each of this block's tiles. If the host knows the
 // length, it launches a block for each tile. Otherwise it launches only as many as run at once, so
 // that the work follows the length and not its bound.

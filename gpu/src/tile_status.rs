@@ -6,8 +6,11 @@ use upsweep_spec::port::{Address, Buffer, Memory, Result};
 
 use crate::shared::lock;
 
-/// The bytes of counters that go before the words. A look-back uses only the first counter.
+/// The bytes of counters that a kernel can use as it likes.
 pub(crate) const COUNTER_BYTES: usize = 4096;
+/// The room for each of the two counters of tiles, which lie between those and the words.
+const TILE_COUNTER_BYTES: usize = 128;
+const HEADER_BYTES: usize = COUNTER_BYTES + 2 * TILE_COUNTER_BYTES;
 
 /// A tile status for one launch. The counters are zero, and the launch must leave them so. Every
 /// word is tagged with an epoch older than this one, so none needs to be cleared.
@@ -21,8 +24,14 @@ impl TileStatus {
         self.buffer.address()
     }
 
+    /// The counter from which blocks take tiles. Launches take turns with two, since in a graph one
+    /// takes its tiles while the launch before it is still running.
+    pub(crate) fn next_tile(&self) -> Address {
+        self.counters() + (COUNTER_BYTES + self.epoch as usize % 2 * TILE_COUNTER_BYTES) as Address
+    }
+
     pub(crate) fn words(&self) -> Address {
-        self.counters() + COUNTER_BYTES as Address
+        self.counters() + HEADER_BYTES as Address
     }
 
     pub(crate) fn epoch(&self) -> u32 {
@@ -44,7 +53,7 @@ impl TileStatusPool {
 
     /// A tile status that has at least `word_bytes` bytes of words.
     pub(crate) fn take(&self, word_bytes: usize) -> Result<TileStatus> {
-        let bytes = COUNTER_BYTES + word_bytes;
+        let bytes = HEADER_BYTES + word_bytes;
         let idle = if bytes <= self.usual_bytes { lock(&self.idle).pop() } else { None };
         let (buffer, last_epoch) = match idle {
             Some(TileStatus { buffer, epoch }) if epoch < u32::MAX => (buffer, epoch),

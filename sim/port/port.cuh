@@ -30,6 +30,10 @@
     }                                                                                \
     DEVICE void name##_body(const Args& args, Shared& shared)
 
+// Simulated kernels never overlap.
+#define EAGER_KERNEL KERNEL
+DEVICE void follow_previous_kernel() {}
+
 // ---- Indices
 
 constexpr u32 WARP = SIM_WARP;

@@ -96,10 +96,13 @@ struct LookBack {
     // index, so a block only ever waits for blocks that are already running. If there are fewer
     // blocks than tiles, each must go on asking until it gets a number past the last tile. If there
     // are more, only as many may ask as there are tiles.
+    //
+    // It may be the first thing that an EAGER_KERNEL does, which then has its tile by the time that
+    // the kernel ahead of it ends. That one has another counter.
     DEVICE u32 take_tile(const TileStatus& status) {
-        if (status.tiles == 1) return 0;
-        request_tile(status);
-        return requested_tile();
+        if (status.tiles > 1) request_tile(status);
+        follow_previous_kernel();
+        return status.tiles > 1 ? requested_tile() : 0;
     }
 
     // Calls `visit(tile)` for each tile that the block takes, which is one if the host knows the

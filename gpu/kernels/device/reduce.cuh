@@ -53,8 +53,8 @@ DEVICE void reduce_tile(const Args& args, Shared& shared, const TileStatus& stat
     }
 }
 
-KERNEL(reduce, Args, Shared, Shape::THREADS, BLOCKS) {
-    u64 len = args.len.get(args.faults);
+EAGER_KERNEL(reduce, Args, Shared, Shape::THREADS, BLOCKS) {
+    u64 len = first_length(args.faults, args.len);
     if (IS_ON_DEVICE<Len> && len == 0 && block_index() == 0 && thread_index() == 0) {
         args.result.write(args.faults, args.init.get());
     }

@@ -234,8 +234,8 @@ struct RunReduction {
     DEVICE u32 lower_heads() const { return thread_index() > 0 ? summaries.before.heads : 0; }
 };
 
-KERNEL(reduce_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
-    u64 len = args.len.get(args.faults);
+EAGER_KERNEL(reduce_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
+    u64 len = first_length(args.faults, args.len);
     TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
     if (IS_ON_DEVICE<Len> && block_index() >= status.tiles) {
         if (block_index() == 0 && thread_index() == 0) args.result.write(args.faults, 0);

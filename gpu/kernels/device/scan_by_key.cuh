@@ -105,8 +105,8 @@ DEVICE void scan_by_key_tile(const Args& args, Shared& shared, const TileStatus&
     shared.values.store_to(faults, args.sink, span);
 }
 
-KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
-    u64 len = args.len.get(args.faults);
+EAGER_KERNEL(scan_by_key, Args, Shared, Shape::THREADS, BLOCKS) {
+    u64 len = first_length(args.faults, args.len);
     TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
     shared.look_back.take_tiles<Len>(status, [&](u32 tile) {
         scan_by_key_tile(args, shared, status, TileSpan<Shape>(tile, len));

@@ -152,8 +152,8 @@ struct Selection {
     }
 };
 
-KERNEL(select, Args, Shared, Shape::THREADS, BLOCKS) {
-    u64 len = args.len.get(args.faults);
+EAGER_KERNEL(select, Args, Shared, Shape::THREADS, BLOCKS) {
+    u64 len = first_length(args.faults, args.len);
     TileStatus status = args.status.fitted_to<Len, Shape::TILE>(len);
     if (IS_ON_DEVICE<Len> && block_index() >= status.tiles) {
         if (block_index() == 0 && thread_index() == 0) args.result.write(args.faults, 0);

@@ -30,7 +30,8 @@ using f64 = double;
 #define OFFSET_OF(Struct, field) u32(__INTADDR__(&static_cast<Struct*>(nullptr)->field))
 
 // In a graph, a kernel's blocks may start before the kernel ahead of it has ended. This waits for
-// that one, and then lets the next start. In any other launch it does nothing.
+// that one, and then lets the next start, so no more than two kernels run at once. In any other
+// launch, or if it is called again, it does nothing.
 DEVICE void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -41,13 +42,21 @@ DEVICE void follow_previous_kernel() {
 // Starts the program's one kernel, whose body follows and sees `args` and `shared`. The size of a
 // block is a multiple of WARP, and `blocks` of them should fit on a multiprocessor together. Shared
 // memory starts uninitialised. The driver reads the kernel's needs from `kernel_shape`.
-#define KERNEL(name, Args, Shared, threads, blocks)                               \
+#define KERNEL(name, Args, Shared, threads, blocks) \
+    DEFINE_KERNEL(name, Args, Shared, threads, blocks, follow_previous_kernel())
+
+// The same, but each thread of the body calls `follow_previous_kernel` itself, before it touches
+// any global memory that the kernel ahead of it may use.
+#define EAGER_KERNEL(name, Args, Shared, threads, blocks) \
+    DEFINE_KERNEL(name, Args, Shared, threads, blocks, void())
+
+#define DEFINE_KERNEL(name, Args, Shared, threads, blocks, prologue)              \
     EXPORTED const u32 kernel_shape[3] = {threads, sizeof(Shared), sizeof(Args)}; \
     DEVICE void name##_body(const Args& args, Shared& shared);                    \
     extern "C" __global__ void __launch_bounds__(threads, blocks)                 \
         name(const __grid_constant__ Args args) {                                 \
         extern __shared__ __align__(128) u8 shared_bytes[];                       \
-        follow_previous_kernel();                                                 \
+        prologue;                                                                 \
         name##_body(args, *reinterpret_cast<Shared*>(shared_bytes));              \
     }                                                                             \
     DEVICE void name##_body(const Args& args, Shared& shared)

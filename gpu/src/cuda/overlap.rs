@@ -1,6 +1,6 @@
 //! Programmatic dependent launch, which lets a kernel's blocks start while the kernel before it is
 //! still running. Each waits in `follow_previous_kernel`, in port/cuda.cuh, until that one has
-//! ended. What overlaps is the latency of the launch.
+//! ended. What overlaps is the latency of the launch, and of taking a tile.
 
 use std::ffi::c_void;
 use std::ptr;

@@ -31,7 +31,7 @@ pub(super) fn bind_status(
         return Err(Error::Unsupported { what: format!("an input of {tiles} tiles") });
     }
     let status = launch.call.tile_status(tiles * bytes_per_tile)?;
-    let (next_tile, words, epoch) = (status.counters(), status.words(), status.epoch());
+    let (next_tile, words, epoch) = (status.next_tile(), status.words(), status.epoch());
     launch.set("status.next_tile", next_tile).set("status.words", words);
     launch.set("status.tiles", tiles as u32).set("status.epoch", epoch);
     Ok(tiles)

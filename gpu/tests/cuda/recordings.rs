@@ -68,18 +68,22 @@ pub(crate) fn a_users_graph_replays_with_new_contents() {
 pub(crate) fn a_long_chain_sees_each_result_before_it() {
     const STEPS: usize = 50;
     let gpu = Gpu::new(CudaDriver::new(0).unwrap());
-    for len in [1000, 3_000_000] {
+    for len in [1000, 30_000, 20_000_000] {
         let mut plain = gpu.collect(Counting::new(1u32, len)).unwrap();
         let recording = gpu.record(plain.try_clone().unwrap(), |gpu, mut numbers| {
             (0..STEPS).try_for_each(|_| {
-                let sums = gpu.inclusive_scan(numbers.rev(), Add)?;
+                // The scan starts while the persistent blocks of the select still take tiles.
+                gpu.select(&numbers, func!(|x: u32| x % 64 == 0))?;
+                let mut sums = gpu.inclusive_scan(numbers.rev(), Add)?;
+                gpu.inclusive_scan_in_place(&mut sums, BitXor)?;
                 gpu.transform_into(&sums, func!(|x: u32| x * 3 + 1), &mut numbers)
             })
         });
         let mut recording = recording.unwrap();
         recording.replay_times(4).unwrap();
         for _ in 0..4 * STEPS {
-            let sums = gpu.inclusive_scan(plain.rev(), Add).unwrap();
+            let mut sums = gpu.inclusive_scan(plain.rev(), Add).unwrap();
+            gpu.inclusive_scan_in_place(&mut sums, BitXor).unwrap();
             plain = gpu.transform(&sums, func!(|x: u32| x * 3 + 1)).unwrap();
         }
         assert!(recording.vectors().to_vec() == plain.to_vec(), "with {len} items");
