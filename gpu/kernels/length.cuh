@@ -26,6 +26,14 @@ struct PrefixLength {
     }
 };
 
+// The one item of the source `count`, which an earlier kernel has held to `bound`.
+template <class Count>
+struct StoredLength {
+    Count count;
+    u64 bound;
+    DEVICE u64 get(const Faults& faults) const { return min(count.at(faults, 0), bound); }
+};
+
 // The length of two inputs that are read side by side.
 template <class Left, class Right>
 struct SameLength {

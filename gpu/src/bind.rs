@@ -151,13 +151,17 @@ impl Launch<'_, '_> {
     }
 
     fn spell_length(&mut self, length: &Length) -> &mut Self {
-        self.can_fault |= length.known().is_none();
+        self.can_fault |=
+            matches!(length, Length::Prefix(..) | Length::Same(..) | Length::Fitting(..));
         match length {
             Length::Host(len) | Length::Fetched(len) => {
                 return self.text("HostLength").word(*len as u64);
             }
             Length::Prefix(count, whole) => {
                 self.text("PrefixLength<").spell_source(count).text(", ").spell_length(whole)
+            }
+            Length::Stored(count, bound) => {
+                self.text("StoredLength<").spell_source(count).word(*bound as u64)
             }
             Length::Same(left, right) => {
                 self.text("SameLength<").spell_length(left).text(", ").spell_length(right)

@@ -1,6 +1,6 @@
 //! What a deferred scope or a recording keeps between its calls.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use upsweep_spec::port::driver::{Command, Graph};
@@ -15,6 +15,8 @@ pub(crate) struct ScopeState {
     step: AtomicUsize,
     /// Where all of its kernels report, from the first one on that can fault.
     faults: Mutex<Option<HostResult>>,
+    /// Whether the last wait for those kernels failed, so that a fault of theirs may be left over.
+    is_abandoned: AtomicBool,
     /// The ended recording. It goes before the fields that keep its kernels and scratch alive.
     program: Mutex<Program>,
     tape: Option<Arc<Mutex<Tape>>>,
@@ -33,7 +35,14 @@ struct Program {
 impl ScopeState {
     pub(crate) fn new(device: Arc<State>, tape: Option<Arc<Mutex<Tape>>>) -> Self {
         let (faults, program) = (Mutex::default(), Mutex::default());
-        Self { step: AtomicUsize::new(0), faults, program, tape, device }
+        Self {
+            step: AtomicUsize::new(0),
+            faults,
+            is_abandoned: AtomicBool::new(false),
+            program,
+            tape,
+            device,
+        }
     }
 
     pub(crate) fn step(&self) -> usize {
@@ -59,7 +68,9 @@ impl ScopeState {
 
     pub(crate) fn finish(&self) -> Result<Option<Report>> {
         let Some(result) = &mut *lock(&self.faults) else { return Ok(None) };
-        self.device.memory.wait()?;
+        let waited = self.device.memory.wait();
+        self.is_abandoned.store(waited.is_err(), Relaxed);
+        waited?;
         result.in_flight = false;
         let report = result.take_fault();
         if report.is_some() && self.tape.is_some() {
@@ -86,6 +97,10 @@ impl ScopeState {
     ///
     /// The vectors that the recording uses are alive, and hold what their types say.
     pub(crate) unsafe fn replay(&self, how: Replay) -> Result<()> {
+        if how == Replay::Queued && self.is_abandoned.load(Relaxed) {
+            // Any fault belongs to the earlier replay, which has failed already.
+            self.finish()?;
+        }
         lock(&self.faults).as_mut().map(Self::open).transpose()?;
         let Program { commands, graph, is_captured } = &mut *lock(&self.program);
         *is_captured |= how == Replay::Captured;

@@ -39,7 +39,11 @@ fn a_scope_waits_once_at_its_end() -> Result<()> {
 
     // Nothing here can fail on its data.
     sim.take_trace();
-    dev.defer(|dev| dev.select(&input, func!(|x: u32| x & 1 == 1)))?;
+    dev.defer(|dev| {
+        let mut odd = dev.select(&input, func!(|x: u32| x & 1 == 1))?;
+        dev.sort(&mut odd, Descending)?;
+        dev.inclusive_scan(&odd, Add)
+    })?;
     assert!(!sim.take_trace().contains(&Event::Wait));
     Ok(())
 }
@@ -92,6 +96,26 @@ fn a_recording_refuses_the_host_and_vectors_that_it_does_not_hold() -> Result<()
         dev.copy(OTHER.lock().unwrap().as_ref().unwrap(), vector)
     });
     assert!(matches!(outcome.unwrap_err().without_call(), Error::WrongDevice { .. }));
+    Ok(())
+}
+
+#[test]
+fn a_bad_argument_leaves_the_other_outputs_whole() -> Result<()> {
+    let ((_, dev), (_, other)) = (simulated(), simulated());
+    let (items, mut output) = (dev.upload(&[0u32, 1])?, dev.upload(&[7u32, 7])?);
+    let mut foreign = other.zeros::<u32>(2)?;
+    let outcomes = [
+        dev.defer(|dev| dev.histogram_into(&foreign, &mut output)).err(),
+        dev.defer(|dev| {
+            let (kept, rest) = (output.slice_mut(..), foreign.slice_mut(..));
+            dev.partition_into(&items, func!(|x: u32| x > 0), kept, rest)
+        })
+        .err(),
+    ];
+    for outcome in outcomes {
+        assert!(matches!(outcome.map(Error::without_call), Some(Error::WrongDevice { .. })));
+    }
+    assert_eq!(output.to_vec()?, [7, 7]);
     Ok(())
 }
 

@@ -190,6 +190,19 @@ pub(crate) fn a_refused_wait_leaves_no_fault_for_the_next_call() {
     assert_eq!(sink.get(0), Ok(3));
 }
 
+pub(crate) fn a_refused_wait_leaves_no_fault_for_the_next_replay() {
+    let refuse = AtomicBool::new(true);
+    let gpu = Gpu::new(RefusesOneWait { sim: Sim::new(Config::default()).unwrap(), refuse });
+    let divide = gpu.record(gpu.zeros::<u32>(1).unwrap(), |dev, number| {
+        dev.transform_in_place(number, func!(|x: u32| 6 / x))
+    });
+    let mut divide = divide.unwrap();
+    assert_eq!(divide.replay(), Err(Error::StreamCapture));
+    gpu.fill(divide.vectors(), 2).unwrap();
+    assert_eq!(divide.replay(), Ok(()));
+    assert_eq!(divide.vectors().get(0), Ok(3));
+}
+
 struct RefusesOneWait {
     sim: Sim,
     refuse: AtomicBool,

@@ -104,7 +104,7 @@ fn main() {
         a_users_graph_replays_with_new_contents,
         a_long_chain_sees_each_result_before_it,
     ];
-    let interrupted = tests![capture: a_refused_wait_leaves_no_fault_for_the_next_call];
+    let interrupted = tests![capture: a_refused_wait_leaves_no_fault_for_the_next_call, a_refused_wait_leaves_no_fault_for_the_next_replay];
     let faking = tests![fake:
         everything_is_given_back,
         what_is_dropped_under_a_capture_is_given_back_later,

@@ -62,7 +62,7 @@ impl<T: Element> BoundedVec<T> {
     /// The same elements in an ordinary vector. This copies none, but waits if it has to read the
     /// length from the device.
     pub fn into_vec(mut self) -> Result<DeviceVec<T>> {
-        let len = self.fetch_len()?;
+        let len = self.len()?;
         self.elements.truncate(len);
         self.elements.buffer.trim(len * size_of::<T>());
         Ok(self.elements)
@@ -70,12 +70,18 @@ impl<T: Element> BoundedVec<T> {
 
     /// Copies the elements to the host.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        DeviceVec::slice(&self.elements, ..self.fetch_len()?).to_vec()
+        DeviceVec::slice(&self.elements, ..self.len()?).to_vec()
     }
 
-    fn fetch_len(&self) -> Result<usize> {
+    /// Its true length. This waits if it has to read that from the device.
+    pub fn len(&self) -> Result<usize> {
         let Count { stored, known } = self.count();
         stored.map_or(Ok(known), |count| count.get(0))
+    }
+
+    /// Whether it has no elements. This waits as [`len`](Self::len) does.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.len()? == 0)
     }
 }
 
@@ -101,7 +107,7 @@ impl<'a, T: Element> Source for &'a BoundedVec<T> {
         let knowledge = match self.len {
             ResultLength::Host => Knowledge::Whole,
             ResultLength::Fetched => Knowledge::Fetched(self.elements.len()),
-            ResultLength::Device(_) => Knowledge::Nothing,
+            ResultLength::Device(_) => Knowledge::InRange,
         };
         Take { source: DeviceVec::slice(&self.elements, ..), count: self.count(), knowledge }
     }

@@ -33,7 +33,7 @@ pub(super) fn planned(reader: impl Reader, length: &Length) -> Input {
 
 /// The length that a call has stored in `count`.
 fn stored_length(count: &DeviceVec<usize>, bound: usize) -> Length {
-    Length::Prefix(Box::new(count.reader().plan()), Box::new(Length::Host(bound)))
+    Length::Stored(Box::new(count.reader().plan()), bound)
 }
 
 impl Queued<'_> {

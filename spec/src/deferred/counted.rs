@@ -69,8 +69,11 @@ impl<B: Backend> Scope<'_, B> {
         rest: impl Sink<S::Item>,
     ) -> Result<DeviceVec<usize>> {
         self.call("partition_into", || {
+            // A bad `rest` must leave `kept` as it is.
+            let mut rest = given(rest);
+            rest.room(self.memory())?;
             let count = self.side(input, keep, true, given(kept))?;
-            self.side(input, keep, false, given(rest))?;
+            self.side(input, keep, false, rest)?;
             self.stored(count)
         })
     }

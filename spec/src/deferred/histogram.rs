@@ -42,6 +42,8 @@ impl<B: Backend> Scope<'_, B> {
     ) -> Result<()> {
         self.call("histogram_into", || {
             let counts = checked_slots(counts, self.memory())?;
+            // Bad arguments must leave the counts as they are.
+            check_counts::<C>(self.input(indices)?.1.bound())?;
             self.overwrite(Constant::new(C::from_u64(0), counts.reader.length()), counts)?;
             self.count_indices(indices, counts)
         })

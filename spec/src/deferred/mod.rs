@@ -27,9 +27,12 @@
 //!   for the most that the call could give. The work of a later call follows its true length.
 //! - Such a length passes through `map`, `zip` and `gather`, and is the length of a captured
 //!   source. Lengths that must be equal are compared on the device.
-//! - `rev`, `slice`, merges, `top_k`, packing, segments, histograms of intervals, the target of a
-//!   scatter, and every call outside a scope need their lengths on the host. So does a sink that
-//!   is resized to fit. Any other is [`LengthOnDevice`](crate::Error::LengthOnDevice).
+//! - `rev`, `slice`, merges, `top_k`, `fill`, packing, segments, histograms of intervals, the
+//!   target of a scatter, and the input of any call outside a scope need their lengths on the host.
+//!   So does a sink that is resized to fit. Any other is
+//!   [`LengthOnDevice`](crate::Error::LengthOnDevice).
+//! - An output of positions or counts needs a type that is wide enough for the bound. Only a
+//!   backend with no queue accepts one that just holds the true length.
 //! - An `_into` form returns its count only if that depends on the data. A sink with too little
 //!   room is [`SinkTooSmall`](crate::Error::SinkTooSmall), with the count needed.
 //!

@@ -9,7 +9,7 @@ use crate::argument::{Columns, Item, ResultLength, Sink};
 use crate::backend::Backend;
 use crate::error::{Error, Result};
 use crate::function::plan::Length;
-use crate::memory::{Address, DeviceVec};
+use crate::memory::{Address, DeviceVec, Memory};
 
 /// The sink of a call.
 pub(super) struct Output<K> {
@@ -34,6 +34,15 @@ impl<K> Output<K> {
             return Ok(());
         }
         Err(Error::LengthOnDevice { needed_by: "a sink that is resized to fit, unlike a slice," })
+    }
+
+    /// Checks that it can take a result whose length is on the device, and returns its capacity.
+    pub(super) fn room<T: Item>(&mut self, memory: &Arc<dyn Memory>) -> Result<usize>
+    where
+        K: Sink<T>,
+    {
+        self.check_fixed()?;
+        self.sink.room(memory)
     }
 }
 
@@ -86,8 +95,7 @@ impl<B: Backend> Scope<'_, B> {
             Length::Host(_) => (length, ResultLength::Host),
             Length::Fetched(_) => output.check_fixed().map(|()| (length, ResultLength::Fetched))?,
             _ => {
-                output.check_fixed()?;
-                let capacity = output.sink.room(self.memory())?;
+                let capacity = output.room(self.memory())?;
                 self.length_of_result(length, capacity, output.is_new)?
             }
         };

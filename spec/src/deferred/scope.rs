@@ -53,7 +53,7 @@ impl<'a, B: Backend> Scope<'a, B> {
         self.call("take", || self.prefix(source.reader(), count))
     }
 
-    /// As [`take`](Self::take), for the target of a sort or of another call in place.
+    /// As [`take`](Self::take), for the target of a sort or of a scan or a transform in place.
     #[track_caller]
     #[allow(clippy::type_complexity, reason = "programs never name it")]
     pub fn take_mut<T: Target, C: Source<Item: Index>>(

@@ -107,6 +107,8 @@ pub enum Length {
     Fetched(usize),
     /// The one item of this source, an unsigned integer. It is a fault if that is over the length.
     Prefix(Box<SourcePlan>, Box<Length>),
+    /// The one item of this source, which is known to be within this bound.
+    Stored(Box<SourcePlan>, usize),
     /// Either of two lengths. It is a fault if they differ.
     Same(Box<Length>, Box<Length>),
     /// This length. It is a fault if that is over this capacity of a sink.
@@ -120,7 +122,7 @@ impl Length {
     #[must_use]
     pub fn bound(&self) -> usize {
         match self {
-            Self::Host(len) | Self::Fetched(len) => *len,
+            Self::Host(len) | Self::Fetched(len) | Self::Stored(_, len) => *len,
             Self::Prefix(_, whole) | Self::Saved(whole, _) => whole.bound(),
             Self::Same(left, right) => left.bound().min(right.bound()),
             Self::Fitting(needed, capacity) => needed.bound().min(*capacity),

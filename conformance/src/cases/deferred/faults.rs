@@ -112,6 +112,9 @@ pub(super) fn needs_the_host<B: Backend>(dev: &B, _: &Context) -> Check {
             other => wrong(format_args!("misuse {number} gave {other:?}"))?,
         }
     }
+    same("the length", &[kept.len()?], &[2])?;
+    let seen = dev.defer(|dev| dev.transform(&items, func!(|_: u32| kept.len())))?;
+    same("the length in a function", &seen.to_vec()?, &[2; 3])?;
     same("the kept items", &kept.into_vec()?.to_vec()?, &[1, 3])
 }
 

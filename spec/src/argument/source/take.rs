@@ -28,6 +28,8 @@ pub(crate) enum Knowledge {
     Whole,
     /// The host has read it, for a backend that defers nothing.
     Fetched(usize),
+    /// It is on the device, and is within the source's length, which the host knows.
+    InRange,
     Nothing,
 }
 
@@ -40,7 +42,7 @@ impl<S: Reader, C: Reader<Output: Index>> Reader for Take<S, C> {
     fn length(&self) -> usize {
         match self.knowledge {
             Knowledge::Fetched(count) => count.min(self.source.length()),
-            Knowledge::Whole | Knowledge::Nothing => self.source.length(),
+            Knowledge::Whole | Knowledge::InRange | Knowledge::Nothing => self.source.length(),
         }
     }
 
@@ -49,6 +51,9 @@ impl<S: Reader, C: Reader<Output: Index>> Reader for Take<S, C> {
             (Knowledge::Whole, whole) => whole,
             (Knowledge::Fetched(_), whole) if whole.known().is_some() => {
                 Length::Fetched(self.length())
+            }
+            (Knowledge::InRange, whole) => {
+                Length::Stored(Box::new(self.count.plan()), whole.bound())
             }
             (_, whole) => Length::Prefix(Box::new(self.count.plan()), Box::new(whole)),
         }
