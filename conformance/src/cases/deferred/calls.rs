@@ -91,5 +91,27 @@ calls! {
         dev.segmented_sort(&mut keys, thirds(all.len()), Ascending)?;
         keys
     };
+    segmented_sort_pairs: {
+        let (mut keys, mut values) = (dev.collect(low_bits(all))?, dev.collect(all)?);
+        dev.segmented_sort_pairs(&mut keys, &mut values, thirds(all.len()), Descending)?;
+        values
+    };
+    segmented_argsort: dev.segmented_argsort(all, thirds(all.len()), Ascending)?;
+    segmented_reduce: dev.segmented_reduce(all, thirds(all.len()), 5, Add)?;
+    segmented_inclusive_scan: dev.segmented_inclusive_scan(all, thirds(all.len()), Add)?;
+    segmented_exclusive_scan: dev.segmented_exclusive_scan(all, thirds(all.len()), 5, Add)?;
+    exclusive_scan_in_place: {
+        let mut vector = dev.collect(some)?;
+        dev.exclusive_scan_in_place(&mut vector, 5, Add)?;
+        vector
+    };
+    exclusive_scan_by_key: dev.exclusive_scan_by_key(low_bits(some), some, 5, Add)?;
+    unique_by_key: dev.unique_by_key(low_bits(some), some)?.1;
+    upper_bound: dev.upper_bound(Counting::new(0u32, 3), low_bits(some), Ascending)?;
+    merge_pairs: {
+        let (half, keys) = (all.len() / 2, Counting::new(0u32, all.len()));
+        let first = (keys.slice(..half), all.slice(..half));
+        dev.merge_pairs(first, (keys.slice(..half), all.slice(half..2 * half)), Ascending)?.1
+    };
     top_k: dev.top_k(all, all.len() / 9, Descending)?.1;
 }
