@@ -25,7 +25,7 @@ fn depths(dev: &Device, graph: Graph<'_>) -> upsweep::Result<DeviceVec<u32>> {
     let (frontier, size) = (dev.zeros::<u32>(vertices.len())?, dev.upload(&[1usize])?);
     let vectors = (size, frontier, dev.zeros::<u32>(1)?, &mut depth, graph);
 
-    let mut level =
+    let mut round =
         dev.record(vectors, |dev, (mut size, mut frontier, mut level, depth, graph)| {
             // Number the edges that leave the frontier, and find the vertex that each belongs to.
             let ((offsets, targets), old) = (graph, dev.take(&frontier, &size)?);
@@ -47,10 +47,10 @@ fn depths(dev: &Device, graph: Graph<'_>) -> upsweep::Result<DeviceVec<u32>> {
             dev.scatter(new.map(func!(|_: u32| level[0])), new, depth)
         })?;
     // A level with an empty frontier changes no depth, so the host need not look after each.
-    while level.vectors().0.get(0)? > 0 {
-        level.replay_times(32)?;
+    while round.vectors().0.get(0)? > 0 {
+        round.replay_times(32)?;
     }
-    drop(level);
+    drop(round);
     Ok(depth)
 }
 

@@ -29,7 +29,7 @@ unsafe impl Backend for Gpu {
     }
 
     fn deferral(&self) -> Option<&dyn Deferral> {
-        self.1.is_some().then_some(self)
+        self.current_scope().is_some().then_some(self)
     }
 
     unsafe fn run_copy(&self, items: _, output: _) -> Result<()> {

@@ -2,7 +2,7 @@
 //!
 //! Each becomes an [`argument`](Launch::argument). To spell a plan is to write its C++ type and to
 //! append the bytes of a value of that type, so every arm here has a twin struct in argument.cuh,
-//! source.cuh, sink.cuh, operator.cuh, length.cuh or one of the two files of results.
+//! source.cuh, sink.cuh, operator.cuh, length.cuh, host_result.cuh or device_result.cuh.
 
 use upsweep_spec::port::plan::{
     Capture, Column, FuncPlan, Length, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value,

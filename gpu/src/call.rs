@@ -103,7 +103,7 @@ impl<'a> Call<'a> {
     /// The `raised` and `report` pointers of a kernel's `Faults`. In a scope they are the scope's,
     /// and the call does not wait for them.
     pub(crate) fn fault_addresses(&mut self) -> Result<[Address; 2]> {
-        match &self.gpu.1 {
+        match self.gpu.current_scope() {
             Some(scope) => scope.fault_addresses(),
             None => self.host_result(Awaited::Kernels)?.open_report(),
         }

@@ -17,7 +17,7 @@ use crate::scope::ScopeState;
 
 impl Gpu {
     fn scope(&self) -> &ScopeState {
-        self.1.as_deref().expect("only a handle in a scope is given out as a deferral")
+        self.current_scope().expect("only a handle in a scope is given out as a deferral")
     }
 
     /// Has `run` launch its kernel with the one item of `source`, of type `ty`, as a start value.
@@ -225,7 +225,7 @@ unsafe impl Deferral for Gpu {
         unsafe {
             match keys.device_len {
                 None => primitives::sort::sort(call, keys, values, order).map(Some),
-                Some(_) => primitives::sort::sort_prefix(call, keys, values, order),
+                Some(_) => primitives::sort::sort_to_device_len(call, keys, values, order),
             }
         }
     }

@@ -151,8 +151,7 @@ impl Gpu {
             ScopeKind::Deferred => (Arc::clone(&device), None),
             ScopeKind::Recorded => {
                 let recorder = Recorder::new(&device.pooled);
-                let pool =
-                    Pool::new(if device.pooled.pool.keeps_blocks() { usize::MAX } else { 0 });
+                let pool = Pool::new(if device.pooled.pool.is_off() { 0 } else { usize::MAX });
                 let tape = recorder.tape();
                 let memory = PooledMemory { driver: Box::new(recorder), pool };
                 let (tuning, kernels) = (device.tuning.clone(), Arc::clone(&device.kernels));
@@ -184,6 +183,11 @@ impl Gpu {
         if self.0.pool_grows {
             self.0.pooled.pool.make_room_for(scratch_bytes);
         }
+    }
+
+    /// The scope that this handle makes its calls in, if it is in one.
+    pub(crate) fn current_scope(&self) -> Option<&ScopeState> {
+        self.1.as_deref()
     }
 
     pub(crate) fn next_seed(&self) -> u64 {

@@ -8,6 +8,7 @@ use upsweep_spec::port::{Address, Error, Result, Type};
 
 use crate::call::Call;
 use crate::print::{Kind, Preamble, Token};
+use crate::scope::ScopeState;
 use crate::templates;
 
 const WORD: usize = size_of::<u64>();
@@ -111,7 +112,7 @@ impl Number for usize {}
 impl<'a> Call<'a> {
     /// Starts to bind the kernel in `kernels/device/{name}.cuh`.
     pub(crate) fn kernel<'c>(&'c mut self, name: &'static str) -> Launch<'c, 'a> {
-        let step = self.gpu.1.as_ref().map_or(0, |scope| scope.step());
+        let step = self.gpu.current_scope().map_or(0, ScopeState::step);
         let mut launch = Launch {
             call: self,
             bound: Recycled::new(name),

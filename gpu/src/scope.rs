@@ -17,15 +17,15 @@ pub(crate) struct ScopeState {
     faults: Mutex<Option<HostResult>>,
     /// Whether the last wait for those kernels failed, so that a fault of theirs may be left over.
     is_abandoned: AtomicBool,
-    /// The ended recording. It goes before the fields that keep its kernels and scratch alive.
-    program: Mutex<Program>,
+    /// This goes before the fields that keep its kernels and scratch alive.
+    ended: Mutex<EndedRecording>,
     tape: Option<Arc<Mutex<Tape>>>,
     /// The device that does the work, which for a recording is not the one that takes the calls.
     device: Arc<State>,
 }
 
 #[derive(Default)]
-struct Program {
+struct EndedRecording {
     commands: Vec<Command>,
     graph: Option<Box<dyn Graph>>,
     /// Whether it has joined a graph of the user's, which can run it at any time.
@@ -34,12 +34,12 @@ struct Program {
 
 impl ScopeState {
     pub(crate) fn new(device: Arc<State>, tape: Option<Arc<Mutex<Tape>>>) -> Self {
-        let (faults, program) = (Mutex::default(), Mutex::default());
+        let (faults, ended) = (Mutex::default(), Mutex::default());
         Self {
             step: AtomicUsize::new(0),
             faults,
             is_abandoned: AtomicBool::new(false),
-            program,
+            ended,
             tape,
             device,
         }
@@ -82,14 +82,14 @@ impl ScopeState {
 
     pub(crate) fn end_recording(&self) -> Result<()> {
         let Some(tape) = &self.tape else { return Ok(()) };
-        let (mut tape, mut program) = (lock(tape), lock(&self.program));
+        let (mut tape, mut ended) = (lock(tape), lock(&self.ended));
         let commands = std::mem::take(&mut tape.commands);
         // SAFETY: the recorder had this driver compile its kernels.
         let build = self
             .device
             .pooled
             .with_room(|driver| unsafe { driver.build_graph(&commands, &tape.scratch) });
-        *program = Program { graph: build?, commands, is_captured: false };
+        *ended = EndedRecording { graph: build?, commands, is_captured: false };
         Ok(())
     }
 
@@ -102,7 +102,7 @@ impl ScopeState {
             self.finish()?;
         }
         lock(&self.faults).as_mut().map(Self::open).transpose()?;
-        let Program { commands, graph, is_captured } = &mut *lock(&self.program);
+        let EndedRecording { commands, graph, is_captured } = &mut *lock(&self.ended);
         *is_captured |= how == Replay::Captured;
         let memory = &self.device.pooled;
         // SAFETY: the tape keeps the scratch, and the caller vouches for the rest.
@@ -121,7 +121,7 @@ impl ScopeState {
 impl Drop for ScopeState {
     fn drop(&mut self) {
         if let Some(mut result) = lock(&self.faults).take() {
-            result.in_flight |= lock(&self.program).is_captured;
+            result.in_flight |= lock(&self.ended).is_captured;
             self.device.results.put_back(result);
         }
     }

@@ -1,15 +1,14 @@
 //! What a program chooses at run time is an argument of its kernels, and costs no compile.
 
 use upsweep::Result;
-use upsweep::driver::Driver;
-use upsweep::gpu::{Gpu, Options};
 use upsweep::prelude::*;
-use upsweep_sim::{Config, Operation, Profile, Sim};
+use upsweep_sim::Operation;
+
+use crate::deferred::simulated;
 
 #[test]
 fn all_directions_share_their_kernels() -> Result<()> {
-    let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() })?;
-    let dev = Gpu::with_options(sim.clone(), Options::for_limits(&sim.limits()).with_small_tiles());
+    let (sim, dev) = simulated();
     let (names, scores) = (dev.upload_strings(["a", "b", "a"])?, dev.upload(&[1i16, 2, 3])?);
     let (up, down) = (Direction::Ascending, Direction::Descending);
     let results = |order: (Direction, Direction)| -> Result<_> {

@@ -8,7 +8,7 @@ use upsweep_sim::{Config, Event, Profile, Sim};
 
 use crate::{LEN, survives};
 
-fn simulated() -> (Sim, Device) {
+pub(crate) fn simulated() -> (Sim, Device) {
     let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() }).unwrap();
     let options = Options::for_limits(&sim.limits()).with_small_tiles();
     (sim.clone(), Gpu::with_options(sim, options).into())

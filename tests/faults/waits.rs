@@ -1,17 +1,14 @@
 //! A call that returns nothing to the host waits for the device only if it can fail on its data.
 
-use upsweep::driver::Driver;
-use upsweep::gpu::{Gpu, Options};
 use upsweep::prelude::*;
-use upsweep_sim::{Config, Event, Profile, Sim};
+use upsweep_sim::Event;
 
 use crate::data::Data;
+use crate::deferred::simulated;
 use crate::{Call, SORT_LENS};
 
 fn waits(call: Call) -> bool {
-    let sim = Sim::new(Config { profile: Profile::TINY, ..Config::default() }).unwrap();
-    let options = Options::for_limits(&sim.limits()).with_small_tiles();
-    let dev = Device::from(Gpu::with_options(sim.clone(), options));
+    let (sim, dev) = simulated();
     let mut data = Data::new(&dev, SORT_LENS[1]);
     sim.take_trace();
     call(&dev, &mut data).unwrap();

@@ -179,12 +179,12 @@ fn sampled_splitters(
         items.sample_keys(&positions[first / key_words..][..keys.len() / key_words], keys);
     });
     let sample = &*sample;
-    let mut quantiles = Vec::new();
+    let mut quantile_keys = Vec::new();
     prefix::sort(sample, key_words, &mut |entries| {
         let chosen = entries.iter().step_by(OVERSAMPLING).skip(1);
-        quantiles.extend(chosen.map(|entry| &sample[entry.index() * key_words..][..key_words]));
+        quantile_keys.extend(chosen.map(|entry| &sample[entry.index() * key_words..][..key_words]));
     })?;
-    Splitters::new(&quantiles)
+    Splitters::new(&quantile_keys)
 }
 
 struct Level<'a> {
@@ -233,6 +233,8 @@ impl Level<'_> {
         for (chunk, (table, range)) in self.tables.iter().zip(self.chunks.iter()).enumerate() {
             let Some(offsets) = table.get() else { return Ok(None) };
             let (start, end) = (offsets[bucket] as usize, offsets[bucket + 1] as usize);
+            // `start` counts this chunk's items in earlier buckets, so its sum over all the
+            // chunks is where the bucket begins in the output.
             places = places.start + start..places.end + end;
             if chunk < chunks.start {
                 skipped += end - start;

@@ -1,8 +1,9 @@
 //! Keys that hold strings, and so have normalized keys of any length.
 //!
-//! A string becomes words of seven bytes, each followed by how many bytes were left, up to eight.
-//! The last word is padded with zeros. No such string begins another, so the fields of a key can
-//! simply follow one another, and a reversed field has its words inverted.
+//! A string becomes 64-bit words. Each holds seven of its bytes, above a low byte that counts the
+//! bytes from that word to the string's end, capped at 8. The last word is padded with zeros. No
+//! encoded string begins another, so the fields of a key can simply follow one another, and a
+//! reversed field has its words inverted.
 //!
 //! The sample sort sees a fixed number of those words, which is enough for nearly all of the keys.
 //! Longer keys that tie in them are then sorted by comparison.

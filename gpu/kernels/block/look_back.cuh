@@ -98,7 +98,7 @@ struct LookBack {
     // are more, only as many may ask as there are tiles.
     //
     // It may be the first thing that an EAGER_KERNEL does, which then has its tile by the time that
-    // the kernel ahead of it ends. That one has another counter.
+    // the kernel ahead of it ends. That is safe because the two use different counters.
     DEVICE u32 take_tile(const TileStatus& status) {
         if (status.tiles > 1) request_tile(status);
         follow_previous_kernel();

@@ -143,11 +143,6 @@ impl Pool {
         }
     }
 
-    /// Whether it lends a block again at all.
-    pub(crate) fn keeps_blocks(&self) -> bool {
-        self.limit > 0
-    }
-
     pub(crate) fn usage(&self) -> MemoryUse {
         lock(&self.state).usage
     }

@@ -136,8 +136,8 @@ impl<B: Backend> Scope<'_, B> {
         Ok(counts)
     }
 
-    /// Has `count` count `samples` samples as `usize`s, given the number of bins, and copies those
-    /// to `counts`. A backend may need the host to add up any narrower type.
+    /// Makes a `usize` histogram with `count(bins)`, and casts it into `counts`, whose type must
+    /// hold the number `samples`. A backend may need the host to count in a narrower type.
     fn narrowed<C: Index>(
         &self,
         samples: usize,

@@ -85,14 +85,15 @@ impl<'a, B: Backend> Scope<'a, B> {
         let count = checked(count, self.memory())?;
         check_same_len(count.length(), 1)?;
         if self.queued().is_some() {
-            return Ok(Take { source, count, knowledge: Knowledge::Nothing });
+            return Ok(Take { source, count, knowledge: Knowledge::Unchecked });
         }
         // SAFETY: the count is checked.
         let fetched = unsafe { Scratch::of(self.backend, count)? }.get(0)?.position();
         Ok(Take { source, count, knowledge: Knowledge::Fetched(fetched as usize) })
     }
 
-    /// Makes a call under this name. Nothing that `run` does may come back here.
+    /// Logs `run` as one call of this name. `run` must use no public method of the scope, which
+    /// would be logged as a second call.
     #[track_caller]
     #[inline]
     pub(super) fn call<R>(&self, name: &'static str, run: impl FnOnce() -> Result<R>) -> Result<R> {

@@ -4,11 +4,11 @@ use super::checks::QueuedStringCheck;
 use super::output::{Output, given};
 use super::{Bounded, Scope};
 use crate::argument::sink::{Writer, write_all};
-use crate::argument::source::{Reader, checked};
+use crate::argument::source::Reader;
 use crate::argument::target::Slots;
 use crate::argument::{Columns, Counting, Item, Order, ResultLength, Sink, Source, Target};
 use crate::backend::{Backend, no_values};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::function::macros::func;
 use crate::function::plan::Length;
 use crate::item::Index;
@@ -16,7 +16,7 @@ use crate::item::limits::check_positions;
 use crate::memory::DeviceVec;
 #[cfg(doc)]
 use crate::primitives::*;
-use crate::primitives::{Keys, OrderOf, TopKOps, Vecs, collected};
+use crate::primitives::{Keys, OrderOf, TopKOps, Vecs, collected, top_k};
 
 impl<B: Backend> Scope<'_, B> {
     /// The deferred form of [`SortOps::sort`].
@@ -179,13 +179,8 @@ impl<B: Backend> Scope<'_, B> {
         let Some(queued) = self.queued() else {
             return self.backend.top_k_into(keys, k, order, output.0, output.1).map(drop);
         };
-        let keys = checked(keys, self.memory())?;
+        let keys = top_k::checked_keys::<K, I>(self.backend, keys, k, order)?;
         let len = keys.length();
-        order.check(self.memory())?;
-        if k > len {
-            return Err(Error::TooFewKeys { k, len });
-        }
-        check_positions::<I>(len)?;
         // SAFETY: the arguments are checked, and the copy writes `k` keys and positions.
         unsafe {
             write_all::<(K::Item, I), _>(output, self.memory(), k, |output| {

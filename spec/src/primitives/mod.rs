@@ -51,7 +51,7 @@ mod search;
 pub(crate) mod segmented;
 mod select;
 mod sort;
-mod top_k;
+pub(crate) mod top_k;
 mod unique;
 mod vector;
 

@@ -44,12 +44,7 @@ pub trait TopKOps: Backend {
         key_output: impl Sink<K::Item>,
         position_output: impl Sink<I>,
     ) -> Result<usize> {
-        let keys = checked(keys, self.memory())?;
-        order.check(self.memory())?;
-        if k > keys.length() {
-            return Err(crate::error::Error::TooFewKeys { k, len: keys.length() });
-        }
-        check_positions::<I>(keys.length())?;
+        let keys = checked_keys::<K, I>(self, keys, k, order)?;
         // SAFETY: the inputs are checked, and the backend writes `k` keys and positions.
         unsafe {
             write_all((key_output, position_output), self.memory(), k, |output| {
@@ -61,3 +56,19 @@ pub trait TopKOps: Backend {
 }
 
 impl<B: Backend> TopKOps for B {}
+
+/// Checks the arguments of a top `k` whose positions are `I`s.
+pub(crate) fn checked_keys<K: Source, I: Index>(
+    backend: &impl Backend,
+    keys: K,
+    k: usize,
+    order: impl Order<K::Item>,
+) -> Result<K::Reader> {
+    let keys = checked(keys, backend.memory())?;
+    order.check(backend.memory())?;
+    if k > keys.length() {
+        return Err(crate::error::Error::TooFewKeys { k, len: keys.length() });
+    }
+    check_positions::<I>(keys.length())?;
+    Ok(keys)
+}

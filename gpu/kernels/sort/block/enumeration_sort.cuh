@@ -11,8 +11,8 @@ DEVICE bool block_enumeration_sort(Tile& tile, u32 len, const typename Tile::Com
                                    const TileSegments<Tile>& segments) {
     // The most words that a thread compares, which takes about as long as the other block sorts do.
     constexpr u32 MAX_COMPARED_WORDS = 640;
-    u32 words_per_key = (len + Tile::THREADS - 1) / Tile::THREADS * Tile::Comparator::WORDS;
-    u32 compared_words = segments.length_bound(len) * words_per_key;
+    u32 words_per_thread = (len + Tile::THREADS - 1) / Tile::THREADS * Tile::Comparator::WORDS;
+    u32 compared_words = segments.length_bound(len) * words_per_thread;
     if (sync_block_any(compared_words > MAX_COMPARED_WORDS)) return false;
 
     auto comparand = [&](u32 slot) { return comparator.comparand(tile.key(slot)); };

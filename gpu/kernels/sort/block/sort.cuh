@@ -27,7 +27,7 @@ DEVICE void prepare_block_sort(Tile& tile) {
 // and ends with a barrier either way.
 //
 // The first attempt takes the survey's estimate on trust, and the order of atomics too. While the
-// result is wrong, it tries again without the one and then without the other.
+// result is wrong, it tries again: first on all deciding bits, and then with `Ranking::Guaranteed`.
 template <class Tile, class Segments>
 DEVICE bool sort_by_radix(Tile& tile, u32 len, const typename Tile::Comparator& comparator,
                           const Segments& segments) {
@@ -35,8 +35,8 @@ DEVICE bool sort_by_radix(Tile& tile, u32 len, const typename Tile::Comparator& 
     constexpr u32 DIGIT_BITS = RadixSort::MAX_DIGIT_BITS;
     constexpr u32 ALL_BITS = 8 * sizeof(typename Tile::Comparator::Comparand);
 
-    // A pass takes about the same time for any length, and a merge sort does not. These are how
-    // many passes that is worth, for an empty tile and for a full one.
+    // A radix pass takes about the same time for any length, but a merge sort's time grows with it.
+    // A merge sort costs as much as this many passes, for an empty tile and for a full one.
     constexpr u32 FEWEST_PASSES = 2;
     constexpr u32 MOST_PASSES = 10;
     u32 max_bits = DIGIT_BITS * (FEWEST_PASSES + (MOST_PASSES - FEWEST_PASSES) * len / Tile::LEN);

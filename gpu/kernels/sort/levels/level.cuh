@@ -189,6 +189,7 @@ struct Level {
     }
 
     // Gives each of this thread's slots its next key prefix, if the segment asks for that.
+    // It is a template only so that `if constexpr` discards the body for other orders.
     template <class Keys = Comparator>
     DEVICE void renew_key_prefixes(const Segment& segment, const Slots& slots) const {
         if constexpr (Keys::HAS_KEY_PREFIXES) {

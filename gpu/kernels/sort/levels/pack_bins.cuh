@@ -39,8 +39,8 @@ DEVICE void pack_bins(const Level& level, const Segment& segment) {
     if (own == 0) starts[bins] = extent.len;
     sync_block();
 
-    // Buckets come out shorter than their limit, so that is well above their mean length. The
-    // host's count of parts needs it to be no lower than that.
+    // Greedy packing leaves buckets shorter than `max_len`, so it is 1.4 times the wanted mean,
+    // `bucket_len`. The host's count of parts needs `max_len` to be at least `bucket_len`.
     auto& jumps = level.shared.bin_jumps;
     u32 max_len = min(level.args.bucket_len + level.args.bucket_len * 2 / 5, TILE);
     if (own < bins) jumps[0][own] = end_of_part(starts, bins, own, max_len);

@@ -35,6 +35,6 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
         .pointer("counters", counters)
         .number("len", job.len as u32)
         .number("rows_per_block", rows as u32);
-    // SAFETY: both buffers have `len` items, and no pair has more than the others before it.
+    // SAFETY: both buffers have `len` items, and a pair's rank counts only the other pairs.
     unsafe { launch.run(job.len.div_ceil(rows)) }
 }

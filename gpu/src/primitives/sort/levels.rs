@@ -1,4 +1,4 @@
-//! Sorts inputs of many tiles with device/sort_levels.cuh.
+//! Sorts inputs of many tiles with device/sort_levels.cuh. kernels/sort/README.md has the design.
 //!
 //! Every choice that depends on the keys is made on the device, so the host only makes room for the
 //! worst case.

@@ -15,6 +15,7 @@ use crate::primitives::input::Input;
 mod budget;
 mod cost;
 mod counting;
+mod device_len;
 mod enumeration;
 mod histogram;
 mod job;
@@ -22,15 +23,14 @@ mod levels;
 mod narrow;
 mod onesweep;
 mod order;
-mod prefix;
 mod rows;
 mod segmented;
 mod shape;
 mod table;
 mod wide;
 
+pub(crate) use device_len::sort_to_device_len;
 use job::Job;
-pub(crate) use prefix::sort_prefix;
 pub(crate) use segmented::segmented_sort;
 pub(crate) use wide::argsort;
 

@@ -30,7 +30,8 @@ pub(crate) enum Knowledge {
     Fetched(usize),
     /// It is on the device, and is within the source's length, which the host knows.
     InRange,
-    Nothing,
+    /// It is on the device, and may be over the source's length, which is a fault.
+    Unchecked,
 }
 
 impl<S: Reader, C: Reader<Output: Index>> Reader for Take<S, C> {
@@ -42,7 +43,7 @@ impl<S: Reader, C: Reader<Output: Index>> Reader for Take<S, C> {
     fn length(&self) -> usize {
         match self.knowledge {
             Knowledge::Fetched(count) => count.min(self.source.length()),
-            Knowledge::Whole | Knowledge::InRange | Knowledge::Nothing => self.source.length(),
+            Knowledge::Whole | Knowledge::InRange | Knowledge::Unchecked => self.source.length(),
         }
     }
 

@@ -23,7 +23,7 @@ pub unsafe fn histogram_even<T: Number, C: Index>(
     bins: EvenBins<T>,
     output: impl Writer<C>,
 ) -> Result<()> {
-    // SAFETY: the functions capture only indices, and the caller's promises are the same.
+    // SAFETY: the functions capture only numbers, and the caller's promises are the same.
     unsafe {
         if const { matches!(T::TYPE, Type::Scalar(scalar) if scalar.is_float()) } {
             count(backend, samples.map(float_bin(bins)), bins.count, output)

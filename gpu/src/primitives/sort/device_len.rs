@@ -11,7 +11,7 @@ use crate::primitives::Input;
 use crate::print::Kind;
 
 /// Returns `None`, having done nothing, unless the pairs are narrow.
-pub(crate) unsafe fn sort_prefix(
+pub(crate) unsafe fn sort_to_device_len(
     mut call: Call<'_>,
     keys: &Input,
     values: &[Column],
