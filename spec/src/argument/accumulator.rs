@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
+use crate::argument::target::Slots;
 use crate::argument::{Item, Operator, cast_plan};
 use crate::error::Result;
 use crate::function::Faults;
@@ -56,6 +57,15 @@ impl<T: Item, O: Operator<T>> Accumulation<T, O> {
     #[inline]
     pub(crate) fn writer<W: Writer<T>>(self, writer: W) -> Converted<W, T, O> {
         Converted { inner: writer, operator: PhantomData }
+    }
+
+    /// Reads and writes the items of `target` as accumulators.
+    #[inline]
+    pub(crate) fn slots<R: Reader<Output = T>, W: Writer<T>>(
+        self,
+        target: Slots<R, W>,
+    ) -> Slots<Converted<R, T, O>, Converted<W, T, O>> {
+        Slots { reader: self.reader(target.reader), writer: self.writer(target.writer) }
     }
 }
 

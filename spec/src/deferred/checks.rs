@@ -22,6 +22,7 @@ use crate::primitives::CopyOps;
 use crate::primitives::offsets::{
     StringCheck, bad_string_offsets, checked_offsets, checked_segments, survey_offsets,
 };
+use crate::primitives::segmented::Division;
 
 /// The position of the first item that failed a check, or `usize::MAX`, as one element.
 pub(super) type Verdict = DeviceVec<usize>;
@@ -48,14 +49,14 @@ impl Queued<'_> {
     }
 }
 
-/// Offsets that are sure to divide their items.
+/// A copy of some offsets, which divides their items even if they do not.
 pub(super) struct SafeOffsets {
     offsets: DeviceVec<usize>,
     lengths: SegmentLengths,
 }
 
-impl SafeOffsets {
-    pub(super) fn segments(&self) -> Segments<Slice<'_, usize>> {
+impl Division for SafeOffsets {
+    fn segments(&self) -> Segments<impl Reader<Output: Index>> {
         // SAFETY: `safe_offsets` has made both so.
         unsafe { Segments::new(self.offsets.reader(), self.lengths) }
     }

@@ -6,17 +6,17 @@ use super::output::{Counted, Output, given};
 use super::{Bounded, Scope};
 use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
-use crate::argument::{
-    Accumulation, Add, Constant, Equal, Equality, Item, Operator, Sink, Source, same_of,
-};
+use crate::argument::{Accumulation, Add, Equal, Equality, Item, Operator, Sink, Source};
 use crate::backend::{Backend, CountedSinks};
 use crate::error::Result;
 use crate::function::macros::func;
 use crate::function::plan::Length;
 use crate::function::{Body, Func};
 use crate::item::Index;
-use crate::item::limits::check_counts;
 use crate::memory::DeviceVec;
+use crate::primitives::ones;
+use crate::primitives::reduce_by_key::write_runs;
+use crate::primitives::unique::same_key;
 #[cfg(doc)]
 use crate::primitives::*;
 
@@ -346,9 +346,7 @@ impl<B: Backend> Scope<'_, B> {
         equality: impl Equality<K::Item>,
         output: Output<impl Sink<(K::Item, V::Item)>>,
     ) -> Result<Counted> {
-        let same = same_of::<K::Item>(equality);
-        let same_key = func!(|a: (K::Item, V::Item), b: (K::Item, V::Item)| same(a.0, b.0));
-        self.heads((keys, values), same_key, output)
+        self.heads((keys, values), same_key::<K::Item, V::Item>(equality), output)
     }
 
     fn lengths_of_runs<K: Source, I: Index>(
@@ -357,8 +355,7 @@ impl<B: Backend> Scope<'_, B> {
         output: Output<(impl Sink<K::Item>, impl Sink<I>)>,
     ) -> Result<Counted> {
         let (keys, length) = self.input(keys)?;
-        check_counts::<I>(length.bound())?;
-        let ones = Constant::new(I::from_u64(1), length.bound());
+        let ones = ones::<I>(length.bound())?;
         // SAFETY: the keys are checked, and there is a one for each.
         unsafe { self.reduce_runs((keys, ones), &length, Add, Equal, output) }
     }
@@ -390,25 +387,23 @@ impl<B: Backend> Scope<'_, B> {
     ) -> Result<Counted> {
         let accumulation = Accumulation::new(operator, self.memory())?;
         equality.check(self.memory())?;
-        let (values, operator) = (accumulation.reader(values), accumulation.operator());
         // SAFETY: the arguments are checked, and the backend writes every run that fits.
         unsafe {
             self.write_some::<(K, V), _>(
                 output,
                 length,
                 |queued, output, capacity, count| {
+                    let values = accumulation.reader(values);
                     let sinks = [&output.0.plan(), &accumulation.writer(output.1).plan()];
                     queued.deferral.queue_reduce_by_key(
                         [&planned(keys, length), &planned(values, length)],
                         equality.plan().as_ref(),
-                        &operator.plan(),
+                        &accumulation.operator().plan(),
                         CountedSinks { sinks, capacity, count },
                     )
                 },
                 |output, capacity| {
-                    let (backend, output) =
-                        (self.backend, (output.0, accumulation.writer(output.1)));
-                    backend.run_reduce_by_key(keys, values, equality, operator, output, capacity)
+                    write_runs(self.backend, keys, values, equality, accumulation, output, capacity)
                 },
             )
         }

@@ -16,7 +16,7 @@ use crate::memory::DeviceVec;
 use crate::primitives::histogram::{falling_bin, falling_bins};
 #[cfg(doc)]
 use crate::primitives::*;
-use crate::primitives::{HistogramOps, VectorOps};
+use crate::primitives::{HistogramOps, VectorOps, ones};
 
 impl<B: Backend> Scope<'_, B> {
     /// The deferred form of [`ScatterReduceOps::histogram`].
@@ -105,8 +105,7 @@ impl<B: Backend> Scope<'_, B> {
         counts: Slots<impl Reader<Output = C>, impl Writer<C>>,
     ) -> Result<()> {
         let (indices, length) = self.input(indices)?;
-        check_counts::<C>(length.bound())?;
-        let ones = Constant::new(C::from_u64(1), length.bound());
+        let ones = ones::<C>(length.bound())?;
         // SAFETY: the indices and the counts are checked, and there is a one for each index.
         unsafe { self.combine_into(ones, indices, &length, Add, counts) }
     }

@@ -17,7 +17,7 @@ use crate::function::plan::Length;
 use crate::memory::DeviceVec;
 #[cfg(doc)]
 use crate::primitives::*;
-use crate::primitives::{Vecs, collected};
+use crate::primitives::{Vecs, collected, reduce};
 
 impl<B: Backend> Scope<'_, B> {
     /// The deferred form of [`ReduceOps::reduce`].
@@ -83,27 +83,21 @@ impl<B: Backend> Scope<'_, B> {
         let (input, length) = self.input(input)?;
         let accumulation = Accumulation::new(operator, self.memory())?;
         self.check_start(init)?;
-        let (input, operator) = (accumulation.reader(input), accumulation.operator());
-        let is_empty = length.known() == Some(0);
         // SAFETY: the arguments are checked, and each branch writes the one item.
         unsafe {
             write_all(output, self.memory(), 1, |output| match self.queued() {
-                Some(queued) if is_empty => {
+                Some(queued) if length.known() == Some(0) => {
                     queued.copy(init.start_reader(), &Length::Host(1), output)
                 }
                 Some(queued) => queued.deferral.queue_reduce(
-                    &planned(input, &length),
+                    &planned(accumulation.reader(input), &length),
                     &accumulation.reader(init.start_reader()).plan(),
-                    &operator.plan(),
+                    &accumulation.operator().plan(),
                     &accumulation.writer(output).plan(),
                 ),
                 None => {
-                    let mut total = init.fetch(self.backend)?;
-                    if !is_empty {
-                        let init = accumulation.widen(total);
-                        total =
-                            accumulation.narrow(self.backend.run_reduce(input, init, operator)?);
-                    }
+                    let init = init.fetch(self.backend)?;
+                    let total = reduce::total(self.backend, input, init, accumulation)?;
                     self.backend.run_copy(Constant::new(total, 1), output)
                 }
             })

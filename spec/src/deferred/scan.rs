@@ -11,6 +11,8 @@ use crate::argument::{
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::function::plan::Length;
+use crate::primitives::scan::write_scan;
+use crate::primitives::scan_by_key::write_scan_by_key;
 #[cfg(doc)]
 use crate::primitives::*;
 
@@ -264,18 +266,19 @@ impl<B: Backend> Scope<'_, B> {
         accumulation: Accumulation<T, impl Operator<T>>,
         output: impl Writer<T>,
     ) -> Result<()> {
-        let (input, output) = (accumulation.reader(input), accumulation.writer(output));
-        let operator = accumulation.operator();
         // SAFETY: the caller's promises are the same.
         unsafe {
             let Some(queued) = self.queued() else {
                 let init = init.map(|init| init.fetch(self.backend)).transpose()?;
-                let init = init.map(|init| accumulation.widen(init));
-                return self.backend.run_scan(input, init, operator, output);
+                return write_scan(self.backend, input, init, accumulation, output);
             };
             let start = init.map(|init| accumulation.reader(init.start_reader()).plan());
-            let input = planned(input, length);
-            queued.deferral.queue_scan(&input, start.as_ref(), &operator.plan(), &output.plan())
+            queued.deferral.queue_scan(
+                &planned(accumulation.reader(input), length),
+                start.as_ref(),
+                &accumulation.operator().plan(),
+                &accumulation.writer(output).plan(),
+            )
         }
     }
 
@@ -293,23 +296,29 @@ impl<B: Backend> Scope<'_, B> {
         let accumulation = Accumulation::new(operator, self.memory())?;
         equality.check(self.memory())?;
         init.map_or(Ok(()), |init| self.check_start(init))?;
-        let (values, operator) = (accumulation.reader(values), accumulation.operator());
+        let backend = self.backend;
         // SAFETY: the arguments are checked, and a scan writes every item.
         unsafe {
             self.write_each(output, length, |length, output| {
-                let (backend, output) = (self.backend, accumulation.writer(output));
                 let Some(queued) = self.queued() else {
                     let init = init.map(|init| init.fetch(backend)).transpose()?;
-                    let init = init.map(|init| accumulation.widen(init));
-                    return backend.run_scan_by_key(keys, values, equality, init, operator, output);
+                    return write_scan_by_key(
+                        backend,
+                        keys,
+                        values,
+                        equality,
+                        init,
+                        accumulation,
+                        output,
+                    );
                 };
                 let start = init.map(|init| accumulation.reader(init.start_reader()).plan());
                 queued.deferral.queue_scan_by_key(
-                    [&planned(keys, length), &planned(values, length)],
+                    [&planned(keys, length), &planned(accumulation.reader(values), length)],
                     equality.plan().as_ref(),
                     start.as_ref(),
-                    &operator.plan(),
-                    &output.plan(),
+                    &accumulation.operator().plan(),
+                    &accumulation.writer(output).plan(),
                 )
             })
         }

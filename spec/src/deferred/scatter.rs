@@ -5,10 +5,11 @@ use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
 use crate::argument::target::{Overwrite, Slots, checked_slots};
 use crate::argument::{Accumulation, Item, Operator, Source, Target};
-use crate::backend::{Backend, composed};
+use crate::backend::Backend;
 use crate::error::Result;
 use crate::function::plan::Length;
 use crate::item::Index;
+use crate::primitives::scatter::scatter_checked;
 #[cfg(doc)]
 use crate::primitives::*;
 
@@ -50,19 +51,16 @@ impl<B: Backend> Scope<'_, B> {
     ) -> Result<()> {
         let (input, length) = self.input(input)?;
         let (indices, length) = self.beside(length, indices)?;
+        let Some(queued) = self.queued() else {
+            // SAFETY: both are checked, and without a queue their length is known.
+            return unsafe { scatter_checked(self.backend, input, indices, target) };
+        };
         let target = target.places(self.memory())?;
         if length.known() == Some(0) {
             return Ok(());
         }
         // SAFETY: all three are checked.
         unsafe {
-            let Some(queued) = self.queued() else {
-                self.backend.run_scatter(input, indices, target.writer, target.reader.length())?;
-                if const { T::CAN_TEAR } {
-                    composed::rewrite_collisions(self.backend, input, indices, target)?;
-                }
-                return Ok(());
-            };
             if const { T::CAN_TEAR } {
                 queued.scatter_firsts(input, indices, &length, target)
             } else {
@@ -84,10 +82,7 @@ impl<B: Backend> Scope<'_, B> {
     ) -> Result<()> {
         let accumulation = Accumulation::new(operator, self.memory())?;
         let (input, operator) = (accumulation.reader(input), accumulation.operator());
-        let target = Slots {
-            reader: accumulation.reader(target.reader),
-            writer: accumulation.writer(target.writer),
-        };
+        let target = accumulation.slots(target);
         // SAFETY: the caller's promises are the same, and the operator is checked.
         unsafe {
             match self.queued() {

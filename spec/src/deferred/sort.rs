@@ -12,11 +12,10 @@ use crate::error::Result;
 use crate::function::macros::func;
 use crate::function::plan::Length;
 use crate::item::Index;
-use crate::item::limits::check_positions;
 use crate::memory::DeviceVec;
 #[cfg(doc)]
 use crate::primitives::*;
-use crate::primitives::{Keys, OrderOf, TopKOps, Vecs, collected, top_k};
+use crate::primitives::{Keys, OrderOf, TopKOps, Vecs, argsort, collected, sort, top_k};
 
 impl<B: Backend> Scope<'_, B> {
     /// The deferred form of [`SortOps::sort`].
@@ -104,14 +103,13 @@ impl<B: Backend> Scope<'_, B> {
         length: &Length,
         order: impl Order<K>,
     ) -> Result<()> {
-        order.check(self.memory())?;
-        // SAFETY: the caller's promises are the same, and the order is checked.
+        // SAFETY: the caller's promises are the same, and either branch checks the order.
         unsafe {
-            match self.queued() {
-                Some(queued) => queued.sort(keys, values, length, order),
-                None if length.bound() < 2 => Ok(()),
-                None => self.backend.run_sort(keys, values, order),
-            }
+            let Some(queued) = self.queued() else {
+                return sort::sort_slots(self.backend, keys, values, order);
+            };
+            order.check(self.memory())?;
+            queued.sort(keys, values, length, order)
         }
     }
 
@@ -124,9 +122,8 @@ impl<B: Backend> Scope<'_, B> {
         let (reader, length) = self.input(keys.key_reader())?;
         // SAFETY: the order compares only these keys once their offsets have passed the check
         // below, or else keys of zeros, whose strings are empty.
-        let order = unsafe { order.key_order(keys) };
-        order.check(self.memory())?;
-        check_positions::<I>(length.bound())?;
+        let order =
+            unsafe { argsort::checked_order::<K, I>(self.memory(), keys, length.bound(), order)? };
         if const { K::HAS_STRINGS } {
             if let Some(queued) = self.queued() {
                 let check = QueuedStringCheck::new(queued, self.log);

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::{Keys, OrderOf, collected};
 use crate::argument::sink::write_all;
 use crate::argument::source::{Reader, checked};
@@ -6,7 +8,7 @@ use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::Index;
 use crate::item::limits::check_positions;
-use crate::memory::DeviceVec;
+use crate::memory::{DeviceVec, Memory};
 
 /// The order that a sort would put keys in, with the keys left as they are.
 pub trait ArgsortOps: Backend {
@@ -67,9 +69,7 @@ pub trait ArgsortOps: Backend {
     ) -> Result<usize> {
         let reader = checked(keys.key_reader(), self.memory())?;
         // SAFETY: the order compares only these keys, after the check of their offsets below.
-        let order = unsafe { order.key_order(keys) };
-        order.check(self.memory())?;
-        check_positions::<I>(reader.length())?;
+        let order = unsafe { checked_order::<K, I>(self.memory(), keys, reader.length(), order)? };
         keys.check_offsets(self)?;
         // SAFETY: the arguments are checked, and there is a position for each key.
         unsafe {
@@ -82,3 +82,21 @@ pub trait ArgsortOps: Backend {
 }
 
 impl<B: Backend> ArgsortOps for B {}
+
+/// The order that a backend gets, for an argsort of up to `len` keys whose positions are `I`s.
+///
+/// # Safety
+///
+/// As for [`OrderOf::key_order`].
+pub(crate) unsafe fn checked_order<K: Keys, I: Index>(
+    memory: &Arc<dyn Memory>,
+    keys: K,
+    len: usize,
+    order: impl OrderOf<K>,
+) -> Result<impl Order<K::Key>> {
+    // SAFETY: the caller's promise is the same.
+    let order = unsafe { order.key_order(keys) };
+    order.check(memory)?;
+    check_positions::<I>(len)?;
+    Ok(order)
+}

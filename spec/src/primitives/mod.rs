@@ -31,7 +31,7 @@
 //!   `top_k` waits too, and so may any call that a backend leaves to its
 //!   [composed form](crate::port::composed). In a [deferred scope](crate::deferred), none waits.
 
-mod argsort;
+pub(crate) mod argsort;
 pub(crate) mod clause;
 mod copy;
 pub(crate) mod histogram;
@@ -41,18 +41,18 @@ mod min_index;
 pub(crate) mod offsets;
 mod pack;
 mod partition;
-mod reduce;
-mod reduce_by_key;
-mod scan;
-mod scan_by_key;
-mod scatter;
+pub(crate) mod reduce;
+pub(crate) mod reduce_by_key;
+pub(crate) mod scan;
+pub(crate) mod scan_by_key;
+pub(crate) mod scatter;
 mod scatter_reduce;
 mod search;
 pub(crate) mod segmented;
 mod select;
-mod sort;
+pub(crate) mod sort;
 pub(crate) mod top_k;
-mod unique;
+pub(crate) mod unique;
 mod vector;
 
 /// The traits, as the prelude takes them.
@@ -87,8 +87,10 @@ pub use crate::backend::composed;
 
 use std::sync::Arc;
 
-use crate::argument::Item;
+use crate::argument::{Constant, Item};
 use crate::error::Result;
+use crate::item::Index;
+use crate::item::limits::check_counts;
 use crate::memory::Memory;
 
 /// What a primitive returns the items of source `S` in: a vector, or a tuple of vectors.
@@ -102,4 +104,10 @@ pub(crate) fn collected<T: Item, Unused>(
     let mut vecs = T::new_vecs(memory);
     write(T::vecs_sink(&mut vecs))?;
     Ok(vecs)
+}
+
+/// A one for each of `len` items that are to be counted. It refuses more than an `I` can count.
+pub(crate) fn ones<I: Index>(len: usize) -> Result<Constant<I>> {
+    check_counts::<I>(len)?;
+    Ok(Constant::new(I::from_u64(1), len))
 }

@@ -1,5 +1,5 @@
-use crate::argument::source::checked;
-use crate::argument::{Accumulation, Operator, Source};
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Accumulation, Item, Operator, Source};
 use crate::backend::Backend;
 use crate::error::Result;
 
@@ -22,14 +22,29 @@ pub trait ReduceOps: Backend {
     ) -> Result<S::Item> {
         let input = checked(input, self.memory())?;
         let accumulation = Accumulation::new(operator, self.memory())?;
-        if input.is_empty() {
-            return Ok(init);
-        }
-        let (input, init) = (accumulation.reader(input), accumulation.widen(init));
         // SAFETY: both were checked above.
-        let total = unsafe { self.run_reduce(input, init, accumulation.operator())? };
-        Ok(accumulation.narrow(total))
+        unsafe { total(self, input, init, accumulation) }
     }
 }
 
 impl<B: Backend> ReduceOps for B {}
+
+/// [`Backend::run_reduce`] in the operator's accumulator type. The input may be empty.
+///
+/// # Safety
+///
+/// The input is checked, and the host knows its length.
+pub(crate) unsafe fn total<T: Item>(
+    backend: &impl Backend,
+    input: impl Reader<Output = T>,
+    init: T,
+    accumulation: Accumulation<T, impl Operator<T>>,
+) -> Result<T> {
+    if input.is_empty() {
+        return Ok(init);
+    }
+    let (input, init) = (accumulation.reader(input), accumulation.widen(init));
+    // SAFETY: the caller's promises are the same, and there are items.
+    let total = unsafe { backend.run_reduce(input, init, accumulation.operator())? };
+    Ok(accumulation.narrow(total))
+}

@@ -1,7 +1,7 @@
 use super::{Vecs, collected};
-use crate::argument::sink::write_counted;
+use crate::argument::sink::{Writer, write_counted};
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Accumulation, Equal, Equality, Operator, Sink, Source};
+use crate::argument::{Accumulation, Equal, Equality, Item, Operator, Sink, Source};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::limits::check_same_len;
@@ -91,15 +91,33 @@ pub trait ReduceByKeyOps: Backend {
         check_same_len(keys.length(), values.length())?;
         let accumulation = Accumulation::new(operator, memory)?;
         equality.check(memory)?;
-        let (values, operator) = (accumulation.reader(values), accumulation.operator());
         // SAFETY: the inputs are checked, and the backend writes every run that fits.
         unsafe {
             write_counted((key_output, value_output), memory, keys.length(), |output, capacity| {
-                let output = (output.0, accumulation.writer(output.1));
-                self.run_reduce_by_key(keys, values, equality, operator, output, capacity)
+                write_runs(self, keys, values, equality, accumulation, output, capacity)
             })
         }
     }
 }
 
 impl<B: Backend> ReduceByKeyOps for B {}
+
+/// [`Backend::run_reduce_by_key`] in the operator's accumulator type.
+///
+/// # Safety
+///
+/// As for that method.
+pub(crate) unsafe fn write_runs<K: Item, V: Item>(
+    backend: &impl Backend,
+    keys: impl Reader<Output = K>,
+    values: impl Reader<Output = V>,
+    equality: impl Equality<K>,
+    accumulation: Accumulation<V, impl Operator<V>>,
+    output: (impl Writer<K>, impl Writer<V>),
+    capacity: usize,
+) -> Result<usize> {
+    let (values, operator) = (accumulation.reader(values), accumulation.operator());
+    let output = (output.0, accumulation.writer(output.1));
+    // SAFETY: the caller's promises are the same.
+    unsafe { backend.run_reduce_by_key(keys, values, equality, operator, output, capacity) }
+}

@@ -1,8 +1,8 @@
 use super::{Vecs, collected};
-use crate::argument::sink::write_all;
+use crate::argument::sink::{Writer, write_all};
 use crate::argument::source::{Reader, checked};
 use crate::argument::target::checked_slots;
-use crate::argument::{Accumulation, Operator, Sink, Source, Target};
+use crate::argument::{Accumulation, Item, Operator, Sink, Source, Target};
 use crate::backend::Backend;
 use crate::error::Result;
 
@@ -103,12 +103,10 @@ fn scan<B: Backend, S: Source>(
     let memory = backend.memory();
     let input = checked(input, memory)?;
     let accumulation = Accumulation::new(operator, memory)?;
-    let init = init.map(|init| accumulation.widen(init));
-    let (input, operator) = (accumulation.reader(input), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
     unsafe {
         write_all(output, memory, input.length(), |output| {
-            backend.run_scan(input, init, operator, accumulation.writer(output))
+            write_scan(backend, input, init, accumulation, output)
         })?;
     }
     Ok(input.length())
@@ -125,8 +123,24 @@ fn scan_in_place<B: Backend, T: Target>(
     if slots.reader.is_empty() {
         return Ok(());
     }
-    let init = init.map(|init| accumulation.widen(init));
-    let (input, output) = (accumulation.reader(slots.reader), accumulation.writer(slots.writer));
     // SAFETY: both were checked above, and item `i` is read from place `i`.
+    unsafe { write_scan(backend, slots.reader, init, accumulation, slots.writer) }
+}
+
+/// [`Backend::run_scan`] in the operator's accumulator type.
+///
+/// # Safety
+///
+/// As for that method.
+pub(crate) unsafe fn write_scan<T: Item>(
+    backend: &impl Backend,
+    input: impl Reader<Output = T>,
+    init: Option<T>,
+    accumulation: Accumulation<T, impl Operator<T>>,
+    output: impl Writer<T>,
+) -> Result<()> {
+    let init = init.map(|init| accumulation.widen(init));
+    let (input, output) = (accumulation.reader(input), accumulation.writer(output));
+    // SAFETY: the caller's promises are the same.
     unsafe { backend.run_scan(input, init, accumulation.operator(), output) }
 }

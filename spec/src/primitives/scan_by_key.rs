@@ -1,7 +1,7 @@
 use super::{Vecs, collected};
-use crate::argument::sink::write_all;
+use crate::argument::sink::{Writer, write_all};
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Accumulation, Equal, Equality, Operator, Sink, Source};
+use crate::argument::{Accumulation, Equal, Equality, Item, Operator, Sink, Source};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::limits::check_same_len;
@@ -157,20 +157,33 @@ fn scan<K: Source, V: Source>(
     check_same_len(keys.length(), values.length())?;
     let accumulation = Accumulation::new(operator, memory)?;
     equality.check(memory)?;
-    let init = init.map(|init| accumulation.widen(init));
-    let (values, operator) = (accumulation.reader(values), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
     unsafe {
         write_all(output, memory, keys.length(), |output| {
-            backend.run_scan_by_key(
-                keys,
-                values,
-                equality,
-                init,
-                operator,
-                accumulation.writer(output),
-            )
+            write_scan_by_key(backend, keys, values, equality, init, accumulation, output)
         })?;
     }
     Ok(keys.length())
+}
+
+/// [`Backend::run_scan_by_key`] in the operator's accumulator type.
+///
+/// # Safety
+///
+/// As for that method.
+pub(crate) unsafe fn write_scan_by_key<K: Item, V: Item>(
+    backend: &impl Backend,
+    keys: impl Reader<Output = K>,
+    values: impl Reader<Output = V>,
+    equality: impl Equality<K>,
+    init: Option<V>,
+    accumulation: Accumulation<V, impl Operator<V>>,
+    output: impl Writer<V>,
+) -> Result<()> {
+    let init = init.map(|init| accumulation.widen(init));
+    let (values, output) = (accumulation.reader(values), accumulation.writer(output));
+    // SAFETY: the caller's promises are the same.
+    unsafe {
+        backend.run_scan_by_key(keys, values, equality, init, accumulation.operator(), output)
+    }
 }

@@ -30,14 +30,17 @@ pub trait ScatterOps: Backend {
     ) -> Result<()> {
         let (input, indices) = (checked(input, self.memory())?, checked(indices, self.memory())?);
         check_same_len(input.length(), indices.length())?;
-        scatter_checked(self, input, indices, target)
+        // SAFETY: both were checked above.
+        unsafe { scatter_checked(self, input, indices, target) }
     }
 }
 
 impl<B: Backend> ScatterOps for B {}
 
-/// Scatters inputs that have been checked.
-fn scatter_checked<R: Reader, T: Overwrite<R::Output>>(
+/// # Safety
+///
+/// The input and the indices are checked, and have one length, which the host knows.
+pub(crate) unsafe fn scatter_checked<R: Reader, T: Overwrite<R::Output>>(
     backend: &impl Backend,
     input: R,
     indices: impl Reader<Output: Index>,
@@ -47,7 +50,7 @@ fn scatter_checked<R: Reader, T: Overwrite<R::Output>>(
     if input.is_empty() {
         return Ok(());
     }
-    // SAFETY: all three are checked.
+    // SAFETY: the target is checked, and the caller vouches for the rest.
     unsafe {
         backend.run_scatter(input, indices, target.writer, target.reader.length())?;
         if const { T::CAN_TEAR } {

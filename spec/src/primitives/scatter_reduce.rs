@@ -1,11 +1,11 @@
-use super::VectorOps;
+use super::{VectorOps, ones};
 use crate::argument::source::{Reader, checked};
-use crate::argument::target::{Slots, checked_slots};
+use crate::argument::target::checked_slots;
 use crate::argument::{Accumulation, Add, Constant, Operator, Source, Target};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::item::Index;
-use crate::item::limits::{check_counts, check_same_len};
+use crate::item::limits::check_same_len;
 use crate::memory::DeviceVec;
 
 /// Combining items into the places that indices name. An index out of range is an error.
@@ -42,12 +42,8 @@ pub trait ScatterReduceOps: Backend {
             return Ok(());
         }
         let (input, operator) = (accumulation.reader(input), accumulation.operator());
-        let target = Slots {
-            reader: accumulation.reader(target.reader),
-            writer: accumulation.writer(target.writer),
-        };
         // SAFETY: all four were checked above.
-        unsafe { self.run_scatter_reduce(input, indices, operator, target) }
+        unsafe { self.run_scatter_reduce(input, indices, operator, accumulation.slots(target)) }
     }
 
     /// How many times each number below `bins` is among `indices`. For samples that may lie outside
@@ -78,15 +74,14 @@ pub trait ScatterReduceOps: Backend {
     ) -> Result<()> {
         let indices = checked(indices, self.memory())?;
         let counts = checked_slots(counts, self.memory())?;
-        let (len, bins) = (indices.length(), counts.reader.length());
-        check_counts::<C>(len)?;
+        let (ones, bins) = (ones::<C>(indices.length())?, counts.reader.length());
         // SAFETY: both were checked above, and neither call has an empty input.
         unsafe {
             if bins > 0 {
                 self.run_copy(Constant::new(C::from_u64(0), bins), counts.writer)?;
             }
-            if len > 0 {
-                self.run_scatter_reduce(Constant::new(C::from_u64(1), len), indices, Add, counts)?;
+            if !indices.is_empty() {
+                self.run_scatter_reduce(ones, indices, Add, counts)?;
             }
         }
         Ok(())

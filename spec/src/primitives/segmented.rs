@@ -55,23 +55,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
         output: impl Sink<S::Item>,
     ) -> Result<usize> {
-        let input = checked(input, self.memory())?;
-        let accumulation = Accumulation::new(operator, self.memory())?;
-        let segments = checked_segments(self, offsets, input.length())?;
-        // SAFETY: the inputs are checked, and either call writes an item for each segment.
-        unsafe {
-            write_all(output, self.memory(), segments.count(), |output| match input.length() {
-                0 => self.run_copy(Constant::new(init, segments.count()), output),
-                _ => self.run_segmented_reduce(
-                    accumulation.reader(input),
-                    segments,
-                    accumulation.widen(init),
-                    accumulation.operator(),
-                    accumulation.writer(output),
-                ),
-            })?;
-        }
-        Ok(segments.count())
+        reduce(self, input, offsets, init, operator, output)
     }
 
     /// Item `i` of the result combines the items of its segment, up to and with item `i`.
@@ -92,7 +76,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
     ) -> Result<Vecs<S>> {
         collected::<S::Item, _>(self.memory(), |output| {
-            scan(self, input, |len| checked_segments(self, offsets, len), None, operator, output)
+            scan(self, input, offsets, None, operator, output)
         })
     }
 
@@ -104,7 +88,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
         output: impl Sink<S::Item>,
     ) -> Result<usize> {
-        scan(self, input, |len| checked_segments(self, offsets, len), None, operator, output)
+        scan(self, input, offsets, None, operator, output)
     }
 
     /// Item `i` of the result combines `init` and the items of its segment that go before item `i`.
@@ -126,14 +110,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
     ) -> Result<Vecs<S>> {
         collected::<S::Item, _>(self.memory(), |output| {
-            scan(
-                self,
-                input,
-                |len| checked_segments(self, offsets, len),
-                Some(init),
-                operator,
-                output,
-            )
+            scan(self, input, offsets, Some(init), operator, output)
         })
     }
 
@@ -146,7 +123,7 @@ pub trait SegmentedOps: Backend {
         operator: impl Operator<S::Item>,
         output: impl Sink<S::Item>,
     ) -> Result<usize> {
-        scan(self, input, |len| checked_segments(self, offsets, len), Some(init), operator, output)
+        scan(self, input, offsets, Some(init), operator, output)
     }
 
     /// Sorts each segment of `keys`.
@@ -166,9 +143,7 @@ pub trait SegmentedOps: Backend {
         offsets: impl Source<Item: Index>,
         order: impl Order<K::Item>,
     ) -> Result<()> {
-        let keys = checked_slots(keys, self.memory())?;
-        let segments = to_sort(self, offsets, keys.reader.length(), order)?;
-        sort(self, keys, no_values(keys.reader.length()), segments, order)
+        sort(self, keys, offsets, order)
     }
 
     /// Sorts each segment of `keys`, and moves each of `values` with its key.
@@ -188,10 +163,7 @@ pub trait SegmentedOps: Backend {
         offsets: impl Source<Item: Index>,
         order: impl Order<K::Item>,
     ) -> Result<()> {
-        let (keys, values) =
-            (checked_slots(keys, self.memory())?, checked_slots(values, self.memory())?);
-        check_same_len(keys.reader.length(), values.reader.length())?;
-        sort(self, keys, values, to_sort(self, offsets, keys.reader.length(), order)?, order)
+        sort_pairs(self, keys, values, offsets, order)
     }
 
     /// The position in the whole of `keys` of each key of their segmented sort.
@@ -222,33 +194,99 @@ pub trait SegmentedOps: Backend {
         order: impl Order<K::Item>,
         output: impl Sink<I>,
     ) -> Result<usize> {
-        let keys = checked(keys, self.memory())?;
-        let segments = to_sort(self, offsets, keys.length(), order)?;
-        check_positions::<I>(keys.length())?;
-        // SAFETY: the arguments are checked, and there is a position for each key.
-        unsafe {
-            write_all(output, self.memory(), keys.length(), |output| {
-                self.run_segmented_argsort(keys, segments, order, output)
-            })?;
-        }
-        Ok(keys.length())
+        argsort(self, keys, offsets, order, output)
     }
 }
 
 impl<B: Backend> SegmentedOps for B {}
 
-/// Scans the segments into which `divide` cuts the input, given its length.
-pub(crate) fn scan<S: Source, O: Reader<Output: Index>>(
-    backend: &impl Backend,
+/// Offsets that are sure to divide their items.
+pub(crate) trait Division {
+    fn segments(&self) -> Segments<impl Reader<Output: Index>>;
+}
+
+impl<O: Reader<Output: Index>> Division for Segments<O> {
+    fn segments(&self) -> Segments<impl Reader<Output: Index>> {
+        *self
+    }
+}
+
+/// What makes a segmented call: a backend, which waits for the check of the offsets, or a scope,
+/// which does not. The functions below are the calls of both.
+pub(crate) trait Caller {
+    fn backend(&self) -> &impl Backend;
+
+    /// Checks that `offsets` divide this many items.
+    fn divide(&self, offsets: impl Source<Item: Index>, items: usize) -> Result<impl Division>;
+
+    /// # Safety
+    ///
+    /// As for [`Backend::run_segmented_reduce`].
+    unsafe fn write_totals<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: T,
+        operator: impl Operator<T>,
+        output: impl Writer<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { self.backend().run_segmented_reduce(input, segments, init, operator, output) }
+    }
+}
+
+impl<B: Backend> Caller for B {
+    fn backend(&self) -> &impl Backend {
+        self
+    }
+
+    fn divide(&self, offsets: impl Source<Item: Index>, items: usize) -> Result<impl Division> {
+        checked_segments(self, offsets, items)
+    }
+}
+
+pub(crate) fn reduce<S: Source>(
+    caller: &impl Caller,
     input: S,
-    divide: impl FnOnce(usize) -> Result<Segments<O>>,
+    offsets: impl Source<Item: Index>,
+    init: S::Item,
+    operator: impl Operator<S::Item>,
+    output: impl Sink<S::Item>,
+) -> Result<usize> {
+    let backend = caller.backend();
+    let input = checked(input, backend.memory())?;
+    let accumulation = Accumulation::new(operator, backend.memory())?;
+    let division = caller.divide(offsets, input.length())?;
+    let segments = division.segments();
+    // SAFETY: the inputs are checked, and either call writes an item for each segment.
+    unsafe {
+        write_all(output, backend.memory(), segments.count(), |output| match input.length() {
+            0 => backend.run_copy(Constant::new(init, segments.count()), output),
+            _ => caller.write_totals(
+                accumulation.reader(input),
+                segments,
+                accumulation.widen(init),
+                accumulation.operator(),
+                accumulation.writer(output),
+            ),
+        })?;
+    }
+    Ok(segments.count())
+}
+
+pub(crate) fn scan<S: Source>(
+    caller: &impl Caller,
+    input: S,
+    offsets: impl Source<Item: Index>,
     init: Option<S::Item>,
     operator: impl Operator<S::Item>,
     output: impl Sink<S::Item>,
 ) -> Result<usize> {
+    let backend = caller.backend();
     let input = checked(input, backend.memory())?;
     let accumulation = Accumulation::new(operator, backend.memory())?;
-    let (segments, len) = (divide(input.length())?, input.length());
+    let division = caller.divide(offsets, input.length())?;
+    let (segments, len) = (division.segments(), input.length());
     let init = init.map(|init| accumulation.widen(init));
     let (input, operator) = (accumulation.reader(input), accumulation.operator());
     // SAFETY: the inputs are checked, and a scan writes every item.
@@ -260,29 +298,74 @@ pub(crate) fn scan<S: Source, O: Reader<Output: Index>>(
     Ok(len)
 }
 
-/// Checks the offsets and the order of a sort of `len` keys.
-fn to_sort<O: Source<Item: Index>, K: Item>(
-    backend: &impl Backend,
-    offsets: O,
-    len: usize,
-    order: impl Order<K>,
-) -> Result<Segments<O::Reader>> {
-    order.check(backend.memory())?;
-    check_counts::<u32>(offsets.len().saturating_sub(1))?;
-    checked_segments(backend, offsets, len)
+pub(crate) fn sort<K: Target>(
+    caller: &impl Caller,
+    keys: K,
+    offsets: impl Source<Item: Index>,
+    order: impl Order<K::Item>,
+) -> Result<()> {
+    let keys = checked_slots(keys, caller.backend().memory())?;
+    sort_slots(caller, keys, no_values(keys.reader.length()), offsets, order)
 }
 
-/// Sorts slots that have been checked, in what [`to_sort`] gave for them.
-pub(crate) fn sort<K: Item, V: Item>(
-    backend: &impl Backend,
+pub(crate) fn sort_pairs<K: Target>(
+    caller: &impl Caller,
+    keys: K,
+    values: impl Target,
+    offsets: impl Source<Item: Index>,
+    order: impl Order<K::Item>,
+) -> Result<()> {
+    let memory = caller.backend().memory();
+    let (keys, values) = (checked_slots(keys, memory)?, checked_slots(values, memory)?);
+    check_same_len(keys.reader.length(), values.reader.length())?;
+    sort_slots(caller, keys, values, offsets, order)
+}
+
+pub(crate) fn argsort<K: Source, I: Index>(
+    caller: &impl Caller,
+    keys: K,
+    offsets: impl Source<Item: Index>,
+    order: impl Order<K::Item>,
+    output: impl Sink<I>,
+) -> Result<usize> {
+    let backend = caller.backend();
+    let keys = checked(keys, backend.memory())?;
+    let division = divide_for_sort(caller, offsets, keys.length(), order)?;
+    check_positions::<I>(keys.length())?;
+    // SAFETY: the arguments are checked, and there is a position for each key.
+    unsafe {
+        write_all(output, backend.memory(), keys.length(), |output| {
+            backend.run_segmented_argsort(keys, division.segments(), order, output)
+        })?;
+    }
+    Ok(keys.length())
+}
+
+/// Checks the offsets and the order of a sort of `len` keys.
+fn divide_for_sort<K: Item>(
+    caller: &impl Caller,
+    offsets: impl Source<Item: Index>,
+    len: usize,
+    order: impl Order<K>,
+) -> Result<impl Division> {
+    order.check(caller.backend().memory())?;
+    check_counts::<u32>(offsets.len().saturating_sub(1))?;
+    caller.divide(offsets, len)
+}
+
+/// Sorts slots that have been checked.
+fn sort_slots<K: Item, V: Item>(
+    caller: &impl Caller,
     keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
     values: Slots<impl Reader<Output = V>, impl Writer<V>>,
-    segments: Segments<impl Reader<Output: Index>>,
+    offsets: impl Source<Item: Index>,
     order: impl Order<K>,
 ) -> Result<()> {
+    let division = divide_for_sort(caller, offsets, keys.reader.length(), order)?;
+    let segments = division.segments();
     if segments.longest() < 2 {
         return Ok(());
     }
     // SAFETY: all four are checked, and the targets are separate borrows.
-    unsafe { backend.run_segmented_sort(keys, values, segments, order) }
+    unsafe { caller.backend().run_segmented_sort(keys, values, segments, order) }
 }

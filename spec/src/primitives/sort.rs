@@ -30,7 +30,8 @@ pub trait SortOps: Backend {
     #[doc(alias = "stable_sort", alias = "SortKeys")]
     fn sort<K: Target>(&self, keys: K, order: impl Order<K::Item>) -> Result<()> {
         let keys = checked_slots(keys, self.memory())?;
-        sort_slots(self, keys, no_values(keys.reader.length()), order)
+        // SAFETY: the keys are checked.
+        unsafe { sort_slots(self, keys, no_values(keys.reader.length()), order) }
     }
 
     /// Sorts `keys`, and moves each of `values` with its key.
@@ -53,14 +54,17 @@ pub trait SortOps: Backend {
         let (keys, values) =
             (checked_slots(keys, self.memory())?, checked_slots(values, self.memory())?);
         check_same_len(keys.reader.length(), values.reader.length())?;
-        sort_slots(self, keys, values, order)
+        // SAFETY: both are checked, and are separate borrows.
+        unsafe { sort_slots(self, keys, values, order) }
     }
 }
 
 impl<B: Backend> SortOps for B {}
 
-/// Sorts slots that have been checked.
-fn sort_slots<B: Backend, K: Item, V: Item>(
+/// # Safety
+///
+/// The targets are checked and separate, and have one length, which the host knows.
+pub(crate) unsafe fn sort_slots<B: Backend, K: Item, V: Item>(
     backend: &B,
     keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
     values: Slots<impl Reader<Output = V>, impl Writer<V>>,
@@ -70,6 +74,6 @@ fn sort_slots<B: Backend, K: Item, V: Item>(
     if keys.reader.length() < 2 {
         return Ok(());
     }
-    // SAFETY: all three are checked, and the targets are separate borrows.
+    // SAFETY: the order is checked, and the caller vouches for the rest.
     unsafe { backend.run_sort(keys, values, order) }
 }

@@ -1,12 +1,11 @@
-use super::{ReduceByKeyOps, Vecs, collected};
+use super::{ReduceByKeyOps, Vecs, collected, ones};
 use crate::argument::sink::write_counted;
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Add, Constant, Equal, Equality, Sink, Source, same_of};
+use crate::argument::{Add, Equal, Equality, Item, Sink, Source, same_of};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::function::macros::func;
 use crate::item::Index;
-use crate::item::limits::check_counts;
 use crate::memory::DeviceVec;
 
 /// One item for each run of keys. The `_into` forms return how many runs there are.
@@ -116,8 +115,7 @@ pub trait UniqueOps: Backend {
         key_output: impl Sink<K::Item>,
         value_output: impl Sink<V::Item>,
     ) -> Result<usize> {
-        let same = same_of::<K::Item>(equality);
-        let same_key = func!(|a: (K::Item, V::Item), b: (K::Item, V::Item)| same(a.0, b.0));
+        let same_key = same_key::<K::Item, V::Item>(equality);
         self.unique_with_into((keys, values), same_key, (key_output, value_output))
     }
 
@@ -144,10 +142,14 @@ pub trait UniqueOps: Backend {
         key_output: impl Sink<K::Item>,
         length_output: impl Sink<I>,
     ) -> Result<usize> {
-        check_counts::<I>(keys.len())?;
-        let ones = Constant::new(I::from_u64(1), keys.len());
-        self.reduce_by_key_into(keys, ones, Add, key_output, length_output)
+        self.reduce_by_key_into(keys, ones::<I>(keys.len())?, Add, key_output, length_output)
     }
 }
 
 impl<B: Backend> UniqueOps for B {}
+
+/// The equality of pairs that looks only at their keys.
+pub(crate) fn same_key<K: Item, V: Item>(equality: impl Equality<K>) -> impl Equality<(K, V)> {
+    let same = same_of::<K>(equality);
+    func!(|a: (K, V), b: (K, V)| same(a.0, b.0))
+}
