@@ -149,8 +149,8 @@ impl Gpu {
         let device = Arc::clone(&self.0);
         let (state, tape) = match kind {
             ScopeKind::Deferred => (Arc::clone(&device), None),
-            ScopeKind::Recorded => {
-                let recorder = Recorder::new(&device.pooled);
+            ScopeKind::Recorded | ScopeKind::RecordedOnAnyVectors => {
+                let recorder = Recorder::new(&device.pooled, kind);
                 let pool = Pool::new(if device.pooled.pool.is_off() { 0 } else { usize::MAX });
                 let tape = recorder.tape();
                 let memory = PooledMemory { driver: Box::new(recorder), pool };

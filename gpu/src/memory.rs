@@ -1,5 +1,7 @@
 //! The memory that a `Gpu` gives to vectors: the driver's, behind the pool.
 
+use std::sync::Arc;
+
 use upsweep_spec::port::driver::Driver;
 use upsweep_spec::port::{Address, Error, Memory, Result};
 
@@ -37,6 +39,10 @@ impl Drop for PooledMemory {
 unsafe impl Memory for PooledMemory {
     fn name(&self) -> &str {
         self.driver.name()
+    }
+
+    fn accepts(&self, other: &Arc<dyn Memory>) -> bool {
+        self.driver.accepts(other)
     }
 
     fn allocate(&self, bytes: usize) -> Result<Address> {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use upsweep_spec::port::driver::{Command, Driver, Kernel, Limits, Mapped, Program};
-use upsweep_spec::port::{Address, Buffer, Error, Memory, Result};
+use upsweep_spec::port::{Address, Buffer, Error, Memory, Result, ScopeKind};
 
 use crate::memory::PooledMemory;
 use crate::shared::lock;
@@ -19,13 +19,14 @@ pub(crate) struct Tape {
 pub(crate) struct Recorder {
     name: String,
     device: Arc<PooledMemory>,
+    kind: ScopeKind,
     tape: Arc<Mutex<Tape>>,
 }
 
 impl Recorder {
-    pub(crate) fn new(device: &Arc<PooledMemory>) -> Self {
+    pub(crate) fn new(device: &Arc<PooledMemory>, kind: ScopeKind) -> Self {
         let name = format!("a recording on {}", device.name());
-        Self { name, device: Arc::clone(device), tape: Arc::default() }
+        Self { name, device: Arc::clone(device), kind, tape: Arc::default() }
     }
 
     pub(crate) fn tape(&self) -> Arc<Mutex<Tape>> {
@@ -45,6 +46,11 @@ const READS: Error = Error::NotRecordable { what: "read from the device" };
 unsafe impl Memory for Recorder {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn accepts(&self, other: &Arc<dyn Memory>) -> bool {
+        let is_the_device = std::ptr::addr_eq(Arc::as_ptr(&self.device), Arc::as_ptr(other));
+        self.kind == ScopeKind::RecordedOnAnyVectors && is_the_device
     }
 
     fn allocate(&self, bytes: usize) -> Result<Address> {

@@ -21,6 +21,7 @@ pub use crate::backend::Backend;
 pub use crate::backend::typed_method;
 pub use crate::backend::{CountedSinks, Deferral, Failure, Input, Replay, Report, ScopeKind};
 pub use crate::backend::{EvenBins, SegmentLengths, Segments, composed, forward_backend};
+pub use crate::deferred::scoped::{Mode, Scoped};
 #[doc(no_inline)]
 pub use crate::error::{Error, Result};
 pub use crate::function::plan::Symbols;

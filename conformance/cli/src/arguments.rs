@@ -11,6 +11,7 @@ use upsweep_conformance::{Suite, Tier};
 use upsweep_conformance_cli::{Cuda, Simulation, Tiles, cpu, reference};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::{Policy, Profile};
+use upsweep_spec::port::Mode;
 
 const SIMULATOR: &str = "Simulator (by default, a case's name picks its warp, policy and seed)";
 
@@ -29,6 +30,10 @@ pub(crate) struct Arguments {
     /// The backend to check [default: cuda if there is a GPU, and otherwise cpu]
     #[arg(long, short)]
     backend: Option<Backend>,
+    /// Make each call of a case as it is, in a deferred scope, or in a recording that is replayed
+    #[arg(long, short, default_value = "plain")]
+    #[arg(value_parser = one_of(&Mode::ALL, |mode| mode.name().into()))]
+    mode: Mode,
     /// The tiers to run. The basic cases are a small part of the ordinary ones
     #[arg(long, short, value_delimiter = ',', default_value = "ordinary")]
     #[arg(value_parser = one_of(&Tier::ALL, |tier| tier.name().into()))]
@@ -118,10 +123,10 @@ impl Arguments {
         let cuda = Cuda::new(self.gpu, !self.no_pool, options);
         let best = || if cuda.open().is_ok() { Backend::Cuda } else { Backend::Cpu };
         Ok(match self.backend.unwrap_or_else(best) {
-            Backend::Reference => reference(),
-            Backend::Cpu => cpu(),
+            Backend::Reference => reference(self.mode),
+            Backend::Cpu => cpu(self.mode),
             Backend::Sim => self.simulation().suite(),
-            Backend::Cuda => cuda.open().map(|_| cuda.suite())?,
+            Backend::Cuda => cuda.open().map(|_| cuda.suite(self.mode))?,
         })
     }
 
@@ -144,6 +149,7 @@ impl Arguments {
             },
             tiles: if matches!(self.profile, Size::Tiny) { Tiles::Small } else { Tiles::Real },
             seed: self.seed,
+            mode: self.mode,
         }
     }
 }

@@ -5,10 +5,13 @@ use std::sync::{Arc, OnceLock};
 use upsweep_conformance::Suite;
 use upsweep_gpu::cuda::{CudaDriver, CudaOptions};
 use upsweep_gpu::{Gpu, Options};
+use upsweep_spec::port::Mode;
 use upsweep_spec::port::driver::Driver;
 use upsweep_spec::{Error, Result};
 
 use crate::options::unpooled;
+use crate::shipped::Shipped;
+use crate::suite_name;
 
 /// A GPU that is opened when it is first needed, and that all cases then share.
 #[derive(Clone, Debug)]
@@ -39,9 +42,11 @@ impl Cuda {
 
     /// The suite on this GPU.
     #[must_use]
-    pub fn suite(self) -> Suite {
+    pub fn suite(self, mode: Mode) -> Suite {
         let probe = self.clone();
         let absent = |error| matches!(error, Error::NoDriver { .. } | Error::NoNvrtc { .. });
-        Suite::new("cuda", move || self.open()).only_if(move || !probe.open().is_err_and(absent))
+        let open = move || Ok(Shipped::Gpu(self.open()?).in_mode(mode));
+        Suite::new(&suite_name("cuda", mode), open)
+            .only_if(move || !probe.open().is_err_and(absent))
     }
 }

@@ -16,7 +16,9 @@ pub(crate) struct Entry {
 
 impl Entry {
     /// The message to print at once, if this entry fails the run.
-    pub(crate) fn complaint(&self, backend: &str) -> Option<String> {
+    pub(crate) fn complaint(&self, suite: &str) -> Option<String> {
+        // A suite's name is that of its backend, and then any mode, as in `cpu-replayed`.
+        let backend = suite.replacen('-', " --mode ", 1);
         let (name, (outcome, detail)) = (self.case.name(), self.outcome());
         let again = format!("upsweep-conformance --backend {backend} {name}");
         let heading = outcome.to_uppercase();

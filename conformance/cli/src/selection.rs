@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use upsweep_conformance::{Case, Check, Suite, Tier};
 use upsweep_sim::{Config, Profile, Sim};
+use upsweep_spec::port::Mode;
 
 use crate::simulation::{Simulation, Tiles};
 
@@ -56,6 +57,15 @@ pub fn across_real_tiles(cases: &[Case]) -> Vec<&Case> {
     chosen
 }
 
+/// Whether `cargo test` runs this case in this mode, on a backend that has time for one ordinary
+/// case in `one_in` beside the plain ones. The case's name decides, and the modes get different
+/// cases.
+#[must_use]
+pub fn is_in_share(case: &Case, mode: Mode, one_in: u64) -> bool {
+    // The low bits of the seed choose the simulator's policy.
+    is_ordinary(&case) && (case.seed() >> 16) % one_in == mode as u64
+}
+
 /// The simulated devices of `cargo test`, each as a suite with the names of the cases that it runs.
 /// `around` is as for [`Simulation::suite_around`].
 pub fn simulated_suites(
@@ -68,6 +78,12 @@ pub fn simulated_suites(
         suites.push((suite, names));
     };
     add("sim", Simulation::default(), &|suite| suite.cases().iter().filter(is_ordinary).collect());
+
+    for mode in [Mode::Deferred, Mode::Replayed] {
+        add("sim", Simulation { mode, ..Simulation::default() }, &|suite| {
+            suite.cases().iter().filter(|case| is_in_share(case, mode, 24)).collect()
+        });
+    }
 
     let one_level = Simulation { tiles: Tiles::SmallWithOneLevel, ..Simulation::default() };
     add("sim-one-level", one_level, &|suite| {

@@ -4,9 +4,12 @@ use upsweep_conformance::{Case, Check, Failure, Suite};
 use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Policy, Profile, Sim};
 use upsweep_spec::Error;
+use upsweep_spec::port::Mode;
 use upsweep_spec::port::driver::Driver;
 
 use crate::options::unpooled;
+use crate::shipped::Shipped;
+use crate::suite_name;
 
 /// The simulated devices that each case runs on: one for every warp width and policy.
 #[derive(Clone, Debug)]
@@ -22,6 +25,8 @@ pub struct Simulation {
     pub tiles: Tiles,
     /// The scheduler's seed. If there is none, the name of a case picks one.
     pub seed: Option<u64>,
+    /// How the cases' calls are made.
+    pub mode: Mode,
 }
 
 /// The tunings that the suite is simulated with.
@@ -43,6 +48,7 @@ impl Default for Simulation {
             profile: Profile::TINY,
             tiles: Tiles::Small,
             seed: None,
+            mode: Mode::Plain,
         }
     }
 }
@@ -71,8 +77,9 @@ impl Simulation {
         name: &str,
         around: impl Fn(Config, &dyn Fn(&Sim) -> Check) -> Check + Send + Sync + 'static,
     ) -> Suite {
-        Suite::around(name, move |case, check| {
-            let run = |sim: &Sim| simulate(sim, self.tiles, check);
+        Suite::around(&suite_name(name, self.mode), move |case, check| {
+            let check = |gpu| check(&Shipped::Gpu(gpu).in_mode(self.mode));
+            let run = |sim: &Sim| simulate(sim, self.tiles, &check);
             self.configs(case).into_iter().try_for_each(|config| around(config, &run))
         })
     }
@@ -92,7 +99,7 @@ impl Simulation {
     }
 }
 
-fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(&Gpu) -> Check) -> Check {
+fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(Gpu) -> Check) -> Check {
     let Config { warp, policy, seed, profile, .. } = *sim.config();
     // With a seed, sorts sample the same keys on every run.
     let options = Options { seed, ..unpooled(sim) };
@@ -106,7 +113,7 @@ fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(&Gpu) -> Check) -> Check {
             Options { tuning: Some(unsafe { CustomTuning::new(tuning) }), ..options }
         }
     };
-    let outcome = check(&Gpu::with_options(sim.clone(), options));
+    let outcome = check(Gpu::with_options(sim.clone(), options));
     let problem = match (sim.finish(), outcome) {
         (Err(finding), _) => finding.to_string(),
         (_, Err(failure @ Failure::Error(Error::Unsupported { .. }))) => return Err(failure),

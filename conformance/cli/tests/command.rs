@@ -84,3 +84,13 @@ fn no_gpu_is_older_than_compute_75() {
     let (code, _, complaints) = older("70");
     assert!(code == 2 && complaints.contains("70 is not in 75.."), "{complaints}");
 }
+
+#[test]
+fn a_mode_is_reported_and_is_in_the_command_that_repeats_a_case() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "discard/reduce_by_key\n").unwrap();
+    let path = file.path().to_str().unwrap();
+    let (code, _, complaints) = run(&["discard", "--mode", "replayed", "--known-failures", path]);
+    assert_eq!(code, 1);
+    assert!(complaints.contains("--backend reference --mode replayed discard/reduce_by_key"));
+}

@@ -4,9 +4,10 @@
 use std::process::ExitCode;
 
 use upsweep_conformance::{Case, Clause, Tier};
-use upsweep_conformance_cli::{Cuda, cpu, reference, simulated_suites};
+use upsweep_conformance_cli::{Cuda, cpu, is_in_share, reference, simulated_suites};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::Sim;
+use upsweep_spec::port::Mode;
 
 /// An ordinary input fits in one chunk, so the CPU also gets the shortest ones that do not.
 fn crosses_chunks(case: &Case) -> bool {
@@ -20,10 +21,16 @@ fn crosses_chunks(case: &Case) -> bool {
 }
 
 fn main() -> ExitCode {
-    let mut suites = vec![reference(), cpu().listing(crosses_chunks)];
+    let mut suites = vec![reference(Mode::Plain), cpu(Mode::Plain).listing(crosses_chunks)];
     for (suite, names) in simulated_suites(|config, run| run(&Sim::new(config)?)) {
         suites.push(suite.listing(move |case| names.contains(case.name())));
     }
-    suites.push(Cuda::new(0, true, CudaOptions::default()).suite());
+    let cuda = Cuda::new(0, true, CudaOptions::default());
+    suites.push(cuda.clone().suite(Mode::Plain));
+    for mode in [Mode::Deferred, Mode::Replayed] {
+        for suite in [reference(mode), cpu(mode), cuda.clone().suite(mode)] {
+            suites.push(suite.listing(move |case| is_in_share(case, mode, 16)));
+        }
+    }
     upsweep_conformance::test(suites)
 }

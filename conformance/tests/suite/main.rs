@@ -2,6 +2,7 @@
 
 mod laws;
 mod memory;
+mod scope_calls;
 mod wrong;
 
 use std::collections::HashSet;

@@ -19,6 +19,9 @@ pub enum ScopeKind {
     /// addresses are valid too. That memory refuses uploads and downloads, and keeps all that it
     /// allocates for as long as it lives.
     Recorded,
+    /// The same, but that memory [accepts](crate::Memory::accepts) the device's vectors too. Only
+    /// [`Scoped`](crate::port::Scoped) asks for this, and it keeps them alive itself.
+    RecordedOnAnyVectors,
 }
 
 /// The plan of a source, with the type of its items and its length.

@@ -64,6 +64,7 @@ mod reduce;
 mod scan;
 mod scatter;
 mod scope;
+pub(crate) mod scoped;
 mod search;
 mod segmented;
 mod sort;

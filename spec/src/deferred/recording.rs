@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Log, Scope, Vectors};
+use super::{DeferOps, Log, Scope, Vectors};
 use crate::backend::{Backend, Deferral, Replay, ScopeKind};
 use crate::error::Result;
 
@@ -73,6 +73,46 @@ fn deferral_of(handle: &impl Backend) -> &dyn Deferral {
     handle.deferral().expect("the handle of a scope has a deferral")
 }
 
+/// Has `handle` keep the calls of `body`, and returns their log.
+fn record_on<B: Backend>(
+    handle: &B,
+    body: impl FnOnce(&Scope<'_, B>) -> Result<()>,
+) -> Result<Log> {
+    let log = Log::default();
+    let outcome = body(&Scope::new(handle, &log));
+    log.finish(None).and(outcome)?;
+    deferral_of(handle).end_recording()?;
+    Ok(log)
+}
+
+/// Replays what `handle` has kept, with at most one wait.
+///
+/// # Safety
+///
+/// Every vector that the calls use is alive, and is borrowed as they need it.
+unsafe fn replay_on(handle: &impl Backend, log: &Log, times: usize) -> Result<()> {
+    let deferral = deferral_of(handle);
+    // SAFETY: the caller's promise is the same.
+    let queued = (0..times).try_for_each(|_| unsafe { deferral.replay(Replay::Queued) });
+    log.finish(Some(deferral)).and(queued)
+}
+
+/// Records `body`, which may use any vector of the device, and replays it once.
+///
+/// # Safety
+///
+/// Each of those vectors is borrowed, and is not resized, until this returns.
+pub(super) unsafe fn replay_once<B: Backend>(
+    backend: &B,
+    body: &dyn Fn(&Scope<'_, B>) -> Result<()>,
+) -> Result<()> {
+    let Some(handle) = backend.open_scope(ScopeKind::RecordedOnAnyVectors)? else {
+        return backend.defer(body);
+    };
+    // SAFETY: the caller vouches for the device's vectors, and the handle keeps its own.
+    unsafe { replay_on(&handle, &record_on(&handle, body)?, 1) }
+}
+
 impl<'a, B: Backend, V: Vectors> Recording<'a, B, V> {
     pub(super) fn new(backend: &'a B, mut vectors: V, body: Body<B, V>) -> Result<Self> {
         vectors.check_vectors(backend.memory())?;
@@ -81,11 +121,8 @@ impl<'a, B: Backend, V: Vectors> Recording<'a, B, V> {
         };
         // The handle's memory is its own, so its calls refuse any vector that is not lent to it or
         // made by it. All that the recording uses thus lives as long as it does.
-        let log = Log::default();
         // SAFETY: the vectors are checked, and the device's addresses are valid in that memory.
-        let outcome = body(&Scope::new(&handle, &log), unsafe { vectors.lend(handle.memory()) });
-        log.finish(None).and(outcome)?;
-        deferral_of(&handle).end_recording()?;
+        let log = record_on(&handle, |dev| body(dev, unsafe { vectors.lend(handle.memory()) }))?;
         Ok(Self { backend, form: Form::Recorded { handle, log }, vectors })
     }
 
@@ -108,13 +145,8 @@ impl<'a, B: Backend, V: Vectors> Recording<'a, B, V> {
     /// Runs the calls `times` times, with at most one wait, and returns the first error.
     pub fn replay_times(&mut self, times: usize) -> Result<()> {
         match &self.form {
-            Form::Recorded { handle, log } => {
-                let deferral = deferral_of(handle);
-                // SAFETY: the vectors are held, and none is lent.
-                let queued =
-                    (0..times).try_for_each(|_| unsafe { deferral.replay(Replay::Queued) });
-                log.finish(Some(deferral)).and(queued)
-            }
+            // SAFETY: the vectors are held, and none is lent.
+            Form::Recorded { handle, log } => unsafe { replay_on(handle, log, times) },
             Form::Repeated(body) => (0..times).try_for_each(|_| {
                 let log = Log::default();
                 // SAFETY: the vectors were checked for this memory.

@@ -51,6 +51,12 @@ pub unsafe trait Memory: Any + Send + Sync {
         false
     }
 
+    /// Whether a call on this memory may use the vectors of another. That is so only for a
+    /// recording that was opened as `ScopeKind::RecordedOnAnyVectors`, and its device.
+    fn accepts(&self, _other: &Arc<dyn Memory>) -> bool {
+        false
+    }
+
     /// Reserves `bytes` uninitialised bytes, at least one, aligned to [`ALIGNMENT`].
     fn allocate(&self, bytes: usize) -> Result<Address>;
 
@@ -111,7 +117,7 @@ pub fn same_memory(a: &Arc<dyn Memory>, b: &Arc<dyn Memory>) -> bool {
 /// Refuses a vector in `found` for a call on `expected`.
 #[inline]
 pub(crate) fn check_memory(expected: &Arc<dyn Memory>, found: &Arc<dyn Memory>) -> Result<()> {
-    if same_memory(expected, found) {
+    if same_memory(expected, found) || expected.accepts(found) {
         return Ok(());
     }
     Err(Error::WrongDevice { expected: expected.name().into(), found: found.name().into() })

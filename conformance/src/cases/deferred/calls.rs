@@ -2,7 +2,7 @@
 //! plainly on the reference.
 
 use upsweep_spec::half::f16;
-use upsweep_spec::{Reference, Scope};
+use upsweep_spec::{Equality, Reference, Scope};
 
 use super::super::prelude::*;
 use super::family;
@@ -46,6 +46,21 @@ fn thirds(len: usize) -> impl Source<Item = usize> {
 
 fn low_bits(items: impl Source<Item = u32>) -> impl Source<Item = u32> {
     items.map(func!(|x: u32| x % 4))
+}
+
+/// An equality that joins more neighbours than `==` does.
+fn same_half() -> impl Equality<u32> {
+    func!(|a: u32, b: u32| a / 2 == b / 2)
+}
+
+/// The vector of `$len` zeros in which `$call` fills the slice `$output`, as far as it needs.
+macro_rules! filled {
+    ($dev:ident, $len:expr, |$output:ident| $call:expr) => {{
+        let mut vector = $dev.zeros::<u32>($len)?;
+        let $output = vector.slice_mut(..);
+        $call?;
+        vector
+    }};
 }
 
 calls! {
@@ -114,4 +129,67 @@ calls! {
         dev.merge_pairs(first, (keys.slice(..half), all.slice(half..2 * half)), Ascending)?.1
     };
     top_k: dev.top_k(all, all.len() / 9, Descending)?.1;
+
+    // The other forms of those calls. They have the same types, and so mostly share their kernels.
+    unique_with: dev.unique_with(low_bits(some), same_half())?;
+    unique_into: filled!(dev, all.len(), |output| dev.unique_into(low_bits(some), output));
+    unique_with_into: filled!(dev, all.len(), |output| {
+        dev.unique_with_into(low_bits(some), same_half(), output)
+    });
+    unique_by_key_with: dev.unique_by_key_with(low_bits(some), some, same_half())?.1;
+    unique_by_key_with_into: filled!(dev, all.len(), |output| {
+        let mut keys = dev.zeros::<u32>(all.len())?;
+        dev.unique_by_key_with_into(low_bits(some), some, same_half(), keys.slice_mut(..), output)
+    });
+    reduce_by_key_with: dev.reduce_by_key_with(low_bits(some), some, Add, same_half())?.1;
+    reduce_by_key_into: filled!(dev, all.len(), |output| {
+        dev.reduce_by_key_into(low_bits(some), some, Add, Discard::new(), output)
+    });
+    reduce_by_key_with_into: filled!(dev, all.len(), |output| {
+        let (mut keys, same) = (dev.zeros::<u32>(all.len())?, same_half());
+        dev.reduce_by_key_with_into(low_bits(some), some, Add, same, keys.slice_mut(..), output)
+    });
+    inclusive_scan_into: filled!(dev, all.len(), |output| dev.inclusive_scan_into(some, Add, output));
+    inclusive_scan_by_key_into: filled!(dev, all.len(), |output| {
+        dev.inclusive_scan_by_key_into(low_bits(some), some, Add, output)
+    });
+    inclusive_scan_by_key_with: {
+        dev.inclusive_scan_by_key_with(low_bits(some), some, Add, same_half())?
+    };
+    inclusive_scan_by_key_with_into: filled!(dev, all.len(), |output| {
+        dev.inclusive_scan_by_key_with_into(low_bits(some), some, Add, same_half(), output)
+    });
+    exclusive_scan_by_key_into: filled!(dev, all.len(), |output| {
+        dev.exclusive_scan_by_key_into(low_bits(some), some, 5, Add, output)
+    });
+    exclusive_scan_by_key_with: {
+        dev.exclusive_scan_by_key_with(low_bits(some), some, 5, Add, same_half())?
+    };
+    segmented_inclusive_scan_into: filled!(dev, all.len(), |output| {
+        dev.segmented_inclusive_scan_into(all, thirds(all.len()), Add, output)
+    });
+    gather_into: filled!(dev, all.len(), |output| {
+        dev.gather_into(Counting::new(7u32, 4), low_bits(some), output)
+    });
+    lower_bound_into: filled!(dev, all.len(), |output| {
+        dev.lower_bound_into(Counting::new(0u32, 3), low_bits(some), Ascending, output)
+    });
+    merge: dev.merge(Counting::new(5u32, all.len() / 2), Counting::new(0u32, 9), Ascending)?;
+    merge_pairs_into: filled!(dev, all.len(), |output| {
+        let (half, keys) = (all.len() / 2, Counting::new(0u32, all.len()));
+        let first = (keys.slice(..half), all.slice(..half));
+        let second = (keys.slice(..half), all.slice(half..2 * half));
+        dev.merge_pairs_into(first, second, Ascending, Discard::new(), output)
+    });
+    top_k_into: filled!(dev, all.len(), |output| {
+        dev.top_k_into(all, all.len() / 9, Descending, Discard::new(), output)
+    });
+    argsort: dev.argsort(low_bits(some), Descending)?;
+    histogram_even: dev.histogram_even(all, 0..1 << 23, 5)?;
+    histogram_range: dev.histogram_range(low_bits(all), Counting::new(1u32, 3))?;
+    pack_into: {
+        let mut packed = dev.packed_zeros(0, 4)?;
+        dev.pack_into(low_bits(all), &mut packed)?;
+        dev.collect(&packed)?
+    };
 }

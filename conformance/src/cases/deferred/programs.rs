@@ -111,21 +111,24 @@ pub(super) struct Selections;
 
 impl Program for Selections {
     fn body<B: Backend>(dev: &Scope<'_, B>, operands: Operands<'_>) -> Result<()> {
-        let Operands { items, count, outputs: [kept, rest, counted, least, greatest, _] } =
+        let Operands { items, count, outputs: [kept, rest, counted, least, greatest, by_key] } =
             operands;
         let taken = dev.take(items, count)?;
         let few = dev.partition_into(taken, func!(|x: u32| x % 16 == 0), kept, rest)?;
         let narrow = func!(|count: usize| count as u32);
         dev.transform_into(&few, narrow, counted)?;
         dev.transform_into(&dev.min_index(taken)?, narrow, least)?;
-        dev.transform_into(&dev.max_index(items)?, narrow, greatest)
+        dev.transform_into(&dev.max_index(items)?, narrow, greatest)?;
+        dev.transform_into(&dev.min_index_by(taken, Descending)?, narrow, by_key)
     }
 
     fn model(items: &[u32], len: usize) -> Vec<Vec<u32>> {
         let (kept, rest): (Vec<_>, _) = items[..len].iter().partition(|&x| x % 16 == 0);
         let (count, least) = (kept.len() as u32, (0..len).min_by_key(|&i| items[i]));
-        let greatest = (0..items.len()).min_by_key(|&i| !items[i]);
-        vec![kept, rest, vec![count], mapped(least, |i| i as u32), mapped(greatest, |i| i as u32)]
+        let greatest = |len| (0..len).min_by_key(|&i| !items[i]);
+        let positions = [least, greatest(items.len()), greatest(len)];
+        let positions = positions.map(|position| mapped(position, |i| i as u32));
+        [kept, rest, vec![count]].into_iter().chain(positions).collect()
     }
 }
 

@@ -1,0 +1,440 @@
+//! A backend that makes each call in a scope, so that a test of plain calls tests deferred ones too.
+
+use std::ops::Bound;
+use std::sync::Arc;
+
+use super::recording::replay_once;
+use super::{DeferOps, Scope};
+use crate::argument::sink::Writer;
+use crate::argument::source::Reader;
+use crate::argument::target::{Slots, TakeMut};
+use crate::argument::{Constant, Discard, Equality, Item, Operator, Order, Sink, Source};
+use crate::backend::{Backend, Deferral, EvenBins, ScopeKind, Scratch, Segments};
+use crate::error::{Error, Result};
+use crate::function::macros::func;
+use crate::function::plan::Symbols;
+use crate::function::{Body, Func};
+use crate::item::{Index, Number};
+use crate::memory::{DeviceVec, Memory};
+use crate::seal::Seal;
+
+/// How a [`Scoped`] backend makes its calls.
+///
+/// ```
+/// # use upsweep_spec::port::Mode;
+/// assert_eq!(Mode::ALL.map(Mode::name), ["plain", "deferred", "replayed"]);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// As they are.
+    #[default]
+    Plain,
+    /// Each in a deferred scope of its own.
+    Deferred,
+    /// Each in a recording of its own, which is then replayed once.
+    Replayed,
+}
+
+impl Mode {
+    /// All of them.
+    pub const ALL: [Self; 3] = [Self::Plain, Self::Deferred, Self::Replayed];
+
+    /// Its name.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Deferred => "deferred",
+            Self::Replayed => "replayed",
+        }
+    }
+}
+
+/// A backend that turns each plain call into the [`Scope`]'s call of that name on another backend.
+/// Results and errors are those of a plain call, so the conformance suite runs on it unchanged.
+///
+/// The mode is a value, so a program is compiled only once for all three.
+///
+/// ```
+/// # use upsweep_spec::{prelude::*, Reference};
+/// use upsweep_spec::port::{Mode, Scoped};
+///
+/// let dev = Scoped::new(Reference::new(), Mode::Replayed);
+/// assert_eq!(dev.reduce(Counting::new(1u32, 4), 0, Add)?, 10);
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scoped<B> {
+    backend: B,
+    mode: Mode,
+}
+
+impl<B: Backend> Scoped<B> {
+    /// `backend`, with its calls made in this way.
+    pub fn new(backend: B, mode: Mode) -> Self {
+        Self { backend, mode }
+    }
+}
+
+/// The body of a `run_` method: the method of [`InScope`] that has its name, or else the plain one.
+macro_rules! route {
+    ($this:ident.$method:ident $arguments:tt) => {
+        match $this.mode {
+            Mode::Plain => $this.backend.$method $arguments,
+            mode => InScope { backend: &$this.backend, mode }.$method $arguments,
+        }
+    };
+}
+
+// SAFETY: every method has the backend inside write the same result, with the caller's promises
+// unchanged. A recording has been replayed before its method returns.
+unsafe impl<B: Backend> Backend for Scoped<B> {
+    fn memory(&self) -> &Arc<dyn Memory> {
+        self.backend.memory()
+    }
+
+    /// The calls on a handle are in a scope already.
+    fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
+        let handle = self.backend.open_scope(kind)?;
+        Ok(Option::map(handle, |handle| Self::new(handle, Mode::Plain)))
+    }
+
+    fn deferral(&self) -> Option<&dyn Deferral> {
+        self.backend.deferral()
+    }
+
+    crate::backend::forward_backend!(route);
+}
+
+/// The `run_` methods that have a deferred form. It dereferences to the backend, which so gets any
+/// other, such as `run_positions`, as a plain call.
+struct InScope<'a, B> {
+    backend: &'a B,
+    mode: Mode,
+}
+
+impl<B> std::ops::Deref for InScope<'_, B> {
+    type Target = B;
+
+    fn deref(&self) -> &B {
+        self.backend
+    }
+}
+
+/// Each `run_` method assumes what that of [`Backend`] does.
+impl<B: Backend> InScope<'_, B> {
+    /// Runs `body` in a scope. It may use any vector that outlives this call.
+    fn run(&self, body: &dyn Fn(&Scope<'_, B>) -> Result<()>) -> Result<()> {
+        let outcome = match self.mode {
+            // SAFETY: a body here frees no vector, and its arguments are borrowed by the call.
+            Mode::Replayed => unsafe { replay_once(self.backend, body) },
+            Mode::Plain | Mode::Deferred => self.backend.defer(body),
+        };
+        outcome.map_err(Error::without_call)
+    }
+
+    /// The item that `body` writes to the one place that it is given.
+    fn fetch<T: Item>(
+        &self,
+        body: &dyn Fn(&Scope<'_, B>, Places<T::VecsWriter>) -> Result<()>,
+    ) -> Result<T> {
+        let write = |writer| self.run(&|dev| body(dev, Places(writer, 1)));
+        // SAFETY: each body in this file writes its place.
+        unsafe { Scratch::<T>::written(self.backend, 1, write)? }.get(0)
+    }
+
+    /// The count that `body` leaves on the device, even if its sink is too small for that.
+    fn count(&self, body: &dyn Fn(&Scope<'_, B>) -> Result<DeviceVec<usize>>) -> Result<usize> {
+        match self.fetch::<usize>(&|dev, place| dev.copy(&body(dev)?, place)) {
+            Err(Error::SinkTooSmall { needed, .. }) => Ok(needed),
+            outcome => outcome,
+        }
+    }
+
+    unsafe fn run_copy<R: Reader>(&self, input: R, output: impl Writer<R::Output>) -> Result<()> {
+        self.run(&|dev| dev.copy(input, Places(output, input.length())))
+    }
+
+    unsafe fn run_scatter<R: Reader>(
+        &self,
+        input: R,
+        indices: impl Reader<Output: Index>,
+        writer: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        // A scatter never reads its target, and asks the reader only for its length.
+        let target = Slots { reader: Constant::new(<R::Output>::zeroed(), len), writer };
+        self.run(&|dev| dev.scatter(input, indices, TakeMut(target)))
+    }
+
+    unsafe fn run_reduce<R: Reader>(
+        &self,
+        input: R,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+    ) -> Result<R::Output> {
+        self.fetch::<R::Output>(&|dev, place| dev.reduce_into(input, init, operator, place))
+    }
+
+    unsafe fn run_scan<R: Reader>(
+        &self,
+        input: R,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        let output = Places(output, input.length());
+        self.run(&|dev| match init {
+            Some(init) => dev.exclusive_scan_into(input, init, operator, output),
+            None => dev.inclusive_scan_into(input, operator, output),
+        })
+    }
+
+    unsafe fn run_reduce_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        operator: impl Operator<V::Output>,
+        output: (impl Writer<K::Output>, impl Writer<V::Output>),
+        capacity: usize,
+    ) -> Result<usize> {
+        let (heads, totals) = (Places(output.0, capacity), Places(output.1, capacity));
+        self.count(&|dev| {
+            dev.reduce_by_key_with_into(keys, values, operator, equality, heads, totals)
+        })
+    }
+
+    unsafe fn run_select<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        self.count(&|dev| dev.select_into(input, keep, Places(output, capacity)))
+    }
+
+    unsafe fn run_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        self.run(&|dev| dev.sort_pairs(TakeMut(keys), TakeMut(values), order))
+    }
+
+    unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
+        // SAFETY: the caller's promises are the same, and the addresses are valid in a scope.
+        self.run(&|dev| dev.call("pack", || unsafe { dev.backend.run_pack(input, output) }))
+    }
+
+    unsafe fn run_partition<R: Reader>(
+        &self,
+        input: R,
+        keep: Func<(R::Output,), bool, impl Body<(R::Output,), bool>>,
+        output: (impl Writer<R::Output>, impl Writer<R::Output>),
+        capacities: [usize; 2],
+    ) -> Result<usize> {
+        let (kept, rest) = (Places(output.0, capacities[0]), Places(output.1, capacities[1]));
+        // The error of a sink that is too small would not say which of the two it is.
+        let count = self.count(&|dev| dev.select_into(input, keep, Discard::new()))?;
+        if count > capacities[0] || input.length() - count > capacities[1] {
+            // SAFETY: the caller's promises are the same.
+            return unsafe { self.backend.run_partition(input, keep, output, capacities) };
+        }
+        self.count(&|dev| dev.partition_into(input, keep, kept, rest))
+    }
+
+    unsafe fn run_unique<R: Reader>(
+        &self,
+        input: R,
+        equality: impl Equality<R::Output>,
+        output: impl Writer<R::Output>,
+        capacity: usize,
+    ) -> Result<usize> {
+        self.count(&|dev| dev.unique_with_into(input, equality, Places(output, capacity)))
+    }
+
+    unsafe fn run_scan_by_key<K: Reader, V: Reader>(
+        &self,
+        keys: K,
+        values: V,
+        equality: impl Equality<K::Output>,
+        init: Option<V::Output>,
+        operator: impl Operator<V::Output>,
+        output: impl Writer<V::Output>,
+    ) -> Result<()> {
+        let output = Places(output, keys.length());
+        self.run(&|dev| match init {
+            Some(init) => {
+                dev.exclusive_scan_by_key_with_into(keys, values, init, operator, equality, output)
+            }
+            None => dev.inclusive_scan_by_key_with_into(keys, values, operator, equality, output),
+        })
+    }
+
+    unsafe fn run_min_index<K: Reader>(
+        &self,
+        keys: K,
+        order: impl Order<K::Output>,
+    ) -> Result<usize> {
+        self.fetch::<usize>(&|dev, place| dev.copy(&dev.min_index_by(keys, order)?, place))
+    }
+
+    unsafe fn run_search<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        upper: bool,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        let output = Places(output, keys.length());
+        self.run(&|dev| match upper {
+            true => dev.upper_bound_into(sorted, keys, order, output),
+            false => dev.lower_bound_into(sorted, keys, order, output),
+        })
+    }
+
+    unsafe fn run_merge<K: Item, V: Item>(
+        &self,
+        keys: (impl Reader<Output = K>, impl Reader<Output = K>),
+        values: (impl Reader<Output = V>, impl Reader<Output = V>),
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<V>),
+    ) -> Result<()> {
+        let (first, second) = ((keys.0, values.0), (keys.1, values.1));
+        let len = keys.0.length() + keys.1.length();
+        let output = (Places(output.0, len), Places(output.1, len));
+        self.run(&|dev| dev.merge_pairs_into(first, second, order, output.0, output.1))
+    }
+
+    unsafe fn run_scatter_reduce<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        self.run(&|dev| dev.scatter_reduce(input, indices, operator, TakeMut(target)))
+    }
+
+    unsafe fn run_segmented_reduce<R: Reader>(
+        &self,
+        input: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: R::Output,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        let (offsets, output) = (segments.offsets(), Places(output, segments.count()));
+        self.run(&|dev| dev.segmented_reduce_into(input, offsets, init, operator, output))
+    }
+
+    unsafe fn run_segmented_sort<K: Item, V: Item>(
+        &self,
+        keys: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        values: Slots<impl Reader<Output = V>, impl Writer<V>>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+    ) -> Result<()> {
+        let offsets = segments.offsets();
+        self.run(&|dev| dev.segmented_sort_pairs(TakeMut(keys), TakeMut(values), offsets, order))
+    }
+
+    unsafe fn run_segmented_scan<R: Reader>(
+        &self,
+        input: R,
+        segments: Segments<impl Reader<Output: Index>>,
+        init: Option<R::Output>,
+        operator: impl Operator<R::Output>,
+        output: impl Writer<R::Output>,
+    ) -> Result<()> {
+        let (offsets, output) = (segments.offsets(), Places(output, input.length()));
+        self.run(&|dev| match init {
+            Some(init) => dev.segmented_exclusive_scan_into(input, offsets, init, operator, output),
+            None => dev.segmented_inclusive_scan_into(input, offsets, operator, output),
+        })
+    }
+
+    unsafe fn run_argsort<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        self.run(&|dev| dev.argsort_into(keys, order, Places(output, keys.length())))
+    }
+
+    unsafe fn run_segmented_argsort<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        segments: Segments<impl Reader<Output: Index>>,
+        order: impl Order<K>,
+        output: impl Writer<I>,
+    ) -> Result<()> {
+        let (offsets, output) = (segments.offsets(), Places(output, keys.length()));
+        self.run(&|dev| dev.segmented_argsort_into(keys, offsets, order, output))
+    }
+
+    unsafe fn run_top_k<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        k: usize,
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<I>),
+    ) -> Result<()> {
+        self.run(&|dev| dev.top_k_into(keys, k, order, Places(output.0, k), Places(output.1, k)))
+    }
+
+    unsafe fn run_histogram_even<T: Number, C: Index>(
+        &self,
+        samples: impl Reader<Output = T>,
+        bins: EvenBins<T>,
+        output: impl Writer<C>,
+    ) -> Result<()> {
+        let end = if bins.closed { Bound::Included(bins.high) } else { Bound::Excluded(bins.high) };
+        let range = (Bound::Included(bins.low), end);
+        self.write_counts(output, &|dev| dev.histogram_even(samples, range, bins.count as usize))
+    }
+
+    unsafe fn run_histogram_range<T: Number, C: Index>(
+        &self,
+        samples: impl Reader<Output = T>,
+        edges: impl Reader<Output = T>,
+        output: impl Writer<C>,
+    ) -> Result<()> {
+        self.write_counts(output, &|dev| dev.histogram_range(samples, edges))
+    }
+
+    fn write_counts<C: Index>(
+        &self,
+        output: impl Writer<C>,
+        histogram: &dyn Fn(&Scope<'_, B>) -> Result<DeviceVec<usize>>,
+    ) -> Result<()> {
+        self.run(&|dev| {
+            let counts = histogram(dev)?;
+            dev.copy(counts.map(func!(|count: usize| count as C)), Places(output, counts.len()))
+        })
+    }
+}
+
+/// A writer that is checked and has this many places, as a sink.
+#[derive(Clone, Copy)]
+struct Places<W>(W, usize);
+
+impl<T: Item, W: Writer<T>> Sink<T> for Places<W> {
+    const SEAL: Seal = Seal;
+
+    type Writer = W;
+    const GROWTH: usize = 0;
+
+    fn room(&self, _: &Arc<dyn Memory>) -> Result<usize> {
+        Ok(self.1)
+    }
+
+    fn open(&mut self, _: usize) -> Result<W> {
+        Ok(self.0)
+    }
+}
