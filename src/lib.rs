@@ -80,12 +80,13 @@ pub use upsweep_gpu as gpu;
 #[cfg(feature = "half")]
 pub use upsweep_spec::half;
 pub use upsweep_spec::{
-    Add, AsSlice, Ascending, Backend, BitAnd, BitOr, BitXor, Bits, BoundedVec, ByKey, ByLess,
-    Constant, Counting, Descending, DeviceVec, Directed, Direction, Discard, Element, Equal,
-    Equality, Error, Float, Func, HostDeviceVec, Index, Integer, Item, MAX_ACCUMULATOR_BYTES,
-    MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState, Mul, Number, Operator, Order, PackedVec,
-    Recording, Reference, Result, Reversed, Scope, Sink, Slice, SliceMut, Source, Strings, Target,
-    deferred, func, packed, primitives, sink, source, target,
+    Add, AsSlice, Ascending, Atomic, AtomicInteger, Atomics, Backend, BitAnd, BitOr, BitXor, Bits,
+    BoundedVec, ByKey, ByLess, Constant, Counting, Descending, DeviceVec, Directed, Direction,
+    Discard, Effect, Element, Equal, Equality, Error, Float, Func, HostDeviceVec, Index, Integer,
+    Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState, Mul, Number,
+    Operator, Order, PackedVec, Recording, Reference, Result, Reversed, Scope, Sink, Slice,
+    SliceMut, Source, Strings, Target, deferred, effect, func, packed, primitives, sink, source,
+    target,
 };
 // These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
 #[doc(no_inline)]

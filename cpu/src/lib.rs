@@ -22,6 +22,7 @@ mod checked;
 mod chunks;
 mod copy;
 mod flag_mask;
+mod for_each;
 mod merge;
 mod pack;
 mod partition;
@@ -98,6 +99,15 @@ unsafe impl Backend for Cpu {
     unsafe fn run_copy(&self, input: _, output: _) -> Result<()> {
         with_faults(|faults| unsafe {
             copy::run(Input::new(input, faults), Output::new(output, input.length(), faults));
+            Ok(())
+        })
+    }
+
+    unsafe fn run_for_each(&self, input: _, effect: _) -> Result<()> {
+        with_faults(|faults| unsafe {
+            for_each::run(Input::new(input, faults), |item| {
+                effect.body().call((item,), faults);
+            });
             Ok(())
         })
     }

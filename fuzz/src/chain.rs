@@ -31,11 +31,15 @@ enum Step {
     Unique,
     SumRuns,
     Sort,
+    /// Replaces each number by how many share its low byte. It faults on a byte past the bins.
+    Count {
+        bins: usize,
+    },
 }
 
 impl Step {
     fn of([kind, number]: [u8; 2]) -> Self {
-        match kind % 9 {
+        match kind % 10 {
             0 => Self::Select { one_in: u32::from(number) + 1 },
             1 => Self::Transform { mask: u32::MAX >> (number % 32) },
             2 => Self::Divide,
@@ -44,7 +48,8 @@ impl Step {
             5 => Self::ScanFromTotal,
             6 => Self::Unique,
             7 => Self::SumRuns,
-            _ => Self::Sort,
+            8 => Self::Sort,
+            _ => Self::Count { bins: 256 - usize::from(number) % 8 },
         }
     }
 }
@@ -66,6 +71,11 @@ macro_rules! take_step {
             Step::Unique => $dev.unique(&$items),
             Step::SumRuns => Ok($dev.reduce_by_key(&$items, &$items, Add)?.1),
             Step::Sort => $dev.sort(&mut $items, Ascending).map(|()| $items),
+            Step::Count { bins } => {
+                let mut counts = $dev.zeros::<u32>(bins)?;
+                $dev.for_each(&$items, effect!(|x: u32| counts.fetch_add(x as u8 as usize, 1)))?;
+                $dev.transform(&$items, func!(|x: u32| counts[x as u8 as usize]))
+            }
         }
     };
 }

@@ -113,6 +113,11 @@ unsafe impl Backend for Gpu {
         }
     }
 
+    unsafe fn run_for_each(&self, items: _, effect: _) -> Result<()> {
+        let (items, effect) = (Input::of(items), effect.body().plan());
+        unsafe { primitives::for_each::run(Call::new(self), &items, &effect) }
+    }
+
     unsafe fn run_pack(&self, symbols: _, output: _) -> Result<()> {
         unsafe { primitives::pack::run(Call::new(self), &Input::of(symbols), output) }
     }

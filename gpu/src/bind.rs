@@ -2,7 +2,7 @@
 //!
 //! Each becomes an [`argument`](Launch::argument). To spell a plan is to write its C++ type and to
 //! append the bytes of a value of that type, so every arm here has a twin struct in argument.cuh,
-//! source.cuh, sink.cuh, operator.cuh, length.cuh, host_result.cuh or device_result.cuh.
+//! source.cuh, sink.cuh, operator.cuh, length.cuh, lent.cuh, host_result.cuh or device_result.cuh.
 
 use upsweep_spec::port::plan::{
     Capture, Column, FuncPlan, Length, OperatorPlan, SinkPlan, SourcePlan, Symbols, Value,
@@ -236,6 +236,9 @@ impl Launch<'_, '_> {
             match capture {
                 Capture::Value(value) => self.text(", ").spell_value(value),
                 Capture::Source(source, len) => self.text(", ").spell_checked(source, *len),
+                Capture::Lent(Column { ty, address }, len) => {
+                    self.text(", Lent<").push(Token::Type(*ty)).text(">").word(*address).word(*len)
+                }
             };
         }
         self.text(">")

@@ -87,6 +87,10 @@ unsafe impl Deferral for Gpu {
         unsafe { copy::run(Call::new(self), input, output) }
     }
 
+    unsafe fn queue_for_each(&self, input: &Input, effect: &FuncPlan) -> Result<()> {
+        unsafe { primitives::for_each::run(Call::new(self), input, effect) }
+    }
+
     unsafe fn queue_scatter(
         &self,
         input: &Input,

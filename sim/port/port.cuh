@@ -207,6 +207,10 @@ PORT T atomic_or(T* place, T value) {
     SIM_UPDATE(T, place, SIM_USE, old | value);
 }
 template <class T>
+PORT T atomic_xor(T* place, T value) {
+    SIM_UPDATE(T, place, SIM_USE, old ^ value);
+}
+template <class T>
 PORT T atomic_min(T* place, T value) {
     SIM_UPDATE(T, place, SIM_USE, value < old ? value : old);
 }
@@ -218,9 +222,15 @@ template <class T>
 PORT T atomic_exchange(T* place, T value) {
     SIM_UPDATE(T, place, SIM_LOAD, value);
 }
+template <class T>
+PORT T atomic_compare_and_swap(T* place, T expected, T value) {
+    SIM_UPDATE(T, place, SIM_USE, old == expected ? value : old);
+}
 
 // ---- Global memory that other blocks use at the same time
 
+PORT u8 load_relaxed(const u8* place) { return sim_atomic(place, 1, SIM_GLOBAL | SIM_USE); }
+PORT u16 load_relaxed(const u16* place) { return sim_atomic(place, 2, SIM_GLOBAL | SIM_USE); }
 PORT u32 load_relaxed(const u32* place) { return sim_atomic(place, 4, SIM_GLOBAL | SIM_USE); }
 PORT u64 load_relaxed(const u64* place) { return sim_atomic(place, 8, SIM_GLOBAL | SIM_USE); }
 template <class T>

@@ -50,16 +50,16 @@ pub use argument::{
 pub use backend::{Backend, Reference};
 pub use deferred::{Recording, Scope};
 pub use error::{Error, Result};
-pub use function::{Fault, Faults, Func, plan};
+pub use function::{Effect, Fault, Faults, Func, plan};
 /// The crate whose `f16` and `bf16` are elements.
 #[cfg(feature = "half")]
 pub use half;
 pub use item::{
-    Bits, Element, Float, Index, Integer, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Number,
-    Scalar, Type, bytes_of,
+    Atomic, AtomicInteger, Bits, Element, Float, Index, Integer, MAX_ACCUMULATOR_BYTES,
+    MAX_ITEM_BYTES, MAX_LEN, Number, Scalar, Type, bytes_of,
 };
 pub use memory::{
-    ALIGNMENT, Address, Buffer, DeviceVec, HasMemory, HostDeviceVec, HostMemory, Memory,
+    ALIGNMENT, Address, Atomics, Buffer, DeviceVec, HasMemory, HostDeviceVec, HostMemory, Memory,
     MirrorState, PackedVec, Slice, SliceMut, driver, same_memory,
 };
 pub use primitives::clause::Clause;
@@ -86,6 +86,7 @@ pub mod packed {
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::deferred::DeferOps;
+    pub use crate::function::effect::effect;
     pub use crate::function::macros::func;
     #[doc(no_inline)]
     pub use crate::primitives::traits::*;

@@ -62,6 +62,7 @@ fn every_call_refuses_a_length_that_could_wrap() -> Result<()> {
             dev.pack(long, 2);
             dev.scatter(long, long, &mut few);
             dev.scatter_reduce(long, long, Add, &mut few);
+            dev.for_each(long, effect!(|x: u32| few.store(0, x)));
             dev.histogram(long, 2);
             dev.histogram(&few, len);
             dev.reduce(long, 0, Add);

@@ -54,6 +54,14 @@ fn scatter_reduce() {
 }
 
 #[test]
+fn for_each() {
+    survives(101, |dev, Data { input, indices, target, .. }| {
+        let add = effect!(|(x, at): (u32, u32)| target.fetch_add(at as usize, x));
+        dev.for_each((&*input, &*indices), add)
+    });
+}
+
+#[test]
 fn segmented_reduce_and_scan() {
     survives(LEN, |dev, data| {
         dev.segmented_reduce_into(&data.input, segments(LEN), 0, Add, &mut data.output)?;

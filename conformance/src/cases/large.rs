@@ -27,6 +27,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("merge/long", merge, &[PAST_32_BITS]);
     family("histogram/long", histogram, &[PAST_32_BITS]);
     family("segmented_reduce/long", segmented_reduce, &[PAST_32_BITS]);
+    family("for_each/long", for_each, &[PAST_32_BITS]);
     family("top_k/long", top_k, &[PAST_32_BITS]);
     family("sort/long/key=u8", sort_bytes, &[PAST_31_BITS, 1 << 32, PAST_32_BITS]);
     family("sort/long/key=u32", sort_words, both);
@@ -212,4 +213,14 @@ fn sort_pairs<B: Backend>(dev: &B, cx: &Context, order: impl upsweep_spec::Order
         (pair.0 - (pair.0 / each).min(255) * each == pair.1 as u64) as u64
     });
     all_right(dev, (indices(cx.len), &values).map(right), cx.len)
+}
+
+/// Only every 4096th item is counted, so that the atomics do not take all of the time.
+fn for_each<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let mut total = dev.zeros::<u64>(1)?;
+    let add = effect!(|i: u64| if i % 4096 == 0 {
+        total.fetch_add(0, i);
+    });
+    dev.for_each(indices(cx.len), add)?;
+    equal("the total", total.get(0)?, (0..cx.len as u64).step_by(4096).sum())
 }

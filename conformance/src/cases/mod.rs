@@ -12,6 +12,7 @@ mod discard;
 mod discarded_outputs;
 mod errors;
 mod float_sums;
+mod for_each;
 mod function;
 mod histogram;
 mod invalid_orders;
@@ -63,6 +64,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     search::register(registry);
     merge::register(registry);
     scatter_reduce::register(registry);
+    for_each::register(registry);
     histogram::register(registry);
     segmented::register(registry);
     float_sums::register(registry);

@@ -279,6 +279,10 @@ DEVICE T atomic_or(T* place, T value) {
     return atomicOr(place, value);
 }
 template <class T>
+DEVICE T atomic_xor(T* place, T value) {
+    return atomicXor(place, value);
+}
+template <class T>
 DEVICE T atomic_min(T* place, T value) {
     return atomicMin(place, value);
 }
@@ -290,10 +294,25 @@ template <class T>
 DEVICE T atomic_exchange(T* place, T value) {
     return atomicExch(place, value);
 }
+// Stores the value only if the old one is `expected`.
+template <class T>
+DEVICE T atomic_compare_and_swap(T* place, T expected, T value) {
+    return atomicCAS(place, expected, value);
+}
 
 // ---- Global memory that other blocks use at the same time
 
-// Whole, untorn accesses that order nothing. Stores take any unsigned integer.
+// Whole, untorn accesses that order nothing, to any unsigned integer.
+DEVICE u8 load_relaxed(const u8* place) {
+    u32 value;
+    asm volatile("ld.relaxed.gpu.global.u8 %0, [%1];" : "=r"(value) : "l"(place) : "memory");
+    return u8(value);
+}
+DEVICE u16 load_relaxed(const u16* place) {
+    u16 value;
+    asm volatile("ld.relaxed.gpu.global.u16 %0, [%1];" : "=h"(value) : "l"(place) : "memory");
+    return value;
+}
 DEVICE u32 load_relaxed(const u32* place) {
     u32 value;
     asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(place) : "memory");

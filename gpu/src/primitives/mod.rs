@@ -5,6 +5,7 @@
 //! nothing, for arguments that it leaves to the composed form.
 
 pub(crate) mod copy;
+pub(crate) mod for_each;
 pub(crate) mod merge;
 pub(crate) mod min_index;
 pub(crate) mod pack;

@@ -116,6 +116,10 @@ impl Printer<'_> {
                 let item = format!("{}.at(faults, {})", self.capture(*source), self.operand(index));
                 return self.line(&format!("const {name}& v{local} = {item};"));
             }
+            Expression::Atomic(op, vector, operands) => {
+                let operands = self.operands(operands).join(", ");
+                format!("{}.{}(faults, {operands})", self.capture(*vector), op.name())
+            }
             &Expression::Call { function, first_capture, ref arguments } => {
                 let first_capture = self.members[self.current].first_capture + first_capture;
                 let callee = Member { function, first_capture };

@@ -9,6 +9,7 @@ use super::tiling::{Tiling, block_threads, small_block_threads};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each tiling is for the primitive of its name")]
 pub struct Toolbox {
+    pub for_each: Tiling,
     pub merge: Tiling,
     pub min_index: Tiling,
     pub scatter_reduce: Tiling,
@@ -63,6 +64,7 @@ impl Toolbox {
         const MERGE_BYTES: usize = 88;
         let merge_threads = (limits.shared_per_block / MERGE_BYTES).min(256) as u32;
         Self {
+            for_each: tiling(128, 0, 0),
             merge: tiling(merge_threads, MERGE_BYTES, 42),
             min_index: tiling(256, 64, 32),
             scatter_reduce: tiling(512, 64, 24),

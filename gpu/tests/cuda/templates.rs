@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 use upsweep_gpu::cuda::Compiler;
 use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Profile, Sim};
-use upsweep_spec::Result;
 use upsweep_spec::driver::Driver;
+use upsweep_spec::func::Body;
 use upsweep_spec::prelude::*;
+use upsweep_spec::{AtomicInteger, Atomics, Effect, Result};
 
 pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device");
 
@@ -77,7 +78,28 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
     gpu.sort(&mut gpu.zeros::<i16>(MANY_TILES)?, Descending)?;
     use_the_toolbox(gpu, &mut many)?;
     use_a_scope(gpu, &few)?;
+    use_each_atomic(gpu)?;
     gpu.synchronize()
+}
+
+/// Each operation on a lent vector, at each width that it has.
+fn use_each_atomic(gpu: &Gpu) -> Result<()> {
+    let (mut flags, mut shorts) = (gpu.zeros::<bool>(1)?, gpu.zeros::<i16>(1)?);
+    let (mut words, mut longs) = (gpu.zeros::<u32>(1)?, gpu.zeros::<i64>(1)?);
+    fn updates<T: AtomicInteger>(lent: Atomics<T>) -> Effect<(T,), T, impl Body<(T,), T>> {
+        effect!(|x: T| {
+            lent.store(0, lent.fetch_add(0, lent.fetch_sub(0, lent.swap(0, x))));
+            lent.fetch_and(0, lent.fetch_or(0, lent.fetch_xor(0, lent.load(0))));
+            lent.compare_and_swap(0, lent.fetch_min(0, x), lent.fetch_max(0, x))
+        })
+    }
+    let (update_word, update_long) = (updates(words.atomics()), updates(longs.atomics()));
+    let effect = effect!(|x: u32| {
+        flags.store(0, !flags[0]);
+        shorts.store(0, shorts[0] + 1);
+        update_long(update_word(x) as i64)
+    });
+    gpu.for_each(Counting::new(0u32, 100), effect)
 }
 
 /// Each kind of length and of result that stays on the device.

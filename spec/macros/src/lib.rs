@@ -17,6 +17,14 @@ pub fn expand_func(input: TokenStream) -> TokenStream {
     func::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
+/// What `effect!` expands to, given the same.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_effect(input: TokenStream) -> TokenStream {
+    let expansion = func::expand_effect(parse_macro_input!(input));
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 /// Makes a struct of elements an element, which sorts and compares field by field.
 ///
 /// The struct must be `Copy`, and laid out as C would lay it out, with no padding. `#[repr(C)]`

@@ -120,6 +120,8 @@ pub unsafe trait Deferral: Send + Sync {
 
     unsafe fn queue_copy(&self, input: &Input, output: &SinkPlan) -> Result<()>;
 
+    unsafe fn queue_for_each(&self, input: &Input, effect: &FuncPlan) -> Result<()>;
+
     unsafe fn queue_scatter(
         &self,
         input: &Input,

@@ -165,6 +165,20 @@ pub unsafe trait Backend: Sized + Send + Sync {
         order: impl Order<K>,
     ) -> Result<()>;
 
+    /// Calls `effect` exactly once for each item, in any order and on any number of threads, and
+    /// drops its results. No other method is given a function that has lent vectors.
+    ///
+    /// It cannot be composed from the core. The default is a loop on one thread, so a backend whose
+    /// memory is not the host's must override it, or else it is unsupported.
+    unsafe fn run_for_each<R: Reader, U: Item>(
+        &self,
+        input: R,
+        effect: Func<(R::Output,), U, impl Body<(R::Output,), U>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { reference::for_each(self.memory(), input, effect) }
+    }
+
     /// Packs `input` into the uninitialised bytes of `output`, and zeroes its padding.
     unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {
         // SAFETY: the caller's promises are the same.

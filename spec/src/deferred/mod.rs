@@ -56,6 +56,7 @@ mod checks;
 mod composed;
 mod copy;
 mod counted;
+mod for_each;
 mod histogram;
 mod log;
 mod output;

@@ -13,7 +13,7 @@ use crate::backend::{Backend, Deferral, EvenBins, ScopeKind, Scratch, Segments};
 use crate::error::{Error, Result};
 use crate::function::macros::func;
 use crate::function::plan::Symbols;
-use crate::function::{Body, Func};
+use crate::function::{Body, Effect, Func};
 use crate::item::{Index, Number};
 use crate::memory::{DeviceVec, Memory};
 use crate::seal::Seal;
@@ -222,6 +222,14 @@ impl<B: Backend> InScope<'_, B> {
         order: impl Order<K>,
     ) -> Result<()> {
         self.run(&|dev| dev.sort_pairs(TakeMut(keys), TakeMut(values), order))
+    }
+
+    unsafe fn run_for_each<R: Reader, U: Item>(
+        &self,
+        input: R,
+        effect: Func<(R::Output,), U, impl Body<(R::Output,), U>>,
+    ) -> Result<()> {
+        self.run(&|dev| dev.for_each(input, Effect(effect)))
     }
 
     unsafe fn run_pack(&self, input: impl Reader<Output = u32>, output: Symbols) -> Result<()> {

@@ -18,6 +18,7 @@ impl Function {
         let captures = self.captures.iter().enumerate().map(|(n, &capture)| match capture {
             CaptureType::Value(ty) => format!("c{n}: {}", name(ty)),
             CaptureType::Source(ty) => format!("c{n}: [{}]", name(ty)),
+            CaptureType::Lent(ty) => format!("c{n}: atomic [{}]", name(ty)),
         });
         write!(f, "fn({}) -> {} ", list(params), name(self.result))?;
         if !self.captures.is_empty() {
@@ -77,6 +78,9 @@ fn write_expression(f: &mut Formatter<'_>, expression: &Expression, depth: usize
         Expression::Position(index, len) => write!(f, "check {index} < {len}"),
         Expression::Len(source) => write!(f, "c{source}.len()"),
         Expression::Read(source, index) => write!(f, "c{source}.read({index})"),
+        Expression::Atomic(op, vector, operands) => {
+            write!(f, "c{vector}.{}({})", op.name(), list(operands))
+        }
         Expression::Call { function, first_capture, arguments } => {
             write!(f, "call({}) from c{first_capture} ", list(arguments))?;
             function.write(f, depth)

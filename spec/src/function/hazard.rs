@@ -55,7 +55,7 @@ impl Hazards {
             Capture::Value(value) => {
                 demand.allowed.contains(&bits(&value.bytes[demand.offset..][..demand.size]))
             }
-            Capture::Source(..) => false,
+            Capture::Source(..) | Capture::Lent(..) => false,
         };
         self.on_data || !self.on_captures.iter().all(is_met)
     }

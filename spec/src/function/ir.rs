@@ -6,6 +6,7 @@
 use super::hazard::Hazards;
 pub use super::op::Op;
 use crate::item::Type;
+pub use crate::item::Update;
 
 /// The code of a function, without the values that it captured.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +33,9 @@ pub enum CaptureType {
     Value(Type),
     /// A source of items of this type.
     Source(Type),
+    /// A vector of elements of this type, which only [`Expression::Atomic`] reads and writes. Only
+    /// the function of a `for_each` has one.
+    Lent(Type),
 }
 
 /// One step of a function. A local is in scope to the end of the list that declares it.
@@ -89,11 +93,14 @@ pub enum Expression {
     Divisor(Operand),
     /// This index. If it is not below this length, a fault, and 0 in its place.
     Position(Operand, usize),
-    /// The length of the source that is this capture.
+    /// The length of the source or the lent vector that is this capture.
     Len(usize),
     /// An item of the source that is this capture. Out of range, a fault, and zero in its place.
     /// Its local is never assigned to.
     Read(usize, Operand),
+    /// An operation on the lent vector that is this capture. The operands are an index and then
+    /// its values. Out of range, a fault, no change, and zero in the place of a result.
+    Atomic(AtomicOp, usize, Vec<Operand>),
     /// The result of another function.
     Call {
         /// The function to call.
@@ -103,6 +110,37 @@ pub enum Expression {
         /// One for each of its parameters.
         arguments: Vec<Operand>,
     },
+}
+
+/// An operation on one element of a lent vector, with relaxed ordering. Each means what the method
+/// of its name means in an [`effect!`](crate::effect!).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names are those of the methods")]
+pub enum AtomicOp {
+    Load,
+    Store,
+    CompareAndSwap,
+    Update(Update),
+}
+
+impl AtomicOp {
+    /// The name of its method.
+    #[must_use]
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Load => "load",
+            Self::Store => "store",
+            Self::CompareAndSwap => "compare_and_swap",
+            Self::Update(Update::Swap) => "swap",
+            Self::Update(Update::FetchAdd) => "fetch_add",
+            Self::Update(Update::FetchSub) => "fetch_sub",
+            Self::Update(Update::FetchMin) => "fetch_min",
+            Self::Update(Update::FetchMax) => "fetch_max",
+            Self::Update(Update::FetchAnd) => "fetch_and",
+            Self::Update(Update::FetchOr) => "fetch_or",
+            Self::Update(Update::FetchXor) => "fetch_xor",
+        }
+    }
 }
 
 /// A value, or a part of one, that takes no work to find.

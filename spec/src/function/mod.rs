@@ -12,6 +12,7 @@ use crate::seal::Seal;
 pub(crate) mod capture;
 pub(crate) mod closure;
 mod display;
+pub(crate) mod effect;
 mod fault;
 mod generated;
 mod hazard;
@@ -25,6 +26,7 @@ pub mod plan;
 pub mod runtime;
 mod syntax;
 
+pub use effect::Effect;
 pub use fault::{Fault, Faults};
 
 pub(crate) const BOOL: Type = Type::Scalar(Scalar::Bool);

@@ -65,6 +65,18 @@ pub trait Indexed {
     fn at(&self, index: usize, host: Host) -> Self::Place<'_>;
 }
 
+/// An item of a source or of a lent vector, which has no place of its own.
+pub struct Fetched<T>(pub(crate) T);
+
+impl<T> Deref for Fetched<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 impl<T: Element, const N: usize> Indexed for [T; N] {
     const SEAL: Seal = Seal;
 

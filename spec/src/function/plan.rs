@@ -54,6 +54,8 @@ pub enum Capture {
     Value(Value),
     /// A source that the function indexes, and its length.
     Source(SourcePlan, u64),
+    /// A vector that the function of a `for_each` changes with atomic operations, and its length.
+    Lent(Column, u64),
 }
 
 /// How to find item `i` of a source.

@@ -3,12 +3,13 @@
 //! It is public only so that the macros can reach it. They keep native code and its tree in
 //! step, so whatever could make them disagree is sealed or `unsafe`.
 
-pub use upsweep_macros::expand_func;
+pub use upsweep_macros::{expand_effect, expand_func};
 
 pub use super::capture::{Helper, Lookup, value};
 pub use super::closure::{FromMacro, func};
+pub use super::effect::{EffectHelper, Lent, with_effects};
 pub use super::generated::generated;
-pub use super::ir::Op;
+pub use super::ir::{AtomicOp, Op, Update};
 pub use super::native::{Compare, Indexed, Logic, at_mut};
 pub use super::syntax::{Arm, HasField, Loop, Node, Pattern, Witness};
 pub use crate::item::Number;

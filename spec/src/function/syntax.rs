@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use super::ir::Op;
+use super::ir::{AtomicOp, Op};
 use crate::function::plan::Value;
 use crate::item::{Layout, Type};
 
@@ -27,6 +27,8 @@ pub enum Node<'a> {
     Repeat(Type, &'a Node<'a>),
     /// A call of a captured function.
     Call(&'a Node<'a>, &'a [Node<'a>]),
+    /// An operation on a captured vector, with its index and its values.
+    Atomic(AtomicOp, &'a Node<'a>, &'a [Node<'a>]),
     Let(Pattern<'a>, &'a Node<'a>),
     /// The operation, if there is one, is followed by [`Op::Canonical`] where the flag says so.
     Assign(&'a Node<'a>, Option<(Op, bool)>, &'a Node<'a>),

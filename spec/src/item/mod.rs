@@ -1,5 +1,6 @@
 //! Layer 1: the types that primitives work on, and their arithmetic.
 
+mod atomic;
 mod element;
 #[cfg(feature = "half")]
 mod halves;
@@ -9,6 +10,7 @@ pub(crate) mod math;
 mod number;
 mod types;
 
+pub use atomic::{Atomic, AtomicInteger, Update};
 pub use element::{Element, bytes_of};
 pub use layout::Layout;
 pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};

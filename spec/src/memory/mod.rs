@@ -1,5 +1,6 @@
 //! Layer 2: where bytes live and how they move, and the vectors that are built on that.
 
+mod atomics;
 mod buffer;
 pub mod driver;
 mod extent;
@@ -9,6 +10,7 @@ pub(crate) mod packed;
 mod slice;
 mod vec;
 
+pub use atomics::Atomics;
 pub use buffer::Buffer;
 pub(crate) use extent::Extent;
 pub use host::HostMemory;

@@ -58,6 +58,8 @@ clauses! {
     Nans "function.nans" "A computed NaN is the canonical one, and any other keeps its bits.";
     Control "function.control" "Branches, loops, aggregates and captures mean what they do in Rust.";
     Scatter "scatter.whole" "Where a place is named twice, one of the items lands there, whole.";
+    Effects "for-each.once" "An effect runs exactly once for each item.";
+    Atomics "for-each.atomics" "Each operation on a lent element is one indivisible step.";
     Runs "runs.neighbours" "A run is a series of neighbours with equal keys, by IEEE for floats.";
     RunEquality "runs.equality" "An equality is applied to neighbours, and a run's key is its first.";
     SortOrder "sort.order" "A sort leaves its keys in the order asked for.";

@@ -9,7 +9,8 @@
 //! - Lengths and indices are 64-bit. No items is a normal input. A slice may start anywhere.
 //! - An operator need only be associative. Operands keep their order, and no identity is assumed.
 //! - A user's function sees only real items and results combined from them, never padding or
-//!   stale scratch. It may be called any number of times.
+//!   stale scratch. It may be called any number of times, except that the effect of a
+//!   [`for_each`](ForEachOps::for_each) runs once for each item.
 //! - The item type is the accumulator type, so to widen, map first. The one exception is `Add` on
 //!   `f16` or `bf16`, which adds in `f32` and rounds each result once.
 //! - Integer results are those of a sequential loop.
@@ -34,6 +35,7 @@
 pub(crate) mod argsort;
 pub(crate) mod clause;
 mod copy;
+mod for_each;
 pub(crate) mod histogram;
 pub(crate) mod keys;
 mod merge;
@@ -59,6 +61,7 @@ mod vector;
 pub(crate) mod traits {
     pub use super::argsort::ArgsortOps;
     pub use super::copy::CopyOps;
+    pub use super::for_each::ForEachOps;
     pub use super::histogram::HistogramOps;
     pub use super::merge::MergeOps;
     pub use super::min_index::MinIndexOps;

@@ -113,7 +113,7 @@ fn a_helpers_captures_join_its_callers() {
     let function = func!(|x: u32| first as u32 + helper(helper(x)) + last as u32);
     let values = function.body().plan().captures.into_iter().map(|capture| match capture {
         Capture::Value(value) => value,
-        Capture::Source(..) => panic!("no source was captured"),
+        _ => panic!("only values were captured"),
     });
     assert!(values.eq([Value::of(&1u8), Value::of(&2u32), Value::of(&3u16)]));
     assert_eq!(call(function, 10), Ok(18));

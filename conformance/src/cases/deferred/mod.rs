@@ -27,6 +27,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .medium(lens(LONG));
     family::<B, Groups>(registry, "deferred/group_by").ordinary(lens(BOUNDS)).medium(lens(LONG));
     family::<B, Scatters>(registry, "deferred/scatter").ordinary(lens(BOUNDS)).medium(lens(LONG));
+    family::<B, Effects>(registry, "deferred/for_each").ordinary(lens(BOUNDS)).medium(lens(LONG));
     family::<B, Searches>(registry, "deferred/search").ordinary(lens(BOUNDS));
     family::<B, Segments>(registry, "deferred/segments").ordinary(lens(BOUNDS));
     family::<B, WideRows>(registry, "deferred/wide_rows").ordinary(lens(&[301]));

@@ -172,6 +172,30 @@ impl Program for Scatters {
     }
 }
 
+/// An effect appends each new number to a queue, whose length is then that of a second effect.
+pub(super) struct Effects;
+
+impl Program for Effects {
+    fn body<B: Backend>(dev: &Scope<'_, B>, operands: Operands<'_>) -> Result<()> {
+        let Operands { items, count, outputs: [mut queue, mut totals, ..] } = operands;
+        let (mut visited, mut queued) = (dev.zeros::<u32>(1000)?, dev.zeros::<usize>(1)?);
+        let visit = effect!(|x: u32| if visited.compare_and_swap(x as usize % 1000, 0, 1) == 0 {
+            queue.store(queued.fetch_add(0, 1), x % 1000);
+        });
+        dev.for_each(dev.take(items, count)?, visit)?;
+        dev.for_each(dev.take(&queue, &queued)?, effect!(|x: u32| totals.fetch_add(0, x)))?;
+        dev.sort(dev.take_mut(queue, &queued)?, Ascending)
+    }
+
+    fn model(items: &[u32], len: usize) -> Vec<Vec<u32>> {
+        let mut queue = mapped(&items[..len], |x| x % 1000);
+        queue.sort_unstable();
+        queue.dedup();
+        let total = sum(&queue).wrapping_add(UNWRITTEN);
+        vec![queue, vec![total]]
+    }
+}
+
 pub(super) struct Searches;
 
 impl Program for Searches {

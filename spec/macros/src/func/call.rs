@@ -189,6 +189,9 @@ impl Translator {
 
     pub(super) fn method(&mut self, call: &ExprMethodCall) -> Result<Code> {
         let span = call.method.span();
+        if let Some(code) = self.atomic(call)? {
+            return Ok(code);
+        }
         if call.method == "len" && call.args.is_empty() {
             let Code { native, tree } = self.used_as(&call.receiver, Use::Indexed)?;
             return Ok(Code {

@@ -20,6 +20,7 @@ macro_rules! at {
 }
 
 mod call;
+mod effect;
 mod expr;
 mod flow;
 mod literal;
@@ -28,6 +29,7 @@ mod nan;
 mod pattern;
 mod place;
 
+pub(crate) use effect::expand_effect;
 use names::Names;
 use pattern::Binding;
 
@@ -37,6 +39,8 @@ const MAX_PARAMS: usize = 6;
 pub(crate) struct Input {
     root: TokenTree,
     closure: Expr,
+    /// Whether the macro is `effect!`.
+    has_effects: bool,
 }
 
 impl Parse for Input {
@@ -44,7 +48,7 @@ impl Parse for Input {
         let root = input.parse()?;
         let closure = input.parse()?;
         input.parse::<Option<Token![,]>>()?;
-        Ok(Self { root, closure })
+        Ok(Self { root, closure, has_effects: false })
     }
 }
 
@@ -124,6 +128,7 @@ pub(crate) fn expand(input: &Input) -> Result<TokenStream> {
 fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> {
     let closure = plain_closure(&input.closure)?;
     let span = Span::call_site();
+    translator.names.has_effects = input.has_effects;
 
     let (mut types, mut patterns) = (Vec::new(), Vec::new());
     for param in &closure.inputs {

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Lifetime};
 
-use super::{Code, bare, private};
+use super::{Code, bare, effect, private};
 
 pub(super) struct Variable {
     name: Ident,
@@ -54,6 +54,8 @@ pub(super) fn name_of(expr: &Expr) -> Option<&Ident> {
 pub(super) enum Use {
     Value,
     Indexed,
+    /// With an atomic operation.
+    Lent,
     Called,
 }
 
@@ -66,6 +68,8 @@ pub(super) struct Names {
     captures: Vec<(Expr, Use)>,
     /// The labels of the enclosing loops, innermost last.
     pub(super) loops: Vec<Option<Lifetime>>,
+    /// Whether the closure may borrow vectors to change them, and call others that do.
+    pub(super) has_effects: bool,
 }
 
 impl Names {
@@ -108,6 +112,8 @@ impl Names {
             let value = match usage {
                 Use::Value => at!(span=> __upsweep::value(&#place)),
                 Use::Indexed => at!(span=> __upsweep::Lookup::capture(&#place)),
+                Use::Lent => effect::lent(place),
+                Use::Called if self.has_effects => effect::helper(place),
                 Use::Called => at!(span=> __upsweep::Helper::capture(&#place)),
             };
             (at!(span=> (#value, #values)), at!(span=> (#name, #names)))

@@ -1,6 +1,5 @@
 //! A source that a function has captured, and can index.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Reader, Source, checked_with_any_length};
@@ -9,7 +8,7 @@ use crate::error::Result;
 use crate::function::capture::{Captured, Lookup};
 use crate::function::ir::CaptureType;
 use crate::function::lower::Lowering;
-use crate::function::native::{Host, Indexed};
+use crate::function::native::{Fetched, Host, Indexed};
 use crate::function::plan::Capture;
 use crate::memory::Memory;
 use crate::seal::Seal;
@@ -65,18 +64,6 @@ where
     type Kept = CapturedSource<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
         CapturedSource(Source::reader(&**self))
-    }
-}
-
-/// An item of a source, which has no place of its own.
-pub struct Fetched<T>(T);
-
-impl<T> Deref for Fetched<T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.0
     }
 }
 

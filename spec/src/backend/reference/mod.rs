@@ -4,12 +4,15 @@
 
 mod bins;
 mod call;
+mod for_each;
 mod pairwise;
 mod stable_sort;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+pub(super) use for_each::for_each;
 
 use bins::{counts, even_bin};
 use call::call;

@@ -8,12 +8,13 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::hazard::{Bounds, Hazards, bits};
-use super::ir::{CaptureType, Expression, Function, Op, Operand, Root, Statement};
+use super::ir::{AtomicOp, CaptureType, Expression, Function, Op, Operand, Root, Statement};
 use super::syntax::{Node, Pattern};
 use super::{BOOL, USIZE};
 use crate::function::plan::Value;
 use crate::item::Type;
 
+mod atomic;
 mod derived;
 mod flow;
 
@@ -101,7 +102,7 @@ impl Lowering {
             }
             Node::Field(record, position) => self.place(record)?.part(position),
             Node::Index(base, index) => self.index(base, index)?,
-            Node::Len(base) => match self.source(base) {
+            Node::Len(base) => match self.source(base).or(self.lent(base)) {
                 Some(capture) => self.define(USIZE, Expression::Len(capture)),
                 None => Operand::integer(USIZE, len_of(self.place(base)?.ty) as i128),
             },
@@ -119,6 +120,7 @@ impl Lowering {
                 self.define(ty, Expression::Repeat(element))
             }
             Node::Call(helper, arguments) => self.call(helper, arguments)?,
+            Node::Atomic(op, vector, operands) => self.atomic(op, vector, operands)?,
             Node::Let(ref pattern, value) => {
                 let value = self.value(value)?;
                 self.bind(pattern, &value);
@@ -200,6 +202,9 @@ impl Lowering {
     }
 
     fn index(&mut self, base: &Node, index: &Node) -> Option<Operand> {
+        if self.lent(base).is_some() {
+            return self.atomic(AtomicOp::Load, base, std::slice::from_ref(index));
+        }
         if let Some(capture) = self.source(base) {
             let index = self.value(index)?;
             self.function.hazards.add_unknown();
@@ -269,7 +274,7 @@ impl Lowering {
             Root::Param(number) => self.function.params[number],
             Root::Local(number) => self.function.locals[number],
             Root::Capture(number) => match self.function.captures[number] {
-                CaptureType::Value(ty) | CaptureType::Source(ty) => ty,
+                CaptureType::Value(ty) | CaptureType::Source(ty) | CaptureType::Lent(ty) => ty,
             },
             Root::Unit | Root::Literal(_) => Operand::UNIT.ty,
         }
