@@ -10,7 +10,7 @@
 //! |---|---|
 //! | `item` | Elements, numbers and their arithmetic |
 //! | `memory` | `Memory` and `Driver`, and the vectors |
-//! | `function` | `func!`, its IR, and plans |
+//! | `function` | `func!` and `#[host_device]`, their IR, and plans |
 //! | `argument` | Sources, sinks, targets, operators and orders |
 //! | `backend` | `Backend`, the composed algorithms, and the reference |
 //! | `primitives` | The calls that programs make, with their laws and the checks of their arguments |
@@ -50,6 +50,7 @@ pub use argument::{
 pub use backend::{Backend, Reference};
 pub use deferred::{Recording, Scope};
 pub use error::{Error, Result};
+pub use function::macros::host_device;
 pub use function::{Effect, Fault, Faults, Func, plan};
 /// The crate whose `f16` and `bf16` are elements.
 #[cfg(feature = "half")]
@@ -94,6 +95,6 @@ pub mod prelude {
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,
         Descending, DeviceVec, Direction, Discard, Element, HostDeviceVec, Max, Min, Mul, Number,
-        Order, PackedVec, Sink, Source, Strings,
+        Order, PackedVec, Sink, Source, Strings, host_device,
     };
 }

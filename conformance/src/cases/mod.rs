@@ -15,6 +15,7 @@ mod float_sums;
 mod for_each;
 mod function;
 mod histogram;
+mod host_device;
 mod invalid_orders;
 mod large;
 mod merge;
@@ -70,6 +71,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     float_sums::register(registry);
     function::register(registry);
     methods::register(registry);
+    host_device::register(registry);
     adaptors::register(registry);
     discard::register(registry);
     discarded_outputs::register(registry);

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use upsweep_spec::func::runtime::{Loop, Node, Op, Pattern};
+use upsweep_spec::func::runtime::{Action, Loop, Node, Op, Pattern};
 use upsweep_spec::port::{Fault, Faults, Scalar, Type};
 
 use super::tree::{PARAM, Param, Returned};
@@ -52,7 +52,10 @@ impl Variables {
             Node::Assign(target, op, value) => {
                 // Rust works out the right side first.
                 let (value, place) = (self.value(value)?, self.place(target)?);
-                let updated = |(op, _)| apply(op, place.ty(), &[place.clone(), value.clone()]);
+                let updated = |(action, _)| {
+                    let Action::Apply(op) = action else { unreachable!("operators are built in") };
+                    apply(op, place.ty(), &[place.clone(), value.clone()])
+                };
                 *place = op.map(updated).transpose()?.unwrap_or(value);
                 Value::UNIT
             }

@@ -2,7 +2,7 @@
 
 use arbitrary::{Result, Unstructured};
 use upsweep_spec::func::runtime::Op::*;
-use upsweep_spec::func::runtime::{Arm, Loop, Node, Op, Pattern};
+use upsweep_spec::func::runtime::{Action, Arm, Loop, Node, Op, Pattern};
 use upsweep_spec::port::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use upsweep_spec::port::Type;
 use upsweep_spec::port::plan::Value;
@@ -100,10 +100,12 @@ impl Builder<'_, '_> {
         let op = if ty == Bool { BitXor } else { self.pick(ON_NUMBERS[0].1)? };
         Ok(match self.bytes.choose_index(if depth > 0 { 9 } else { 5 })? {
             0 | 1 => Node::Assign(target, None, leak(self.value(ty, depth)?)),
-            2 => Node::Assign(target, Some((op, false)), leak(self.value(ty, depth)?)),
+            2 => {
+                Node::Assign(target, Some((Action::Apply(op), false)), leak(self.value(ty, depth)?))
+            }
             3 => Node::Assign(
                 leak(self.element(less)?),
-                Some((Sum, false)),
+                Some((Action::Apply(Sum), false)),
                 leak(self.value(U64, less)?),
             ),
             4 => {

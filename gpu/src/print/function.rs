@@ -6,40 +6,64 @@ use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Stat
 use super::constant::{Constant, aggregate, constant};
 use super::types::type_name;
 
-/// The struct `name`, whose static `call` takes the faults, the captures and the parameters.
+/// The functions of one kernel. Each is a struct, whose static `call` takes the faults, the captures
+/// and the parameters.
 ///
 /// The text depends on the code and its types alone, so it is the same in every process.
-pub(crate) fn code(function: &Function, name: &str) -> String {
-    let mut printer =
-        Printer { members: vec![Member { function, first_capture: 0 }], ..Printer::default() };
-    printer.line("#include \"function.cuh\"");
-    printer.open(&format!("struct {name}"));
-    while printer.current < printer.members.len() {
-        printer.member();
-        printer.current += 1;
-    }
-    printer.close("};");
-    printer.text
+#[derive(Default)]
+pub(super) struct Functions {
+    pub(super) text: String,
+    known: Vec<&'static Function>,
 }
 
-/// The function, or one that it calls, and where its captures start among those of the whole.
+impl Functions {
+    /// The name of the function's struct, which is printed the first time that this is asked.
+    pub(super) fn name_of(&mut self, function: &'static Function) -> String {
+        let number = self.known.iter().position(|known| known.id == function.id);
+        let name = format!("Code{}", number.unwrap_or(self.known.len()));
+        if number.is_none() {
+            self.known.push(function);
+            // The structs that it calls are added while it is printed, and so come before it.
+            let text = Printer::print(self, function, &name);
+            self.text += &text;
+        }
+        name
+    }
+}
+
+/// The function, or one that it calls and that has captures, and where those start among the
+/// captures of the whole.
 #[derive(Clone, Copy, PartialEq)]
-struct Member<'a> {
-    function: &'a Function,
+struct Member {
+    function: &'static Function,
     first_capture: usize,
 }
 
-#[derive(Default)]
 struct Printer<'a> {
+    functions: &'a mut Functions,
     text: String,
     depth: usize,
-    members: Vec<Member<'a>>,
+    members: Vec<Member>,
     current: usize,
     /// The counter of each enclosing loop, innermost last, and whether an inner loop jumps to it.
     loops: Vec<(usize, bool)>,
 }
 
 impl Printer<'_> {
+    fn print(functions: &mut Functions, function: &'static Function, name: &str) -> String {
+        let (text, members) = (String::new(), vec![Member { function, first_capture: 0 }]);
+        let mut printer =
+            Printer { functions, text, depth: 0, members, current: 0, loops: Vec::new() };
+        printer.line("#include \"function.cuh\"");
+        printer.open(&format!("struct {name}"));
+        while printer.current < printer.members.len() {
+            printer.member();
+            printer.current += 1;
+        }
+        printer.close("};");
+        printer.text
+    }
+
     fn member(&mut self) {
         let Function { params, result, body, .. } = self.members[self.current].function;
         let param = |(number, ty)| format!(", const {}& p{number}", type_name(ty));
@@ -121,18 +145,26 @@ impl Printer<'_> {
                 format!("{}.{}(faults, {operands})", self.capture(*vector), op.name())
             }
             &Expression::Call { function, first_capture, ref arguments } => {
-                let first_capture = self.members[self.current].first_capture + first_capture;
-                let callee = Member { function, first_capture };
-                let number = self.members.iter().position(|&member| member == callee);
-                let number = number.unwrap_or_else(|| {
-                    self.members.push(callee);
-                    self.members.len() - 1
-                });
-                let arguments = self.operands(arguments).join(", ");
-                format!("{}(faults, captures, {arguments})", member_name(number))
+                let callee = self.callee(function, first_capture);
+                let arguments = self.operands(arguments).into_iter().map(|it| format!(", {it}"));
+                format!("{callee}(faults, captures{})", arguments.collect::<String>())
             }
         };
         self.line(&format!("{name} v{local} = {value};"));
+    }
+
+    /// The name by which the current member calls `function`.
+    fn callee(&mut self, function: &'static Function, first_capture: usize) -> String {
+        if function.captures.is_empty() {
+            return format!("{}::call", self.functions.name_of(function));
+        }
+        let first_capture = self.members[self.current].first_capture + first_capture;
+        let callee = Member { function, first_capture };
+        let number = self.members.iter().position(|&member| member == callee);
+        member_name(number.unwrap_or_else(|| {
+            self.members.push(callee);
+            self.members.len() - 1
+        }))
     }
 
     fn for_loop(&mut self, repeat: &Loop) {
@@ -222,9 +254,27 @@ fn member_name(number: usize) -> String {
 #[cfg(test)]
 mod tests {
     use upsweep_spec::func::Body;
-    use upsweep_spec::{Counting, func};
+    use upsweep_spec::{Counting, func, host_device};
 
-    use super::code;
+    use super::{Function, Functions, Printer};
+
+    fn code(function: &'static Function, name: &str) -> String {
+        Printer::print(&mut Functions::default(), function, name)
+    }
+
+    #[test]
+    fn a_kernel_has_a_function_once_and_without_its_name() {
+        #[host_device]
+        fn scramble(secret: u32) -> u32 {
+            secret.swap_bytes()
+        }
+        let mut functions = Functions::default();
+        functions.name_of(func!(|x: u32| scramble(scramble(x))).body().plan().function);
+        functions.name_of(func!(|a: u32, b: u32| scramble(a) ^ b).body().plan().function);
+        let count = |text| functions.text.matches(text).count();
+        assert_eq!([count("swap_bytes"), count("Code1::call(")], [1, 3]);
+        assert_eq!([count("scramble"), count("secret")], [0, 0]);
+    }
 
     #[test]
     fn a_comparator_reads_wide_keys_in_place() {

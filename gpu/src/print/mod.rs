@@ -9,6 +9,7 @@ mod function;
 mod token;
 mod types;
 
+use function::Functions;
 use token::Same;
 pub(crate) use token::{Key, Kind, Token};
 use types::type_name;
@@ -45,8 +46,7 @@ impl Preamble {
 
     /// The code of each function, and then the definitions.
     pub(crate) fn definitions(&self) -> String {
-        let (mut code, mut definitions) = (String::new(), String::new());
-        let mut functions = Vec::new();
+        let (mut functions, mut definitions) = (Functions::default(), String::new());
         for &token in &self.tokens {
             let printed = match token {
                 Token::Text(text) => write!(definitions, "{}", text.0),
@@ -60,19 +60,11 @@ impl Preamble {
                     writeln!(definitions, "    static constexpr u32 {} = {value};", name.0)
                 }
                 Token::Argument(..) | Token::Query(_) => Ok(()),
-                Token::Function(function) => {
-                    let number = functions.iter().position(|&seen| seen == function);
-                    let name = format!("Code{}", number.unwrap_or(functions.len()));
-                    if number.is_none() {
-                        functions.push(function);
-                        code += &function::code(function.0, &name);
-                    }
-                    write!(definitions, "{name}")
-                }
+                Token::Function(code) => write!(definitions, "{}", functions.name_of(code.0)),
             };
             printed.expect("writing to a String cannot fail");
         }
-        code + &definitions
+        functions.text + &definitions
     }
 
     /// What follows the kernel's file. It checks the bound arguments against the kernel's `Args`,

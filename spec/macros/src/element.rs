@@ -1,12 +1,12 @@
 //! `derive(Element)`.
 
-use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Error, Path, Result, parse_quote};
 
 use crate::field_key;
+use crate::root::Root;
 
 pub(crate) fn derive(mut input: DeriveInput) -> Result<TokenStream> {
     let name = &input.ident;
@@ -92,23 +92,9 @@ pub(crate) fn derive(mut input: DeriveInput) -> Result<TokenStream> {
 
 /// The path by which the user's crate reaches `upsweep_spec`'s items.
 fn root(attributes: &[Attribute]) -> Result<Path> {
-    let mut given = None;
+    let mut root = Root::default();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("element")) {
-        attribute.parse_nested_meta(|option| {
-            if !option.path.is_ident("crate") {
-                return Err(option.error("the only option is `crate = path::to::upsweep`"));
-            }
-            given = Some(option.value()?.parse()?);
-            Ok(())
-        })?;
+        attribute.parse_nested_meta(|option| root.parse_option(&option))?;
     }
-    Ok(given.unwrap_or_else(|| {
-        let name = match crate_name("upsweep-spec").or_else(|_| crate_name("upsweep")) {
-            Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
-            // `upsweep` depends on `upsweep-spec`, so only the latter can find itself.
-            Ok(FoundCrate::Itself) => format_ident!("upsweep_spec"),
-            Err(_) => format_ident!("upsweep"),
-        };
-        parse_quote!(::#name)
-    }))
+    Ok(root.path())
 }

@@ -1,5 +1,5 @@
-//! The `func!` and `derive(Element)` macros of upsweep. Use them through `upsweep` or
-//! `upsweep-spec`, which document them.
+//! The `func!`, `#[host_device]` and `derive(Element)` macros of upsweep. Use them through `upsweep`
+//! or `upsweep-spec`, which document them.
 
 #![forbid(unsafe_code)]
 
@@ -9,6 +9,8 @@ use syn::{Member, ext::IdentExt, parse_macro_input};
 mod backend;
 mod element;
 mod func;
+mod host_device;
+mod root;
 
 /// What `func!` expands to, given the path of the crate that exports it and the closure.
 #[doc(hidden)]
@@ -23,6 +25,15 @@ pub fn expand_func(input: TokenStream) -> TokenStream {
 pub fn expand_effect(input: TokenStream) -> TokenStream {
     let expansion = func::expand_effect(parse_macro_input!(input));
     expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[allow(missing_docs, reason = "its docs are where `upsweep-spec` exports it, with examples")]
+#[proc_macro_attribute]
+pub fn host_device(options: TokenStream, item: TokenStream) -> TokenStream {
+    let mut root = root::Root::default();
+    let parser = syn::meta::parser(|option| root.parse_option(&option));
+    parse_macro_input!(options with parser);
+    host_device::expand(&root.path(), parse_macro_input!(item)).into()
 }
 
 /// Makes a struct of elements an element, which sorts and compares field by field.
@@ -62,15 +73,19 @@ pub fn backend_impl(_: TokenStream, backend: TokenStream) -> TokenStream {
     quote::ToTokens::into_token_stream(backend::implement(parse_macro_input!(backend))).into()
 }
 
-/// The number by which both macros name a field to the type checker: its position, or the FNV-1a
-/// hash of its name.
+/// The number by which the macros name a field to the type checker: its position, or the key of its
+/// name.
 fn field_key(member: &Member) -> u64 {
     match member {
         Member::Unnamed(position) => position.index.into(),
-        Member::Named(name) => {
-            name.unraw().to_string().bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-                (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-            })
-        }
+        Member::Named(name) => name_key(&name.unraw().to_string()),
     }
+}
+
+/// The number by which the macros name a field, a method or an operator: the FNV-1a hash of its
+/// text.
+fn name_key(name: &str) -> u64 {
+    name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }

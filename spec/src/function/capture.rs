@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::callee::Free;
 use super::ir::CaptureType;
 use super::lower::Lowering;
 use super::{Body, Func, Params};
@@ -112,20 +113,57 @@ impl<T: Element, const N: usize> Lookup<'_, AsArray> for &[T; N] {
     }
 }
 
-/// Something outside a function that it can call.
+/// Something outside a function that it can call. `Kind` keeps the blanket impls apart.
 #[diagnostic::on_unimplemented(
     message = "a function cannot call `{Self}`, which exists only on the host",
-    note = "write it as `let name = func!(|x: u32| ...);` and call that"
+    note = "put `#[host_device]` on a `fn`, or write a closure as `let name = func!(|x: u32| ...);`"
 )]
-pub trait Helper {
+pub trait Helper<Kind> {
     type Kept;
+    /// The type by which its calls find its code.
+    type Name;
+
     fn capture(&self) -> Self::Kept;
 }
 
 #[diagnostic::do_not_recommend]
-impl<P, R, B: Copy> Helper for Func<P, R, B> {
+impl<P, R, B: Copy> Helper<()> for Func<P, R, B> {
     type Kept = Self;
+    type Name = Self;
+
     fn capture(&self) -> Self {
         *self
     }
 }
+
+/// What a function keeps of a `#[host_device]` function that it calls.
+#[derive(Clone, Copy)]
+pub struct NothingKept;
+
+impl Captured for NothingKept {
+    #[inline]
+    fn check(&self, _: &Arc<dyn Memory>) -> Result<()> {
+        Ok(())
+    }
+
+    fn declare(&self, lowering: &mut Lowering) {
+        lowering.capture_nothing();
+    }
+
+    fn plan(&self, _: &mut Vec<Capture>) {}
+}
+
+macro_rules! free_function {
+    ($_first:ident $_other:ident $_i:tt $(, $A:ident $_others:ident $_is:tt)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<F: Fn(Free<N>, $($A),*) -> R, N, R, $($A),*> Helper<(N, R, $($A),*)> for F {
+            type Kept = NothingKept;
+            type Name = Free<N>;
+
+            fn capture(&self) -> NothingKept {
+                NothingKept
+            }
+        }
+    };
+}
+for_tuples!(free_function);

@@ -7,7 +7,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::capture::Captured;
+use super::capture::{Captured, Helper};
 use super::closure::FromMacro;
 use super::ir::CaptureType;
 use super::lower::Lowering;
@@ -99,26 +99,29 @@ pub fn with_effects<P: Params, R, B>(function: Func<P, R, B>) -> Effect<P, R, B>
 /// Something outside an effect that it can call.
 #[diagnostic::on_unimplemented(
     message = "an effect cannot call `{Self}`, which exists only on the host",
-    note = "write it as a `func!` or an `effect!` in a variable, and call that"
+    note = "put `#[host_device]` on a `fn`, or write a closure as a `func!` or an `effect!`"
 )]
 #[allow(missing_docs, reason = "only the macro's output uses this")]
-pub trait EffectHelper {
+pub trait EffectHelper<Kind> {
     type Kept;
+    type Name;
     /// The promise is that the result goes only into an effect.
     fn capture(&self, promise: FromMacro) -> Self::Kept;
 }
 
 #[diagnostic::do_not_recommend]
-impl<P, R, B: Copy> EffectHelper for Func<P, R, B> {
-    type Kept = Self;
-    fn capture(&self, _: FromMacro) -> Self {
-        *self
+impl<H: Helper<Kind>, Kind> EffectHelper<(Kind,)> for H {
+    type Kept = H::Kept;
+    type Name = H::Name;
+    fn capture(&self, _: FromMacro) -> H::Kept {
+        Helper::capture(self)
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<P, R, B: Copy> EffectHelper for Effect<P, R, B> {
+impl<P, R, B: Copy> EffectHelper<()> for Effect<P, R, B> {
     type Kept = Func<P, R, B>;
+    type Name = Func<P, R, B>;
     fn capture(&self, _: FromMacro) -> Func<P, R, B> {
         self.0
     }

@@ -1,7 +1,8 @@
 //! Works out whether a function can fault, since a call waits for the device only if it can.
 //!
 //! Interval analysis of its integers removes the checks that must pass. Those that depend only on
-//! captured values are settled on the host at each call.
+//! captured values are settled on the host at each call, and those on a parameter by the function
+//! that passes it.
 
 use std::ops::RangeInclusive;
 
@@ -14,6 +15,8 @@ use crate::item::{Scalar, Type};
 pub(super) struct Hazards {
     on_data: bool,
     on_captures: Vec<Demand>,
+    /// Checks that pass if the parameter of this number, an integer, has its bits in a range.
+    on_params: Vec<(usize, RangeInclusive<u128>)>,
 }
 
 /// A check that passes if an integer inside a captured value has its bits in a range.
@@ -22,7 +25,7 @@ struct Demand {
     capture: usize,
     offset: usize,
     size: usize,
-    allowed: RangeInclusive<u64>,
+    allowed: RangeInclusive<u128>,
 }
 
 impl Hazards {
@@ -32,16 +35,24 @@ impl Hazards {
     }
 
     /// Notes a check that the bits of `operand`, whose root is of type `whole`, are `allowed`.
-    pub(super) fn add(&mut self, operand: &Operand, whole: Type, allowed: RangeInclusive<u64>) {
+    pub(super) fn add(&mut self, operand: &Operand, whole: Type, allowed: RangeInclusive<u128>) {
         match (operand.root, offset(whole, &operand.path)) {
             (Root::Capture(capture), Some(offset)) => {
                 self.on_captures.push(Demand { capture, offset, size: operand.ty.size(), allowed });
+            }
+            (Root::Param(param), _) if operand.path.is_empty() => {
+                self.on_params.push((param, allowed));
             }
             _ => self.add_unknown(),
         }
     }
 
-    /// Notes the checks of a function whose captures are ours from `first_capture` on.
+    pub(super) fn on_params(&self) -> &[(usize, RangeInclusive<u128>)] {
+        &self.on_params
+    }
+
+    /// Notes the checks of a function whose captures are ours from `first_capture` on, but for
+    /// those [on its parameters](Self::on_params).
     pub(super) fn add_callee(&mut self, callee: &Self, first_capture: usize) {
         self.on_data |= callee.on_data;
         for demand in &callee.on_captures {
@@ -53,17 +64,22 @@ impl Hazards {
     pub(super) fn can_fault(&self, captures: &[Capture]) -> bool {
         let is_met = |demand: &Demand| match &captures[demand.capture] {
             Capture::Value(value) => {
-                demand.allowed.contains(&bits(&value.bytes[demand.offset..][..demand.size]))
+                demand.allowed.contains(&bits(&value.bytes[demand.offset..][..demand.size]).into())
             }
             Capture::Source(..) | Capture::Lent(..) => false,
         };
-        self.on_data || !self.on_captures.iter().all(is_met)
+        self.on_data || !self.on_params.is_empty() || !self.on_captures.iter().all(is_met)
     }
 }
 
 /// The bits of the scalar that has these bytes.
 pub(super) fn bits(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
+/// The low bits of `bits`, which a scalar of type `ty` has room for.
+pub(super) fn truncated(ty: Type, bits: u128) -> u128 {
+    bits & u128::MAX >> (128 - 8 * ty.size())
 }
 
 /// Where `path` ends within a value of type `ty`, if that is fixed.

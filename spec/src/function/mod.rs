@@ -9,6 +9,7 @@ use crate::item::{Layout, Scalar, Type};
 use crate::memory::Memory;
 use crate::seal::Seal;
 
+mod callee;
 pub(crate) mod capture;
 pub(crate) mod closure;
 mod display;
@@ -21,6 +22,8 @@ pub(crate) mod lower;
 pub(crate) mod macros;
 pub(crate) mod native;
 mod op;
+#[doc(hidden)]
+pub mod operation;
 pub mod plan;
 #[doc(hidden)]
 pub mod runtime;
@@ -63,12 +66,14 @@ macro_rules! params {
             const TYPES: &'static [Type] = &[$($T::LAYOUT),*];
 
             #[inline(always)]
+            #[allow(clippy::unused_unit, reason = "a function of an `impl` may have no parameter")]
             fn shorten<'a: 'b, 'b>(refs: Self::Refs<'a>) -> Self::Refs<'b> {
                 refs
             }
         }
     };
 }
+params!();
 for_tuples!(params);
 
 /// The two forms of a function: native code for the host, and a description for other backends.

@@ -112,7 +112,7 @@ macro_rules! comparisons {
     message = "a function cannot compare values of type `{Self}`",
     note = "it compares numbers, bools, and arrays and tuples of them; for a struct, compare a tuple of its fields"
 )]
-pub trait Compare: PartialOrd {
+pub trait Compare: PartialOrd + Layout {
     #[doc(hidden)]
     const SEAL: Seal;
 
@@ -126,7 +126,7 @@ impl<T: Number> Compare for T {
 impl Compare for bool {
     const SEAL: Seal = Seal;
 }
-impl<T: Compare, const N: usize> Compare for [T; N] {
+impl<T: Compare + Element, const N: usize> Compare for [T; N] {
     const SEAL: Seal = Seal;
 }
 

@@ -1,20 +1,22 @@
-//! Everything that the output of `func!` and `derive(Element)` names.
+//! Everything that the output of `func!`, `#[host_device]` and `derive(Element)` names.
 //!
 //! It is public only so that the macros can reach it. They keep native code and its tree in
 //! step, so whatever could make them disagree is sealed or `unsafe`.
 
 pub use upsweep_macros::{expand_effect, expand_func};
 
-pub use super::capture::{Helper, Lookup, value};
+pub use super::callee::{Action, Argument, Callee, Depth, Name, Outermost, Owner, Site, on_host};
+pub use super::capture::{Helper, Lookup, NothingKept, value};
 pub use super::closure::{FromMacro, func};
 pub use super::effect::{EffectHelper, Lent, with_effects};
 pub use super::generated::generated;
 pub use super::ir::{AtomicOp, Op, Update};
-pub use super::native::{Compare, Indexed, Logic, at_mut};
-pub use super::syntax::{Arm, HasField, Loop, Node, Pattern, Witness};
-pub use crate::item::Number;
+pub use super::native::{Compare, Host, Indexed, Logic, at_mut};
+pub use super::syntax::{Arm, HasField, Loop, Node, Pattern, Witness, signature};
+pub use super::{Body, Func, Params, operation};
+pub use crate::item::Layout;
 use crate::item::Type;
-pub use crate::item::math::{Arithmetic, Cast, FloatMath, IntegerMath, Widen};
+pub use crate::item::math::{Cast, Widen};
 
 /// A constant in a pattern, as a number that holds any integer.
 pub fn ordinal<T: Logic + Cast>(constant: T) -> i128 {

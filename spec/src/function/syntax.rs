@@ -5,7 +5,8 @@
 
 use std::marker::PhantomData;
 
-use super::ir::{AtomicOp, Op};
+use super::callee::Action;
+use super::ir::{AtomicOp, Function, Op};
 use crate::function::plan::Value;
 use crate::item::{Layout, Type};
 
@@ -29,9 +30,11 @@ pub enum Node<'a> {
     Call(&'a Node<'a>, &'a [Node<'a>]),
     /// An operation on a captured vector, with its index and its values.
     Atomic(AtomicOp, &'a Node<'a>, &'a [Node<'a>]),
+    /// A call of a function that captures nothing.
+    Invoke(&'static Function, &'a [Node<'a>]),
     Let(Pattern<'a>, &'a Node<'a>),
-    /// The operation, if there is one, is followed by [`Op::Canonical`] where the flag says so.
-    Assign(&'a Node<'a>, Option<(Op, bool)>, &'a Node<'a>),
+    /// The operator, if there is one, is followed by [`Op::Canonical`] where the flag says so.
+    Assign(&'a Node<'a>, Option<(Action, bool)>, &'a Node<'a>),
     /// Its value is that of its last node, or the empty tuple.
     Block(&'a [Node<'a>]),
     If(&'a Node<'a>, &'a Node<'a>, &'a Node<'a>),
@@ -123,6 +126,27 @@ impl<T> Witness<T> {
         T::POSITION
     }
 }
+
+/// Joins the parameters that a closure has to those that its caller expects. The first argument is
+/// there to take the expected type.
+#[inline(always)]
+pub fn signature<Given, Written: Takes<Given>, R>(
+    expected: Witness<(Given, R)>,
+    _written: Witness<(Written, R)>,
+) -> Witness<(Given, R)> {
+    expected
+}
+
+/// Holds where two lists of parameters are the same. It is a trait only for its message.
+#[diagnostic::on_unimplemented(
+    message = "this function takes `{Self}`, but is called with `{Given}`",
+    label = "its parameters do not fit the items",
+    note = "if the input is a tuple of sources, each item is one tuple: write `|(a, b)|`, not `|a, b|`"
+)]
+pub trait Takes<Given> {}
+
+#[diagnostic::do_not_recommend]
+impl<P> Takes<P> for P {}
 
 /// A tuple or a derived struct that has the field for which the macros compute `KEY`.
 ///

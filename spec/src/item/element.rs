@@ -31,6 +31,13 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// Fills `key`, of `size_of::<Self>()` bytes, with the element's radix key. Compared as byte
     /// strings, radix keys are in the order that [`compare`](Self::compare) gives their elements.
     fn write_key(&self, key: &mut [u8]);
+
+    /// Makes a float that is a NaN the quiet one with no sign and no payload. Only floats define it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn canonical_nan(element: Self) -> Self {
+        element
+    }
 }
 
 macro_rules! integers {
@@ -86,6 +93,19 @@ macro_rules! floats {
                 let is_nan = bits << 1 > Self::INFINITY.to_bits() << 1;
                 let radix_key = if is_nan { <$bits>::MAX } else { radix_key };
                 key.copy_from_slice(&radix_key.to_be_bytes());
+            }
+
+            #[inline(always)]
+            fn canonical_nan(a: Self) -> Self {
+                // The top bit of the fraction is the one that makes a NaN quiet.
+                let quiet_nan = Self::INFINITY.to_bits() | 1 << (Self::MANTISSA_DIGITS - 2);
+                Self::from_bits(if a.is_nan() {
+                    // A predicted branch, unlike a select, adds no latency to a chain of additions.
+                    std::hint::cold_path();
+                    quiet_nan
+                } else {
+                    a.to_bits()
+                })
             }
         }
     )*};

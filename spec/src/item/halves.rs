@@ -7,7 +7,7 @@
 
 use half::{bf16, f16};
 
-use super::math::{Arithmetic, Cast, FloatMath, canonical, float_methods, functions, inherent};
+use super::math::{Arithmetic, Cast, FloatMath, float_methods, functions, inherent};
 use crate::item::Number;
 use crate::seal::Seal;
 
@@ -65,7 +65,6 @@ macro_rules! halves {
         }
 
         impl Arithmetic for $ty {
-            canonical!();
             inherent!((a: f32) -> Self: from_f32);
             through_f32!((a: Self) -> Self: abs signum);
             through_f32!((a: Self, b: Self) -> Self: rem_euclid);

@@ -17,6 +17,14 @@ pub trait Layout: Copy + Send + Sync + 'static {
 
     /// Writes the value to the start of `bytes`, as its [`Type`] lays it out.
     fn lay_out(&self, bytes: &mut [u8]);
+
+    /// The native meaning of [`Op::Canonical`](crate::func::ir::Op), which leaves all but floats
+    /// alone.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn canonical(item: Self) -> Self {
+        item
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -27,6 +35,11 @@ impl<T: Element> Layout for T {
     #[inline]
     fn lay_out(&self, bytes: &mut [u8]) {
         bytes[..size_of::<T>()].copy_from_slice(bytes_of(std::slice::from_ref(self)));
+    }
+
+    #[inline(always)]
+    fn canonical(element: T) -> T {
+        T::canonical_nan(element)
     }
 }
 

@@ -58,11 +58,6 @@ pub trait Arithmetic: Cast {
     fn abs(a: Self) -> Self;
     fn signum(a: Self) -> Self;
 
-    #[inline(always)]
-    fn canonical(a: Self) -> Self {
-        a
-    }
-
     /// Rust's, except that where that would panic, `high` wins.
     #[inline(always)]
     fn clamp(a: Self, low: Self, high: Self) -> Self
@@ -123,24 +118,6 @@ macro_rules! inherent {
     ($params:tt -> $result:ty: $($name:ident)*) => { $(inherent!($name $params -> $result);)* };
     ($name:ident($($param:ident: $ty:ty),*) -> $result:ty) => {
         functions! { $name($($param: $ty),*) -> $result = Self::$name($($param),*); }
-    };
-}
-
-/// Defines `canonical` for a float.
-macro_rules! canonical {
-    () => {
-        #[inline(always)]
-        fn canonical(a: Self) -> Self {
-            // The top bit of the fraction is the one that makes a NaN quiet.
-            let quiet_nan = Self::INFINITY.to_bits() | 1 << (Self::MANTISSA_DIGITS - 2);
-            Self::from_bits(if a.is_nan() {
-                // A predicted branch, unlike a select, adds no latency to a chain of additions.
-                std::hint::cold_path();
-                quiet_nan
-            } else {
-                a.to_bits()
-            })
-        }
     };
 }
 
@@ -263,7 +240,6 @@ macro_rules! floats {
 
         impl Arithmetic for $ty {
             casts!();
-            canonical!();
             inherent!((a: Self) -> Self: abs signum);
             inherent!((a: Self, b: Self) -> Self: div_euclid rem_euclid);
             functions! {
@@ -289,4 +265,4 @@ macro_rules! floats {
 floats!(f32 => u32, from_f32; f64 => u64, from_f64);
 
 #[cfg(feature = "half")]
-pub(super) use {canonical, float_methods, functions, inherent};
+pub(super) use {float_methods, functions, inherent};

@@ -56,7 +56,7 @@ clauses! {
     Integers "function.integers" "Integer arithmetic is Rust's, but wraps, and shifts are masked.";
     Floats "function.floats" "Float arithmetic and casts give Rust's bits, with nothing fused.";
     Nans "function.nans" "A computed NaN is the canonical one, and any other keeps its bits.";
-    Control "function.control" "Branches, loops, aggregates and captures mean what they do in Rust.";
+    Control "function.control" "Branches, loops, calls, aggregates and captures mean what they do in Rust.";
     Scatter "scatter.whole" "Where a place is named twice, one of the items lands there, whole.";
     Effects "for-each.once" "An effect runs exactly once for each item.";
     Atomics "for-each.atomics" "Each operation on a lent element is one indivisible step.";

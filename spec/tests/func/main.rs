@@ -4,6 +4,7 @@
 mod captures;
 mod derive;
 mod faults;
+mod host_device;
 mod types;
 
 use upsweep_spec::func::Body;

@@ -1,13 +1,13 @@
 //! Operators, methods and calls.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprCall, ExprMethodCall, ExprPath, Member, Result};
 
-use super::literal::ascribed;
-use super::names::{Use, is_capitalised};
-use super::{Code, Translator, bare, refuse, unzip};
+use super::literal::INTEGERS;
+use super::names::{Use, is_capitalised, name_of};
+use super::{Callee, Code, Translator, bare, refuse};
 
 /// Methods that are the operation of the same name, under the runtime's trait that has them.
 const METHODS: [(&str, &str); 3] = [
@@ -26,7 +26,7 @@ const METHODS: [(&str, &str); 3] = [
     ),
 ];
 
-/// A function of the runtime, which has a variant of `Op` to match.
+/// An operation on numbers. The runtime has a type of its name, in camel case, in `operation`.
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
     owner: &'static str,
@@ -35,11 +35,10 @@ pub(super) struct Operation {
 
 impl Operation {
     pub(super) const CAST: Self = Self { owner: "Cast", name: "cast" };
-    const WIDEN: Self = Self { owner: "Widen", name: "cast" };
     pub(super) const NEGATE: Self = Self { owner: "Arithmetic", name: "negate" };
     pub(super) const NOT: Self = Self { owner: "Logic", name: "bit_not" };
 
-    fn of_method(method: &str) -> Option<Self> {
+    pub(super) fn of_method(method: &str) -> Option<Self> {
         let (owner, name) = match method {
             "min" => ("Number", "least"),
             "max" => ("Number", "greatest"),
@@ -53,7 +52,10 @@ impl Operation {
             "wrapping_pow" => ("IntegerMath", "pow"),
             "wrapping_shl" => ("IntegerMath", "shift_left"),
             "wrapping_shr" => ("IntegerMath", "shift_right"),
-            "into" => return Some(Self::WIDEN),
+            "into" => return Some(Self::CAST),
+            "from" => ("Cast", "widen"),
+            "from_f32" => ("Cast", "from_f32"),
+            "to_f32" => ("Cast", "to_f32"),
             _ => METHODS.iter().find_map(|&(owner, names)| {
                 Some((owner, names.split(' ').find(|&name| name == method)?))
             })?,
@@ -62,11 +64,10 @@ impl Operation {
     }
 
     /// The operation of a binary operator, and whether the operator also assigns.
-    fn of_operator(operator: BinOp) -> Option<(Self, bool)> {
-        let text = operator.to_token_stream().to_string();
-        let is_comparison = matches!(&*text, "==" | "!=" | "<=" | ">=");
+    pub(super) fn of_operator(text: &str) -> Option<(Self, bool)> {
+        let is_comparison = matches!(text, "==" | "!=" | "<=" | ">=");
         let plain = text.strip_suffix('=').filter(|_| !is_comparison);
-        let (owner, name) = match plain.unwrap_or(&text) {
+        let (owner, name) = match plain.unwrap_or(text) {
             "+" => ("Number", "sum"),
             "*" => ("Number", "product"),
             "-" => ("Arithmetic", "difference"),
@@ -93,7 +94,7 @@ impl Operation {
     pub(super) fn of_expr(expr: &Expr) -> Option<Self> {
         let name = match expr {
             Expr::Binary(binary) => {
-                let (operation, assigns) = Self::of_operator(binary.op)?;
+                let (operation, assigns) = Self::of_operator(&symbol(binary.op))?;
                 return (!assigns).then_some(operation);
             }
             Expr::MethodCall(call) => &call.method,
@@ -103,10 +104,7 @@ impl Operation {
             },
             _ => return None,
         };
-        match &*name.to_string() {
-            "from" | "from_f32" | "to_f32" => Some(Self::CAST),
-            method => Self::of_method(method),
-        }
+        Self::of_method(&name.to_string())
     }
 
     /// Whether its result can depend on the bits of a NaN. `powf` and `hypot` ignore a quiet NaN in
@@ -121,7 +119,7 @@ impl Operation {
     /// Whether its result can be a NaN whose bits the hardware or the compiler chose.
     pub(super) fn computes_floats(self) -> bool {
         match self.owner {
-            "Number" | "Arithmetic" | "Cast" | "Widen" => true,
+            "Number" | "Arithmetic" | "Cast" => true,
             "FloatMath" => {
                 let moves_bits = matches!(self.name, "to_bits" | "from_bits" | "copysign");
                 !(moves_bits || self.name.starts_with("is_"))
@@ -130,47 +128,33 @@ impl Operation {
         }
     }
 
-    pub(super) fn native(self, span: Span, operands: &[TokenStream]) -> TokenStream {
-        let ident = |name| Ident::new(name, Span::mixed_site().located_at(span));
-        let (owner, name) = (ident(self.owner), ident(self.name));
-        let divides = ["quotient", "remainder", "div_euclid", "rem_euclid", "div_ceil"];
-        match operands {
-            [a, b] if divides.contains(&self.name) => {
-                at!(span=> __upsweep::#owner::#name(#a, host.divisor(#b)))
-            }
-            _ if self.owner == "Compare" => at!(span=> __upsweep::#owner::#name(#(&#operands),*)),
-            _ => at!(span=> __upsweep::#owner::#name(#(#operands),*)),
-        }
+    pub(super) fn compares(self) -> bool {
+        self.owner == "Compare"
     }
 
-    pub(super) fn op(self, span: Span) -> TokenStream {
+    /// The name of its type in the runtime.
+    pub(super) fn type_name(self) -> String {
         let capitalise = |word: &str| word[..1].to_uppercase() + &word[1..];
-        let variant: String = self.name.split('_').map(capitalise).collect();
-        let variant = Ident::new(&variant, Span::mixed_site());
-        at!(span=> __upsweep::Op::#variant)
+        self.name.split('_').map(capitalise).collect()
     }
 }
 
 impl Translator {
-    pub(super) fn apply(&mut self, span: Span, operation: Operation, operands: Vec<Code>) -> Code {
-        let (operands, trees) = unzip(operands);
-        let (native, witness) = self.witnessed(span, &operation.native(span, &operands));
-        let op = operation.op(span);
-        Code {
-            native,
-            tree: at!(span=> __upsweep::Node::Apply(#op, #witness.ty(), &[#(#trees),*])),
-        }
+    /// `as` or `into`, by the `cast` of the runtime's trait `conversion`.
+    pub(super) fn convert(&mut self, span: Span, conversion: &TokenStream, value: Code) -> Code {
+        let Code { native, tree } = value;
+        let (native, witness) =
+            self.witnessed(span, &at!(span=> __upsweep::#conversion::cast(#native)));
+        let tree = at!(span=> __upsweep::Node::Apply(__upsweep::Op::Cast, #witness.ty(), &[#tree]));
+        Code { native, tree }
     }
 
     pub(super) fn binary(&mut self, binary: &ExprBinary) -> Result<Code> {
         let ExprBinary { left, op, right, .. } = binary;
-        let span = op.span();
-        match Operation::of_operator(*op) {
-            Some((operation, true)) => self.assign(span, left, Some(operation), right),
-            Some((operation, false)) => {
-                let operands = self.operands(operation, [&**left, right])?;
-                Ok(self.apply(span, operation, operands))
-            }
+        let (span, symbol) = (op.span(), symbol(*op));
+        match Operation::of_operator(&symbol) {
+            Some((_, true)) => self.assign(span, left, Some(&Callee::binary(&symbol)), right),
+            Some((_, false)) => self.invoke(span, &Callee::binary(&symbol), [&**left, right]),
             None => {
                 let Code { native: left, tree: left_tree } = self.expr(left)?;
                 let Code { native: right, tree: right_tree } = self.expr(right)?;
@@ -199,28 +183,25 @@ impl Translator {
                 tree: at!(span=> __upsweep::Node::Len(&#tree)),
             });
         }
-        if call.method == "to_f32" && call.args.is_empty() {
-            let half = self.raw_expr(&call.receiver)?;
-            return Ok(ascribed(
-                span,
-                &at!(span=> f32),
-                self.apply(span, Operation::WIDEN, vec![half]),
-            ));
+        if let Some(turbofish) = &call.turbofish {
+            return refuse(turbofish, TURBOFISH);
         }
-        let operation = known_method(&call.method)?;
-        let operands = self.operands(operation, [&*call.receiver].into_iter().chain(&call.args))?;
-        Ok(self.apply(span, operation, operands))
+        if call.method == "into" && call.args.is_empty() {
+            let value = self.raw_expr(&call.receiver)?;
+            return Ok(self.convert(span, &at!(span=> Widen), value));
+        }
+        let arguments = [&*call.receiver].into_iter().chain(&call.args);
+        self.invoke(span, &Callee::method(&call.method), arguments)
     }
 
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Code> {
         let (span, callee) = (call.func.span(), bare(&call.func));
+        let own_name = self.item.as_ref().and_then(|item| item.free_name.as_ref());
+        if own_name.is_some() && name_of(callee) == own_name {
+            return refuse(callee, "every function must end, so none can call itself: use a `for`");
+        }
         if self.is_capture(callee) {
-            let Code { native: helper, tree } = self.names.capture(callee, Use::Called);
-            let (arguments, trees) = unzip(self.exprs(&call.args)?);
-            return Ok(Code {
-                native: at!(span=> host.call(&#helper, (#(&#arguments,)*))),
-                tree: at!(span=> __upsweep::Node::Call(&#tree, &[#(#trees),*])),
-            });
+            return self.call_helper(callee, self.item.is_none(), &call.args);
         }
         if let Expr::Path(path) = callee
             && let Some(last) = path.path.segments.last()
@@ -230,43 +211,42 @@ impl Translator {
                 let fields = members.zip(&call.args).collect();
                 return self.record(span, &path.to_token_stream(), fields, None);
             }
-            if let Some(ty) = owner_of(path) {
-                return self.associated(&ty, &last.ident, call);
+            match owner_of(path) {
+                Some(_) if !last.arguments.is_none() => return refuse(&last.arguments, TURBOFISH),
+                Some(owner) => {
+                    let callee = Callee::method(&last.ident).called_through(owner);
+                    return self.invoke(last.ident.span(), &callee, &call.args);
+                }
+                None if name_of(callee).is_none() => {
+                    return self.call_helper(callee, false, &call.args);
+                }
+                None => {}
             }
         }
-        refuse(callee, "a function can call only a `func!` that is in a variable outside it")
-    }
-
-    /// `u64::from(x)`, `f32::from_bits(x)`, or a method written as `u32::min(a, b)`.
-    fn associated(&mut self, ty: &TokenStream, name: &Ident, call: &ExprCall) -> Result<Code> {
-        let span = name.span();
-        let (inferred, single) = (at!(span=> _), at!(span=> f32));
-        let (operation, first, result) = match &*name.to_string() {
-            "from" => (Operation::WIDEN, &inferred, ty),
-            "from_f32" => (Operation::CAST, &single, ty),
-            "from_bits" => (known_method(name)?, &inferred, ty),
-            _ => (known_method(name)?, ty, &inferred),
-        };
-        let mut operands = self.operands(operation, &call.args)?.into_iter();
-        let first = operands.next().map(|operand| ascribed(span, first, operand));
-        let operands = first.into_iter().chain(operands).collect();
-        Ok(ascribed(span, result, self.apply(span, operation, operands)))
+        refuse(callee, "a function can call a `#[host_device]` one, or a `func!` from outside it")
     }
 }
 
-/// The `T` of `T::function` or `<T>::function`.
+const TURBOFISH: &str = "leave out these types, and give the type of the result in a `let`";
+
+fn symbol(operator: BinOp) -> String {
+    operator.to_token_stream().to_string()
+}
+
+/// The `T` of `T::function` or `<T>::function`, if that is a type and not a module.
 fn owner_of(path: &ExprPath) -> Option<TokenStream> {
-    match (&path.qself, path.path.segments.len()) {
-        (Some(owner), 1) => Some(owner.ty.to_token_stream()),
-        (None, 2) => Some(path.path.segments[0].to_token_stream()),
-        _ => None,
+    let segments = Vec::from_iter(&path.path.segments);
+    let (function, owner) = segments.split_last()?;
+    if let Some(qualified) = &path.qself {
+        let ty = &qualified.ty;
+        return Some(quote!(<#ty>));
     }
-}
-
-fn known_method(name: &Ident) -> Result<Operation> {
-    let message = format!(
-        "a function cannot call `{name}`: write it out with operators, \
-         or with the methods that the docs of `func!` list"
-    );
-    Operation::of_method(&name.to_string()).map_or_else(|| refuse(name, &message), Ok)
+    // A macro cannot look a name up, so it goes by Rust's naming rules. An alias in lower case is
+    // still known by its conversions.
+    let name = &owner.last()?.ident;
+    let is_number = INTEGERS.iter().chain(&["f16", "bf16", "f32", "f64"]).any(|ty| name == ty);
+    let function = function.ident.to_string();
+    let converts = matches!(&*function, "from" | "from_bits" | "from_f32");
+    let leading = path.path.leading_colon;
+    (is_capitalised(name) || is_number || converts).then(|| quote!(#leading #(#owner)::*))
 }

@@ -33,11 +33,11 @@ pub(super) fn lent(place: &Expr) -> TokenStream {
     at!(place.span()=> __upsweep::Lent::new((#place).atomics()))
 }
 
-/// The capture of a function or an effect that is called.
-pub(super) fn helper(place: &Expr) -> TokenStream {
+/// The capture of a function or an effect that is called, given a reference to it.
+pub(super) fn helper(reference: &Ident) -> TokenStream {
     // SAFETY, in the output: the helper becomes a capture of an effect.
     let promise = at!(Span::call_site()=> unsafe { __upsweep::FromMacro::new() });
-    at!(place.span()=> __upsweep::EffectHelper::capture(&#place, #promise))
+    at!(reference.span()=> __upsweep::EffectHelper::capture(#reference, #promise))
 }
 
 impl Translator {

@@ -5,10 +5,9 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, Member, Result, UnOp};
 
-use super::call::Operation;
 use super::literal::signed_literal;
 use super::names::name_of;
-use super::{Code, Translator, refuse, unzip};
+use super::{Callee, Code, Translator, dereferenced, refuse, unzip};
 use crate::field_key;
 
 impl Translator {
@@ -31,15 +30,12 @@ impl Translator {
             return Ok(variable.code(name));
         }
         match expr {
-            Expr::Unary(unary) => {
-                let operation = match unary.op {
-                    UnOp::Neg(_) => Operation::NEGATE,
-                    UnOp::Not(_) => Operation::NOT,
-                    _ => return refuse(unary.op, "leave out the `*`: this is already a value"),
-                };
-                let operands = self.operands(operation, [&*unary.expr])?;
-                Ok(self.apply(span, operation, operands))
-            }
+            Expr::Unary(unary) => match unary.op {
+                UnOp::Neg(_) => self.invoke(span, &Callee::unary("-"), [&*unary.expr]),
+                UnOp::Not(_) => self.invoke(span, &Callee::unary("!"), [&*unary.expr]),
+                _ if name_of(dereferenced(expr)).is_some() => self.raw_expr(&unary.expr),
+                _ => refuse(unary.op, "leave out the `*`: this is already a value"),
+            },
             Expr::Binary(binary) => self.binary(binary),
             Expr::Cast(cast) => self.cast(cast),
             Expr::MethodCall(call) => self.method(call),

@@ -5,10 +5,10 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCast, Lit, Result, UnOp};
 
-use super::call::Operation;
 use super::{Code, Translator, bare, refuse};
 
-const INTEGERS: &[&str] = &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
+pub(super) const INTEGERS: &[&str] =
+    &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
 
 /// A literal, and whether a minus sign goes before it.
 pub(super) fn signed_literal(expr: &Expr) -> Option<(bool, &Lit)> {
@@ -47,7 +47,7 @@ impl Translator {
         let (span, ty) = (cast.span(), &cast.ty);
         let Some((negative, literal)) = signed_literal(&cast.expr) else {
             let value = self.raw_expr(&cast.expr)?;
-            let code = self.apply(span, Operation::CAST, vec![value]);
+            let code = self.convert(span, &at!(span=> Cast), value);
             return Ok(ascribed(span, ty, code));
         };
         // Rust types a literal by the cast around it, which a function call would hide.

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, ExprClosure, Pat, Result, ReturnType, Token};
+use syn::{Error, Expr, ExprClosure, Pat, Result, ReturnType, Token, UnOp};
 
 /// `quote!` whose own tokens are hygienic, and are blamed on the user's tokens at `$span`.
 macro_rules! at {
@@ -20,6 +20,7 @@ macro_rules! at {
 }
 
 mod call;
+mod callee;
 mod effect;
 mod expr;
 mod flow;
@@ -29,12 +30,13 @@ mod nan;
 mod pattern;
 mod place;
 
+pub(crate) use callee::Callee;
 pub(crate) use effect::expand_effect;
 use names::Names;
 use pattern::Binding;
 
 /// As many as an item's tuple can have.
-const MAX_PARAMS: usize = 6;
+pub(crate) const MAX_PARAMS: usize = 6;
 
 pub(crate) struct Input {
     root: TokenTree,
@@ -65,7 +67,7 @@ fn unzip(codes: impl IntoIterator<Item = Code>) -> (Vec<TokenStream>, Vec<TokenS
     codes.into_iter().map(|code| (code.native, code.tree)).unzip()
 }
 
-fn refuse<T>(tokens: impl ToTokens, message: &str) -> Result<T> {
+pub(crate) fn refuse<T>(tokens: impl ToTokens, message: &str) -> Result<T> {
     Err(Error::new_spanned(tokens, message))
 }
 
@@ -85,10 +87,41 @@ fn bare(mut expr: &Expr) -> &Expr {
     }
 }
 
+/// The expression after any `*`. A function holds a reference as the value that it refers to.
+fn dereferenced(expr: &Expr) -> &Expr {
+    match bare(expr) {
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => dereferenced(&unary.expr),
+        value => value,
+    }
+}
+
+/// The expression after any `&`.
+fn unborrowed(expr: &Expr) -> &Expr {
+    match bare(expr) {
+        Expr::Reference(reference) if reference.mutability.is_none() => &reference.expr,
+        _ => expr,
+    }
+}
+
+/// What sets a `#[host_device]` function apart from a closure.
+#[derive(Clone)]
+pub(crate) struct Item {
+    /// Its name, if it is not in an `impl`.
+    pub(crate) free_name: Option<Ident>,
+    /// The type of its depth in a chain of calls.
+    pub(crate) depth: TokenStream,
+    /// Whether its parameters are plain names, whose values may be [raw](nan).
+    pub(crate) has_raw_params: bool,
+}
+
 #[derive(Default)]
 struct Translator {
     names: Names,
+    /// The `#[host_device]` function that is being translated, if it is no closure.
+    item: Option<Item>,
     witnesses: usize,
+    /// The statements that declare the site of each operation and call.
+    sites: Vec<TokenStream>,
     inferences: TokenStream,
     /// How many `let` statements have been met, which is the position of the next.
     lets: usize,
@@ -112,12 +145,23 @@ impl Translator {
 }
 
 pub(crate) fn expand(input: &Input) -> Result<TokenStream> {
+    expand_closure(&input.root, plain_closure(&input.closure)?, None, input.has_effects)
+}
+
+/// The expression that makes a `Func` of `closure`, which may stand for an `item`.
+pub(crate) fn expand_closure(
+    root: &dyn ToTokens,
+    closure: &ExprClosure,
+    item: Option<&Item>,
+    has_effects: bool,
+) -> Result<TokenStream> {
     // An assignment can show that a variable should not have been raw. Then the work starts again.
     let mut exact = HashSet::new();
     loop {
         let known = exact.len();
-        let mut translator = Translator { exact, ..Translator::default() };
-        let expansion = translate(input, &mut translator)?;
+        let mut translator = Translator { exact, item: item.cloned(), ..Translator::default() };
+        translator.names.has_effects = has_effects;
+        let expansion = translate(root, closure, &mut translator)?;
         exact = translator.exact;
         if exact.len() == known {
             return Ok(expansion);
@@ -125,10 +169,12 @@ pub(crate) fn expand(input: &Input) -> Result<TokenStream> {
     }
 }
 
-fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> {
-    let closure = plain_closure(&input.closure)?;
+fn translate(
+    root: &dyn ToTokens,
+    closure: &ExprClosure,
+    translator: &mut Translator,
+) -> Result<TokenStream> {
     let span = Span::call_site();
-    translator.names.has_effects = input.has_effects;
 
     let (mut types, mut patterns) = (Vec::new(), Vec::new());
     for param in &closure.inputs {
@@ -139,6 +185,9 @@ fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> 
         types.push(ty);
         patterns.push(translator.pattern(pattern, Binding::Borrowed)?);
     }
+    if translator.item.as_ref().is_some_and(|item| item.has_raw_params) {
+        translator.raw.extend((0..patterns.len()).map(|number| (number, usize::MAX)));
+    }
     let (patterns, pattern_trees) = unzip(patterns);
     let inferences = translator.inferences();
     let result = match &closure.output {
@@ -147,17 +196,22 @@ fn translate(input: &Input, translator: &mut Translator) -> Result<TokenStream> 
     };
     let Code { native, tree } = translator.expr(&closure.body)?;
 
-    let root = &input.root;
     let params: Vec<_> = (0..types.len()).map(|number| private("param", number)).collect();
     let witnesses = (0..translator.witnesses).map(|number| private("witness", number));
     let (captures, capture_names) = translator.names.capture_list();
+    let (helpers, sites) = (translator.names.helpers(), &translator.sites);
     Ok(at! {span=> {
         use #root::func::runtime as __upsweep;
         #(let #witnesses = __upsweep::Witness::new();)*
+        #helpers
+        #(#sites)*
         __upsweep::func(
             // SAFETY: the native code and the tree are translated from one closure.
             unsafe { __upsweep::FromMacro::new() },
-            __upsweep::Witness::<((#(#types,)*), #result)>::new(),
+            __upsweep::signature(
+                __upsweep::Witness::new(),
+                __upsweep::Witness::<((#(#types,)*), #result)>::new(),
+            ),
             #captures,
             move |frame| {
                 let (#(#params,)*) = frame.params;

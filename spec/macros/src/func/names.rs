@@ -103,6 +103,29 @@ impl Names {
         Code { native: at!(span=> (*#name)), tree }
     }
 
+    /// Captures a function that is called, and gives a reference to it that is valid outside the
+    /// closure. Each call of a generic function may infer other types, so only the first shares its
+    /// reference with the capture.
+    pub(super) fn capture_helper(&mut self, place: &Expr) -> (Code, TokenStream) {
+        let number = self.captures.len();
+        let code = self.capture(place, Use::Called);
+        let reference = match self.captures.len() > number {
+            true => helper_name(number, place).into_token_stream(),
+            false => at!(place.span()=> &#place),
+        };
+        (code, reference)
+    }
+
+    /// The statements that declare the references of [`capture_helper`](Self::capture_helper).
+    pub(super) fn helpers(&self) -> TokenStream {
+        let called = self.captures.iter().enumerate().filter(|(_, (_, by))| *by == Use::Called);
+        let declare = |(number, (place, _)): (usize, &(Expr, Use))| {
+            let name = helper_name(number, place);
+            at!(place.span()=> let #name = &#place;)
+        };
+        called.map(declare).collect()
+    }
+
     /// The nested pairs that hold the captures, and the pattern that takes them apart.
     pub(super) fn capture_list(&self) -> (TokenStream, TokenStream) {
         let end = at!(Span::call_site()=> ());
@@ -113,12 +136,19 @@ impl Names {
                 Use::Value => at!(span=> __upsweep::value(&#place)),
                 Use::Indexed => at!(span=> __upsweep::Lookup::capture(&#place)),
                 Use::Lent => effect::lent(place),
-                Use::Called if self.has_effects => effect::helper(place),
-                Use::Called => at!(span=> __upsweep::Helper::capture(&#place)),
+                Use::Called if self.has_effects => effect::helper(&helper_name(number, place)),
+                Use::Called => {
+                    let helper = helper_name(number, place);
+                    at!(span=> __upsweep::Helper::capture(#helper))
+                }
             };
             (at!(span=> (#value, #values)), at!(span=> (#name, #names)))
         })
     }
+}
+
+fn helper_name(number: usize, place: &Expr) -> Ident {
+    Ident::new(&format!("helper{number}"), Span::mixed_site().located_at(place.span()))
 }
 
 /// Whether Rust's naming rules make this a constant or a type, and not a variable.

@@ -12,7 +12,7 @@ use syn::{Expr, Lit, Result, UnOp};
 use super::call::Operation;
 use super::literal::signed_literal;
 use super::names::{Use, name_of};
-use super::{Code, Translator, bare};
+use super::{Code, Translator, bare, dereferenced, unborrowed};
 
 impl Translator {
     /// Translates an expression whose bits may be seen.
@@ -30,19 +30,20 @@ impl Translator {
         self.used_as(expr, Use::Value)
     }
 
-    /// Translates the operands of `operation`.
-    pub(super) fn operands<'a>(
+    /// Translates the arguments of a call. Values are never copied to make a call, so a `&` before
+    /// one changes nothing.
+    pub(super) fn arguments<'a>(
         &mut self,
-        operation: Operation,
+        may_be_raw: bool,
         exprs: impl IntoIterator<Item = &'a Expr>,
     ) -> Result<Vec<Code>> {
-        let translate = if operation.sees_bits() { Self::expr } else { Self::raw_expr };
-        exprs.into_iter().map(|expr| translate(self, expr)).collect()
+        let translate = if may_be_raw { Self::raw_expr } else { Self::expr };
+        exprs.into_iter().map(|expr| translate(self, unborrowed(expr))).collect()
     }
 
     /// Whether `expr` is a number that, if it is a NaN, is a computed one.
     fn is_raw(&self, expr: &Expr) -> bool {
-        let operation = match bare(expr) {
+        let operation = match dereferenced(expr) {
             literal if signed_literal(literal).is_some() => None,
             Expr::Path(_) => return self.raw_variable(expr).is_some(),
             Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)).then_some(Operation::NEGATE),
@@ -68,11 +69,11 @@ impl Translator {
 
     /// The position of the `let` that declared the variable that `expr` names, if that is raw.
     pub(super) fn raw_variable(&self, expr: &Expr) -> Option<usize> {
-        let number = self.names.variable(name_of(bare(expr))?)?.number;
+        let number = self.names.variable(name_of(dereferenced(expr))?)?.number;
         self.raw.get(&number).copied()
     }
 }
 
 pub(super) fn canonical(span: proc_macro2::Span, number: &TokenStream) -> TokenStream {
-    at!(span=> __upsweep::Arithmetic::canonical(#number))
+    at!(span=> __upsweep::Layout::canonical(#number))
 }

@@ -5,10 +5,9 @@ use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprField, ExprIndex, ExprTuple, Result, UnOp};
 
-use super::call::Operation;
 use super::names::{Use, is_capitalised, name_of};
 use super::nan::canonical;
-use super::{Code, Translator, bare, private, refuse, unzip};
+use super::{Callee, Code, Translator, bare, private, refuse, unzip};
 use crate::field_key;
 
 enum Outside {
@@ -23,6 +22,9 @@ impl Translator {
         match self.outside(expr) {
             // `const` refuses a capitalised variable, whose value must not be built into a kernel.
             Some(Outside::Constant) => Ok(self.constant(span, &at!(span=> const { #expr }))),
+            Some(Outside::Capture) if self.item.is_some() => {
+                refuse(expr, "a `#[host_device]` function captures nothing: make this a parameter")
+            }
             Some(Outside::Capture) => Ok(self.names.capture(expr, usage)),
             None => self.inside(expr),
         }
@@ -48,7 +50,7 @@ impl Translator {
     }
 
     pub(super) fn field(&mut self, field: &ExprField) -> Result<Code> {
-        let base = self.expr(&field.base)?;
+        let base = self.raw_expr(&field.base)?;
         Ok(self.field_of(base, field, &at!(field.span()=> tag_ref), &at!(field.span()=> &)))
     }
 
@@ -82,10 +84,10 @@ impl Translator {
         &mut self,
         span: Span,
         target: &Expr,
-        operation: Option<Operation>,
+        operator: Option<&Callee>,
         value: &Expr,
     ) -> Result<Code> {
-        let stays_raw = match (operation, self.raw_variable(target)) {
+        let stays_raw = match (operator, self.raw_variable(target)) {
             (Some(_), _) => true,
             (None, Some(_)) if self.fits_raw_variable(value) => true,
             (None, _) => {
@@ -94,9 +96,9 @@ impl Translator {
             }
         };
         let value = if stays_raw { self.raw_expr(value)? } else { self.expr(value)? };
-        match (bare(target), operation) {
+        match (bare(target), operator) {
             (Expr::Tuple(targets), None) => self.assign_each(span, targets, value),
-            _ => self.assign_one(span, target, operation, value),
+            _ => self.assign_one(span, target, operator, value),
         }
     }
 
@@ -104,18 +106,18 @@ impl Translator {
         &mut self,
         span: Span,
         target: &Expr,
-        operation: Option<Operation>,
+        operator: Option<&Callee>,
         Code { native: value, tree: value_tree }: Code,
     ) -> Result<Code> {
         let (mut indices, is_raw) = (Vec::new(), self.raw_variable(target).is_some());
         let Code { native: target, tree: target_tree } = self.target(target, &mut indices)?;
-        let (result, op) = match operation {
-            Some(operation) => {
-                let operands = [at!(span=> *target), at!(span=> value)];
-                let (op, result) = (operation.op(span), operation.native(span, &operands));
-                let is_canonical = operation.computes_floats() && !is_raw;
+        let (result, op) = match operator {
+            Some(operator) => {
+                let site = self.site(span, operator, 2);
+                let result = at!(span=> __upsweep::Callee::call(#site, host, (&*target, &value)));
+                let is_canonical = operator.computes_floats() && !is_raw;
                 let result = if is_canonical { canonical(span, &result) } else { result };
-                (result, at!(span=> ::core::option::Option::Some((#op, #is_canonical))))
+                (result, at!(span=> ::core::option::Option::Some((#site.action(), #is_canonical))))
             }
             None => (at!(span=> value), at!(span=> ::core::option::Option::None)),
         };
@@ -162,6 +164,9 @@ impl Translator {
             Expr::Field(field) => {
                 let base = self.target(&field.base, indices)?;
                 Ok(self.field_of(base, field, &at!(span=> tag_mut), &at!(span=> &mut)))
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.target(&unary.expr, indices)
             }
             Expr::Index(indexed) => {
                 let Code { native: base, tree: base_tree } = self.target(&indexed.expr, indices)?;

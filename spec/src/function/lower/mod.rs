@@ -7,7 +7,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::hazard::{Bounds, Hazards, bits};
+use super::callee::Action;
+use super::hazard::{Bounds, Hazards, bits, truncated};
 use super::ir::{AtomicOp, CaptureType, Expression, Function, Op, Operand, Root, Statement};
 use super::syntax::{Node, Pattern};
 use super::{BOOL, USIZE};
@@ -62,6 +63,11 @@ impl Lowering {
     pub(crate) fn capture(&mut self, capture: CaptureType) {
         self.slots.push((self.function.captures.len(), None));
         self.function.captures.push(capture);
+    }
+
+    /// Uses up the number of a capture that turns out to be a `#[host_device]` function.
+    pub(super) fn capture_nothing(&mut self) {
+        self.slots.push((self.function.captures.len(), None));
     }
 
     pub(super) fn capture_helper(&mut self, helper: &'static Function) {
@@ -121,6 +127,10 @@ impl Lowering {
             }
             Node::Call(helper, arguments) => self.call(helper, arguments)?,
             Node::Atomic(op, vector, operands) => self.atomic(op, vector, operands)?,
+            Node::Invoke(function, arguments) => {
+                let arguments = self.values(arguments)?;
+                self.call_function(function, 0, arguments)
+            }
             Node::Let(ref pattern, value) => {
                 let value = self.value(value)?;
                 self.bind(pattern, &value);
@@ -129,8 +139,12 @@ impl Lowering {
             Node::Assign(target, op, value) => {
                 let mut value = self.value(value)?;
                 let target = self.place(target)?;
-                if let Some((op, is_canonical)) = op {
-                    value = self.apply(op, target.ty, vec![target.clone(), value]);
+                if let Some((action, is_canonical)) = op {
+                    let operands = vec![target.clone(), value];
+                    value = match action {
+                        Action::Apply(op) => self.apply(op, target.ty, operands),
+                        Action::Call(function) => self.call_function(function, 0, operands),
+                    };
                     if is_canonical {
                         value = self.canonical(value);
                     }
@@ -168,8 +182,7 @@ impl Lowering {
 
     fn apply(&mut self, op: Op, ty: Type, mut operands: Vec<Operand>) -> Operand {
         let bounds: Option<Vec<_>> = operands.iter().map(|operand| self.bounds(operand)).collect();
-        if op.divides() && bounds.as_ref().is_some_and(|bounds| bounds[1].holds(0)) {
-            self.demand(&operands[1], 1..=u64::MAX);
+        if op.divides() && !is_float(ty) && self.demand(&operands[1], 1..=u128::MAX) {
             operands[1] = self.define(ty, Expression::Divisor(operands[1].clone()));
         }
         let origin = (op == Op::Cast).then(|| self.origin(&operands[0]).clone());
@@ -182,19 +195,31 @@ impl Lowering {
     }
 
     fn canonical(&mut self, number: Operand) -> Operand {
-        match number.ty {
-            Type::Scalar(scalar) if scalar.is_float() => {
-                self.apply(Op::Canonical, number.ty, vec![number])
-            }
-            _ => number,
+        if is_float(number.ty) {
+            self.apply(Op::Canonical, number.ty, vec![number])
+        } else {
+            number
         }
     }
 
-    /// Notes that a check fails unless the bits of `operand` are `allowed`.
-    fn demand(&mut self, operand: &Operand, allowed: RangeInclusive<u64>) {
+    /// Notes that a check fails unless the bits of `operand` are `allowed`. Returns false if they
+    /// are known to be, so that no check is needed.
+    fn demand(&mut self, operand: &Operand, allowed: RangeInclusive<u128>) -> bool {
+        // The bits of integers of one sign are in the order of their values.
+        let extremes = match (operand.root, self.bounds(operand)) {
+            (Root::Literal(bits), _) => Some([bits.into(); 2]),
+            (_, Some(Bounds { low, high })) if (low < 0) == (high < 0) => {
+                Some([low, high].map(|value| truncated(operand.ty, value.cast_unsigned())))
+            }
+            _ => None,
+        };
+        if extremes.is_some_and(|extremes| extremes.iter().all(|bits| allowed.contains(bits))) {
+            return false;
+        }
         let origin = self.origin(operand).clone();
         let whole = self.type_of(origin.root);
         self.function.hazards.add(&origin, whole, allowed);
+        true
     }
 
     fn origin<'a>(&'a self, operand: &'a Operand) -> &'a Operand {
@@ -213,8 +238,7 @@ impl Lowering {
         }
         let (array, mut index) = (self.place(base)?, self.value(index)?);
         let len = len_of(array.ty);
-        if self.bounds(&index).is_none_or(|bounds| bounds.high >= len as i128) {
-            self.demand(&index, 0..=len as u64 - 1);
+        if self.demand(&index, 0..=len as u128 - 1) {
             index = self.define(USIZE, Expression::Position(index, len));
         }
         Some(array.element(index))
@@ -256,7 +280,19 @@ impl Lowering {
         let (first_capture, Some(function)) = self.slots[slot] else {
             unreachable!("rustc checked the types")
         };
+        self.call_function(function, first_capture, arguments)
+    }
+
+    fn call_function(
+        &mut self,
+        function: &'static Function,
+        first_capture: usize,
+        arguments: Vec<Operand>,
+    ) -> Operand {
         self.function.hazards.add_callee(&function.hazards, first_capture);
+        for (param, allowed) in function.hazards.on_params() {
+            self.demand(&arguments[*param], allowed.clone());
+        }
         self.define(function.result, Expression::Call { function, first_capture, arguments })
     }
 
@@ -295,6 +331,10 @@ impl Lowering {
     fn emit(&mut self, statement: Statement) {
         self.function.body.push(statement);
     }
+}
+
+fn is_float(ty: Type) -> bool {
+    matches!(ty, Type::Scalar(scalar) if scalar.is_float())
 }
 
 fn truth(value: bool) -> Node<'static> {

@@ -12,8 +12,6 @@ fn main() {
     func!(|x: u32| while x > 0 {});
     func!(|x: u32| total += x);
     func!(|x: u32| x = 1);
-    func!(|x: u32| x.checked_add(1));
-    func!(|x: u32| std::cmp::min(x, 1));
     func!(|x: u32| assert!(x > 0));
     func!(|x: u32| "text");
     func!(|x: [u32; 2]| for y in x {});
