@@ -18,6 +18,7 @@ constexpr u32 FAULT_COUNT = 4;
 constexpr u32 FAULT_LENGTH_MISMATCH = 5;
 constexpr u32 FAULT_SINK_TOO_SMALL = 6;
 constexpr u32 FAULT_CHECK = 7;
+constexpr u32 FAULT_NEGATIVE_INDEX = 8;
 
 // The most items per thread of a tile, since a thread has a flag for each in one 64-bit mask.
 constexpr u32 MOST_ITEMS_PER_THREAD = 64;

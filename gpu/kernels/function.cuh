@@ -5,10 +5,16 @@
 
 namespace op {
 
-// ---- Arrays
+// ---- Indices and arrays
 
 DEVICE u64 position(const Faults& faults, u64 index, u64 len) {
     return faults.in_range(index, len) ? index : 0;
+}
+
+template <class T>
+DEVICE T non_negative(const Faults& faults, T index) {
+    if (index < 0) faults.raise(FAULT_NEGATIVE_INDEX, u64(i64(index)));
+    return index;
 }
 
 template <class T, u32 N>

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use upsweep_spec::port::plan::Value;
+use upsweep_spec::port::plan::{SinkPlan, Value};
 use upsweep_spec::port::{
     Backend, Body, Deferral, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result,
     ScopeKind, Segments, Slots, Symbols, Writer, backend_impl, composed, less_of,
@@ -105,8 +105,12 @@ unsafe impl Backend for Gpu {
         unsafe { primitives::sort::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
-    unsafe fn run_argsort(&self, keys: _, order: _, output: _) -> Result<()> {
-        let (input, sink) = (Input::of(keys), output.plan());
+    unsafe fn run_argsort<K, I>(&self, keys: _, order: _, output: _) -> Result<()> {
+        let (input, mut sink) = (Input::of(keys), output.plan());
+        // The sort's positions are unsigned, and each has the same bits as a signed one.
+        if let SinkPlan::Column(positions) = &mut sink {
+            positions.ty = I::Position::ITEM_TYPE;
+        }
         unsafe {
             primitives::sort::argsort(Call::new(self), &input, &order.plan(), &sink)?
                 .map_or_else(|| composed::argsort(self, keys, order, output), Ok)

@@ -10,7 +10,7 @@ use upsweep_spec::port::{Address, Buffer, Error, Failure, Fault, Memory, Report,
 
 use crate::constants::{
     FAULT_CHECK, FAULT_COUNT, FAULT_DIVISION_BY_ZERO, FAULT_INDEX, FAULT_LENGTH_MISMATCH,
-    FAULT_SINK_TOO_SMALL, FAULT_SYMBOL,
+    FAULT_NEGATIVE_INDEX, FAULT_SINK_TOO_SMALL, FAULT_SYMBOL,
 };
 use crate::memory::PooledMemory;
 use crate::shared::lock;
@@ -140,6 +140,7 @@ fn error_of(kind: usize, number: u64, limit: u64) -> Option<Error> {
     Some(match kind {
         FAULT_DIVISION_BY_ZERO => Fault::DivisionByZero.into(),
         FAULT_INDEX => Fault::Index { index: number, len: limit }.into(),
+        FAULT_NEGATIVE_INDEX => Fault::NegativeIndex { index: number.cast_signed() }.into(),
         FAULT_SYMBOL => Fault::Symbol { symbol: number, alphabet: limit }.into(),
         FAULT_COUNT => Error::BadRange { start: 0, end: number.into(), len: most },
         FAULT_LENGTH_MISMATCH => Error::LengthMismatch { left: len, right: most },

@@ -42,6 +42,14 @@ pub enum Error {
     #[error("index {index} is out of range for a length of {len}")]
     IndexOutOfRange { index: u64, len: u64 },
 
+    /// A signed index, or the signed count of a `take`, is below zero.
+    #[error("an index or a count is {index}, but cannot be negative")]
+    NegativeIndex { index: i64 },
+
+    /// The first wrong offset of some segments or strings is below zero.
+    #[error("offset {index} is {offset}, but cannot be negative")]
+    NegativeOffset { index: usize, offset: i64 },
+
     /// The offsets of segments do not divide their input. This is the first that is wrong.
     #[error(
         "offset {index} is {offset}, but offsets must start at 0, never fall, and end at {len}"

@@ -36,6 +36,8 @@ fn errors_name_their_cause_and_its_numbers() -> Result<()> {
         dev.collect(&kept);
         dev.defer(|dev| dev.copy(&kept, &mut two));
         dev.zeros::<[u8; MAX_ITEM_BYTES]>(MAX_LEN);
+        dev.gather(&three, Constant::new(-1i64, 1));
+        dev.segmented_reduce(&three, Counting::new(-2i32, 2), 0, Add);
     };
     insta::assert_snapshot!(messages);
     Ok(())

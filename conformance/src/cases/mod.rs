@@ -36,6 +36,7 @@ mod scatter_reduce;
 mod search;
 mod segmented;
 mod select;
+mod signed;
 mod sort;
 mod strings;
 mod threads;
@@ -68,6 +69,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     for_each::register(registry);
     histogram::register(registry);
     segmented::register(registry);
+    signed::register(registry);
     float_sums::register(registry);
     function::register(registry);
     methods::register(registry);

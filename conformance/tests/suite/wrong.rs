@@ -38,6 +38,7 @@ bugs! {
     CutsIndicesTo32Bits Errors,
     TearsItems Scatter,
     ClobbersTheNextSymbol PackedWrites,
+    RepeatsAnEffectAtATileEdge Effects,
     SwapsTiles OperandOrder,
     StartsFromZero NoIdentity,
     PadsTheLastTile RealOperands,
@@ -300,6 +301,15 @@ unsafe impl Backend for Wrong {
             faults,
             if self.has(StopsCountingWhenFull) { kept.min(capacity + 1) } else { kept },
         )
+    }
+
+    unsafe fn run_for_each(&self, input: _, effect: _) -> Result<()> {
+        let (faults, len) = (&Faults::new(), input.length());
+        let overlap = usize::from(self.has(RepeatsAnEffectAtATileEdge));
+        for i in (0..len).step_by(TILE).flat_map(|start| start..len.min(start + TILE + overlap)) {
+            unsafe { effect.body().call((&input.read(i, faults),), faults) };
+        }
+        self.end(faults, ())
     }
 
     unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::{fmt, mem};
 
 use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DevicePtrMut};
-use upsweep_spec::port::{Address, Memory, Reader};
-use upsweep_spec::{Backend, Element, Error, Result, Slice, SliceMut};
+use upsweep_spec::port::{Address, Buffer, Memory, Reader};
+use upsweep_spec::{Backend, DeviceVec, Element, Error, Result, Slice, SliceMut};
 
 use super::driver::CudaDriver;
 use super::loans::{Export, Import, Loans};
@@ -17,10 +17,10 @@ use crate::memory::PooledMemory;
 /// Sharing memory with cudarc, on a device that was made by `from_stream`. On any other device,
 /// each of these is [`Error::Unsupported`].
 ///
-/// Each returns a guard. Work that was queued on the memory before the guard was made comes before
-/// the work done through it, and work queued after its borrow has ended comes later, on whichever
-/// stream of the context. A guard that is leaked costs speed and nothing else. With a driver for
-/// CUDA 12.5 or later, none of this makes the host wait.
+/// An import or an export returns a guard. Work that was queued on the memory before the guard was
+/// made comes before the work done through it, and work queued after its borrow has ended comes
+/// later, on whichever stream of the context. A guard that is leaked costs speed and nothing else.
+/// With a driver for CUDA 12.5 or later, none of this makes the host wait.
 ///
 /// cudarc does not say which streams have used a buffer, so the device's stream is ordered with
 /// every stream of the context: at the start of a loan, at each call during it, and at the first
@@ -69,6 +69,36 @@ pub trait CudarcOps: Backend {
     fn export_mut<'a, T: Element>(&self, slice: SliceMut<'a, T>) -> Result<ExportedMut<'a, T>> {
         self.export(slice.into()).map(ExportedMut)
     }
+
+    /// Gives a vector away as a `CudaSlice` on the device's stream, with no copy. Its memory leaves
+    /// the device's pool, and cudarc frees it, so it may outlive the device. It is ordered with the
+    /// work so far as an export is. After an error, the vector has been dropped.
+    ///
+    /// ```no_run
+    /// # use upsweep_gpu::{Gpu, cuda::{CudaDriver, CudarcOps, cudarc::driver::CudaContext}};
+    /// # use upsweep_spec::prelude::*;
+    /// let stream = CudaContext::new(0)?.new_stream()?;
+    /// let dev = Gpu::new(CudaDriver::from_stream(stream.clone())?);
+    /// let owned = dev.into_cuda_slice(dev.collect(Counting::new(1u32, 3))?)?;
+    /// assert_eq!(stream.clone_dtoh(&owned)?, [1, 2, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[allow(clippy::wrong_self_convention, reason = "it is the vector that is consumed")]
+    fn into_cuda_slice<T: Element>(&self, vector: DeviceVec<T>) -> Result<CudaSlice<T>> {
+        let (pooled, loans) = pool_and_loans(self.memory())?;
+        vector.slice(..).check(self.memory())?;
+        let (len, mut buffer) = (vector.len(), vector.into_buffer());
+        if buffer.bytes() == 0 {
+            // cudarc frees even an empty slice, so that needs a real allocation.
+            buffer = Buffer::new(self.memory(), 1)?;
+        }
+        // SAFETY: each block of the pool is one allocation of the driver's, and the pool forgets
+        // this one below.
+        let owned = unsafe { loans.give_away(buffer.address(), len)? };
+        let bytes = buffer.bytes();
+        pooled.pool.disown(buffer.leak(), bytes);
+        Ok(owned)
+    }
 }
 
 impl<B: Backend> CudarcOps for B {}
@@ -89,12 +119,17 @@ unsafe impl<T> CudaBuffer<T> for CudaView<'_, T> {}
 // SAFETY: it borrows a `CudaSlice` exclusively.
 unsafe impl<T> CudaBuffer<T> for CudaViewMut<'_, T> {}
 
-fn loans_of(memory: &Arc<dyn Memory>) -> Result<&Loans> {
+fn pool_and_loans(memory: &Arc<dyn Memory>) -> Result<(&PooledMemory, &Loans)> {
     let pooled = (&**memory as &dyn Any).downcast_ref::<PooledMemory>();
     let driver = pooled.and_then(|pooled| (&*pooled.driver as &dyn Any).downcast_ref());
-    driver.and_then(|driver: &CudaDriver| driver.queue.loans()).ok_or_else(|| Error::Unsupported {
+    let loans = driver.and_then(|driver: &CudaDriver| driver.queue.loans());
+    pooled.zip(loans).ok_or_else(|| Error::Unsupported {
         what: "sharing memory with cudarc: make the device with from_stream".into(),
     })
+}
+
+fn loans_of(memory: &Arc<dyn Memory>) -> Result<&Loans> {
+    pool_and_loans(memory).map(|(_, loans)| loans)
 }
 
 /// Starts the import of `buffer`, and finds its address.

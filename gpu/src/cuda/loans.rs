@@ -122,6 +122,36 @@ impl Loans {
         if !state.ended.is_empty() {
             self.wait_for_users(&mut state)?;
         }
+        // SAFETY: the caller vouches for the range, and `Borrowed` never lets cudarc free it.
+        let buffer = unsafe { self.wrap(&state, address, bytes)? };
+        state.exports += 1;
+        self.update_any(&state);
+        Ok(Export { loans: self, buffer: Some(Borrowed(ManuallyDrop::new(buffer))) })
+    }
+
+    /// Makes cudarc the owner of the allocation at `address`. If this fails, it is still the
+    /// caller's.
+    ///
+    /// # Safety
+    ///
+    /// It is a whole allocation of the driver's that starts with `len` elements. Once this has
+    /// succeeded, the device neither uses it nor frees it.
+    pub(super) unsafe fn give_away<T>(&self, address: Address, len: usize) -> Result<CudaSlice<T>> {
+        self.context.refuse_capture(self.stream.cu_stream())?;
+        let mut state = lock(&self.state);
+        // The users of an earlier export of this memory must come before its new owner.
+        self.wait_for_users(&mut state)?;
+        // SAFETY: the caller's promises are the same. cudarc frees with `cuMemFree` or with
+        // `cuMemFreeAsync` on the device's stream, and both take what `cuMemAlloc` gave.
+        unsafe { self.wrap(&state, address, len) }
+    }
+
+    /// A `CudaSlice` whose uses, on any stream, come after the device's work so far.
+    ///
+    /// # Safety
+    ///
+    /// There are `len` elements at `address`, which the result frees if it is dropped.
+    unsafe fn wrap<T>(&self, state: &State, address: Address, len: usize) -> Result<CudaSlice<T>> {
         if is_tracked(&self.stream) {
             self.make_context_wait(&state.event)?;
         }
@@ -129,11 +159,8 @@ impl Loans {
         if let Err(error) = self.stream.context().new_event(None) {
             self.context.check(ORDERING, error.0)?;
         }
-        // SAFETY: the caller vouches for the range, and `Borrowed` never lets cudarc free it.
-        let buffer = unsafe { self.stream.upgrade_device_ptr(address, bytes) };
-        state.exports += 1;
-        self.update_any(&state);
-        Ok(Export { loans: self, buffer: Some(Borrowed(ManuallyDrop::new(buffer))) })
+        // SAFETY: the caller's promise is the same.
+        Ok(unsafe { self.stream.upgrade_device_ptr(address, len) })
     }
 
     /// Must be called before work is put on the device's stream. If it fails, the work must not be

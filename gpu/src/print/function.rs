@@ -131,6 +131,9 @@ impl Printer<'_> {
             Expression::Divisor(divisor) => {
                 format!("op::divisor(faults, {})", self.operand(divisor))
             }
+            Expression::NonNegative(index) => {
+                format!("op::non_negative(faults, {})", self.operand(index))
+            }
             Expression::Position(index, len) => {
                 format!("op::position(faults, {}, {len})", self.operand(index))
             }

@@ -110,6 +110,15 @@ impl Pool {
         }
     }
 
+    /// Forgets the block that `allocate` gave for `bytes` bytes, since someone else will free it.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn disown(&self, address: Address, bytes: usize) {
+        let mut state = lock(&self.state);
+        if state.lent.remove(&address).is_some() {
+            state.usage.in_use -= bytes;
+        }
+    }
+
     /// Lets the pool keep blocks that were asked for with this many bytes in all, until it is
     /// trimmed.
     pub(crate) fn make_room_for(&self, bytes: usize) {

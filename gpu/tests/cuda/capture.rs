@@ -87,6 +87,7 @@ pub(crate) fn calls_under_a_capture_are_refused() {
                 gpu.import_mut(&mut buffer);
                 gpu.export(keys.slice(..));
                 gpu.export_mut(keys.slice_mut(..));
+                gpu.into_cuda_slice(DeviceVec::<u32>::new_in(gpu.memory()));
             };
             assert_eq!((end(&stream), wrong), (Some(0), vec![]), "{mode:?}");
         }

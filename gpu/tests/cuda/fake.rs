@@ -15,7 +15,7 @@ use upsweep_spec::{Buffer, Error, Memory};
 use crate::interop::adopt;
 use crate::kernels::run_probe;
 use crate::memory::{pattern, unpooled};
-use crate::{capture, loans};
+use crate::{capture, interop, loans};
 
 /// A library that is loaded already is found by the name inside it, wherever its file was.
 static FAKE: LazyLock<Library> = LazyLock::new(|| {
@@ -63,6 +63,12 @@ pub(crate) fn everything_is_given_back() {
 pub(crate) fn what_is_dropped_under_a_capture_is_given_back_later() {
     let before = control("fake_resources", 0, 0);
     capture::drops_leave_a_capture_valid();
+    assert_eq!(control("fake_resources", 0, 0), before);
+}
+
+pub(crate) fn what_is_given_away_is_freed_once() {
+    let before = control("fake_resources", 0, 0);
+    interop::what_is_given_away_outlives_its_device();
     assert_eq!(control("fake_resources", 0, 0), before);
 }
 

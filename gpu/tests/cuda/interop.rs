@@ -103,6 +103,42 @@ pub(crate) fn our_vectors_are_used_in_order() {
     });
 }
 
+pub(crate) fn a_vector_that_is_given_away_is_used_in_order() {
+    for_each_pair(&CudaContext::new(0).unwrap(), |gpu, theirs| {
+        let (twos, mut vector) = (gpu.upload(&vec![2u32; LEN]).unwrap(), gpu.zeros(LEN).unwrap());
+        queue_copy(gpu, twos.slice(..), vector.slice_mut(..));
+        let (address, before) = (vector.address(), gpu.memory_use());
+        let owned = gpu.into_cuda_slice(vector).unwrap();
+        let after = gpu.memory_use();
+        assert_eq!((after.in_use, after.pooled), (before.in_use - 4 * LEN, before.pooled));
+        assert_eq!((owned.len(), owned.device_ptr(theirs).0), (LEN, address));
+        assert_eq!(last(theirs, &owned), 2);
+
+        // A late write through an earlier export comes first too.
+        let (ones, mut vector) = (filled(theirs, 1), gpu.zeros(LEN).unwrap());
+        delay(theirs);
+        let mut exported = gpu.export_mut(vector.slice_mut(..)).unwrap();
+        theirs.memcpy_dtod(&ones, &mut exported.view_mut()).unwrap();
+        drop(exported);
+        let owned = gpu.into_cuda_slice(vector).unwrap();
+        assert_eq!(last(owned.stream(), &owned), 1);
+    });
+}
+
+pub(crate) fn what_is_given_away_outlives_its_device() {
+    let stream = CudaContext::new(0).unwrap().new_stream().unwrap();
+    let gpu = adopt(&stream);
+    let mut shortened = gpu.upload(&[1u32, 2, 3]).unwrap();
+    shortened.truncate(2);
+    let vectors = [shortened, gpu.zeros(0).unwrap()];
+    let [two, none] = vectors.map(|vector| gpu.into_cuda_slice(vector).unwrap());
+    drop(gpu);
+    assert_eq!((stream.clone_dtoh(&two).unwrap(), none.len()), (vec![1, 2], 0));
+    drop((two, none));
+    stream.synchronize().unwrap();
+    stream.context().check_err().unwrap();
+}
+
 pub(crate) fn a_raw_pointer_is_used_in_order() {
     for stream in each_kind(&CudaContext::new(0).unwrap()) {
         let gpu = adopt(&stream);
@@ -129,6 +165,9 @@ pub(crate) fn what_cannot_be_shared_is_refused() {
     assert_eq!(Reference::new().import(&buffer).unwrap_err().to_string(), unsupported);
 
     assert!(matches!(gpu.export(vector.slice(..)), Err(Error::WrongDevice { .. })));
+    let given = apart.into_cuda_slice(vector.try_clone().unwrap());
+    assert_eq!(given.unwrap_err().to_string(), unsupported);
+    assert!(matches!(gpu.into_cuda_slice(vector), Err(Error::WrongDevice { .. })));
     let short = Error::BadRange { start: 0, end: 2, len: 1 };
     let mut own = gpu.upload(&[1u32]).unwrap();
     assert_eq!(gpu.export_mut(own.slice_mut(..2)).unwrap_err(), short);

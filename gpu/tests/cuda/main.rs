@@ -73,6 +73,8 @@ fn main() {
     let sharing = tests![interop:
         their_buffers_are_used_in_order,
         our_vectors_are_used_in_order,
+        a_vector_that_is_given_away_is_used_in_order,
+        what_is_given_away_outlives_its_device,
         a_raw_pointer_is_used_in_order,
         what_cannot_be_shared_is_refused,
     ];
@@ -107,6 +109,7 @@ fn main() {
     let interrupted = tests![capture: a_refused_wait_leaves_no_fault_for_the_next_call, a_refused_wait_leaves_no_fault_for_the_next_replay];
     let faking = tests![fake:
         everything_is_given_back,
+        what_is_given_away_is_freed_once,
         what_is_dropped_under_a_capture_is_given_back_later,
         work_that_another_thread_captures_is_an_error,
         sharing_makes_the_host_wait_only_on_an_old_driver,

@@ -127,7 +127,7 @@ fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
     gpu.histogram(Counting::new(0u8, 10_000), 256)?;
     let signed = (Counting::new(-5i32, 100), Counting::new(-5i64, 100));
     let target = (&mut gpu.zeros(100)?, &mut gpu.zeros(100)?);
-    gpu.scatter_reduce(signed, Counting::new(0u32, 100), (Min, Max), target)?;
+    gpu.scatter_reduce(signed, Counting::new(0i32, 100), (Min, Max), target)?;
     gpu.segmented_reduce(&*many, &gpu.upload(&[0, many.len()])?, 0, Add)?;
     gpu.top_k(&*many, 5, Descending)?;
     gpu.argsort((&gpu.upload_strings(["a"; 100])?, few), Direction::Descending)?;

@@ -67,6 +67,7 @@ impl<T: Number> EvenBins<T> {
 /// - every reader, writer and function has passed its check for [`memory`](Self::memory);
 /// - no input is empty, and inputs that are read side by side have one length;
 /// - a writer has a place for each item of the result, unless a `capacity` says how many it has;
+/// - the indices of a scatter are unsigned, and offsets, which may be signed, are not negative;
 /// - no output overlaps an input, except where a method says so;
 /// - the items that an operator combines are already in its accumulator type.
 ///

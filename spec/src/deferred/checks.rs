@@ -12,7 +12,7 @@ use super::log::{Explain, Log};
 use crate::argument::source::{Reader, checked};
 use crate::argument::{Columns, Counting, Source};
 use crate::backend::{Backend, Input, SegmentLengths, Segments};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::function::macros::func;
 use crate::function::plan::{FuncPlan, Length};
 use crate::function::{Body, Func};
@@ -20,7 +20,8 @@ use crate::item::Index;
 use crate::memory::{DeviceVec, Slice};
 use crate::primitives::CopyOps;
 use crate::primitives::offsets::{
-    StringCheck, bad_string_offsets, checked_offsets, checked_segments, survey_offsets,
+    StringCheck, bad_offset, bad_string_offset, bad_string_offsets, checked_offsets,
+    checked_segments, survey_offsets,
 };
 use crate::primitives::segmented::Division;
 
@@ -78,11 +79,8 @@ impl<B: Backend> Scope<'_, B> {
         let failures =
             survey_offsets(offsets, items).map(func!(|survey: (usize, usize, usize)| survey.0));
         let describe = func!(|i: usize| (i as u64, offsets[i] as u64, 0u64));
-        let explain = move |[index, offset, _]: [u64; 3]| Error::BadOffset {
-            index: index as usize,
-            offset,
-            len: items,
-        };
+        let explain =
+            move |[index, offset, _]: [u64; 3]| bad_offset::<I>(index as usize, offset, items);
         // SAFETY: the functions capture only the offsets, which are checked.
         let verdict = unsafe { queued.check(self.log, failures, describe, Box::new(explain))? };
 
@@ -126,11 +124,8 @@ impl StringCheck for QueuedStringCheck<'_> {
         let describe = func!(|i: usize| {
             (i as u64, offsets[i] as u64, if i == 0 { 0 } else { offsets[i - 1] as u64 })
         });
-        let explain = Box::new(move |[index, offset, least]: [u64; 3]| Error::BadStringOffset {
-            index: index as usize,
-            offset,
-            least,
-            len,
+        let explain = Box::new(move |[index, offset, least]: [u64; 3]| {
+            bad_string_offset::<I>(index as usize, offset, least, len)
         });
         // SAFETY: the functions capture only the offsets and the verdicts, which have one element.
         unsafe {

@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::argument::sink::Writer;
-use crate::argument::source::Reader;
+use crate::argument::source::{NonNegative, Reader};
 use crate::argument::target::{Overwrite, Slots, checked_slots};
 use crate::argument::{Accumulation, Item, Operator, Source, Target};
 use crate::backend::Backend;
@@ -51,6 +51,7 @@ impl<B: Backend> Scope<'_, B> {
     ) -> Result<()> {
         let (input, length) = self.input(input)?;
         let (indices, length) = self.beside(length, indices)?;
+        let indices = NonNegative(indices);
         let Some(queued) = self.queued() else {
             // SAFETY: both are checked, and without a queue their length is known.
             return unsafe { scatter_checked(self.backend, input, indices, target) };
@@ -82,7 +83,7 @@ impl<B: Backend> Scope<'_, B> {
     ) -> Result<()> {
         let accumulation = Accumulation::new(operator, self.memory())?;
         let (input, operator) = (accumulation.reader(input), accumulation.operator());
-        let target = accumulation.slots(target);
+        let (indices, target) = (NonNegative(indices), accumulation.slots(target));
         // SAFETY: the caller's promises are the same, and the operator is checked.
         unsafe {
             match self.queued() {

@@ -75,6 +75,7 @@ fn write_expression(f: &mut Formatter<'_>, expression: &Expression, depth: usize
         Expression::Aggregate(parts) => write!(f, "{{{}}}", list(parts)),
         Expression::Repeat(element) => write!(f, "[{element}; _]"),
         Expression::Divisor(divisor) => write!(f, "check {divisor} != 0"),
+        Expression::NonNegative(index) => write!(f, "check {index} >= 0"),
         Expression::Position(index, len) => write!(f, "check {index} < {len}"),
         Expression::Len(source) => write!(f, "c{source}.len()"),
         Expression::Read(source, index) => write!(f, "c{source}.read({index})"),

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 pub enum Fault {
     DivisionByZero,
     Index { index: u64, len: u64 },
+    NegativeIndex { index: i64 },
     Symbol { symbol: u64, alphabet: u64 },
 }
 
@@ -18,6 +19,7 @@ impl From<Fault> for Error {
         match fault {
             Fault::DivisionByZero => Self::DivisionByZero,
             Fault::Index { index, len } => Self::IndexOutOfRange { index, len },
+            Fault::NegativeIndex { index } => Self::NegativeIndex { index },
             Fault::Symbol { symbol, alphabet } => Self::SymbolOutOfRange { symbol, alphabet },
         }
     }

@@ -91,6 +91,8 @@ pub enum Expression {
     Repeat(Operand),
     /// This integer. If it is zero, a fault, and 1 in its place.
     Divisor(Operand),
+    /// This signed integer. If it is negative, a fault.
+    NonNegative(Operand),
     /// This index. If it is not below this length, a fault, and 0 in its place.
     Position(Operand, usize),
     /// The length of the source or the lent vector that is this capture.

@@ -77,7 +77,8 @@ pub enum SourcePlan {
     Rev(Box<SourcePlan>, u64),
     /// Item `start + i`, for this start.
     Window(Box<SourcePlan>, u64),
-    /// Item `indices[i]` of `source`. An index of `len` or more is a fault.
+    /// Item `indices[i]` of `source`. The indices are unsigned, and one of `len` or more is a
+    /// fault.
     #[allow(missing_docs)]
     Gather { source: Box<SourcePlan>, len: u64, indices: Box<SourcePlan> },
     /// A source whose length is on the device. It occurs only as a captured source or as the

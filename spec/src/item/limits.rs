@@ -35,13 +35,13 @@ pub(crate) fn check_accumulator<T: Layout>() -> Result<()> {
 /// Refuses an input of `len` items unless an `I` can hold any count of them.
 #[inline]
 pub(crate) fn check_counts<I: Index>(len: usize) -> Result<()> {
-    check_len(len, usize::MAX >> (64 - 8 * size_of::<I>()))
+    check_len(len, I::GREATEST)
 }
 
 /// Refuses an input of `len` items unless an `I` can hold the position of each.
 #[inline]
 pub(crate) fn check_positions<I: Index>(len: usize) -> Result<()> {
-    check_len(len, (usize::MAX >> (64 - 8 * size_of::<I>())).saturating_add(1))
+    check_len(len, I::GREATEST.saturating_add(1))
 }
 
 #[inline]

@@ -44,18 +44,50 @@ pub trait Integer: Number + Bits + Ord + IntegerMath {
 /// A float. With this bound, a generic function can call the methods of floats.
 pub trait Float: Number + FloatMath {}
 
-/// An unsigned integer, which can name a position.
+/// An integer of up to 64 bits, as an index, an offset, a position or a count.
+///
+/// It may be signed, as in Arrow and PyTorch. A negative index or count is then a
+/// [`NegativeIndex`](crate::Error::NegativeIndex), and a negative offset a
+/// [`NegativeOffset`](crate::Error::NegativeOffset). None counts from the end.
+///
+/// ```
+/// # use upsweep_spec::{prelude::*, Error, Reference};
+/// # let dev = Reference::new();
+/// let letters = dev.upload(b"abc")?;
+/// assert_eq!(dev.gather(&letters, &dev.upload(&[2i64, 0])?)?.to_vec()?, b"ca");
+/// let error = dev.gather(&letters, &dev.upload(&[-1i32])?).unwrap_err();
+/// assert_eq!(error, Error::NegativeIndex { index: -1 });
+/// # Ok::<(), Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an index",
-    note = "indices, offsets and counts are unsigned: cast a source with `.map`"
+    note = "indices, offsets and counts are integers of up to 64 bits: cast a source with `.map`"
 )]
 pub trait Index: Integer {
     /// `u32` or `u64`, whichever is the narrowest that holds it.
     #[doc(hidden)]
     type Widened: Index;
 
-    /// The position that it names.
+    /// The unsigned integer of its width.
+    #[doc(hidden)]
+    type Position: Index;
+
+    /// Its greatest value.
+    #[doc(hidden)]
+    const GREATEST: usize;
+
+    #[doc(hidden)]
+    const IS_SIGNED: bool;
+
+    /// The position that it names. A negative one wraps, and so is past the end of any input.
     fn position(self) -> u64;
+
+    /// The negative value whose [`position`](Self::position) this is, if there is one.
+    #[doc(hidden)]
+    #[inline]
+    fn negative(position: u64) -> Option<i64> {
+        Some(position.cast_signed()).filter(|&value| Self::IS_SIGNED && value < 0)
+    }
 }
 
 macro_rules! integers {
@@ -96,18 +128,32 @@ macro_rules! integers {
 integers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 macro_rules! indices {
-    ($($ty:ty => $widened:ty),*) => {$(
+    ($($unsigned:ty, $signed:ty => $widened:ty;)*) => {$(
+        indices!($unsigned, $unsigned, $widened);
+        indices!($signed, $unsigned, $widened);
+    )*};
+    ($ty:ty, $unsigned:ty, $widened:ty) => {
+        #[diagnostic::do_not_recommend]
         impl Index for $ty {
             type Widened = $widened;
+            type Position = $unsigned;
+            const GREATEST: usize = <$ty>::MAX as usize;
+            const IS_SIGNED: bool = <$ty>::MIN != 0;
 
             #[inline]
             fn position(self) -> u64 {
                 self as u64
             }
         }
-    )*};
+    };
 }
-indices!(u8 => u32, u16 => u32, u32 => u32, u64 => u64, usize => u64);
+indices! {
+    u8, i8 => u32;
+    u16, i16 => u32;
+    u32, i32 => u32;
+    u64, i64 => u64;
+    usize, isize => u64;
+}
 
 macro_rules! floats {
     ($($ty:ty => $sum:ty),*) => {$(

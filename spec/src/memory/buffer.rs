@@ -59,6 +59,12 @@ impl Buffer {
         self.bytes
     }
 
+    /// Ends the buffer without freeing its bytes, which become the caller's.
+    pub fn leak(mut self) -> Address {
+        self.bytes = 0;
+        self.address
+    }
+
     /// A buffer of `bytes` bytes that starts with the first `kept` of this one.
     pub(crate) fn reallocated(&self, bytes: usize, kept: usize) -> Result<Self> {
         assert!(kept <= bytes.min(self.bytes));

@@ -114,6 +114,13 @@ impl<T: Element> DeviceVec<T> {
         Ok(Self::from_buffer(self.buffer.reallocated(bytes, bytes)?, self.len))
     }
 
+    /// The allocation that starts with its elements, and may be longer.
+    #[cfg_attr(not(feature = "port"), doc(hidden))]
+    #[must_use]
+    pub fn into_buffer(self) -> Buffer {
+        self.buffer
+    }
+
     /// Keeps at most the first `len` elements.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);

@@ -40,6 +40,7 @@ clauses! {
     Empty "all.empty" "No items is a normal input.";
     Offsets "all.offsets" "A slice may start at any element, and nothing outside it changes.";
     Lengths "all.lengths" "Lengths and indices are 64-bit.";
+    Signed "all.signed" "Indices and offsets may be signed, and a negative one is an error.";
     WideItems "all.wide-items" "An item may have up to 64 KiB, and an accumulator 256 bytes.";
     Sources "all.sources" "Any source can be the input of any primitive.";
     Sinks "all.sinks" "A vector is resized to fit a result, and a slice takes it at its start.";

@@ -26,7 +26,7 @@ pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
         }
         (index, ..) => {
             let offset = backend.collect(offsets.slice(index..=index))?.get(0)?.position();
-            Err(Error::BadOffset { index, offset, len: items })
+            Err(bad_offset::<I>(index, offset, items))
         }
     }
 }
@@ -77,7 +77,7 @@ impl<B: Backend> StringCheck for B {
             index => {
                 let least = if index == 0 { 0 } else { offsets.get(index - 1)?.position() };
                 let offset = offsets.get(index)?.position();
-                Err(Error::BadStringOffset { index, offset, least, len })
+                Err(bad_string_offset::<I>(index, offset, least, len))
             }
         }
     }
@@ -94,4 +94,28 @@ pub(crate) fn bad_string_offsets<I: Index>(
         if least <= offset && offset <= len { usize::MAX } else { i }
     });
     Counting::new(0, offsets.len()).map(fault)
+}
+
+/// The error of the offset of some segments that is at `index`, and has this position.
+pub(crate) fn bad_offset<I: Index>(index: usize, offset: u64, len: usize) -> Error {
+    negative_offset::<I>(index, offset).unwrap_or(Error::BadOffset { index, offset, len })
+}
+
+/// The same for some strings, where the offset before it is `least`.
+pub(crate) fn bad_string_offset<I: Index>(
+    index: usize,
+    offset: u64,
+    least: u64,
+    len: usize,
+) -> Error {
+    negative_offset::<I>(index, offset).unwrap_or(Error::BadStringOffset {
+        index,
+        offset,
+        least,
+        len,
+    })
+}
+
+fn negative_offset<I: Index>(index: usize, position: u64) -> Option<Error> {
+    I::negative(position).map(|offset| Error::NegativeOffset { index, offset })
 }

@@ -1,5 +1,5 @@
 use crate::argument::Source;
-use crate::argument::source::{Reader, checked};
+use crate::argument::source::{NonNegative, Reader, checked};
 use crate::argument::target::Overwrite;
 use crate::backend::{Backend, composed};
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub trait ScatterOps: Backend {
         let (input, indices) = (checked(input, self.memory())?, checked(indices, self.memory())?);
         check_same_len(input.length(), indices.length())?;
         // SAFETY: both were checked above.
-        unsafe { scatter_checked(self, input, indices, target) }
+        unsafe { scatter_checked(self, input, NonNegative(indices), target) }
     }
 }
 
@@ -39,7 +39,8 @@ impl<B: Backend> ScatterOps for B {}
 
 /// # Safety
 ///
-/// The input and the indices are checked, and have one length, which the host knows.
+/// The input and the indices are checked, and have one length, which the host knows. The indices
+/// are unsigned.
 pub(crate) unsafe fn scatter_checked<R: Reader, T: Overwrite<R::Output>>(
     backend: &impl Backend,
     input: R,

@@ -1,5 +1,5 @@
 use super::{VectorOps, ones};
-use crate::argument::source::{Reader, checked};
+use crate::argument::source::{NonNegative, Reader, checked};
 use crate::argument::target::checked_slots;
 use crate::argument::{Accumulation, Add, Constant, Operator, Source, Target};
 use crate::backend::Backend;
@@ -43,7 +43,14 @@ pub trait ScatterReduceOps: Backend {
         }
         let (input, operator) = (accumulation.reader(input), accumulation.operator());
         // SAFETY: all four were checked above.
-        unsafe { self.run_scatter_reduce(input, indices, operator, accumulation.slots(target)) }
+        unsafe {
+            self.run_scatter_reduce(
+                input,
+                NonNegative(indices),
+                operator,
+                accumulation.slots(target),
+            )
+        }
     }
 
     /// How many times each number below `bins` is among `indices`. For samples that may lie outside
@@ -81,7 +88,7 @@ pub trait ScatterReduceOps: Backend {
                 self.run_copy(Constant::new(C::from_u64(0), bins), counts.writer)?;
             }
             if !indices.is_empty() {
-                self.run_scatter_reduce(ones, indices, Add, counts)?;
+                self.run_scatter_reduce(ones, NonNegative(indices), Add, counts)?;
             }
         }
         Ok(())

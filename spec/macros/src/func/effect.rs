@@ -1,8 +1,9 @@
 //! `effect!`: a function that may also use atomic operations on vectors from outside.
 
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Result};
+use syn::{Arm, Expr, ExprMethodCall, Result};
 
 use super::names::Use;
 use super::{Code, Input, Translator, bare, expand, refuse, unzip};
@@ -41,6 +42,17 @@ pub(super) fn helper(reference: &Ident) -> TokenStream {
 }
 
 impl Translator {
+    /// Rust runs a guard again for each alternative that matches, and a printed function runs it
+    /// once. Only an effect could tell the two apart.
+    pub(super) fn check_guard(&self, arm: &Arm) -> Result<()> {
+        let has_alternatives = arm.pat.to_token_stream().to_string().contains('|');
+        if self.names.has_effects && arm.guard.is_some() && has_alternatives {
+            let advice = "in an effect, a guard cannot follow alternatives: give each its own arm";
+            return refuse(&arm.pat, advice);
+        }
+        Ok(())
+    }
+
     /// Translates `call` if it is an atomic operation on something from outside.
     pub(super) fn atomic(&mut self, call: &ExprMethodCall) -> Result<Option<Code>> {
         let (method, vector) = (&call.method, bare(&call.receiver));

@@ -110,6 +110,7 @@ impl Translator {
         if let Some(attribute) = arm.attrs.first() {
             return refuse(attribute, "put this attribute outside the function");
         }
+        self.check_guard(arm)?;
         let Code { native: pattern, tree: pattern_tree } =
             self.pattern(&arm.pat, Binding::Owned)?;
         let inferences = self.inferences();

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::Reader;
+use super::{NonNegative, Reader};
 use crate::argument::Item;
 use crate::error::Result;
 use crate::function::plan::{Length, SourcePlan};
@@ -41,7 +41,7 @@ impl<S: Reader, I: Reader<Output: Index>> Reader for Gather<S, I> {
     #[inline]
     unsafe fn read(&self, index: usize, faults: &Faults) -> S::Output {
         // SAFETY: `check` covers the indices, whose length is ours.
-        let index = unsafe { self.indices.read(index, faults) }.position();
+        let index = unsafe { NonNegative(self.indices).read(index, faults) }.position();
         let len = self.source.length() as u64;
         if index >= len {
             faults.raise(Fault::Index { index, len });
@@ -55,7 +55,7 @@ impl<S: Reader, I: Reader<Output: Index>> Reader for Gather<S, I> {
         SourcePlan::Gather {
             source: Box::new(self.source.length_plan().indexed(self.source.plan())),
             len: self.source.length() as u64,
-            indices: Box::new(self.indices.plan()),
+            indices: Box::new(NonNegative(self.indices).plan()),
         }
     }
 }

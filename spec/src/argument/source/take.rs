@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Reader;
+use super::{NonNegative, Reader};
 use crate::error::{Error, Result};
 use crate::function::Faults;
 use crate::function::plan::{Length, SourcePlan};
@@ -56,7 +56,7 @@ impl<S: Reader, C: Reader<Output: Index>> Reader for Take<S, C> {
             (Knowledge::InRange, whole) => {
                 Length::Stored(Box::new(self.count.plan()), whole.bound())
             }
-            (_, whole) => Length::Prefix(Box::new(self.count.plan()), Box::new(whole)),
+            (_, whole) => Length::Prefix(Box::new(NonNegative(self.count).plan()), Box::new(whole)),
         }
     }
 
@@ -67,7 +67,10 @@ impl<S: Reader, C: Reader<Output: Index>> Reader for Take<S, C> {
         check_same_len(self.count.length(), 1)?;
         match (self.knowledge, self.source.length()) {
             (Knowledge::Fetched(count), len) if count > len => {
-                Err(Error::BadRange { start: 0, end: count as u128, len })
+                Err(match C::Output::negative(count as u64) {
+                    Some(index) => Error::NegativeIndex { index },
+                    None => Error::BadRange { start: 0, end: count as u128, len },
+                })
             }
             _ => Ok(()),
         }

@@ -18,8 +18,10 @@ use crate::item::Type;
 mod atomic;
 mod derived;
 mod flow;
+mod non_negative;
 
 pub(crate) use derived::{Recipe, lower_cast};
+pub(crate) use non_negative::lower_non_negative;
 
 /// A function in the making.
 pub struct Lowering {

@@ -20,4 +20,8 @@ fn main() {
 
     let mut floats = dev.zeros::<f32>(2).unwrap();
     let _ = effect!(|i: usize| floats.fetch_add(i, 1.0));
+    let _ = effect!(|i: usize| match i {
+        0..2 | 1..3 if lent.fetch_add(0, 1) > 9 => 1,
+        _ => 0,
+    });
 }

@@ -12,6 +12,6 @@ fn main() {
     let _ = dev.argsort((&names, &scores), (by_start(), Ascending));
     let _ = dev.argsort((&names, &scores), (Ascending, Ascending, Ascending));
     let _ = dev.argsort(((&names, &scores), &scores), Ascending);
-    let _ = Strings::new(&scores, names.bytes());
+    let _ = Strings::new(dev.zeros::<f32>(2).unwrap(), names.bytes());
     let _ = Strings::new(names.offsets(), b"a");
 }
