@@ -136,7 +136,7 @@ impl<B: Backend> InScope<'_, B> {
     /// The item that `body` writes to the one place that it is given.
     fn fetch<T: Item>(
         &self,
-        body: &dyn Fn(&Scope<'_, B>, Places<T::VecsWriter>) -> Result<()>,
+        body: impl Fn(&Scope<'_, B>, Places<T::VecsWriter>) -> Result<()>,
     ) -> Result<T> {
         let write = |writer| self.run(&|dev| body(dev, Places(writer, 1)));
         // SAFETY: each body in this file writes its place.
@@ -145,7 +145,7 @@ impl<B: Backend> InScope<'_, B> {
 
     /// The count that `body` leaves on the device, even if its sink is too small for that.
     fn count(&self, body: &dyn Fn(&Scope<'_, B>) -> Result<DeviceVec<usize>>) -> Result<usize> {
-        match self.fetch::<usize>(&|dev, place| dev.copy(&body(dev)?, place)) {
+        match self.fetch(|dev, place| dev.copy(&body(dev)?, place)) {
             Err(Error::SinkTooSmall { needed, .. }) => Ok(needed),
             outcome => outcome,
         }
@@ -173,7 +173,7 @@ impl<B: Backend> InScope<'_, B> {
         init: R::Output,
         operator: impl Operator<R::Output>,
     ) -> Result<R::Output> {
-        self.fetch::<R::Output>(&|dev, place| dev.reduce_into(input, init, operator, place))
+        self.fetch(|dev, place| dev.reduce_into(input, init, operator, place))
     }
 
     unsafe fn run_scan<R: Reader>(
@@ -287,7 +287,7 @@ impl<B: Backend> InScope<'_, B> {
         keys: K,
         order: impl Order<K::Output>,
     ) -> Result<usize> {
-        self.fetch::<usize>(&|dev, place| dev.copy(&dev.min_index_by(keys, order)?, place))
+        self.fetch(|dev, place| dev.copy(&dev.min_index_by(keys, order)?, place))
     }
 
     unsafe fn run_search<K: Item, I: Index>(

@@ -145,6 +145,10 @@ unsafe impl Backend for Reference {
         }
     }
 
+    unsafe fn run_for_each(&self, input: _, effect: _) -> Result<()> {
+        unsafe { for_each(self.memory(), input, effect) }
+    }
+
     unsafe fn run_pack(&self, input: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {
