@@ -84,9 +84,9 @@ pub use upsweep_spec::{
     BoundedVec, ByKey, ByLess, Constant, Counting, Descending, DeviceVec, Directed, Direction,
     Discard, Effect, Element, Equal, Equality, Error, Float, Func, HostDeviceVec, Index, Integer,
     Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState, Mul, Number,
-    Operator, Order, PackedVec, Recording, Reference, Result, Reversed, Scope, Sink, Slice,
-    SliceMut, Source, Strings, Target, deferred, effect, func, host_device, packed, primitives,
-    sink, source, target,
+    Numeric, Operator, Order, PackedVec, Recording, Reference, Result, Reversed, Scope, Sink,
+    Slice, SliceMut, Source, Strings, Target, deferred, effect, func, host_device, packed,
+    primitives, sink, source, target,
 };
 // These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
 #[doc(no_inline)]

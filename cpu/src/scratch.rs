@@ -94,7 +94,7 @@ pub(crate) fn with_scratch<T>(
     len: usize,
     work: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
 ) -> Result<()> {
-    type Stack = [u64; 256];
+    type Stack = [u128; 128];
     const { assert!(align_of::<T>() <= align_of::<Stack>()) };
     let (mut stack, mut heap);
     work(if len.saturating_mul(size_of::<T>()) <= size_of::<Stack>() {

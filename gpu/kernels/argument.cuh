@@ -6,11 +6,23 @@
 #include "item.cuh"
 
 // A value that travels in the arguments.
-template <class T>
+template <class T, bool IS_OVERALIGNED = (alignof(T) > 8)>
 struct alignas(8) Inline {
     using Item = T;
     T value;
     DEVICE const T& get() const { return value; }
+};
+
+// One with a 128-bit integer in it needs more alignment than an argument has, so it is copied out.
+template <class T>
+struct Inline<T, true> {
+    using Item = T;
+    u64 words[sizeof(T) / 8];
+    DEVICE T get() const {
+        T value;
+        move_bytes<sizeof(T)>(&value, words);
+        return value;
+    }
 };
 
 // A value in device memory: one that is too large for the arguments, or that a kernel has left

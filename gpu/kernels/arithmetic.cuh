@@ -6,7 +6,7 @@
 
 // The unsigned type in which a T wraps. Anything narrower would be promoted to a signed int.
 template <class T>
-using Wrapping = Choose<sizeof(T) == 8, u64, u32>;
+using Wrapping = Choose<sizeof(T) >= 8, Unsigned<sizeof(T)>, u32>;
 
 template <class T>
 DEVICE T sum(T a, T b) {
@@ -93,7 +93,7 @@ DEVICE T product(T a, T b) {
 template <class T>
 constexpr u32 BITS = 8 * sizeof(T);
 template <class T>
-constexpr T MAX = T(~0ull >> (64 - BITS<T> + IS_SIGNED<T>));
+constexpr T MAX = T(~Wrapping<T>(0) >> (BITS<Wrapping<T>> - BITS<T> + IS_SIGNED<T>));
 template <class T>
 constexpr T MIN = T(~MAX<T>);
 
@@ -119,17 +119,45 @@ DEVICE f32 round_to_odd(Integer a) {
     return negative ? -rounded : rounded;
 }
 
+// The casts between floats and 128-bit integers are made of 64-bit ones, so that their rounding
+// does not rest on a compiler's library. The top 64 bits are rounded to odd, converted, and scaled.
+template <class To, class From>
+DEVICE To float_of_128_bits(From a) {
+    bool negative = IS_SIGNED<From> && a < 1 && a != 0;
+    Wrapping<From> magnitude = negative ? 0 - Wrapping<From>(a) : Wrapping<From>(a);
+    u32 cut = 64 - ::leading_zeros(u64(magnitude >> 64));
+    u64 kept = u64(magnitude >> cut) | u64(magnitude >> cut << cut != magnitude);
+    using Float = Choose<SAME<To, f64>, f64, f32>;
+    Float scale = Float(::from_bits(u64(1023 + cut) << 52));
+    Float rounded = (IS_HALF<To> ? Float(round_to_odd(kept)) : Float(kept)) * scale;
+    return To(negative ? -rounded : rounded);
+}
+
+// The number must not be a NaN. Each step is exact, but for the last, which drops the fraction.
+template <class To>
+DEVICE To truncate_to_128_bits(f64 a) {
+    if (a >= (IS_SIGNED<To> ? 0x1p127 : 0x1p128)) return MAX<To>;
+    if (a <= (IS_SIGNED<To> ? -0x1p127 : 0.0)) return MIN<To>;
+    u64 high = u64(libm::fabs(a) * 0x1p-64);
+    Wrapping<To> magnitude = Wrapping<To>(high) << 64 | u64(libm::fabs(a) - f64(high) * 0x1p64);
+    return To(a < 0 ? 0 - magnitude : magnitude);
+}
+
 // From a float to an integer, Rust saturates and takes NaN to zero, where C++ is undefined.
 template <class To, class From>
 DEVICE To cast(From a) {
-    if constexpr (IS_FLOAT<From> && !IS_FLOAT<To>) {
-        if (a >= From(MAX<To>)) return MAX<To>;
-        if (a <= From(MIN<To>)) return MIN<To>;
-        if (a != a) return 0;
-    }
-    if constexpr (IS_HALF<To> && sizeof(From) >= 4 && !SAME<From, f32>) {
+    if constexpr (IS_FLOAT<From> && sizeof(To) == 16) {
+        return a != a ? To(0) : truncate_to_128_bits<To>(a);
+    } else if constexpr (IS_FLOAT<To> && sizeof(From) == 16) {
+        return float_of_128_bits<To>(a);
+    } else if constexpr (IS_HALF<To> && sizeof(From) >= 4 && !SAME<From, f32>) {
         return To(round_to_odd(a));
     } else {
+        if constexpr (IS_FLOAT<From> && !IS_FLOAT<To>) {
+            if (a >= From(MAX<To>)) return MAX<To>;
+            if (a <= From(MIN<To>)) return MIN<To>;
+            if (a != a) return 0;
+        }
         return To(a);
     }
 }

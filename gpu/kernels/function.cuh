@@ -70,9 +70,14 @@ DEVICE T rotate_right(T a, u32 count) {
     return rotate_left(a, 0 - count);
 }
 
+// The port counts in up to 64 bits, so a 128-bit integer goes by its halves.
 template <class T>
 DEVICE u32 count_ones(T a) {
-    return ::count_ones(word(a));
+    if constexpr (sizeof(T) == 16) {
+        return ::count_ones(u64(a >> 64)) + ::count_ones(u64(a));
+    } else {
+        return ::count_ones(word(a));
+    }
 }
 template <class T>
 DEVICE u32 count_zeros(T a) {
@@ -80,11 +85,19 @@ DEVICE u32 count_zeros(T a) {
 }
 template <class T>
 DEVICE u32 leading_zeros(T a) {
-    return ::leading_zeros(word(a)) - SPARE<T>;
+    if constexpr (sizeof(T) == 16) {
+        return ::leading_zeros(u64(a >> 64)) + (u64(a >> 64) == 0 ? ::leading_zeros(u64(a)) : 0);
+    } else {
+        return ::leading_zeros(word(a)) - SPARE<T>;
+    }
 }
 template <class T>
 DEVICE u32 trailing_zeros(T a) {
-    return min(::trailing_zeros(word(a)), BITS<T>);
+    if constexpr (sizeof(T) == 16) {
+        return ::trailing_zeros(u64(a)) + (u64(a) == 0 ? ::trailing_zeros(u64(a >> 64)) : 0);
+    } else {
+        return min(::trailing_zeros(word(a)), BITS<T>);
+    }
 }
 template <class T>
 DEVICE bool is_power_of_two(T a) {
@@ -93,8 +106,10 @@ DEVICE bool is_power_of_two(T a) {
 
 template <class T>
 DEVICE T swap_bytes(T a) {
-    if constexpr (sizeof(T) == 8) {
-        return T(u64(::swap_bytes(u32(a))) << 32 | ::swap_bytes(u32(word(a) >> 32)));
+    if constexpr (sizeof(T) >= 8) {
+        using Half = Unsigned<sizeof(T) / 2>;
+        Wrapping<T> high = swap_bytes(Half(a));
+        return T(high << BITS<Half> | swap_bytes(Half(word(a) >> BITS<Half>)));
     } else {
         return T(::swap_bytes(word(a)) >> SPARE<T>);
     }
@@ -102,10 +117,12 @@ DEVICE T swap_bytes(T a) {
 template <class T>
 DEVICE T reverse_bits(T a) {
     using W = Wrapping<T>;
+    // These are the patterns 0x0f0f.., 0x3333.. and 0x5555.., at any width.
+    constexpr W NIBBLES = MAX<W> / 17, PAIRS = MAX<W> / 5, SINGLES = MAX<W> / 3;
     W bits = word(swap_bytes(a));
-    bits = (bits & W(0x0f0f0f0f0f0f0f0f)) << 4 | (bits >> 4 & W(0x0f0f0f0f0f0f0f0f));
-    bits = (bits & W(0x3333333333333333)) << 2 | (bits >> 2 & W(0x3333333333333333));
-    return T((bits & W(0x5555555555555555)) << 1 | (bits >> 1 & W(0x5555555555555555)));
+    bits = (bits & NIBBLES) << 4 | (bits >> 4 & NIBBLES);
+    bits = (bits & PAIRS) << 2 | (bits >> 2 & PAIRS);
+    return T((bits & SINGLES) << 1 | (bits >> 1 & SINGLES));
 }
 
 template <class T>

@@ -11,7 +11,8 @@ constexpr bool SAME<A, A> = true;
 template <class T>
 constexpr bool IS_FLOAT = SAME<T, f16> || SAME<T, bf16> || SAME<T, f32> || SAME<T, f64>;
 template <class T>
-constexpr bool IS_SIGNED = SAME<T, i8> || SAME<T, i16> || SAME<T, i32> || SAME<T, i64>;
+constexpr bool IS_SIGNED =
+    SAME<T, i8> || SAME<T, i16> || SAME<T, i32> || SAME<T, i64> || SAME<T, i128>;
 
 template <class T>
 constexpr bool IS_POINTER = false;
@@ -41,9 +42,11 @@ struct Stripped<T&> : Stripped<T> {};
 template <class T>
 using Plain = typename Stripped<T>::Type;
 
-// The unsigned integer of 1, 2, 4 or 8 bytes.
+// The unsigned integer of 1, 2, 4, 8 or 16 bytes.
 template <u32 BYTES>
-using Unsigned = Choose<BYTES == 1, u8, Choose<BYTES == 2, u16, Choose<BYTES == 4, u32, u64>>>;
+using Unsigned =
+    Choose<BYTES == 1, u8,
+           Choose<BYTES == 2, u16, Choose<BYTES == 4, u32, Choose<BYTES == 16, u128, u64>>>>;
 
 template <u32... I>
 struct Indices {};

@@ -49,15 +49,13 @@ struct Column {
 template <class Value>
 struct Constant {
     Value value;
-    DEVICE const auto& at(const Faults&, u64) const { return value.get(); }
+    DEVICE decltype(auto) at(const Faults&, u64) const { return value.get(); }
 };
 
 template <class Value>
 struct Counting {
     Value start;
-    DEVICE auto at(const Faults&, u64 i) const {
-        return typename Value::Item(u64(start.get()) + i);
-    }
+    DEVICE auto at(const Faults&, u64 i) const { return sum(start.get(), typename Value::Item(i)); }
 };
 
 // Symbols of BITS bits each, most significant bit first. A symbol lies within two neighbouring

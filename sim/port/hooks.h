@@ -11,6 +11,8 @@ using i32 = int;
 using i64 = long long;
 using f32 = float;
 using f64 = double;
+using u128 = unsigned __int128;
+using i128 = __int128;
 
 #define SIM_EXPORT extern "C" __attribute__((visibility("default")))
 

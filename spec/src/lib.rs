@@ -57,7 +57,7 @@ pub use function::{Effect, Fault, Faults, Func, plan};
 pub use half;
 pub use item::{
     Atomic, AtomicInteger, Bits, Element, Float, Index, Integer, MAX_ACCUMULATOR_BYTES,
-    MAX_ITEM_BYTES, MAX_LEN, Number, Scalar, Type, bytes_of,
+    MAX_ITEM_BYTES, MAX_LEN, Number, Numeric, Scalar, Type, bytes_of,
 };
 pub use memory::{
     ALIGNMENT, Address, Atomics, Buffer, DeviceVec, HasMemory, HostDeviceVec, HostMemory, Memory,

@@ -13,6 +13,8 @@ macro_rules! as_in_rust {
     };
 }
 
+pub(super) use as_in_rust;
+
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     let mut family = |name, clause, body| {
         let distributions = &[
@@ -25,6 +27,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     };
     family("function/methods/item=i16", Clause::Integers, shorts);
     family("function/methods/item=i64", Clause::Integers, longs);
+    family("function/methods/item=i128", Clause::Integers, widest);
+    family("function/methods/signed", Clause::Integers, signed);
+    family("function/methods/unsigned", Clause::Integers, unsigned);
+    family("function/methods/bytes", Clause::Integers, bytes);
     family("function/methods/division", Clause::Integers, divisions);
     family("function/methods/item=f64", Clause::Floats, doubles);
     family("function/methods/halves", Clause::Floats, halves);
@@ -55,7 +61,68 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(shorts i16 longs i64);
+integers!(shorts i16 longs i64 widest i128);
+
+fn signed<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[a, b]: [i16; 2]| [
+        a.leading_ones() as i16,
+        a.trailing_ones() as i16,
+        a.is_positive() as i16 + 2 * a.is_negative() as i16,
+        (a.cast_unsigned() / 3).cast_signed(),
+        a.cast_unsigned().wrapping_add_signed(b) as i16,
+        a.overflowing_add(b).0,
+        a.overflowing_sub(b).0,
+        a.overflowing_add(b).1 as i16 + 2 * a.overflowing_sub(b).1 as i16,
+        a.saturating_neg(),
+        a.saturating_abs(),
+        a.midpoint(b),
+        a.unbounded_shl(b as u32 % 20),
+        a.unbounded_shr(b as u32 % 20),
+        a.wrapping_div_euclid(b | 1),
+        a.wrapping_rem_euclid(b | 1),
+        a.to_be() ^ b.to_le(),
+        i16::from_be(a) ^ i16::from_le(b),
+    ])
+}
+
+/// The shifts give numbers of every length.
+fn unsigned<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[a, b]: [u64; 2]| {
+        let (word, byte, wide) =
+            (a >> (b % 64), a as u8, ((a as u128) << 64 | b as u128) >> (b % 128));
+        let power = 10u64.pow(b as u32 % 19) + a % 3;
+        [
+            (word | 1).ilog2() as u64,
+            (wide | 1).ilog2() as u64,
+            power.max(2).wrapping_sub(1).ilog10() as u64,
+            byte.max(1).ilog10() as u64,
+            (wide | 1).ilog10() as u64,
+            word.isqrt(),
+            byte.isqrt() as u64,
+            wide.isqrt() as u64,
+            (word >> 1).next_power_of_two(),
+            (word >> 1).next_multiple_of(b % 100 + 1),
+            a.midpoint(b),
+            a.unbounded_shr(b as u32 % 70),
+            a.overflowing_add(b).1 as u64 + 2 * a.overflowing_sub(b).1 as u64,
+        ]
+    })
+}
+
+fn bytes<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[word, other]: [[u8; 4]; 2]| {
+        let [high, low] = i16::from_le_bytes([word[0], other[3]]).to_be_bytes();
+        [
+            u32::from_be_bytes(word).to_le_bytes(),
+            (i32::from_le_bytes(word) >> 3).to_be_bytes(),
+            (u32::from_ne_bytes(word) / 3).to_ne_bytes(),
+            f32::from_be_bytes(word).to_le_bytes(),
+            f32::from_le_bytes(word).to_be_bytes(),
+            f32::from_ne_bytes(other).to_ne_bytes(),
+            [high, low, b"0123456789abcdef"[word[0] as usize % 16], (word < *b"\x80abc") as u8],
+        ]
+    })
+}
 
 /// The operands are widened, so that no quotient overflows.
 fn divisions<B: Backend>(dev: &B, cx: &Context) -> Check {

@@ -51,6 +51,7 @@ pub(super) fn register<B: Backend, F: Fold>(registry: &mut Registry<B>) {
     family::<B, F, WideSum>(registry, |family| {
         family.ordinary(lens(&[601])).medium(lens(&[100_003]));
     });
+    family::<B, F, FieldSum>(registry, one_len);
     family::<B, F, Parity>(registry, beyond_a_simulator);
     family::<B, F, Matrices>(registry, beyond_a_simulator);
 }
@@ -301,6 +302,47 @@ impl OperatorModel for WideSum {
 
     fn start(_: &Context) -> [u64; 32] {
         [101; 32]
+    }
+}
+
+/// Numbers of several kinds and widths, one of which makes the struct need 16-byte alignment.
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+pub(super) struct Account {
+    balance: i128,
+    counts: [u16; 4],
+    whole: f64,
+}
+
+/// `Add` on each number of a struct. Its floats are small integers, whose sums are exact.
+pub(super) struct FieldSum;
+
+impl OperatorModel for FieldSum {
+    type Item = Account;
+    const NAME: &str = "op=add/item=struct_with_i128";
+    const CLAUSE: Clause = Clause::EachNumber;
+
+    fn operator(_: &Context) -> impl Operator<Account> {
+        Add
+    }
+
+    fn combine(a: Account, b: Account) -> Account {
+        Account {
+            balance: a.balance.wrapping_add(b.balance),
+            counts: std::array::from_fn(|i| a.counts[i].wrapping_add(b.counts[i])),
+            whole: a.whole + b.whole,
+        }
+    }
+
+    fn start(_: &Context) -> Account {
+        Account { balance: -101 << 64, counts: [1, 2, 3, 4], whole: 5.0 }
+    }
+
+    fn items(cx: &Context) -> Vec<Account> {
+        cx.items()
+            .into_iter()
+            .map(|it: Account| Account { whole: it.counts[0].into(), ..it })
+            .collect()
     }
 }
 

@@ -1,3 +1,5 @@
+use upsweep_spec::half::f16;
+
 use super::operators::{self, Fold, OperatorModel, Sum};
 use super::prelude::*;
 
@@ -19,8 +21,29 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         })
         .ordinary(lens(SOME))
         .medium(lens(&[300_007]));
+    registry
+        .family("reduce/op=add_min_max/item=arrays", Clause::EachNumber, arrays)
+        .ordinary(lens(SOME).data(&[Distribution::Normal, Distribution::Special]))
+        .medium(lens(&[50_003]));
     registry.family("reduce/item=holds_nothing", Clause::Results, empty_fields).ordinary(once());
     registry.family("reduce/back_to_back", Clause::Results, back_to_back).ordinary(lens(SOME));
+}
+
+/// A box around some points, and a sum of halves that would stall at 2048 in their own type.
+fn arrays<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let points = cx.items::<[f32; 2]>();
+    let stored = cx.guarded(&points)?;
+    let terms = Constant::new([f16::ONE, f16::NEG_ONE], cx.len);
+    let start = ([f32::NAN; 2], [f32::NAN; 2], [f16::ZERO; 2]);
+    let (least, greatest, sums) =
+        dev.reduce((stored.slice(), stored.slice(), terms), start, (Min, Max, Add))?;
+    for axis in 0..2 {
+        let numbers = || points.iter().map(|point| point[axis]).filter(|x| !x.is_nan());
+        let found = [least[axis], greatest[axis]].map(|x| (!x.is_nan()).then_some(x.to_bits()));
+        let expected = [numbers().min_by(f32::total_cmp), numbers().max_by(f32::total_cmp)];
+        equal("the bits of the bounds", found, expected.map(|x| x.map(f32::to_bits)))?;
+    }
+    equal("the sums", sums, [cx.len as f32, -(cx.len as f32)].map(f16::from_f32))
 }
 
 /// No transfer comes between the calls, so each may start while the last one is still running.

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use upsweep_spec::func::runtime::{Action, Loop, Node, Op, Pattern};
+use upsweep_spec::func::runtime::{Action, Loop, Node, Op, Pattern, Sequence};
 use upsweep_spec::port::{Fault, Faults, Scalar, Type};
 
 use super::tree::{PARAM, Param, Returned};
@@ -107,7 +107,11 @@ impl Variables {
 
     fn matches(&mut self, pattern: &Pattern, value: Value) -> bool {
         match *pattern {
-            Pattern::Between(low, high) => (low..=high).contains(&value.integer()),
+            Pattern::Between(Some(low), Some(high)) => (low..=high).contains(&value.integer()),
+            Pattern::Parts(parts) => {
+                let Value::Array(values) = value else { unreachable!("the tree is well typed") };
+                parts.iter().zip(values).all(|((_, part), value)| self.matches(part, value))
+            }
             Pattern::Bind(variable, _) => {
                 self.0.insert(variable, value);
                 true
@@ -116,14 +120,39 @@ impl Variables {
         }
     }
 
+    /// The items of a sequence. A pair is an array of two.
+    fn items(&mut self, sequence: &Sequence) -> Result<Vec<Value>, Jump> {
+        let pair = |(first, second)| Value::Array(vec![first, second]);
+        Ok(match sequence {
+            Sequence::Range { start, end, inclusive } => {
+                let (start, end) = (self.value(start)?, self.value(end)?.integer());
+                let integer = |integer| Value::Integer(start.ty(), integer);
+                (start.integer()..end + i128::from(*inclusive)).map(integer).collect()
+            }
+            Sequence::Elements(array) => {
+                let Value::Array(elements) = self.value(array)? else { unreachable!() };
+                elements
+            }
+            Sequence::Rev(inner) => self.items(inner)?.into_iter().rev().collect(),
+            Sequence::StepBy(inner, step) => {
+                match (self.items(inner)?, self.value(step)?.integer()) {
+                    (_, 0) => return Err(Jump::Fault(Fault::DivisionByZero)),
+                    (items, step) => items.into_iter().step_by(step as usize).collect(),
+                }
+            }
+            Sequence::Enumerate(inner) => {
+                let indices = (0..).map(|index| Value::Integer(Scalar::U64, index));
+                indices.zip(self.items(inner)?).map(pair).collect()
+            }
+            Sequence::Zip(left, right) => {
+                self.items(left)?.into_iter().zip(self.items(right)?).map(pair).collect()
+            }
+        })
+    }
+
     fn for_loop(&mut self, repeat: &Loop) -> Result<Value, Jump> {
-        let (start, end) = (self.value(&repeat.start)?, self.value(&repeat.end)?.integer());
-        let mut counts = Vec::from_iter(start.integer()..end + i128::from(repeat.inclusive));
-        if repeat.reversed {
-            counts.reverse();
-        }
-        for count in counts {
-            self.matches(&repeat.pattern, Value::Integer(start.ty(), count));
+        for item in self.items(&repeat.sequence)? {
+            self.matches(&repeat.pattern, item);
             match self.value(&repeat.body) {
                 Ok(_) | Err(Jump::Continue(0)) => {}
                 Err(Jump::Break(0)) => break,

@@ -2,16 +2,18 @@
 
 use arbitrary::{Result, Unstructured};
 use upsweep_spec::func::runtime::Op::*;
-use upsweep_spec::func::runtime::{Action, Arm, Loop, Node, Op, Pattern};
-use upsweep_spec::port::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+use upsweep_spec::func::runtime::{Action, Arm, Loop, Node, Op, Pattern, Sequence};
+use upsweep_spec::port::Scalar::{
+    self, Bool, F32, F64, I8, I16, I32, I64, I128, U8, U16, U32, U64, U128,
+};
 use upsweep_spec::port::Type;
 use upsweep_spec::port::plan::Value;
 
 type Tree = Node<'static>;
 
-const TYPES: [Scalar; 11] = [U8, U16, U32, U64, I8, I16, I32, I64, F32, F64, Bool];
-const INTEGERS: &[Scalar] = TYPES.split_at(8).0;
-const NUMBERS: &[Scalar] = TYPES.split_at(10).0;
+const TYPES: [Scalar; 13] = [U8, U16, U32, U64, U128, I8, I16, I32, I64, I128, F32, F64, Bool];
+const INTEGERS: &[Scalar] = TYPES.split_at(10).0;
+const NUMBERS: &[Scalar] = TYPES.split_at(12).0;
 
 /// The first variables are a mutable one of each type, the parameter, and a mutable copy of that.
 pub(super) const PARAM: usize = TYPES.len();
@@ -62,6 +64,14 @@ pub(super) fn body(bytes: &mut Unstructured) -> Result<Tree> {
             Bool => apply(IsLess, ty, [word, constant(U64, 4)]),
             F32 => apply(FromBits, ty, [apply(Cast, U32, [word])]),
             F64 => apply(FromBits, ty, [word]),
+            U128 | I128 => {
+                let high = apply(Cast, ty, [self::word((variable + 1) % WORDS)]);
+                apply(
+                    BitOr,
+                    ty,
+                    [apply(ShiftLeft, ty, [high, constant(ty, 64)]), apply(Cast, ty, [word])],
+                )
+            }
             _ => apply(Cast, ty, [word]),
         };
         nodes.push(Node::Let(Pattern::Bind(variable, true), leak(start)));
@@ -138,20 +148,73 @@ impl Builder<'_, '_> {
         Ok(Node::If(leak(self.value(Bool, depth)?), leak(side(self)?), leak(side(self)?)))
     }
 
-    /// Its ends are at most seven apart, anywhere in their type.
     fn for_loop(&mut self, depth: usize) -> Result<Tree> {
-        let (ty, base) = (self.pick(INTEGERS)?, number(self.bytes)? & !7);
-        let mut end = || {
-            let low = apply(BitAnd, ty, [self.value(ty, depth.min(1))?, constant(ty, 7)]);
-            Ok(if base == 0 { low } else { apply(Sum, ty, [constant(ty, base), low]) })
-        };
-        let (start, end, (inclusive, reversed)) = (end()?, end()?, self.bytes.arbitrary()?);
-        let pattern = self.declare(ty);
+        let (outer, mut types) = (self.scope.len(), Vec::new());
+        let sequence = self.sequence(depth.min(1), 3, &mut types)?;
+        let pattern = self.pattern_of(&sequence, &mut types.into_iter());
         self.loops += 1;
         let body = self.block(None, depth)?;
         self.loops -= 1;
-        self.scope.pop();
-        Ok(Node::For(leak(Loop { pattern, start, end, inclusive, reversed, body })))
+        self.scope.truncate(outer);
+        Ok(Node::For(leak(Loop { pattern, sequence, body })))
+    }
+
+    /// A sequence under up to this many `adaptors`. The scalars of its items are added to `types`.
+    fn sequence(
+        &mut self,
+        depth: usize,
+        adaptors: usize,
+        types: &mut Vec<Scalar>,
+    ) -> Result<Sequence<'static>> {
+        let kind = self.bytes.choose_index(if adaptors > 0 { 9 } else { 4 })?;
+        types.extend(matches!(kind, 3 | 7).then_some(U64));
+        let mut inner = |this: &mut Self| this.sequence(depth, adaptors - 1, types).map(leak);
+        Ok(match kind {
+            3 => Sequence::Elements(Node::Variable(ARRAY)),
+            4 | 5 => Sequence::Rev(inner(self)?),
+            6 => {
+                let inner = inner(self)?;
+                Sequence::StepBy(
+                    inner,
+                    apply(BitAnd, U64, [self.value(U64, depth)?, constant(U64, 7)]),
+                )
+            }
+            7 => Sequence::Enumerate(inner(self)?),
+            8 => Sequence::Zip(inner(self)?, inner(self)?),
+            _ => {
+                let ty = self.pick(INTEGERS)?;
+                types.push(ty);
+                self.range(ty, depth)?
+            }
+        })
+    }
+
+    /// Its ends are at most seven apart, anywhere in their type.
+    fn range(&mut self, ty: Scalar, depth: usize) -> Result<Sequence<'static>> {
+        let base = number(self.bytes)? & !7;
+        let mut end = || {
+            let low = apply(BitAnd, ty, [self.value(ty, depth)?, constant(ty, 7)]);
+            Ok(if base == 0 { low } else { apply(Sum, ty, [constant(ty, base), low]) })
+        };
+        Ok(Sequence::Range { start: end()?, end: end()?, inclusive: self.bytes.arbitrary()? })
+    }
+
+    /// Declares a variable for each scalar of the items of `sequence`.
+    fn pattern_of(
+        &mut self,
+        sequence: &Sequence,
+        types: &mut impl Iterator<Item = Scalar>,
+    ) -> Pattern<'static> {
+        let mut scalar = |this: &mut Self| this.declare(types.next().expect("each has a type"));
+        let [first, second] = match sequence {
+            Sequence::Range { .. } | Sequence::Elements(_) => return scalar(self),
+            Sequence::Rev(inner) | Sequence::StepBy(inner, _) => {
+                return self.pattern_of(inner, types);
+            }
+            Sequence::Enumerate(inner) => [scalar(self), self.pattern_of(inner, types)],
+            Sequence::Zip(left, right) => [left, right].map(|side| self.pattern_of(side, types)),
+        };
+        Pattern::Parts(leak([(0, first), (1, second)]))
     }
 
     /// An element of the array, at an index whose check the lowering may think it can leave out.
@@ -213,7 +276,7 @@ impl Builder<'_, '_> {
     fn arms(&mut self, ty: Scalar, depth: usize) -> Result<Tree> {
         let of = self.pick(INTEGERS)?;
         let (subject, low) = (self.value(of, depth)?, self.bytes.int_in_range(0..=100)?);
-        let pattern = Pattern::Between(low, low + self.bytes.int_in_range(0..=27)?);
+        let pattern = Pattern::Between(Some(low), Some(low + self.bytes.int_in_range(0..=27)?));
         let guard = self.bytes.arbitrary::<bool>()?.then(|| self.value(Bool, depth)).transpose()?;
         let first = Arm { pattern, guard, body: self.value(ty, depth)? };
         let last = Arm { pattern: self.declare(of), guard: None, body: self.value(ty, depth)? };
@@ -223,9 +286,15 @@ impl Builder<'_, '_> {
 }
 
 /// The bits of every mutable variable, with zero for any NaN, since a computed NaN's bits vary.
+/// The halves of a 128-bit one are mixed into one word.
 fn result() -> Tree {
     let bits = |(variable, ty): (usize, Scalar)| {
         let value = || Node::Variable(variable);
+        if ty.size() > 8 {
+            let high = apply(ShiftRight, ty, [value(), constant(ty, 64)]);
+            let high = apply(Product, U64, [apply(Cast, U64, [high]), constant(U64, 3)]);
+            return apply(Sum, U64, [high, apply(Cast, U64, [value()])]);
+        }
         if !ty.is_float() {
             return apply(Cast, U64, [value()]);
         }
@@ -242,7 +311,8 @@ fn word(index: usize) -> Tree {
 }
 
 fn constant(ty: Scalar, bits: u64) -> Tree {
-    let bytes = if ty == Bool { bits & 1 } else { bits }.to_le_bytes()[..ty.size()].to_vec();
+    let bits = i128::from(if ty == Bool { bits & 1 } else { bits }.cast_signed());
+    let bytes = bits.to_le_bytes()[..ty.size()].to_vec();
     Node::Constant(Value { ty: Type::Scalar(ty), bytes })
 }
 

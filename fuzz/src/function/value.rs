@@ -1,13 +1,14 @@
 //! What each operation means. Integers are worked out exactly in 128 bits, and then wrapped.
+//! Those that have 128 bits themselves use the standard library's wrapping methods.
 
 use std::cmp::Ordering;
 
 use upsweep_spec::func::runtime::Op::{self, *};
-use upsweep_spec::port::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64};
+use upsweep_spec::port::Scalar::{self, Bool, F32, F64, I8, I16, I32, I64, I128, U128};
 
 #[derive(Clone, PartialEq, Debug)]
 pub(super) enum Value {
-    /// An integer or a `bool`.
+    /// An integer or a `bool`. A `u128` is held as its bits.
     Integer(Scalar, i128),
     Single(f32),
     Double(f64),
@@ -28,6 +29,8 @@ macro_rules! float {
         Self::$variant(match $op {
             Cast if $ty == F32 => return Some(Self::Single(a as f32)),
             Cast if $ty == F64 => return Some(Self::Double(a as f64)),
+            Cast if $ty == U128 => return Some(Self::Integer(U128, a as u128 as i128)),
+            Cast if $ty == I128 => return Some(Self::Integer(I128, a as i128)),
             Cast => return Some(saturated($ty, a as i128)),
             ToBits => return Some(wrapped($ty, a.to_bits().into())),
             IsNan => return Some(a.is_nan().into()),
@@ -56,6 +59,57 @@ macro_rules! float {
             Fract => a.fract(),
             _ => unreachable!("the generator applies no {:?} to floats", $op),
         })
+    }};
+}
+
+macro_rules! wide {
+    ($T:ident, $op:ident, $ty:ident, $a:ident, $rest:ident) => {{
+        let [b, c] = [0, 1].map(|i| $rest.get(i).map_or(0, Self::integer) as $T);
+        let (a, count) = ($a as $T, b as u32);
+        let result = match $op {
+            Cast if $ty == F32 => return Some(Self::Single(a as f32)),
+            Cast if $ty == F64 => return Some(Self::Double(a as f64)),
+            _ if $ty == Bool => return Some(compared($op, Some(a.cmp(&b)))),
+            Quotient | Remainder | DivEuclid | RemEuclid | DivCeil if b == 0 => return None,
+            Cast => a,
+            Sum => a.wrapping_add(b),
+            Difference => a.wrapping_sub(b),
+            Product => a.wrapping_mul(b),
+            Quotient => a.wrapping_div(b),
+            Remainder => a.wrapping_rem(b),
+            DivEuclid => a.wrapping_div_euclid(b),
+            RemEuclid => a.wrapping_rem_euclid(b),
+            DivCeil => {
+                let is_above = a.wrapping_rem(b) != 0 && (a > 0) == (b > 0);
+                a.wrapping_div(b) + $T::from(is_above)
+            }
+            SaturatingAdd => a.saturating_add(b),
+            SaturatingSub => a.saturating_sub(b),
+            SaturatingMul => a.saturating_mul(b),
+            Pow => a.wrapping_pow(count),
+            Least => a.min(b),
+            Greatest => a.max(b),
+            Clamp => clamped(a, b, c),
+            Negate => a.wrapping_neg(),
+            Abs => a.abs_diff(0) as $T,
+            Signum => a.cmp(&0) as $T,
+            BitAnd => a & b,
+            BitOr => a | b,
+            BitXor => a ^ b,
+            BitNot => !a,
+            ShiftLeft => a.wrapping_shl(count),
+            ShiftRight => a.wrapping_shr(count),
+            RotateLeft => a.rotate_left(count),
+            RotateRight => a.rotate_right(count),
+            SwapBytes => a.swap_bytes(),
+            ReverseBits => a.reverse_bits(),
+            CountOnes => a.count_ones().into(),
+            CountZeros => a.count_zeros().into(),
+            LeadingZeros => a.leading_zeros().into(),
+            TrailingZeros => a.trailing_zeros().into(),
+            _ => unreachable!("the generator applies no {:?} to integers", $op),
+        };
+        wrapped($ty, result as i128)
     }};
 }
 
@@ -88,12 +142,14 @@ impl Value {
     }
 
     /// The result, of type `ty`, or nothing for a division by zero.
-    #[allow(clippy::unnecessary_cast, reason = "one macro serves both floats")]
+    #[allow(clippy::unnecessary_cast, reason = "each macro serves two types")]
     pub(super) fn apply(op: Op, ty: Scalar, operands: &[Self]) -> Option<Self> {
         let rest = &operands[1..];
         Some(match operands[0] {
             Self::Single(a) => float!(Single, op, ty, a, rest),
             Self::Double(a) => float!(Double, op, ty, a, rest),
+            Self::Integer(U128, a) => wide!(u128, op, ty, a, rest),
+            Self::Integer(I128, a) => wide!(i128, op, ty, a, rest),
             Self::Integer(own, a) => return integer(op, ty, own, a, rest),
             Self::Array(_) => unreachable!("the tree is well typed"),
         })
@@ -154,6 +210,9 @@ fn extent(ty: Scalar) -> (i128, i128) {
 }
 
 fn wrapped(ty: Scalar, number: i128) -> Value {
+    if matches!(ty, U128 | I128) {
+        return Value::Integer(ty, number);
+    }
     let (least, count) = extent(ty);
     Value::Integer(ty, least + number.wrapping_sub(least).rem_euclid(count))
 }

@@ -16,6 +16,16 @@ using i64 = long long;
 using f32 = float;
 using f64 = double;
 
+// Only a program whose preamble names these needs them to be complete. They are aligned to 16
+// bytes.
+#if defined(__CUDACC_RTC__) && !defined(__CUDACC_RTC_INT128__)
+struct u128;
+struct i128;
+#else
+using u128 = unsigned __int128;
+using i128 = __int128;
+#endif
+
 // ---- Declarations
 
 #define DEVICE __device__ __forceinline__

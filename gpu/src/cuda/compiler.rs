@@ -94,7 +94,7 @@ impl Compiler {
         let source = (program.name, &*program.text);
         let headers = program.headers.iter().map(|header| (header.name, &*header.text));
         let headers: Vec<File> = headers.chain([PORT]).collect();
-        let options = self.options(architecture);
+        let options = self.options(program, architecture);
 
         let settings =
             format!("nvrtc {:?} {options:?} shape, constants and {format:?}", self.version());
@@ -124,7 +124,7 @@ impl Compiler {
         })
     }
 
-    fn options(&self, architecture: u32) -> Vec<String> {
+    fn options(&self, program: &Program, architecture: u32) -> Vec<String> {
         let mut options = vec![
             format!("--gpu-architecture=sm_{architecture}"),
             "--std=c++17".into(),
@@ -134,6 +134,11 @@ impl Compiler {
         if self.version() >= (12, 4) {
             // Leaves out textures and the device runtime, which cost time to parse.
             options.push("--minimal".into());
+        }
+        // NVRTC may lack 128-bit integers where the host's compiler does, as on Windows. So only the
+        // programs that name them ask for them.
+        if ["u128", "i128"].iter().any(|name| program.text.contains(name)) {
+            options.push("--device-int128".into());
         }
         options
     }

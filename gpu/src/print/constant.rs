@@ -40,14 +40,16 @@ pub(super) fn aggregate(ty: Type, parts: &[String]) -> String {
 /// A float goes in hexadecimal or as bits, so that no compiler can round it.
 fn literal(scalar: Scalar, bytes: &[u8]) -> Constant {
     let name = scalar.name();
-    let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+    let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
     let number = match scalar {
         Scalar::F32 if single.is_normal() || single == 0.0 => hexadecimal(single.into()),
         Scalar::F64 if double.is_normal() || double == 0.0 => hexadecimal(double),
         _ if scalar.is_float() => {
             return Constant { text: format!("with_bits<{name}>({bits:#x})"), is_constexpr: false };
         }
+        // C++ has no literal of over 64 bits.
+        _ if bits > u64::MAX.into() => format!("u128({}u) << 64 | {}u", bits >> 64, bits as u64),
         _ => format!("{bits}u"),
     };
     Constant { text: format!("{name}({number})"), is_constexpr: true }

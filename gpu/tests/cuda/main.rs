@@ -53,7 +53,7 @@ fn main() {
         the_cache_tells_headers_apart,
         bad_source_is_an_error,
     ];
-    let one_card = tests![templates: sm_75];
+    let one_card = tests![templates: sm_75, integers_of_128_bits_on_sm_75];
     let more_cards = tests![templates: sm_80, sm_89, sm_90, sm_120];
     let memory = tests![memory:
         transfers_of_every_size_arrive_whole,

@@ -54,6 +54,21 @@ fn all_compile(architecture: u32, profile: Profile) {
     assert_eq!(*compiled.lock().unwrap(), templates, "a template needs a call in this test");
 }
 
+/// NVRTC takes these only under an option of their own. The function has each operation that it
+/// does not do in 64-bit halves.
+pub(crate) fn integers_of_128_bits_on_sm_75() {
+    let (sim, nvrtc) = (Sim::new(Config::default()).unwrap(), Compiler::new().unwrap());
+    sim.before_compile(move |program| nvrtc.compile(program, 75).map(drop));
+    let step = -3i128 << 70;
+    let term = func!(|i: u128| {
+        let turned = (i * 5).reverse_bits().rotate_left(i.leading_zeros()) as i128;
+        (turned / step + (i % 7) as i128 + i128::MIN.saturating_sub(step) + (i as f32) as i128) >> 3
+    });
+    let terms = Counting::new(u128::from(u64::MAX), 3).map(term);
+    let expected = upsweep_spec::Reference::new().reduce(terms, step, Add);
+    assert_eq!(Gpu::new(sim).reduce(terms, step, Add), expected);
+}
+
 fn use_each_template(gpu: &Gpu) -> Result<()> {
     const MANY_TILES: usize = 20_000;
     let scattered = |len| Counting::new(0u32, len).map(func!(|i: u32| i * 0x9e37_79b9));

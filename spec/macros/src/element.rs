@@ -28,6 +28,7 @@ pub(crate) fn derive(mut input: DeriveInput) -> Result<TokenStream> {
         parameter.bounds.push(parse_quote!(#root::Element));
     }
     let (generics, arguments, bounds) = input.generics.split_for_impl();
+    let predicates = bounds.map(|clause| &clause.predicates);
 
     let field_types =
         types.iter().map(|ty| quote_spanned!(ty.span()=> <#ty as #root::Element>::TYPE));
@@ -85,6 +86,33 @@ pub(crate) fn derive(mut input: DeriveInput) -> Result<TokenStream> {
                 const POSITION: usize = #positions;
             }
         )*
+
+        // SAFETY: each method treats every field alike.
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        unsafe impl #generics #root::Numeric for #name #arguments
+        where
+            // Without the `for`, a bound that does not hold would be an error and not a condition.
+            #(for<'__any> #types: #root::Numeric<Total = #types>,)*
+            #predicates
+        {
+            type Total = Self;
+
+            #[inline]
+            fn each_number<__C: #root::func::runtime::Combine>(a: Self, b: Self) -> Self {
+                Self { #(#members: #root::Numeric::each_number::<__C>(a.#members, b.#members)),* }
+            }
+
+            #[inline]
+            fn to_total(item: Self) -> Self {
+                item
+            }
+
+            #[inline]
+            fn from_total(total: Self) -> Self {
+                total
+            }
+        }
 
         #check_now
     })

@@ -36,6 +36,15 @@ pub fn host_device(options: TokenStream, item: TokenStream) -> TokenStream {
     host_device::expand(&root.path(), parse_macro_input!(item)).into()
 }
 
+/// Goes on an `impl<T> T` block in `upsweep-spec`. Functions can then call its methods, as with
+/// `#[host_device]`, and the block itself is dropped, since the host has the standard library's.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn number_methods(_: TokenStream, block: TokenStream) -> TokenStream {
+    let expansion = host_device::number_methods(&parse_macro_input!(block));
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 /// Makes a struct of elements an element, which sorts and compares field by field.
 ///
 /// The struct must be `Copy`, and laid out as C would lay it out, with no padding. `#[repr(C)]`

@@ -26,7 +26,7 @@ pub(crate) struct Accumulation<T, O> {
 impl<T: Item, O: Operator<T>> Accumulation<T, O> {
     /// Refuses an operator that is not fit for a call on `memory`.
     pub(crate) fn new(operator: O, memory: &Arc<dyn Memory>) -> Result<Self> {
-        crate::item::limits::check_accumulator::<T>()?;
+        crate::item::limits::check_accumulator::<O::Accumulator>()?;
         operator.check(memory)?;
         Ok(Self { operator, items: PhantomData })
     }

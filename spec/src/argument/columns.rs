@@ -6,7 +6,8 @@ use super::target::Slots;
 use super::{BoundedVec, Constant, Discard, Item, ResultLength};
 use crate::error::Result;
 use crate::item::Element;
-use crate::memory::{DeviceVec, Slice};
+use crate::item::limits::check_same_len;
+use crate::memory::{DeviceVec, Slice, host_vec};
 
 /// The [`Item::Vecs`] of a `T`: a vector, or a tuple of these.
 pub trait Columns<T: Item> {
@@ -25,6 +26,12 @@ pub trait Columns<T: Item> {
 
     /// Copies one item to the host.
     fn item(&self, index: usize) -> Result<T>;
+
+    /// The length of the longest vector, or zero if there is none.
+    fn rows(&self) -> usize;
+
+    /// Copies all items to the host, unless some vector has other than `len`.
+    fn download(&self, len: usize) -> Result<Vec<T>>;
 }
 
 impl<T: Element> Columns<T> for DeviceVec<T> {
@@ -43,6 +50,15 @@ impl<T: Element> Columns<T> for DeviceVec<T> {
     fn item(&self, index: usize) -> Result<T> {
         self.get(index)
     }
+
+    fn rows(&self) -> usize {
+        self.len()
+    }
+
+    fn download(&self, len: usize) -> Result<Vec<T>> {
+        check_same_len(len, self.len())?;
+        self.to_vec()
+    }
 }
 
 impl Columns<()> for () {
@@ -58,6 +74,14 @@ impl Columns<()> for () {
 
     fn item(&self, _: usize) -> Result<()> {
         Ok(())
+    }
+
+    fn rows(&self) -> usize {
+        0
+    }
+
+    fn download(&self, len: usize) -> Result<Vec<()>> {
+        Ok(vec![(); len])
     }
 }
 
@@ -79,6 +103,16 @@ macro_rules! tuple_columns {
 
             fn item(&self, index: usize) -> Result<($($T,)*)> {
                 Ok(($(self.$i.item(index)?,)*))
+            }
+
+            fn rows(&self) -> usize {
+                0$(.max(self.$i.rows()))*
+            }
+
+            fn download(&self, len: usize) -> Result<Vec<($($T,)*)>> {
+                let (fields, mut items) = (($(self.$i.download(len)?,)*), host_vec(len)?);
+                items.extend((0..len).map(|index| ($(fields.$i[index],)*)));
+                Ok(items)
             }
         }
     };

@@ -14,7 +14,8 @@ use crate::seal::Seal;
 /// The methods are for backends. They extend those of [`Element`] to tuples, field by field.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an item",
-    note = "items are numbers, bools, arrays, structs with `#[derive(Element)]`, and tuples of up to six"
+    note = "items are numbers, bools, arrays, structs with `#[derive(Element)]`, and tuples of up to six",
+    note = "a reference is none, and neither is a byte string: write `*b\"...\"` for its array"
 )]
 pub trait Item: Layout {
     #[doc(hidden)]

@@ -17,6 +17,7 @@ pub mod sink;
 pub mod source;
 mod strings;
 pub mod target;
+mod vecs;
 
 pub(crate) use accumulator::Accumulation;
 pub(crate) use bounded::ResultLength;
@@ -34,3 +35,4 @@ pub use source::{Constant, Counting, Source};
 pub(crate) use strings::Span;
 pub use strings::{AsSlice, Strings};
 pub use target::Target;
+pub use vecs::VecsOps;

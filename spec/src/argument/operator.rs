@@ -1,14 +1,16 @@
 //! Ways to combine two items, and to tell whether two keys are equal.
 
+use std::any::TypeId;
 use std::convert::identity;
 use std::sync::Arc;
 
+use super::derived::plan_of;
 use crate::argument::Item;
 use crate::error::Result;
+use crate::function::lower::Recipe;
 use crate::function::plan::{FuncPlan, OperatorPlan};
 use crate::function::{Body, Faults, Func};
-use crate::item::math::Cast;
-use crate::item::{Bits, Number};
+use crate::item::{Bits, Combine, Number, Numeric, Type};
 use crate::memory::Memory;
 use crate::seal::Seal;
 
@@ -16,6 +18,10 @@ use crate::seal::Seal;
 /// parameters, or a tuple of operators, which works field by field.
 ///
 /// It need not be commutative or have an identity.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an operator on `{T}`",
+    note = "use one such as `Add`, a `func!` of two items, or for a tuple a tuple of operators"
+)]
 pub trait Operator<T: Item>: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;
@@ -58,7 +64,7 @@ pub trait Operator<T: Item>: Copy + Send + Sync {
 
 /// The items of [`Operator`] that say how to convert a `$T` to and from its accumulator.
 macro_rules! accumulates_in {
-    ($Accumulator:ty, $T:ty, $convert:expr) => {
+    ($Accumulator:ty, $T:ty, $widen:expr, $narrow:expr) => {
         type Accumulator = $Accumulator;
         type Widened = Self;
 
@@ -69,28 +75,27 @@ macro_rules! accumulates_in {
 
         #[inline(always)]
         fn widen(item: &$T) -> $Accumulator {
-            $convert(*item)
+            $widen(*item)
         }
 
         #[inline(always)]
         fn narrow(total: &$Accumulator) -> $T {
-            $convert(*total)
+            $narrow(*total)
         }
     };
 }
 
 macro_rules! built_in {
-    ($(#[$doc:meta] $name:ident, $alias:literal, $bound:ident, $apply:expr, $Accumulator:ty, $convert:expr;)*) => {$(
-        #[$doc]
+    ($($(#[$doc:meta])* $name:ident, $alias:literal, $bound:ident, $apply:expr, $Accumulator:ty, $widen:expr, $narrow:expr;)*) => {$(
+        $(#[$doc])*
         #[doc(alias = $alias)]
         #[derive(Clone, Copy, Debug, Default)]
         pub struct $name;
 
-
         impl<T: $bound> Operator<T> for $name {
             const SEAL: Seal = Seal;
 
-            accumulates_in!($Accumulator, T, $convert);
+            accumulates_in!($Accumulator, T, $widen, $narrow);
 
             #[inline]
             unsafe fn apply(&self, left: &T, right: &T, _: &Faults) -> T {
@@ -98,32 +103,56 @@ macro_rules! built_in {
             }
 
             fn plan(&self) -> OperatorPlan {
-                OperatorPlan::$name
+                on_each_number(OperatorPlan::$name, TypeId::of::<(Self, T)>(), T::TYPE)
             }
         }
     )*};
 }
 built_in! {
-    /// The sum. Integers wrap. Halves are added up in `f32`, and each result is rounded once.
-    Add, "plus", Number, T::sum, T::Sum, Cast::cast;
+    /// The sum, of a number or of each number in a [`Numeric`] item. Integers wrap. Halves are added
+    /// up in `f32`, and each result is rounded once.
+    Add, "plus", Numeric, T::each_number::<Add>, T::Total, T::to_total, T::from_total;
     /// The product. Integers wrap.
-    Mul, "multiplies", Number, T::product, T, identity;
-    /// The lesser, as [`Number::least`] defines it.
-    Min, "minimum", Number, T::least, T, identity;
-    /// The greater, as [`Number::greatest`] defines it.
-    Max, "maximum", Number, T::greatest, T, identity;
+    Mul, "multiplies", Number, T::product, T, identity, identity;
+    /// The lesser, as [`Number::least`] defines it, of a number or of each in a [`Numeric`] item.
+    Min, "minimum", Numeric, T::each_number::<Min>, T, identity, identity;
+    /// The greater, as [`Number::greatest`] defines it, of a number or of each in a [`Numeric`] item.
+    Max, "maximum", Numeric, T::each_number::<Max>, T, identity, identity;
     /// Bitwise and.
-    BitAnd, "bit_and", Bits, T::bitand, T, identity;
+    BitAnd, "bit_and", Bits, T::bitand, T, identity, identity;
     /// Bitwise or.
-    BitOr, "bit_or", Bits, T::bitor, T, identity;
+    BitOr, "bit_or", Bits, T::bitor, T, identity, identity;
     /// Bitwise exclusive or.
-    BitXor, "bit_xor", Bits, T::bitxor, T, identity;
+    BitXor, "bit_xor", Bits, T::bitxor, T, identity, identity;
+}
+
+macro_rules! combine {
+    ($($name:ident $function:ident),*) => {$(
+        #[doc(hidden)]
+        impl Combine for $name {
+            #[inline(always)]
+            fn numbers<T: Number>(a: T, b: T) -> T {
+                T::$function(a, b)
+            }
+        }
+    )*};
+}
+combine!(Add sum, Min least, Max greatest);
+
+/// The plan of a built-in operator on items of type `ty`. For an array or a struct it is a function,
+/// so a backend meets the plain operators only on scalars.
+#[inline]
+fn on_each_number(plain: OperatorPlan, id: TypeId, ty: Type) -> OperatorPlan {
+    match ty {
+        Type::Scalar(_) => plain,
+        _ => OperatorPlan::Func(plan_of(id, &Recipe::Combine(plain), ty, ty)),
+    }
 }
 
 impl<T: Item, B: Body<(T, T), T>> Operator<T> for Func<(T, T), T, B> {
     const SEAL: Seal = Seal;
 
-    accumulates_in!(T, T, identity);
+    accumulates_in!(T, T, identity, identity);
 
     fn check(&self, memory: &Arc<dyn Memory>) -> Result<()> {
         self.body().check(memory)

@@ -12,6 +12,9 @@ use crate::seal::Seal;
 
 /// An order on keys: [`Ascending`], [`Descending`], a [`Direction`](crate::Direction), [`ByKey`],
 /// [`ByLess`], or a tuple of orders, which works field by field.
+///
+/// Generic code turns one round with [`Reversed`], and compares by one, in a `func!`, with
+/// [`less_of`](crate::func::less_of).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an order for `{K}`",
     note = "use `Ascending` or `Descending`, or wrap a `func!` in `ByKey` or `ByLess`"
@@ -105,9 +108,21 @@ pub struct ByKey<F>(pub F);
 #[derive(Clone, Copy, Debug)]
 pub struct ByLess<F>(pub F);
 
-/// The opposite of an order. Equal keys still keep their order.
+/// The opposite of any order. Equal keys still keep their order.
+///
+/// ```
+/// # use upsweep_spec::{prelude::*, Reference, Result};
+/// # let dev = Reference::new();
+/// use upsweep_spec::Reversed;
+///
+/// fn last(dev: &impl Backend, keys: &DeviceVec<i32>, order: impl Order<i32>) -> Result<i32> {
+///     dev.top_k(keys, 1, Reversed(order))?.0.get(0)
+/// }
+/// assert_eq!(last(&dev, &dev.upload(&[2, -3, 1])?, ByKey(func!(|k: i32| k * k)))?, -3);
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Reversed<O>(O);
+pub struct Reversed<O>(pub O);
 
 impl<F> ByKey<F> {
     /// Descending in the function.

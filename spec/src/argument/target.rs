@@ -13,6 +13,11 @@ use crate::seal::Seal;
 
 /// What a sort or an in-place scan works on: `&mut DeviceVec`, a [`SliceMut`], or a tuple of
 /// targets of one length.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a target, or a tuple of up to six",
+    note = "borrow a device vector, as in `&mut vector` or `vector.slice_mut(..)`",
+    note = "a tuple has at most six columns: nest any more, as in `((a, b, c, d), (e, f, g))`"
+)]
 pub trait Target: Sized {
     #[doc(hidden)]
     const SEAL: Seal;

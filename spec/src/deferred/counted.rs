@@ -197,12 +197,15 @@ impl<B: Backend> Scope<'_, B> {
 
     /// The deferred form of [`UniqueOps::run_lengths_into`].
     #[track_caller]
-    pub fn run_lengths_into<K: Source, I: Index>(
+    pub fn run_lengths_into<K: Source, I>(
         &self,
         keys: K,
         key_output: impl Sink<K::Item>,
         length_output: impl Sink<I>,
-    ) -> Result<DeviceVec<usize>> {
+    ) -> Result<DeviceVec<usize>>
+    where
+        I: Index, // `Discard::new()` leaves this type open, so pass `Discard::indices()`.
+    {
         self.call("run_lengths_into", || {
             self.stored(self.lengths_of_runs(keys, given((key_output, length_output)))?)
         })

@@ -82,14 +82,17 @@ impl<B: Backend> Scope<'_, B> {
 
     /// The deferred form of [`TopKOps::top_k_into`].
     #[track_caller]
-    pub fn top_k_into<K: Source, I: Index>(
+    pub fn top_k_into<K: Source, I>(
         &self,
         keys: K,
         k: usize,
         order: impl Order<K::Item>,
         key_output: impl Sink<K::Item>,
         position_output: impl Sink<I>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        I: Index, // `Discard::new()` leaves this type open, so pass `Discard::indices()`.
+    {
         self.call("top_k_into", || self.top(keys, k, order, (key_output, position_output)))
     }
 

@@ -96,7 +96,7 @@ impl Display for Operand {
             Root::Literal(bits) => match (self.ty, Bounds::of(self.ty)) {
                 (Type::Scalar(Scalar::Bool), _) => write!(f, "{}", bits != 0),
                 (Type::Scalar(Scalar::F32), _) => write!(f, "{:?}", f32::from_bits(bits as u32)),
-                (Type::Scalar(Scalar::F64), _) => write!(f, "{:?}", f64::from_bits(bits)),
+                (Type::Scalar(Scalar::F64), _) => write!(f, "{:?}", f64::from_bits(bits as u64)),
                 (_, Some(all)) => write!(f, "{}", all.literal(bits).low),
                 (_, None) => write!(f, "{bits:#x}"),
             },

@@ -64,7 +64,7 @@ impl Hazards {
     pub(super) fn can_fault(&self, captures: &[Capture]) -> bool {
         let is_met = |demand: &Demand| match &captures[demand.capture] {
             Capture::Value(value) => {
-                demand.allowed.contains(&bits(&value.bytes[demand.offset..][..demand.size]).into())
+                demand.allowed.contains(&bits(&value.bytes[demand.offset..][..demand.size]))
             }
             Capture::Source(..) | Capture::Lent(..) => false,
         };
@@ -73,8 +73,8 @@ impl Hazards {
 }
 
 /// The bits of the scalar that has these bytes.
-pub(super) fn bits(bytes: &[u8]) -> u64 {
-    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+pub(super) fn bits(bytes: &[u8]) -> u128 {
+    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte))
 }
 
 /// The low bits of `bits`, which a scalar of type `ty` has room for.
@@ -106,10 +106,10 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    /// The bounds of every value of `ty`, if it is an integer or a `bool`.
+    /// The bounds of every value of `ty`, if it is a `bool` or an integer of up to 64 bits.
     pub(super) fn of(ty: Type) -> Option<Self> {
         let Type::Scalar(scalar) = ty else { return None };
-        let count = 1i128 << (8 * scalar.size());
+        let count = 1i128.checked_shl(8 * scalar.size() as u32)?;
         let (low, high) = match scalar {
             Scalar::Bool => (0, 1),
             Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => (0, count - 1),
@@ -120,8 +120,8 @@ impl Bounds {
     }
 
     /// The one value with these bits, where `self` are the bounds of its type.
-    pub(super) fn literal(self, bits: u64) -> Self {
-        let bits = i128::from(bits);
+    pub(super) fn literal(self, bits: u128) -> Self {
+        let bits = bits.cast_signed();
         let value = if bits > self.high { bits + 2 * self.low } else { bits };
         Self { low: value, high: value }
     }
@@ -135,19 +135,20 @@ impl Bounds {
         let natural = operands.iter().all(|operand| operand.low >= 0);
         let (low, high) = match (op, operands) {
             (Op::Cast, [a]) => (a.low, a.high),
-            (Op::Sum, [a, b]) => (a.low + b.low, a.high + b.high),
+            (Op::Sum | Op::SaturatingAdd, [a, b]) => (a.low + b.low, a.high + b.high),
             (Op::Difference, [a, b]) => (a.low - b.high, a.high - b.low),
             (Op::Least, [a, b]) => (a.low.min(b.low), a.high.min(b.high)),
             (Op::Greatest, [a, b]) => (a.low.max(b.low), a.high.max(b.high)),
             (Op::Product, [a, b]) if natural => {
                 (a.low.checked_mul(b.low)?, a.high.checked_mul(b.high)?)
             }
-            (Op::Quotient, [a, b]) if natural => (0, a.high / b.low.max(1)),
+            (Op::Quotient, [a, b]) if natural => (a.low / b.high.max(1), a.high / b.low.max(1)),
             (Op::Remainder, [_, b]) if natural => (0, b.high.max(1) - 1),
             (Op::ShiftRight, [a, b]) if natural && b.low.max(b.high) < 8 * ty.size() as i128 => {
                 (0, a.high >> b.low)
             }
             (Op::BitAnd, [a, b]) if natural => (0, a.high.min(b.high)),
+            (Op::BitOr, [a, b]) if natural => (a.low.max(b.low), Self::of(ty)?.high),
             _ => return None,
         };
         Self::of(ty).filter(|all| all.holds(low) && all.holds(high)).map(|_| Self { low, high })

@@ -3,7 +3,7 @@
 //! A body is a list of statements with one operation in each, so the order of evaluation is the
 //! order of the list. It holds no name of the user's. [`Function`] implements `Display`.
 
-use super::hazard::Hazards;
+use super::hazard::{Hazards, truncated};
 pub use super::op::Op;
 use crate::item::Type;
 pub use crate::item::Update;
@@ -162,7 +162,7 @@ pub enum Root {
     /// The empty tuple.
     Unit,
     /// The scalar with these bits, which zeros extend.
-    Literal(u64),
+    Literal(u128),
     /// This parameter.
     Param(usize),
     /// This capture, which is a value.
@@ -187,9 +187,9 @@ impl Operand {
         Self { ty, root, path: Vec::new() }
     }
 
-    /// The integer or `bool` of type `ty` that equals `value`.
+    /// The integer or `bool` of type `ty` that has the low bits of `value`.
     pub(super) fn integer(ty: Type, value: i128) -> Self {
-        Self::whole(ty, Root::Literal(value as u64 & u64::MAX >> (64 - 8 * ty.size())))
+        Self::whole(ty, Root::Literal(truncated(ty, value.cast_unsigned())))
     }
 
     /// The field or element at a position that is known to be in range.

@@ -27,7 +27,8 @@
 ///   counts are masked to the width of the type.
 /// - Casts and `%` follow Rust: a float saturates as it becomes an integer, and NaN becomes zero.
 /// - In `min` and `max`, -0.0 is less than +0.0. `clamp` with its ends crossed gives the upper.
-/// - Dividing an integer by zero, or indexing out of range, is an error from the primitive.
+/// - Dividing an integer by zero, or indexing out of range, is an error from the primitive. A step of
+///   zero in `step_by` is a division by zero, and so is the logarithm of an integer zero.
 /// - The bits of a float result are the same on every backend, and nothing is fused unless you call
 ///   `mul_add`. The exceptions are the methods listed as approximate, which differ between backends
 ///   by at most 16 units in the last place.
@@ -45,17 +46,34 @@
 /// | Kind | Forms |
 /// |---|---|
 /// | Parameters | One to six [items](crate::Item), by value, though wide ones are never copied. Their types can be left out where the primitive fixes them |
-/// | Values | Numbers, `bool`, arrays, tuples, and structs with `#[derive(Element)]` |
+/// | Values | Numbers of up to 128 bits, `bool`, arrays, tuples, and structs with `#[derive(Element)]`. `*b"text"` is an array |
 /// | Expressions | Literals, operators, `as`, `from`, `into`, fields, indexing, `len`, and tuple, array and struct literals. Comparisons take arrays and tuples too |
-/// | Statements | `let`, `let mut`, assignment, `if`, `match`, `return`, and `for` over `a..b` or `a..=b`, with `.rev()`, labels, `break` and `continue` |
+/// | Statements | `let`, `let mut`, assignment, `if`, `match`, `return`, and `for`, with labels, `break` and `continue` |
+/// | What a `for` loops over | `a..b`, `a..=b` or an array, under any of `rev`, `step_by`, `enumerate` and `zip`. `iter` and `copied` change nothing |
 /// | Patterns | Names, `_`, tuples, arrays, structs, integers, `bool`s, constants, ranges, `@`, alternatives and guards |
-/// | Methods of numbers | `min`, `max`, `clamp`, `abs`, `signum`, `div_euclid`, `rem_euclid` |
-/// | Methods of integers | `pow`, `div_ceil`, `abs_diff`, `unsigned_abs`, `is_power_of_two`, `is_multiple_of`, `count_ones`, `count_zeros`, `leading_zeros`, `trailing_zeros`, `rotate_left`, `rotate_right`, `swap_bytes`, `reverse_bits`, `saturating_add`, `saturating_sub`, `saturating_mul`, and the `wrapping_` forms of the operators |
+/// | Methods of numbers | `min`, `max`, `clamp`, `abs`, `signum`, `div_euclid`, `rem_euclid`, and `to_le_bytes` and `from_le_bytes`, with their `be` and `ne` forms |
+/// | Methods of integers | `pow`, `div_ceil`, `abs_diff`, `unsigned_abs`, `midpoint`, `is_positive`, `is_negative`, `is_power_of_two`, `is_multiple_of`, `cast_signed`, `cast_unsigned`, `overflowing_add`, `overflowing_sub`, `wrapping_add_signed`, the `saturating_` forms of `add`, `sub`, `mul`, `neg` and `abs`, and the `wrapping_` forms of the operators |
+/// | Methods on the bits of integers | `count_ones`, `count_zeros`, `leading_zeros`, `trailing_zeros`, `leading_ones`, `trailing_ones`, `rotate_left`, `rotate_right`, `unbounded_shl`, `unbounded_shr`, `swap_bytes`, `reverse_bits`, `to_be`, `from_be`, `to_le`, `from_le` |
+/// | Methods of unsigned integers | `ilog2`, `ilog10`, `isqrt`, `next_power_of_two`, `next_multiple_of` |
 /// | Exact methods of floats | `sqrt`, `mul_add`, `recip`, `powi` (by squaring), `copysign`, `floor`, `ceil`, `round`, `round_ties_even`, `trunc`, `fract`, `is_nan`, `is_finite`, `is_infinite`, `is_sign_negative`, `is_sign_positive`, `to_bits`, `from_bits` |
 /// | Approximate methods of floats | `exp`, `exp2`, `exp_m1`, `ln`, `log2`, `log10`, `ln_1p`, `powf`, `cbrt`, `hypot`, `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `atan2`, `sinh`, `cosh`, `tanh` |
 ///
 /// Anything else is a compile error that says what to write. There is no `while` and no recursion,
-/// so every function ends.
+/// so every function ends. There is no `Option` either, and so no `checked_` method.
+///
+/// ```
+/// # use upsweep_spec::{prelude::*, Reference};
+/// # let dev = Reference::new();
+/// let checksum = func!(|packet: [u8; 4]| {
+///     let mut sum = u32::from_be_bytes(packet).max(1).ilog2();
+///     for (i, byte) in packet.into_iter().enumerate().step_by(2) {
+///         sum += (i as u32 + 1) * byte as u32;
+///     }
+///     sum
+/// });
+/// assert_eq!(dev.transform(&dev.upload(&[[1, 2, 3, 4]])?, checksum)?.to_vec()?, [24 + 1 + 9]);
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
 ///
 /// # Names from outside
 ///

@@ -20,6 +20,7 @@ mod hazard;
 pub mod ir;
 pub(crate) mod lower;
 pub(crate) mod macros;
+mod methods;
 pub(crate) mod native;
 mod op;
 #[doc(hidden)]

@@ -98,6 +98,27 @@ pub fn at_mut<'a, T, const N: usize>(array: &'a mut [T; N], index: usize, host: 
     &mut array[if host.in_range(index, N) { index } else { 0 }]
 }
 
+/// An array, as a loop takes it.
+#[diagnostic::on_unimplemented(
+    message = "a function loops over ranges and arrays, not over `{Self}`",
+    note = "for a vector or a source, loop over `0..vector.len()` and index it"
+)]
+pub trait Elements: Indexed {
+    type Iterator;
+
+    fn elements(&self) -> Self::Iterator;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize> Elements for [T; N] {
+    type Iterator = std::array::IntoIter<T, N>;
+
+    #[inline(always)]
+    fn elements(&self) -> Self::Iterator {
+        (*self).into_iter()
+    }
+}
+
 macro_rules! comparisons {
     ($($name:ident $operator:tt),*) => {$(
         #[inline(always)]

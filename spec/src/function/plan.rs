@@ -199,7 +199,7 @@ impl SinkPlan {
     }
 }
 
-/// An operator on two items of one type.
+/// An operator on two items of one type. The plain ones are applied only to scalars.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the plain variants are the operators of the same name")]
 pub enum OperatorPlan {

@@ -11,18 +11,16 @@ pub use super::closure::{FromMacro, func};
 pub use super::effect::{EffectHelper, Lent, with_effects};
 pub use super::generated::generated;
 pub use super::ir::{AtomicOp, Op, Update};
-pub use super::native::{Compare, Host, Indexed, Logic, at_mut};
-pub use super::syntax::{Arm, HasField, Loop, Node, Pattern, Witness, signature};
+pub use super::native::{Compare, Elements, Host, Indexed, Logic, at_mut};
+pub use super::syntax::{Arm, HasField, Loop, Node, Pattern, Sequence, Witness, signature};
 pub use super::{Body, Func, Params, operation};
-pub use crate::item::Layout;
 use crate::item::Type;
 pub use crate::item::math::{Cast, Widen};
+pub use crate::item::{Combine, Layout};
 
-/// A constant in a pattern, as a number that holds any integer.
+/// A constant in a pattern, as a number that has room for the bits of any integer.
 pub fn ordinal<T: Logic + Cast>(constant: T) -> i128 {
-    let bits: u64 = Cast::cast(constant);
-    let is_negative = Cast::cast::<f64>(constant) < 0.0;
-    if is_negative { bits.cast_signed().into() } else { bits.into() }
+    Cast::cast(constant)
 }
 
 /// Whether the scalars of `fields` fill a `T`.

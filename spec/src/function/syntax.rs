@@ -54,18 +54,30 @@ pub struct Arm<'a> {
 
 pub struct Loop<'a> {
     pub pattern: Pattern<'a>,
-    pub start: Node<'a>,
-    pub end: Node<'a>,
-    pub inclusive: bool,
-    pub reversed: bool,
+    pub sequence: Sequence<'a>,
     pub body: Node<'a>,
+}
+
+/// What a `for` loops over.
+pub enum Sequence<'a> {
+    Range {
+        start: Node<'a>,
+        end: Node<'a>,
+        inclusive: bool,
+    },
+    /// Those of an array.
+    Elements(Node<'a>),
+    Rev(&'a Sequence<'a>),
+    StepBy(&'a Sequence<'a>, Node<'a>),
+    Enumerate(&'a Sequence<'a>),
+    Zip(&'a Sequence<'a>, &'a Sequence<'a>),
 }
 
 pub enum Pattern<'a> {
     /// A variable, and whether it is `mut`.
     Bind(usize, bool),
-    /// Both ends are included.
-    Between(i128, i128),
+    /// Both ends are included, and either may be open. Each has the low bits of its number.
+    Between(Option<i128>, Option<i128>),
     /// A pattern for some of the fields or elements, by position.
     Parts(&'a [(usize, Pattern<'a>)]),
     All(&'a [Pattern<'a>]),

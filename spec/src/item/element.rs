@@ -5,9 +5,20 @@ use std::hint::select_unpredictable;
 
 use crate::item::{Scalar, Type};
 
-/// A type that a [`DeviceVec`](crate::DeviceVec) can hold: integers to 64 bits, floats, `bool`,
+/// A type that a [`DeviceVec`](crate::DeviceVec) can hold: integers to 128 bits, floats, `bool`,
 /// arrays of elements, and structs with `#[derive(Element)]`. The `half` feature adds `f16` and
 /// `bf16`.
+///
+/// `u128` and `i128` are aligned to 16 bytes. They are sort keys, operands and accumulators like any
+/// other integer, but not indices, and they have no atomic operations.
+///
+/// ```
+/// # use upsweep_spec::{prelude::*, Reference};
+/// # let dev = Reference::new();
+/// let amounts = dev.upload(&[i64::MAX, i64::MAX, 2])?;
+/// assert_eq!(dev.reduce(amounts.map(func!(|x: i64| x as i128)), 0, Add)?, 1 << 64);
+/// # Ok::<(), upsweep_spec::Error>(())
+/// ```
 ///
 /// # Safety
 ///
@@ -15,7 +26,8 @@ use crate::item::{Scalar, Type};
 /// must make a valid `Self`. The methods must treat those scalars one by one, in order.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an element",
-    note = "elements are numbers, bools, arrays of elements, and structs with `#[derive(Element)]`"
+    note = "elements are numbers, bools, arrays of elements, and structs with `#[derive(Element)]`",
+    note = "a reference is none, and neither is a byte string: write `*b\"...\"` for its array"
 )]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// The structure of the type.
@@ -63,9 +75,10 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, usize => U64);
-integers!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, isize => I64);
+integers!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, u128 => U128, usize => U64);
+integers!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, i128 => I128, isize => I64);
 const _: () = assert!(usize::BITS == 64, "upsweep needs a 64-bit target");
+const _: () = assert!(align_of::<u128>() == 16, "upsweep needs a target that aligns u128 fully");
 
 macro_rules! floats {
     ($($ty:ty => $scalar:ident, $bits:ty);*) => {$(

@@ -12,10 +12,10 @@ use crate::item::Number;
 use crate::seal::Seal;
 
 #[inline]
-fn integer_to_odd(a: u64) -> f32 {
-    let cut = (u64::BITS - a.leading_zeros()).saturating_sub(f32::MANTISSA_DIGITS);
+fn integer_to_odd(a: u128) -> f32 {
+    let cut = (u128::BITS - a.leading_zeros()).saturating_sub(f32::MANTISSA_DIGITS);
     let kept = a >> cut;
-    ((kept | u64::from(kept << cut != a)) << cut) as f32
+    ((kept | u128::from(kept << cut != a)) << cut) as f32
 }
 
 #[inline]
@@ -69,8 +69,10 @@ macro_rules! halves {
             through_f32!((a: Self) -> Self: abs signum);
             through_f32!((a: Self, b: Self) -> Self: rem_euclid);
             functions! {
-                from_u64(a: u64) -> Self = Self::from_f32(integer_to_odd(a));
-                from_i64(a: i64) -> Self = Self::from_f32(integer_to_odd(a.unsigned_abs()).copysign(a as f32));
+                from_u64(a: u64) -> Self = Arithmetic::from_u128(a.into());
+                from_i64(a: i64) -> Self = Arithmetic::from_i128(a.into());
+                from_u128(a: u128) -> Self = Self::from_f32(integer_to_odd(a));
+                from_i128(a: i128) -> Self = Self::from_f32(integer_to_odd(a.unsigned_abs()).copysign(a.signum() as f32));
                 from_f64(a: f64) -> Self = Self::from_f32(double_to_odd(a));
                 can_divide(_b: Self) -> bool = true;
                 quotient(a: Self, b: Self) -> Self = a / b;

@@ -6,7 +6,8 @@ use crate::seal::Seal;
 /// What a function needs to know of an [`Item`](crate::Item). The same types have both traits.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an item",
-    note = "items are numbers, bools, arrays, structs with `#[derive(Element)]`, and tuples of up to six"
+    note = "items are numbers, bools, arrays, structs with `#[derive(Element)]`, and tuples of up to six",
+    note = "a reference is none, and neither is a byte string: write `*b\"...\"` for its array"
 )]
 pub trait Layout: Copy + Send + Sync + 'static {
     #[doc(hidden)]

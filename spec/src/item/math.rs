@@ -40,9 +40,11 @@ impl<T: Cast> Widen for T {}
 
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a number")]
 pub trait Arithmetic: Cast {
-    // Every cast can go through the widest type of its operand's kind and give the same result.
+    // Every cast can go through a wider type of its operand's kind and give the same result.
     fn from_u64(a: u64) -> Self;
     fn from_i64(a: i64) -> Self;
+    fn from_u128(a: u128) -> Self;
+    fn from_i128(a: i128) -> Self;
     fn from_f32(a: f32) -> Self;
     fn from_f64(a: f64) -> Self;
 
@@ -75,6 +77,7 @@ pub trait IntegerMath: Sized {
     const SEAL: Seal;
 
     type Unsigned: Integer;
+    type Signed: Integer;
 
     fn shift_left(a: Self, count: impl Integer) -> Self;
     fn shift_right(a: Self, count: impl Integer) -> Self;
@@ -126,6 +129,8 @@ macro_rules! casts {
         functions! {
             from_u64(a: u64) -> Self = a as Self;
             from_i64(a: i64) -> Self = a as Self;
+            from_u128(a: u128) -> Self = a as Self;
+            from_i128(a: i128) -> Self = a as Self;
             from_f32(a: f32) -> Self = a as Self;
             from_f64(a: f64) -> Self = a as Self;
         }
@@ -133,7 +138,7 @@ macro_rules! casts {
 }
 
 macro_rules! integers {
-    ($from:ident: $($ty:ty => $unsigned:ty),*) => {$(
+    ($from:ident: $($ty:ty => $unsigned:ty | $signed:ty),*) => {$(
         impl Cast for $ty {
             const SEAL: Seal = Seal;
 
@@ -163,6 +168,7 @@ macro_rules! integers {
             const SEAL: Seal = Seal;
 
             type Unsigned = $unsigned;
+            type Signed = $signed;
 
             inherent!((a: Self, b: Self) -> Self: saturating_add saturating_sub saturating_mul);
             inherent!((a: Self, b: Self) -> $unsigned: abs_diff);
@@ -184,8 +190,12 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(from_u64: u8 => u8, u16 => u16, u32 => u32, u64 => u64, usize => usize);
-integers!(from_i64: i8 => u8, i16 => u16, i32 => u32, i64 => u64, isize => usize);
+integers!(from_u64: u8 => u8 | i8, u16 => u16 | i16, u32 => u32 | i32, u64 => u64 | i64);
+integers!(from_i64: i8 => u8 | i8, i16 => u16 | i16, i32 => u32 | i32, i64 => u64 | i64);
+integers!(from_u64: usize => usize | isize);
+integers!(from_i64: isize => usize | isize);
+integers!(from_u128: u128 => u128 | i128);
+integers!(from_i128: i128 => u128 | i128);
 
 /// Calls `$each` for each group of float methods that share a signature.
 macro_rules! float_methods {

@@ -8,6 +8,7 @@ mod layout;
 pub(crate) mod limits;
 pub(crate) mod math;
 mod number;
+mod numeric;
 mod types;
 
 pub use atomic::{Atomic, AtomicInteger, Update};
@@ -15,4 +16,5 @@ pub use element::{Element, bytes_of};
 pub use layout::Layout;
 pub use limits::{MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN};
 pub use number::{Bits, Float, Index, Integer, Number};
+pub use numeric::{Combine, Numeric};
 pub use types::{Scalar, Type};

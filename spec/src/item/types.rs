@@ -9,10 +9,12 @@ pub enum Scalar {
     U16,
     U32,
     U64,
+    U128,
     I8,
     I16,
     I32,
     I64,
+    I128,
     F16,
     Bf16,
     F32,
@@ -28,6 +30,7 @@ impl Scalar {
             Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 2,
             Self::U32 | Self::I32 | Self::F32 => 4,
             Self::U64 | Self::I64 | Self::F64 => 8,
+            Self::U128 | Self::I128 => 16,
         }
     }
 
@@ -46,10 +49,12 @@ impl Scalar {
             Self::U16 => "u16",
             Self::U32 => "u32",
             Self::U64 => "u64",
+            Self::U128 => "u128",
             Self::I8 => "i8",
             Self::I16 => "i16",
             Self::I32 => "i32",
             Self::I64 => "i64",
+            Self::I128 => "i128",
             Self::F16 => "f16",
             Self::Bf16 => "bf16",
             Self::F32 => "f32",

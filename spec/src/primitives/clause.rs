@@ -52,6 +52,7 @@ clauses! {
     OperandOrder "operator.order" "An operator need only be associative: operands keep order.";
     NoIdentity "operator.no-identity" "No identity is assumed, and a start is used exactly once.";
     Accumulator "operator.accumulator" "The item type is the accumulator type, but halves add in f32.";
+    EachNumber "operator.each-number" "Add, Min and Max combine each number of an array or a struct by itself.";
     FloatSums "operator.float-sums" "The error of a float sum grows as log n, and its bits repeat.";
     RealOperands "function.real-operands" "A function sees only real items and their combinations.";
     Integers "function.integers" "Integer arithmetic is Rust's, but wraps, and shifts are masked.";

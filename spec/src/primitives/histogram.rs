@@ -25,9 +25,9 @@ pub trait HistogramOps: Backend {
     /// The counts of `bins` bins of equal width that divide `range`.
     ///
     /// The range is `low..high`, as in CUB, or `low..=high`, whose last bin holds `high` too, as in
-    /// NumPy. Its ends are finite. Integers are binned exactly. Floats are binned in `f64`, so an
-    /// edge between two bins is rounded, unless it is zero. To choose every edge to the last bit,
-    /// use [`histogram_range`](Self::histogram_range).
+    /// NumPy. Its ends are finite. Integers are binned exactly, and the ends of 128-bit ones are less
+    /// than 2^64 apart. Floats are binned in `f64`, so an edge between two bins is rounded, unless it
+    /// is zero. To choose every edge to the last bit, use [`histogram_range`](Self::histogram_range).
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
@@ -127,6 +127,10 @@ fn even_bins<T: Number>(range: impl RangeBounds<T>, bins: usize) -> Result<EvenB
     let has_numbers = low < high || (closed && low == high);
     if !has_numbers || !from.is_finite() || !to.is_finite() {
         return refuse(format!("the range from {from} to {to} is empty or not finite"));
+    }
+    let [first, last]: [u128; 2] = [low, high].map(Cast::cast);
+    if size_of::<T>() > size_of::<u64>() && last.wrapping_sub(first) > u64::MAX.into() {
+        return refuse(format!("{from} and {to} are 2^64 or more apart: use `histogram_range`"));
     }
     Ok(EvenBins { low, high, closed, count: bins })
 }

@@ -20,6 +20,7 @@ use crate::seal::Seal;
     message = "`{Self}` is not a source, a column of strings, or a tuple of them",
     note = "borrow a device vector or `Strings`, as in `&column`",
     note = "put host data on the device with `upload` or `upload_strings`",
+    note = "a tuple has at most six columns: nest any more, as in `((a, b, c, d), (e, f, g))`",
     note = "in nested tuples, the first column of strings must be directly inside the outer one"
 )]
 pub trait Keys: Copy {

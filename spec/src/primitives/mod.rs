@@ -80,6 +80,7 @@ pub(crate) mod traits {
     pub use super::top_k::TopKOps;
     pub use super::unique::UniqueOps;
     pub use super::vector::VectorOps;
+    pub use crate::argument::VecsOps;
 }
 pub use keys::{Keys, OrderOf};
 pub use traits::*;
@@ -97,6 +98,7 @@ use crate::item::limits::check_counts;
 use crate::memory::Memory;
 
 /// What a primitive returns the items of source `S` in: a vector, or a tuple of vectors.
+/// Generic code uses them through [`VecsOps`].
 pub type Vecs<S> = <<S as crate::argument::Source>::Item as Item>::Vecs;
 
 /// New vectors, which `write` fills.

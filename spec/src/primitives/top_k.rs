@@ -36,14 +36,17 @@ pub trait TopKOps: Backend {
     }
 
     /// [`top_k`](Self::top_k) into sinks. Returns `k`.
-    fn top_k_into<K: Source, I: Index>(
+    fn top_k_into<K: Source, I>(
         &self,
         keys: K,
         k: usize,
         order: impl Order<K::Item>,
         key_output: impl Sink<K::Item>,
         position_output: impl Sink<I>,
-    ) -> Result<usize> {
+    ) -> Result<usize>
+    where
+        I: Index, // `Discard::new()` leaves this type open, so pass `Discard::indices()`.
+    {
         let keys = checked_keys::<K, I>(self, keys, k, order)?;
         // SAFETY: the inputs are checked, and the backend writes `k` keys and positions.
         unsafe {

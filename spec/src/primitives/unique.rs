@@ -136,12 +136,15 @@ pub trait UniqueOps: Backend {
     }
 
     /// [`run_lengths`](Self::run_lengths) into sinks.
-    fn run_lengths_into<K: Source, I: Index>(
+    fn run_lengths_into<K: Source, I>(
         &self,
         keys: K,
         key_output: impl Sink<K::Item>,
         length_output: impl Sink<I>,
-    ) -> Result<usize> {
+    ) -> Result<usize>
+    where
+        I: Index, // `Discard::new()` leaves this type open, so pass `Discard::indices()`.
+    {
         self.reduce_by_key_into(keys, ones::<I>(keys.len())?, Add, key_output, length_output)
     }
 }

@@ -100,3 +100,38 @@ fn a_loop_counter_is_known_to_stay_in_its_range() {
         a
     }));
 }
+
+#[test]
+fn the_items_of_an_adaptor_keep_their_bounds() {
+    macro_rules! sweep {
+        ($row:ident, $pattern:tt in [$($sequence:tt)*] $($index:tt)*) => {
+            can_fault!(|mut $row: [usize; 4]| {
+                for $pattern in $($sequence)* {
+                    $row[$($index)*] = 0;
+                }
+                $row
+            })
+        };
+    }
+    assert!(!sweep!(a, i in [(0..4).step_by(3).rev()] i));
+    assert!(!sweep!(a, i in [(1..a[0] % 5).step_by(2)] i));
+    assert!(!sweep!(a, (i, _) in [a.into_iter().enumerate().rev()] i));
+    assert!(!sweep!(a, (_, i) in [(0..9).zip(0..=3)] i));
+    assert!(sweep!(a, (i, _) in [a.into_iter().enumerate()] i + 1));
+    assert!(sweep!(a, i in [(0..=4).step_by(2)] i));
+    assert!(sweep!(a, i in [(0..4).step_by(a[0])] i));
+    assert!(sweep!(a, i in [a] i));
+}
+
+#[test]
+fn wide_divisors_and_logarithms_can_fault_unless_they_are_known() {
+    assert!(!can_fault!(|x: i128| x / 10 + x % -3 + x / i128::MIN));
+    assert!(can_fault!(|x: u128| 10 / x));
+    for (by, expected) in [(0u128, true), (1 << 64, false)] {
+        let narrow = (by >> 64) as u8;
+        assert_eq!(can_fault!(|x: u128| x / by), expected);
+        assert_eq!(can_fault!(|x: u128| x / narrow as u128), expected);
+    }
+    assert!(!can_fault!(|x: u32| (x | 1).ilog2() + x.max(1).ilog10() + x.next_multiple_of(8)));
+    assert!(can_fault!(|x: u32| x.ilog2()));
+}

@@ -2,7 +2,7 @@ use std::thread;
 
 use upsweep_spec::func::Body;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Faults, Float, Func, Integer, Reference, Result};
+use upsweep_spec::{Error, Faults, Float, Func, Integer, Reference, Result};
 
 use crate::call;
 
@@ -77,4 +77,31 @@ fn wide_parameters_are_never_copied() {
     let compare = || unsafe { less.body().call((&ZEROS, &ZEROS), &faults) };
     let small = thread::Builder::new().stack_size(128 << 10);
     assert!(!thread::scope(|scope| small.spawn_scoped(scope, compare).unwrap().join().unwrap()));
+}
+
+#[test]
+fn methods_wrap_where_a_debug_build_would_panic() {
+    assert_eq!(
+        call(func!(|x: u8| [x.next_power_of_two(), x.next_multiple_of(100)]), 201),
+        Ok([0, 44])
+    );
+}
+
+#[test]
+fn a_range_of_128_bits_can_be_too_long() {
+    let outcome = Reference::new().reduce(Counting::from(0..1u128 << 64), 0, Add);
+    assert!(matches!(outcome, Err(Error::TooLong { .. })));
+}
+
+#[test]
+fn generic_code_reads_back_columns_of_one_length() -> Result<()> {
+    let dev = Reference::new();
+    let mut table = dev.collect((Counting::new(5u8, 2), Constant::new((), 2)))?;
+    dev.sort(table.as_target(), Descending)?;
+    assert_eq!(table.to_vec()?, [(6, ()), (5, ())]);
+
+    let ragged = (table.0, dev.zeros::<f32>(3)?);
+    assert_eq!(ragged.to_vec(), Err(Error::LengthMismatch { left: 3, right: 2 }));
+    assert!(dev.collect(ragged.as_source()).is_err());
+    Ok(())
 }

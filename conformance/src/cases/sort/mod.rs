@@ -118,6 +118,18 @@ fn other_scalars<B: Backend>(registry: &mut Registry<B>) {
         &[],
     );
     family("sort/ascending/key=i8", order, |dev, cx| keys::<B, i8>(dev, cx, Ascending, UP), SOME);
+    family(
+        "sort_pairs/descending/key=i128",
+        stable,
+        |dev, cx| pairs::<B, i128, u32>(dev, cx, Descending, DOWN),
+        &[33, 1501],
+    );
+    family(
+        "sort_pairs/ascending/key=u128x3/value=u128",
+        stable,
+        |dev, cx| pairs::<B, [u128; 3], u128>(dev, cx, Ascending, UP),
+        &[],
+    );
     family("sort/ascending/key=u16", order, |dev, cx| keys::<B, u16>(dev, cx, Ascending, UP), &[]);
     family("sort/ascending/key=i64", order, |dev, cx| keys::<B, i64>(dev, cx, Ascending, UP), &[]);
     family("sort/ascending/key=f64", floats, |dev, cx| keys::<B, f64>(dev, cx, Ascending, UP), &[]);

@@ -43,7 +43,11 @@ DEVICE Unsigned<sizeof(T)> ordered_bits(T value) {
 
 template <class T>
 DEVICE u64 normalize(const T& key, i32 from) {
-    return shift_bytes(u64(ordered_bits(key)) << (64 - 8 * sizeof(T)), from);
+    if constexpr (sizeof(T) == 16) {
+        return shift_bytes(u64(ordered_bits(key) >> 64), from) | shift_bytes(u64(key), from - 8);
+    } else {
+        return shift_bytes(u64(ordered_bits(key)) << (64 - 8 * sizeof(T)), from);
+    }
 }
 
 template <class T, u32 N>

@@ -47,6 +47,8 @@ impl Operation {
             "wrapping_sub" => ("Arithmetic", "difference"),
             "wrapping_div" => ("Arithmetic", "quotient"),
             "wrapping_rem" => ("Arithmetic", "remainder"),
+            "wrapping_div_euclid" => ("Arithmetic", "div_euclid"),
+            "wrapping_rem_euclid" => ("Arithmetic", "rem_euclid"),
             "wrapping_neg" => ("Arithmetic", "negate"),
             "wrapping_abs" => ("Arithmetic", "abs"),
             "wrapping_pow" => ("IntegerMath", "pow"),

@@ -3,12 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{
-    Block, Expr, ExprForLoop, ExprIf, ExprMatch, Lifetime, Local, Pat, RangeLimits, Result, Stmt,
-};
+use syn::{Block, ExprForLoop, ExprIf, ExprMatch, Lifetime, Local, Pat, Result, Stmt};
 
 use super::pattern::Binding;
-use super::{Code, Translator, bare, refuse, unzip};
+use super::{Code, Translator, refuse, unzip};
 
 impl Translator {
     /// Runs `translate`, and then forgets the variables that it declared.
@@ -132,41 +130,22 @@ impl Translator {
 
     pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Result<Code> {
         let span = repeat.expr.span();
-        let (range, reversed) = match bare(&repeat.expr) {
-            Expr::MethodCall(call) if call.method == "rev" && call.args.is_empty() => {
-                (bare(&call.receiver), true)
-            }
-            range => (range, false),
-        };
-        let Expr::Range(syn::ExprRange { start: Some(start), limits, end: Some(end), .. }) = range
-        else {
-            let advice = "a function loops over `a..b` or `a..=b`, which `.rev()` may follow";
-            return refuse(range, advice);
-        };
-        let inclusive = matches!(limits, RangeLimits::Closed(_));
-        let Code { native: start, tree: start_tree } = self.expr(start)?;
-        let Code { native: end, tree: end_tree } = self.expr(end)?;
-        let mut range = at!(span=> ((#start) #limits (#end)));
-        if reversed {
-            range = at!(span=> ::core::iter::Iterator::rev(#range));
-        }
+        let Code { native: sequence, tree: sequence_tree } = self.sequence(&repeat.expr)?;
 
         let label = &repeat.label;
         self.names.loops.push(label.as_ref().map(|label| label.name.clone()));
         let (pattern, body) = self.scoped(|this| {
-            Ok((this.pattern(&repeat.pat, Binding::Owned)?, this.block(&repeat.body)?))
+            let pattern = this.pattern(&repeat.pat, Binding::Owned)?;
+            Ok(((pattern, this.inferences()), this.block(&repeat.body)?))
         })?;
         self.names.loops.pop();
-        let Code { native: pattern, tree: pattern_tree } = pattern;
+        let (Code { native: pattern, tree: pattern_tree }, inferences) = pattern;
         let Code { native: body, tree: body_tree } = body;
         Ok(Code {
-            native: at!(span=> #label for #pattern in #range #body),
+            native: at!(span=> #label for #pattern in #sequence { #inferences #body }),
             tree: at! {span=> __upsweep::Node::For(&__upsweep::Loop {
                 pattern: #pattern_tree,
-                start: #start_tree,
-                end: #end_tree,
-                inclusive: #inclusive,
-                reversed: #reversed,
+                sequence: #sequence_tree,
                 body: #body_tree,
             })},
         })

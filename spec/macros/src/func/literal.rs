@@ -8,7 +8,7 @@ use syn::{Expr, ExprCast, Lit, Result, UnOp};
 use super::{Code, Translator, bare, refuse};
 
 pub(super) const INTEGERS: &[&str] =
-    &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
+    &["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
 
 /// A literal, and whether a minus sign goes before it.
 pub(super) fn signed_literal(expr: &Expr) -> Option<(bool, &Lit)> {
@@ -39,7 +39,10 @@ impl Translator {
             Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_) => {
                 Ok(self.constant(expr.span(), &expr.to_token_stream()))
             }
-            _ => refuse(literal, "a function has no text: use numbers, or bytes such as `b'a'`"),
+            Lit::ByteStr(_) => {
+                refuse(literal, "a byte string is a reference: write `*b\"...\"` for its array")
+            }
+            _ => refuse(literal, "a function has no text: use bytes, as in `b'a'` or `*b\"ab\"`"),
         }
     }
 
@@ -55,8 +58,8 @@ impl Translator {
         let own_type = match literal {
             _ if !literal.suffix().is_empty() => at!(span=> _),
             Lit::Int(_) if INTEGERS.contains(&&*target) => ty.to_token_stream(),
-            Lit::Int(_) if negative => at!(span=> i64),
-            Lit::Int(_) => at!(span=> u64),
+            Lit::Int(_) if negative => at!(span=> i128),
+            Lit::Int(_) => at!(span=> u128),
             Lit::Float(_) if target == "f32" => ty.to_token_stream(),
             _ => at!(span=> _),
         };

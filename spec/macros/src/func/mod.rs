@@ -29,6 +29,7 @@ mod names;
 mod nan;
 mod pattern;
 mod place;
+mod sequence;
 
 pub(crate) use callee::Callee;
 pub(crate) use effect::expand_effect;

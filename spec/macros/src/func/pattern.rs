@@ -25,6 +25,7 @@ impl Translator {
         let as_written = |tree| Ok(Code { native: pattern.to_token_stream(), tree });
         let exactly = |value: Expr| {
             let value = ordinal(&value)?;
+            let value = at!(span=> ::core::option::Option::Some(#value));
             as_written(at!(span=> __upsweep::Pattern::Between(#value, #value)))
         };
         match pattern {
@@ -75,7 +76,10 @@ impl Translator {
                 })
             }
             Pat::Rest(_) => refuse(pattern, "`..` can only come last: write `_` for each part"),
-            Pat::Reference(_) => refuse(pattern, "leave out the `&`: a function works on values"),
+            // A function holds a reference, such as one from `iter`, as the value that it refers to.
+            Pat::Reference(reference) if reference.mutability.is_none() => {
+                self.pattern(&reference.pat, binding)
+            }
             _ => refuse(pattern, "a function cannot hold this pattern: bind a name and test it"),
         }
     }
@@ -143,11 +147,17 @@ impl Translator {
 
 fn between(range: &PatRange) -> Result<TokenStream> {
     let span = range.span();
-    let low = range.start.as_deref().map_or(Ok(at!(span=> i128::MIN)), ordinal)?;
-    let high = range.end.as_deref().map_or(Ok(at!(span=> i128::MAX)), ordinal)?;
-    let excluded =
-        i128::from(range.end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_)));
-    Ok(at!(span=> __upsweep::Pattern::Between(#low, #high - #excluded)))
+    let end = |end: Option<&Expr>, excluded: i128| {
+        Ok::<_, syn::Error>(match end.map(ordinal).transpose()? {
+            Some(end) => {
+                at!(span=> ::core::option::Option::Some(i128::wrapping_sub(#end, #excluded)))
+            }
+            None => at!(span=> ::core::option::Option::None),
+        })
+    };
+    let excluded = matches!(range.limits, RangeLimits::HalfOpen(_)).into();
+    let (low, high) = (end(range.start.as_deref(), 0)?, end(range.end.as_deref(), excluded)?);
+    Ok(at!(span=> __upsweep::Pattern::Between(#low, #high)))
 }
 
 /// An integer or a `bool` in a pattern, as an `i128`.
@@ -155,10 +165,16 @@ fn ordinal(value: &Expr) -> Result<TokenStream> {
     let span = value.span();
     match signed_literal(value) {
         Some((negative, Lit::Int(int))) if !int.suffix().starts_with('f') => {
-            let magnitude: i128 = int.base10_parse()?;
-            Ok(if negative { -magnitude } else { magnitude }.into_token_stream())
+            // In a pattern, the minus sign can be part of the literal.
+            let signed = || int.base10_parse().map(i128::cast_unsigned);
+            let bits = int.base10_parse::<u128>().or_else(|_| signed())?;
+            let bits = if negative { bits.wrapping_neg() } else { bits };
+            Ok(at!(span=> #bits.cast_signed()))
         }
         Some((_, Lit::Bool(_) | Lit::Byte(_))) | None => Ok(at!(span=> __upsweep::ordinal(#value))),
+        Some((_, Lit::ByteStr(_))) => {
+            refuse(value, "a pattern cannot be a byte string: use `== *b\"...\"` in a guard")
+        }
         Some(_) => refuse(value, "a pattern can test only integers and bools: use `==` in a guard"),
     }
 }

@@ -3,11 +3,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprField, ExprIndex, ExprTuple, Result, UnOp};
+use syn::{Expr, ExprField, ExprIndex, ExprLit, ExprTuple, Lit, Result, UnOp};
 
 use super::names::{Use, is_capitalised, name_of};
 use super::nan::canonical;
-use super::{Callee, Code, Translator, bare, private, refuse, unzip};
+use super::{Callee, Code, Translator, bare, dereferenced, private, refuse, unzip};
 use crate::field_key;
 
 enum Outside {
@@ -19,6 +19,12 @@ impl Translator {
     /// Translates `expr`, which is a capture of this kind if it is one at all.
     pub(super) fn used_as(&mut self, expr: &Expr, usage: Use) -> Result<Code> {
         let (expr, span) = (bare(expr), expr.span());
+        // Indexing and looping look through the reference that a byte string is, as does a `*`.
+        if let Expr::Lit(ExprLit { lit: Lit::ByteStr(bytes), .. }) = dereferenced(expr)
+            && (usage == Use::Indexed || matches!(expr, Expr::Unary(_)))
+        {
+            return Ok(self.constant(span, &at!(span=> *#bytes)));
+        }
         match self.outside(expr) {
             // `const` refuses a capitalised variable, whose value must not be built into a kernel.
             Some(Outside::Constant) => Ok(self.constant(span, &at!(span=> const { #expr }))),

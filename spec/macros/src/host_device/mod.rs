@@ -95,6 +95,21 @@ fn implementation(root: &Path, mut block: ItemImpl) -> Result<TokenStream> {
     Ok(block.into_token_stream())
 }
 
+/// The `Callee` of each function of `block`, and nothing else.
+pub(crate) fn number_methods(block: &ItemImpl) -> Result<TokenStream> {
+    let (root, owner) = (parse_quote!(crate), Owner::of(block));
+    let callee = |item: &ImplItem| {
+        let ImplItem::Fn(ImplItemFn { sig, block, .. }) = item else {
+            return refuse(item, "this block holds only functions");
+        };
+        let name = Callee::method(&sig.ident).defined_by(owner.ty(), sig.receiver().is_some());
+        let definition = Definition::new(&root, sig, block, Some(&owner), false)?;
+        let callee = definition.callee(&parse_quote!(pub), &name.name(sig.span()), false)?;
+        Ok(quote!(#[allow(unreachable_pub)] const _: () = { #callee };))
+    };
+    block.items.iter().map(callee).collect()
+}
+
 /// Adds its `Callee` to the body of a function of an `impl`, and has it run that.
 fn method(
     root: &Path,

@@ -35,6 +35,22 @@ impl Discard {
         Self::default()
     }
 
+    /// A sink for positions or counts. A call takes their type from their sink, and a plain `Discard`
+    /// has none to give.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let (scores, mut best) = (dev.upload(&[3, 9, 4])?, dev.zeros(0)?);
+    /// dev.top_k_into(&scores, 2, Descending, &mut best, Discard::indices())?;
+    /// assert_eq!(best.to_vec()?, [9, 4]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[must_use]
+    pub fn indices() -> impl Sink<usize> {
+        Self::new()
+    }
+
     /// A sink at `position`.
     #[must_use]
     pub fn at(position: usize) -> Self {

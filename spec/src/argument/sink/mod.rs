@@ -23,6 +23,11 @@ pub use map::Mapped;
 /// An output of a primitive: `&mut DeviceVec` or `&mut PackedVec`, which is resized to fit; a
 /// [`SliceMut`](crate::SliceMut), whose start takes the result and whose rest is left alone;
 /// [`Discard`]; a tuple of sinks, one for each field; or [`after`](Self::after) of any of them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a sink for `{T}`",
+    note = "use `&mut vector`, `vector.slice_mut(..)` or `Discard::new()`, and for a tuple a tuple of sinks",
+    note = "a tuple has at most six columns: nest any more, as in `((a, b, c, d), (e, f, g))`"
+)]
 pub trait Sink<T: Item>: Sized {
     #[doc(hidden)]
     const SEAL: Seal;

@@ -30,8 +30,9 @@ impl<T: Integer> Counting<T> {
 impl<T: Integer> From<Range<T>> for Counting<T> {
     /// The integers of a range, of which a backward one has none.
     fn from(Range { start, end }: Range<T>) -> Self {
-        let [first, last]: [usize; 2] = [start, end.max(start)].map(Cast::cast);
-        Self::new(start, last.wrapping_sub(first))
+        let [first, last]: [u128; 2] = [start, end.max(start)].map(Cast::cast);
+        // A range that is too long for a `usize` must still be refused as too long.
+        Self::new(start, last.wrapping_sub(first).try_into().unwrap_or(usize::MAX))
     }
 }
 

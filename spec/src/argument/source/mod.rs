@@ -49,8 +49,9 @@ pub use zip::Zip;
 /// # Ok::<(), upsweep_spec::Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a source",
-    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
+    message = "`{Self}` is not a source, or a tuple of up to six",
+    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`",
+    note = "a tuple has at most six columns: nest any more, as in `((a, b, c, d), (e, f, g))`"
 )]
 pub trait Source: Copy {
     #[doc(hidden)]
@@ -113,8 +114,9 @@ pub trait Source: Copy {
 
 /// A source as backends see it: native code for the host, and a description for other devices.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a source",
-    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`"
+    message = "`{Self}` is not a source, or a tuple of up to six",
+    note = "borrow a device vector, as in `&vector`; put host data on the device with `upload`",
+    note = "a tuple has at most six columns: nest any more, as in `((a, b, c, d), (e, f, g))`"
 )]
 #[cfg_attr(not(feature = "port"), doc(hidden))]
 pub trait Reader: Copy + Send + Sync {

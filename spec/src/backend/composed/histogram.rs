@@ -99,6 +99,7 @@ fn float_bin<T: Number>(even: EvenBins<T>) -> Func<(T,), u32, impl Body<(T,), u3
 /// low in `f64`, and raised by one if the sample has reached the next bin's edge.
 fn integer_bin<T: Number>(even: EvenBins<T>) -> Func<(T,), u32, impl Body<(T,), u32>> {
     let EvenBins { low, high, closed, count: bins } = even;
+    let (least, greatest) = (low, high);
     let [low, high]: [u64; 2] = [low, high].map(Cast::cast);
     let width = u128::from(high.wrapping_sub(low)) + u128::from(closed);
     let (last, bins) = ((width - 1) as u64, u64::from(bins));
@@ -111,6 +112,8 @@ fn integer_bin<T: Number>(even: EvenBins<T>) -> Func<(T,), u32, impl Body<(T,), 
         let past = offset - next * step;
         let is_reached =
             next < bins && offset >= next * step && (past >= rest || past * bins >= next * rest);
-        (if offset <= last { next - 1 + is_reached as u64 } else { bins }) as u32
+        // The offset has only the low half of a 128-bit sample.
+        let is_far = const { size_of::<T>() > 8 } && (sample < least || sample > greatest);
+        (if offset <= last && !is_far { next - 1 + is_reached as u64 } else { bins }) as u32
     })
 }

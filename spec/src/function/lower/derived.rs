@@ -1,6 +1,6 @@
 //! Writes the function that an order, an operator or an equality stands for.
 
-use super::Lowering;
+use super::{Lowering, len_of};
 use crate::function::ir::{self, CaptureType, Expression, Function, Op, Operand, Root, Statement};
 use crate::function::plan::{
     Capture, Column, FuncPlan, OperatorPlan, OrderPlan, SourcePlan, Value,
@@ -81,7 +81,7 @@ impl Recipe {
     }
 }
 
-/// The function that casts a number, or each number of a tuple, to the type in its place in `to`.
+/// The function that casts a number, or each number within an item, to the type in its place in `to`.
 pub(crate) fn lower_cast(from: Type, to: Type) -> Function {
     let mut lowering = Lowering::new(&[from], to);
     let value = lowering.cast_fields(Operand::whole(from, Root::Param(0)), to);
@@ -115,12 +115,13 @@ impl Lowering {
     fn cast_fields(&mut self, value: Operand, to: Type) -> Operand {
         match to {
             _ if value.ty == to => value,
-            Type::Record(fields) => {
-                let cast = |(at, &field)| self.cast_fields(value.clone().part(at), field);
-                let parts = fields.iter().enumerate().map(cast).collect();
+            Type::Scalar(_) => self.apply(Op::Cast, to, vec![value]),
+            _ => {
+                let part_type = |at| Operand::whole(to, Root::Unit).part(at).ty;
+                let cast = |at| self.cast_fields(value.clone().part(at), part_type(at));
+                let parts = (0..len_of(to)).map(cast).collect();
                 self.define(to, Expression::Aggregate(parts))
             }
-            _ => self.apply(Op::Cast, to, vec![value]),
         }
     }
 
@@ -144,7 +145,12 @@ impl Lowering {
                 return self.define(a.ty, Expression::Aggregate(parts));
             }
         };
-        self.apply(op, a.ty, vec![a.clone(), b.clone()])
+        if let Type::Scalar(_) = a.ty {
+            return self.apply(op, a.ty, vec![a.clone(), b.clone()]);
+        }
+        let part = |at| self.combine(plan, slot, &a.clone().part(at), &b.clone().part(at));
+        let parts = (0..len_of(a.ty)).map(part).collect();
+        self.define(a.ty, Expression::Aggregate(parts))
     }
 
     fn less(&mut self, plan: &OrderPlan, slot: usize, a: &Operand, b: &Operand) -> Operand {

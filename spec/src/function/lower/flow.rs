@@ -1,12 +1,11 @@
-//! Branches, loops and patterns.
+//! Branches, jumps and patterns.
 
 use std::mem;
 
 use super::Lowering;
 use crate::function::BOOL;
-use crate::function::hazard::Bounds;
-use crate::function::ir::{self, Expression, Op, Operand, Statement};
-use crate::function::syntax::{Arm, Loop, Pattern};
+use crate::function::ir::{Expression, Op, Operand, Statement};
+use crate::function::syntax::{Arm, Pattern};
 
 type Lower<'a> = &'a dyn Fn(&mut Lowering) -> Option<Operand>;
 
@@ -53,24 +52,6 @@ impl Lowering {
         self.branch(matches, &|this| this.value(&arm.body), &|this| this.arms(subject, later))
     }
 
-    pub(super) fn for_loop(&mut self, repeat: &Loop) -> Option<Operand> {
-        let &Loop { inclusive, reversed, .. } = repeat;
-        let (start, end) = (self.value(&repeat.start)?, self.value(&repeat.end)?);
-        let (counter, value) = self.new_local(start.ty);
-        if let (Some(Bounds { low, .. }), Some(end)) = (self.bounds(&start), self.bounds(&end)) {
-            let high = end.high - i128::from(!inclusive);
-            self.bounds.insert(value.root, Bounds { low, high: high.max(low) });
-        }
-        self.loops.push(counter);
-        let (body, _) = self.nested(&|this| {
-            this.bind(&repeat.pattern, &value);
-            this.value(&repeat.body)
-        });
-        self.loops.pop();
-        self.emit(Statement::For(ir::Loop { counter, start, end, inclusive, reversed, body }));
-        Some(Operand::UNIT)
-    }
-
     /// The counter of the loop that is `depth` out from the innermost.
     pub(super) fn counter(&self, depth: usize) -> usize {
         self.loops[self.loops.len() - 1 - depth]
@@ -111,13 +92,14 @@ impl Lowering {
                     true => vec![(Op::IsEqual, low)],
                     false => vec![(Op::IsAtLeast, low), (Op::IsAtMost, high)],
                 };
-                // An open end lies outside the type.
-                let all = Bounds::of(value.ty);
-                let closed = |&(_, end): &(Op, i128)| all.is_some_and(|all| all.holds(end));
-                let compare = |(op, end)| {
-                    self.apply(op, BOOL, vec![value.clone(), Operand::integer(value.ty, end)])
+                let compare = |(op, end): (Op, Option<i128>)| {
+                    Some(self.apply(
+                        op,
+                        BOOL,
+                        vec![value.clone(), Operand::integer(value.ty, end?)],
+                    ))
                 };
-                comparisons.into_iter().filter(closed).map(compare).collect()
+                comparisons.into_iter().filter_map(compare).collect()
             }
             Pattern::Parts(parts) => {
                 parts.iter().map(|(at, part)| self.test(part, &value.clone().part(*at))).collect()

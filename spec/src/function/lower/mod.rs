@@ -18,6 +18,7 @@ use crate::item::Type;
 mod atomic;
 mod derived;
 mod flow;
+mod loops;
 mod non_negative;
 
 pub(crate) use derived::{Recipe, lower_cast};
@@ -189,10 +190,12 @@ impl Lowering {
         }
         let origin = (op == Op::Cast).then(|| self.origin(&operands[0]).clone());
         let result = self.define(ty, Expression::Apply(op, operands));
-        if let Some(bounds) = bounds.and_then(|bounds| Bounds::after(op, ty, &bounds)) {
-            self.bounds.insert(result.root, bounds);
-            self.origins.extend(origin.map(|origin| (result.root, origin)));
-        }
+        // Bounds are not kept for 128 bits, but those hold any narrower integer.
+        let is_widened = bounds.is_some() && ty.size() == size_of::<u128>();
+        let bounds = bounds.and_then(|bounds| Bounds::after(op, ty, &bounds));
+        self.bounds.extend(bounds.map(|bounds| (result.root, bounds)));
+        let origin = origin.filter(|_| bounds.is_some() || is_widened);
+        self.origins.extend(origin.map(|origin| (result.root, origin)));
         result
     }
 
@@ -207,18 +210,18 @@ impl Lowering {
     /// Notes that a check fails unless the bits of `operand` are `allowed`. Returns false if they
     /// are known to be, so that no check is needed.
     fn demand(&mut self, operand: &Operand, allowed: RangeInclusive<u128>) -> bool {
+        let origin = self.origin(operand).clone();
         // The bits of integers of one sign are in the order of their values.
-        let extremes = match (operand.root, self.bounds(operand)) {
-            (Root::Literal(bits), _) => Some([bits.into(); 2]),
+        let extremes = match (origin.root, self.bounds(&origin)) {
+            (Root::Literal(bits), _) => Some([bits; 2]),
             (_, Some(Bounds { low, high })) if (low < 0) == (high < 0) => {
-                Some([low, high].map(|value| truncated(operand.ty, value.cast_unsigned())))
+                Some([low, high].map(|value| truncated(origin.ty, value.cast_unsigned())))
             }
             _ => None,
         };
         if extremes.is_some_and(|extremes| extremes.iter().all(|bits| allowed.contains(bits))) {
             return false;
         }
-        let origin = self.origin(operand).clone();
         let whole = self.type_of(origin.root);
         self.function.hazards.add(&origin, whole, allowed);
         true

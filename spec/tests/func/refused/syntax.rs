@@ -14,7 +14,7 @@ fn main() {
     func!(|x: u32| x = 1);
     func!(|x: u32| assert!(x > 0));
     func!(|x: u32| "text");
-    func!(|x: [u32; 2]| for y in x {});
+    func!(|x: [u32; 2]| for y in x.iter().skip(1) {});
     func!(|x: f32| match x {
         1f32 => 1,
         _ => 0,

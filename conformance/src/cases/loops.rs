@@ -1,0 +1,99 @@
+//! Loops over arrays, and under `rev`, `step_by`, `enumerate` and `zip`.
+
+use super::function::agrees;
+use super::methods::as_in_rust;
+use super::prelude::*;
+
+pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
+    let distributions = &[Distribution::Uniform, Distribution::Special];
+    let mut family = |name, body| {
+        registry.family(name, Clause::Control, body).ordinary(lens(&[301]).data(distributions));
+    };
+    family("function/loops/ranges", ranges);
+    family("function/loops/arrays", arrays);
+    registry.family("function/loops/faults", Clause::Errors, faults).ordinary(once());
+}
+
+/// A hash that depends on every number that it is given, and on their order.
+#[host_device]
+fn mixed(hash: u64, number: i64) -> u64 {
+    (hash * 31 + 1) ^ number as u64
+}
+
+/// The ranges may be empty, may span their whole type, and may be shorter than one step.
+fn ranges<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[start, end, step]: [i8; 3]| {
+        let (step, mut hashes) = ((step as usize & 0x10f).max(1), [0; 6]);
+        for i in (start..end).step_by(step) {
+            hashes[0] = mixed(hashes[0], i as i64);
+        }
+        for i in (start..=end).rev().step_by(step) {
+            hashes[1] = mixed(hashes[1], i as i64);
+        }
+        for i in (start..=end).step_by(step).rev() {
+            hashes[2] = mixed(hashes[2], i as i64);
+        }
+        for (round, i) in (start as u8..end as u8).step_by(3).enumerate().step_by(step) {
+            hashes[3] = mixed(hashes[3], round as i64 * 1000 + i as i64);
+        }
+        for i in (i64::MIN..=i64::MAX).rev().step_by(step) {
+            if i < i64::MAX - 40 {
+                break;
+            }
+            hashes[4] = mixed(hashes[4], i);
+        }
+        for (wide, i) in (i128::MIN..end as i128).step_by(usize::MAX).zip(start..end) {
+            hashes[5] = mixed(hashes[5], (wide >> 60) as i64 + i as i64);
+        }
+        hashes
+    })
+}
+
+#[derive(Clone, Copy, Element)]
+#[repr(C)]
+struct Edge {
+    from: i16,
+    to: i16,
+}
+
+fn arrays<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let weights = [3, 1, 4];
+    as_in_rust!(dev, cx, |edges: [Edge; 5]| {
+        let (mut hashes, mut ends) = ([0; 4], [0; 5]);
+        for Edge { from, to } in edges {
+            if from < to {
+                continue;
+            }
+            hashes[0] = mixed(hashes[0], to as i64);
+        }
+        for (i, edge) in edges.iter().rev().enumerate() {
+            ends[i] = edge.to as i64;
+        }
+        for (&end, weight) in ends.iter().zip(&weights).rev() {
+            hashes[1] = mixed(hashes[1], end * *weight);
+        }
+        // The loop has a copy of the array, which the assignment does not change.
+        for pair in ends.into_iter().enumerate().rev().step_by(2) {
+            ends[0] += pair.1;
+            hashes[2] = mixed(hashes[2], pair.0 as i64 + pair.1);
+        }
+        for byte in ends[0].to_be_bytes() {
+            hashes[3] = mixed(hashes[3], byte as i64);
+        }
+        hashes
+    })
+}
+
+fn faults<B: Backend>(dev: &B, _: &Context) -> Check {
+    let function = func!(|[step, number]: [usize; 2]| {
+        let mut last = 0;
+        for i in (0..number.ilog2()).step_by(step) {
+            last = i;
+        }
+        last
+    });
+    let run = |item: [usize; 2]| dev.transform(&dev.upload(&[item])?, function)?.to_vec();
+    refused("a step of zero", run([0, 1]), Error::DivisionByZero)?;
+    refused("the logarithm of zero", run([1, 0]), Error::DivisionByZero)?;
+    same("the output for a sound item", &run([4, 1024])?, &[8])
+}
