@@ -4,6 +4,7 @@ mod common;
 mod directions;
 mod expected;
 mod functions;
+mod small_range;
 mod wide;
 
 use common::{REDUNDANT, SKEWED, STRATEGIES, TIED, TILE_AND_LEVELS, UNEVEN, keys, pairs, split};
@@ -28,6 +29,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     fields(registry);
     directions::register(registry);
     functions::register(registry);
+    small_range::register(registry);
     wide::register(registry);
 }
 

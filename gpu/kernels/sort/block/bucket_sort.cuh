@@ -158,7 +158,9 @@ DEVICE bool block_bucket_sort(Tile& tile, const typename Tile::Slots& slots,
     if (lane_index() == 0) tile.warp_max_counts[warp_index()] = longest_bin;
     scan.scan_across_block(tile);
     longest_bin = warp_max(tile.warp_max_counts[min(lane_index(), Tile::WARPS - 1)]);
-    if (longest_bin > MAX_BIN_LEN) return false;
+    // One thread breaks the ties of a bin, which in a short tile soon takes longer than another
+    // sort.
+    if (longest_bin > (len <= 2 * Tile::THREADS ? MAX_BIN_LEN / 2 + 1 : MAX_BIN_LEN)) return false;
     scan.store_ranks();
     sync_block();
 

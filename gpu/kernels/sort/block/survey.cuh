@@ -9,6 +9,7 @@ template <class Tile>
 DEVICE void prepare_survey(Tile& tile) {
     if (thread_index() < Tile::Comparator::WORDS) tile.varying_bits[thread_index()] = {};
     if (thread_index() == 0) tile.longest_match = 0;
+    if (thread_index() == 0) tile.longest_in_every_warp = ~0u;
 }
 
 // The deciding bits of one word that lie within the first `key_bits` bits of the key.
@@ -46,7 +47,9 @@ DEVICE u32 matching_bits(const Array<Word, WORDS>& a, const Array<Word, WORDS>& 
 // all different keys apart. It contains one barrier.
 //
 // The estimate comes from about `len` pairs of keys. All pairs are the square of that, and so need
-// about twice as many deciding bits. A few repeated keys thus take one pass, however long they are.
+// about twice as many deciding bits. But if every warp has met an equally close pair, the keys are
+// so few that all pairs have been seen. A few repeated keys thus take one pass, however long they
+// are.
 template <class Segments, class Tile>
 DEVICE u32 survey_keys(Tile& tile, u32 len, const typename Tile::Comparator& comparator,
                        u32 digit_bits) {
@@ -64,13 +67,15 @@ DEVICE u32 survey_keys(Tile& tile, u32 len, const typename Tile::Comparator& com
         UNROLL
         for (u32 word = 0; word < WORDS; word++)
             varying[word].add(key.at[word] ^ previous.at[word]);
-        longest_match = max(longest_match, matching_bits(key, previous));
+        if (Segments::IS_ONE) longest_match = max(longest_match, matching_bits(key, previous));
         previous = key;
     });
     UNROLL
     for (u32 word = 0; word < WORDS; word++) varying[word].merge_into(tile.varying_bits[word]);
     longest_match = warp_max(longest_match);
     if (lane_index() == 0) atomic_max(&tile.longest_match, longest_match);
+    bool warp_is_full = (warp_index() + 1) * slots.WARP_ITEMS <= len;
+    if (lane_index() == 0 && warp_is_full) atomic_min(&tile.longest_in_every_warp, longest_match);
     sync_block();
 
     // Pairs from different segments say nothing of those within one.
@@ -79,7 +84,11 @@ DEVICE u32 survey_keys(Tile& tile, u32 len, const typename Tile::Comparator& com
 
     // The last digit may as well be a whole one.
     constexpr u32 MARGIN_BITS = 3;
-    u32 wanted = 2 * deciding_bits_within(tile, tile.longest_match) + MARGIN_BITS;
+    constexpr u32 FEWEST_WARPS = 4;
+    bool has_seen_all =
+        tile.longest_in_every_warp == tile.longest_match && len >= FEWEST_WARPS * slots.WARP_ITEMS;
+    u32 matched = deciding_bits_within(tile, tile.longest_match);
+    u32 wanted = has_seen_all ? matched + 1 : 2 * matched + MARGIN_BITS;
     wanted = (wanted + digit_bits - 1) / digit_bits * digit_bits;
     key_bits = 0;
     NO_UNROLL

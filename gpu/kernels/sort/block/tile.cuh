@@ -87,6 +87,7 @@ struct SortTile {
     // What survey.cuh finds.
     VaryingBits<RadixKey> varying_bits[max(Comparator::WORDS, 1u)];
     u32 longest_match;
+    u32 longest_in_every_warp;
 
     DEVICE Pairs pairs() { return table_in(Pairs{}, pair_bytes, LEN); }
     DEVICE Keys keys() { return table_in(Keys{}, pair_bytes, LEN); }

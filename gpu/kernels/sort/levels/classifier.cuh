@@ -41,6 +41,16 @@ struct Classifier {
 
 using Splitter = Aligned<Comparand>;
 
+// It is zero under an order that has no radix keys.
+template <class Splitter>
+DEVICE RadixKey radix_key_of(const Splitter& splitter) {
+    if constexpr (Comparator::HAS_RADIX_KEY) {
+        return splitter.value.at[0];
+    } else {
+        return 0;
+    }
+}
+
 // The splitters of one segment, in shared memory. Bin b holds the keys that are greater than
 // splitter b - 1 and no greater than splitter b.
 //

@@ -3,7 +3,7 @@
 //
 // Preamble: see level_tile.cuh and sampling.cuh. LEVELS is the most levels that split segments.
 // TIES_DIFFER is false if pairs whose keys tie are the same in every bit, and so have no order to
-// keep.
+// keep. KEY_TIES_DIFFER says the same of the keys alone.
 #pragma once
 #include "sort/block/sort_and_store.cuh"
 #include "sort/levels/extent.cuh"
@@ -12,6 +12,9 @@
 #include "sort/levels/task_queue.cuh"
 
 using Extent = ExtentOf<Offset>;
+
+// Whether a key can be rebuilt from its radix key. Equal keys then need not be moved.
+constexpr bool REBUILDS_KEYS = !KEY_TIES_DIFFER && Comparator::IS_EXACT;
 
 enum class Buffer : u8 { Primary, Alternate };
 
@@ -28,6 +31,7 @@ struct Part {
     Buffer buffer;        // The buffer that they are in now.
     bool all_equal;       // Whether their keys are known to be equal.
     bool is_sorted;       // Whether they only have to be copied back.
+    RadixKey radix_key;   // That of all its keys, if they are equal and can be rebuilt.
 };
 
 // A part that is longer than a tile.
@@ -36,6 +40,8 @@ struct Segment {
     Buffer target;  // The buffer that its tiles go to.
     // Whether its rows get new key prefixes before they are classified, and the pivot of those.
     bool renews_key_prefixes;
+    // Whether its tiles leave out the keys of bins whose keys are all equal.
+    bool omits_keys;
     Offset pivot;
     Classifier classifier;
     u16* bin_offsets;  // Those of its tiles, which fragments.cuh describes.
@@ -44,8 +50,9 @@ struct Segment {
 };
 
 struct Bin {
-    Offset len;      // Each tile adds its share.
-    bool all_equal;  // Whether its keys are known to be equal.
+    Offset len;          // Each tile adds its share.
+    bool all_equal;      // Whether its keys are known to be equal.
+    RadixKey radix_key;  // As in `Part`.
 };
 
 // A tile of a segment starts `skip` items into one of the segment's fragments.
@@ -174,6 +181,16 @@ struct Level {
         shared.gather_map.find_origins(shared.tile, slots, origins);
     }
 
+    // Fills this thread's slots with the integer that has this radix key. The two differ in the
+    // same bits for every integer.
+    template <class Keys>
+    DEVICE void rebuild_keys(const Keys& keys, const Slots& slots, RadixKey radix_key) const {
+        if constexpr (REBUILDS_KEYS) {
+            ItemOf<Keys> key = radix_key ^ comparator().radix_key(ItemOf<Keys>(0));
+            slots.for_each([&](u32 i) { keys.set(slots[i], key); });
+        }
+    }
+
     // Starts to load the tile. It ends with a barrier, after which the tile's `origins` may be
     // overwritten.
     DEVICE void start_loading(const Part& part, const Slots& slots, const Offset (&origins)[ITEMS],
@@ -181,7 +198,10 @@ struct Level {
         Pairs to = shared.tile.pairs();
         Pairs from = table(part.buffer, part.extent);
         // Sorted rows have left their key prefixes behind.
-        if (!(Comparator::HAS_KEY_PREFIXES && part.is_sorted)) {
+        bool has_no_keys = Comparator::HAS_KEY_PREFIXES && part.is_sorted;
+        if (REBUILDS_KEYS && part.all_equal) {
+            rebuild_keys(field<0>(to.parts), slots, part.radix_key);
+        } else if (!has_no_keys) {
             start_gather(field<0>(to.parts), field<0>(from.parts), slots, origins);
         }
         if (with_values) start_gather(field<1>(to.parts), field<1>(from.parts), slots, origins);

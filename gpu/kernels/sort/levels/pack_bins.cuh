@@ -43,6 +43,7 @@ DEVICE void pack_bins(const Level& level, const Segment& segment) {
     // `bucket_len`. The host's count of parts needs `max_len` to be at least `bucket_len`.
     auto& jumps = level.shared.bin_jumps;
     u32 max_len = min(level.args.bucket_len + level.args.bucket_len * 2 / 5, TILE);
+    if (segment.omits_keys) max_len = 0;
     if (own < bins) jumps[0][own] = end_of_part(starts, bins, own, max_len);
     if (own == 0) jumps[0][bins] = jumps[1][bins] = bins;
 
@@ -73,7 +74,7 @@ DEVICE void pack_bins(const Level& level, const Segment& segment) {
                            u16(end - first),
                            u16(bins + 1),
                            level.tile_len()};
-    bool all_equal = end == first + 1 && level.args.bins[segment.first_bin + first].all_equal;
+    const Bin& first_bin = level.args.bins[segment.first_bin + first];
     if (starts[end] - starts[first] > TILE || segment.target == Buffer::Primary) {
         store_relaxed(&level.next_counters().leaves_work, 1u);
     }
@@ -81,6 +82,8 @@ DEVICE void pack_bins(const Level& level, const Segment& segment) {
         fragments,
         {extent.start + starts[first], starts[end] - starts[first], extent.shift},
         segment.target,
-        all_equal,
+        /*all_equal=*/end == first + 1 && first_bin.all_equal,
+        /*is_sorted=*/false,
+        first_bin.radix_key,
     };
 }

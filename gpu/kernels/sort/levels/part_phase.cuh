@@ -50,7 +50,8 @@ DEVICE bool list_segment_without_splitters(const Level& level, const Part& part,
     if (!is_chosen) return false;
     bool has_bin_per_key = classifier.bins > 0 && classifier.has_bin_per_key();
     bool all_equal = has_bin_per_key && classifier.is_within_range(thread_index());
-    list_segment(level, classifier, has_bin_per_key, all_equal, {});
+    RadixKey radix_key = classifier.binning.range.low + thread_index();
+    list_segment(level, classifier, has_bin_per_key, {0, all_equal, radix_key}, {});
     return true;
 }
 

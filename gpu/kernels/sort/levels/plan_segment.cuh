@@ -93,10 +93,10 @@ DEVICE u32 draft_segment(const Level& level, const Part& part) {
 }
 
 // Lists the drafted segment with its classifier, and makes room for its bins. Thread b gives
-// `all_equal` for bin b, and the bin's upper splitter if the classifier uses splitters.
+// bin b, and its upper splitter if the classifier uses splitters.
 // `mostly_equal` says that most keys are expected in bins whose keys are all equal.
 DEVICE void list_segment(const Level& level, const Classifier& classifier, bool mostly_equal,
-                         bool all_equal, const Splitter& splitter) {
+                         const Bin& own_bin, const Splitter& splitter) {
     SegmentDraft& draft = level.shared.draft;
     Segment& segment = draft.segment;
     u32 bin = thread_index();
@@ -120,12 +120,17 @@ DEVICE void list_segment(const Level& level, const Classifier& classifier, bool 
         if (level.depth == 0 && draft.goal.levels % 2 == 0 && !mostly_equal) {
             segment.target = Buffer::Primary;
         }
+
+        // Bins that lack their keys cannot be packed together, so they must be long ones.
+        segment.omits_keys = REBUILDS_KEYS && classifier.method == Method::Linear &&
+                             classifier.has_bin_per_key() &&
+                             segment.part.extent.len / classifier.bins >= TILE / 2;
         level.args.segments[draft.index] = segment;
     }
     sync_block();
     if (bin >= classifier.bins) return;
 
-    level.args.bins[segment.first_bin + bin] = {0, all_equal};
+    level.args.bins[segment.first_bin + bin] = own_bin;
     if (classifier.uses_splitters()) level.args.splitters[segment.first_bin + bin] = splitter;
 }
 
@@ -192,6 +197,7 @@ DEVICE void list_segment_with_splitters(const Level& level, u32 sample_len) {
     Classifier classifier = {method, distinct + equality_buckets + 1, {}};
     bool mostly_equal = 2 * (distinct - equality_buckets) < goal.splitter_bins;
     bin = min(thread_index(), classifier.bins - 2);
-    list_segment(level, classifier, mostly_equal, bin == thread_index() && is_equality_bucket[bin],
-                 splitters[bin]);
+    Bin own_bin = {0, bin == thread_index() && is_equality_bucket[bin],
+                   radix_key_of(splitters[bin])};
+    list_segment(level, classifier, mostly_equal, own_bin, splitters[bin]);
 }

@@ -105,7 +105,16 @@ DEVICE void run_tile(const Level& level, const TileTask& task, DescribeNext desc
     auto record = [&](u32 offset, u32 count) { record_bin(level, task, offset, count); };
     auto store = [&](auto slot_of, bool) {
         Pairs to = level.table(segment.target, task.extent).from(task.extent.start);
-        store_tile<THREADS>(to, tile.pairs(), slots.len, slot_of);
+        // Only the first and the last bin can hold different keys.
+        auto is_all_equal = [&](u32 rank) {
+            return segment.classifier.is_within_range(Partition::bin_of(tile, rank));
+        };
+        if (REBUILDS_KEYS && segment.omits_keys && is_all_equal(0) && is_all_equal(slots.len - 1)) {
+            store_tile<THREADS>(field<1>(to.parts), field<1>(tile.pairs().parts), slots.len,
+                                slot_of);
+        } else {
+            store_tile<THREADS>(to, tile.pairs(), slots.len, slot_of);
+        }
     };
     Partition::run(tile, slots, bins, find_bins, record, store);
 }

@@ -51,6 +51,7 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) ->
         .ty("Offset", Type::Scalar(shape.offset))
         .constant("BINS", shape.bins)
         .constant("TIES_DIFFER", job.ties_can_differ())
+        .constant("KEY_TIES_DIFFER", job.order.ties_can_differ())
         .constant("BLOCKS", shape.blocks)
         .sizes([
             ("LEVELS", tuning.levels.min(MAX_LEVELS)),
