@@ -70,7 +70,7 @@ impl<O: AsSlice<Element: Index>, B: AsSlice<Element = u8>> Strings<O, B> {
 
     /// The start and the end of each string.
     pub(crate) fn spans(&self) -> impl Reader<Output = Span<O::Element>> {
-        spans(self.offsets(), self.len())
+        spans(self.offsets(), self.len(), self.bytes().len())
     }
 
     /// The ascending order of [`spans`](Self::spans).
@@ -86,9 +86,22 @@ impl<O: AsSlice<Element: Index>, B: AsSlice<Element = u8>> Strings<O, B> {
 /// The start and the end of a string that has offsets of type `I`.
 pub(crate) type Span<I> = (<I as Index>::Widened, <I as Index>::Widened);
 
-fn spans<I: Index, W: Index>(offsets: Slice<'_, I>, len: usize) -> impl Reader<Output = (W, W)> {
+/// Offsets that fall, or that pass the end of the bytes, are a fault and give an empty span.
+fn spans<I: Index, W: Index>(
+    offsets: Slice<'_, I>,
+    len: usize,
+    bytes: usize,
+) -> impl Reader<Output = (W, W)> {
     let (starts, ends) = (offsets.slice(..len), offsets.slice(offsets.len() - len..));
-    starts.zip(ends).map(func!(|(start, end): (I, I)| (start as W, end as W)))
+    starts.zip(ends).map(func!(|(start, end): (I, I)| {
+        if start as u64 <= end as u64 && end as u64 <= bytes as u64 {
+            (start as W, end as W)
+        } else {
+            // A read past the end raises a fault, and gives zero.
+            let zero = offsets[offsets.len()] as W;
+            (zero, zero)
+        }
+    }))
 }
 
 /// Elements that lie side by side on a device: a [`DeviceVec`], a [`Slice`], or a reference to one.

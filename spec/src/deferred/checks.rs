@@ -4,13 +4,11 @@
 //! goes on. So kernels that trust offsets get stand-ins, which are harmless if the check has
 //! failed.
 
-use std::cell::RefCell;
-
 use super::Scope;
 use super::composed::Queued;
 use super::log::{Explain, Log};
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Columns, Counting, Source};
+use crate::argument::{Counting, Source};
 use crate::backend::{Backend, Input, SegmentLengths, Segments};
 use crate::error::Result;
 use crate::function::macros::func;
@@ -20,8 +18,8 @@ use crate::item::Index;
 use crate::memory::{DeviceVec, Slice};
 use crate::primitives::CopyOps;
 use crate::primitives::offsets::{
-    StringCheck, bad_offset, bad_string_offset, bad_string_offsets, checked_offsets,
-    checked_segments, survey_offsets,
+    StringCheck, bad_offset, bad_offsets, bad_string_offset, bad_string_offsets, checked_offsets,
+    checked_segments,
 };
 use crate::primitives::segmented::Division;
 
@@ -76,8 +74,7 @@ impl<B: Backend> Scope<'_, B> {
             let offsets = self.backend.transform(offsets, func!(|offset: I| offset as usize))?;
             return Ok(SafeOffsets { offsets, lengths });
         };
-        let failures =
-            survey_offsets(offsets, items).map(func!(|survey: (usize, usize, usize)| survey.0));
+        let failures = bad_offsets(offsets, items);
         let describe = func!(|i: usize| (i as u64, offsets[i] as u64, 0u64));
         let explain =
             move |[index, offset, _]: [u64; 3]| bad_offset::<I>(index as usize, offset, items);
@@ -97,22 +94,10 @@ impl<B: Backend> Scope<'_, B> {
     }
 }
 
-/// Queues the check of each column of strings, and keeps one verdict for them all.
+/// Queues the check of each column of strings. It comes before the sort, and so its error does too.
 pub(super) struct QueuedStringCheck<'a> {
-    queued: Queued<'a>,
-    log: &'a Log,
-    verdict: RefCell<Option<Verdict>>,
-}
-
-impl<'a> QueuedStringCheck<'a> {
-    pub(super) fn new(queued: Queued<'a>, log: &'a Log) -> Self {
-        Self { queued, log, verdict: RefCell::default() }
-    }
-
-    /// There is none if no column had any offsets.
-    pub(super) fn into_verdict(self) -> Option<Verdict> {
-        self.verdict.into_inner()
-    }
+    pub(super) queued: Queued<'a>,
+    pub(super) log: &'a Log,
 }
 
 impl StringCheck for QueuedStringCheck<'_> {
@@ -127,16 +112,8 @@ impl StringCheck for QueuedStringCheck<'_> {
         let explain = Box::new(move |[index, offset, least]: [u64; 3]| {
             bad_string_offset::<I>(index as usize, offset, least, len)
         });
-        // SAFETY: the functions capture only the offsets and the verdicts, which have one element.
-        unsafe {
-            let verdict =
-                queued.check(self.log, bad_string_offsets(offsets, len), describe, explain)?;
-            if let Some(earlier) = self.verdict.take() {
-                let least = (&earlier, &verdict).map(func!(|(a, b): (usize, usize)| a.min(b)));
-                queued.copy(least, &Length::Host(1), verdict.slots(1).writer)?;
-            }
-            self.verdict.replace(Some(verdict));
-        }
-        Ok(())
+        let failures = bad_string_offsets(offsets, len);
+        // SAFETY: the functions capture only the offsets, which are checked.
+        unsafe { queued.check(self.log, failures, describe, explain).map(drop) }
     }
 }

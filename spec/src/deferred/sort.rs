@@ -9,7 +9,6 @@ use crate::argument::target::Slots;
 use crate::argument::{Columns, Counting, Item, Order, ResultLength, Sink, Source, Target};
 use crate::backend::{Backend, no_values};
 use crate::error::Result;
-use crate::function::macros::func;
 use crate::function::plan::Length;
 use crate::item::Index;
 use crate::memory::DeviceVec;
@@ -123,23 +122,13 @@ impl<B: Backend> Scope<'_, B> {
         output: Output<impl Sink<I>>,
     ) -> Result<ResultLength> {
         let (reader, length) = self.input(keys.key_reader())?;
-        // SAFETY: the order compares only these keys once their offsets have passed the check
-        // below, or else keys of zeros, whose strings are empty.
+        // SAFETY: the order compares only these keys.
         let order =
             unsafe { argsort::checked_order::<K, I>(self.memory(), keys, length.bound(), order)? };
         if const { K::HAS_STRINGS } {
-            if let Some(queued) = self.queued() {
-                let check = QueuedStringCheck::new(queued, self.log);
-                keys.check_offsets(&check)?;
-                if let Some(verdict) = check.into_verdict() {
-                    let zeros = <K::Key as Item>::zeroed();
-                    let safe =
-                        func!(|key: K::Key| if verdict[0] == usize::MAX { key } else { zeros });
-                    // SAFETY: the function captures only the verdict, and the rest is checked.
-                    return unsafe { self.run_argsort(reader.map(safe), length, order, output) };
-                }
-            } else {
-                keys.check_offsets(self.backend)?;
+            match self.queued() {
+                Some(queued) => keys.check_offsets(&QueuedStringCheck { queued, log: self.log })?,
+                None => keys.check_offsets(self.backend)?,
             }
         }
         // SAFETY: the arguments are checked.

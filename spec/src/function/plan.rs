@@ -248,7 +248,7 @@ pub enum OrderPlan {
     /// in the string `bytes[start..end]`. Bytes compare as unsigned numbers, and a string goes
     /// before a longer one that it begins.
     ///
-    /// The offsets were checked before the backend was called, so every real key has
+    /// The source of the keys checks their offsets, so every real key has
     /// `start <= end <= len`, and a backend need not clamp it. No byte outside `0..len` may be
     /// read, and `bytes` may have any alignment, or no address at all if `len` is zero.
     Strings {

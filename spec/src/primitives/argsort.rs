@@ -33,9 +33,9 @@ pub trait ArgsortOps: Backend {
     /// - `n + 1` offsets make `n` strings, and no offsets make none. The first offset need not be
     ///   zero, and the last need not be the length of the bytes.
     /// - An offset that is less than the one before it, or past the end of the bytes, is a
-    ///   [`BadStringOffset`](crate::Error::BadStringOffset). Every offset is checked before
-    ///   anything is written, even where an earlier column leaves no tie. The error names the first
-    ///   bad offset of the first column that has one. The call waits for this check.
+    ///   [`BadStringOffset`](crate::Error::BadStringOffset). Every offset is checked, even where
+    ///   an earlier column leaves no tie, so the call waits for the device. The error names the
+    ///   first bad offset of the first column that has one.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Error, Reference};
@@ -68,15 +68,20 @@ pub trait ArgsortOps: Backend {
         output: impl Sink<I>,
     ) -> Result<usize> {
         let reader = checked(keys.key_reader(), self.memory())?;
-        // SAFETY: the order compares only these keys, after the check of their offsets below.
+        // SAFETY: the order compares only these keys.
         let order = unsafe { checked_order::<K, I>(self.memory(), keys, reader.length(), order)? };
-        keys.check_offsets(self)?;
         // SAFETY: the arguments are checked, and there is a position for each key.
-        unsafe {
+        let sorted = unsafe {
             write_all(output, self.memory(), reader.length(), |output| {
                 self.run_argsort(reader, order, output)
-            })?;
+            })
+        };
+        // Reading a key with bad offsets is a fault, so they need a pass of their own only to name
+        // the error, or where no key has to be read.
+        if sorted.is_err() || reader.length() < 2 {
+            keys.check_offsets(self)?;
         }
+        sorted?;
         Ok(reader.length())
     }
 }

@@ -58,7 +58,7 @@ pub trait OrderOf<K: Keys>: Copy {
     ///
     /// # Safety
     ///
-    /// The result compares only items of `keys`, and only once `keys.check_offsets` has passed.
+    /// The result compares only items of `keys`.
     #[doc(hidden)]
     unsafe fn key_order(self, keys: K) -> impl Order<K::Key>;
 }
@@ -119,7 +119,7 @@ where
     const SEAL: Seal = Seal;
 
     unsafe fn key_order(self, keys: &'a Strings<O, B>) -> impl Order<Span<O::Element>> {
-        // SAFETY: the caller compares only spans of these offsets, once they are checked.
+        // SAFETY: the caller compares only spans of these offsets.
         Directed::new(unsafe { keys.span_order() }, self.into())
     }
 }

@@ -18,17 +18,41 @@ pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
     items: usize,
 ) -> Result<Segments<O>> {
     let offsets = checked_offsets(offsets, items, backend.memory())?;
-    match backend.reduce(survey_offsets(offsets, items), (usize::MAX, 0, 0), (Min, Max, Add))? {
-        (usize::MAX, longest, items_in_long) => {
-            let lengths = SegmentLengths { items, longest, items_in_long };
-            // SAFETY: no offset is wrong.
-            Ok(unsafe { Segments::new(offsets, lengths) })
-        }
-        (index, ..) => {
+    let (lengths, is_suspect) = survey::<I, I::Widened>(backend, offsets, items)?;
+    if is_suspect {
+        let index = backend.reduce(bad_offsets(offsets, items), usize::MAX, Min)?;
+        if index != usize::MAX {
             let offset = backend.collect(offsets.slice(index..=index))?.get(0)?.position();
-            Err(bad_offset::<I>(index, offset, items))
+            return Err(bad_offset::<I>(index, offset, items));
         }
     }
+    // SAFETY: no offset is wrong.
+    Ok(unsafe { Segments::new(offsets, lengths) })
+}
+
+/// What the lengths of the segments are if the offsets are right, and whether they may be wrong.
+///
+/// It works in the width of the offsets, and so is much quicker than a search for a wrong one.
+/// Segments that stay within the items and add up to them all must start at zero.
+fn survey<I: Index, W: Index>(
+    backend: &impl Backend,
+    offsets: impl Reader<Output = I>,
+    items: usize,
+) -> Result<(SegmentLengths, bool)> {
+    let Some(segments) = offsets.length().checked_sub(1).filter(|&segments| segments > 0) else {
+        return Ok((SegmentLengths::unknown(items), true));
+    };
+    let (long, zero, wrong) = (SegmentLengths::LONG, W::from_u64(0), W::from_u64(u64::MAX));
+    let measure = func!(|(start, end): (I, I)| {
+        let is_right = start as u64 <= end as u64 && end as u64 <= items as u64;
+        let len = end as W - start as W;
+        (if is_right { len } else { wrong }, if len as usize > long { len } else { zero }, len)
+    });
+    let measures = offsets.slice(..segments).zip(offsets.slice(1..)).map(measure);
+    let sums = backend.reduce(measures, (zero, zero, zero), (Max, Add, Add))?;
+    let [longest, items_in_long, total] = <[W; 3]>::from(sums).map(|sum| sum.position() as usize);
+    let is_suspect = longest == wrong.position() as usize || total != items;
+    Ok((SegmentLengths { items, longest, items_in_long }, is_suspect))
 }
 
 /// Makes the checks of offsets that need none of their values.
@@ -44,23 +68,19 @@ pub(crate) fn checked_offsets<S: Source>(
     Ok(offsets)
 }
 
-/// For each offset: its position if it is wrong, and otherwise `usize::MAX`; the length of the
-/// segment that it ends; and that length again if it is long.
-pub(crate) fn survey_offsets<I: Index>(
+/// For each offset of some segments, its position if it is wrong, and otherwise `usize::MAX`.
+pub(crate) fn bad_offsets<I: Index>(
     offsets: impl Reader<Output = I>,
     items: usize,
-) -> impl Reader<Output = (usize, usize, usize)> {
-    let long = SegmentLengths::LONG;
-    let fault_and_length = func!(|i: usize| {
+) -> impl Reader<Output = usize> {
+    let fault = func!(|i: usize| {
         let offset = offsets[i] as usize;
         let before = if i == 0 { 0 } else { offsets[i - 1] as usize };
         let least = if i + 1 == offsets.len() { items } else { before };
         let most = if i == 0 { 0 } else { items };
-        let fault = if least <= offset && offset <= most { usize::MAX } else { i };
-        let len = offset - before;
-        (fault, len, if len > long { len } else { 0 })
+        if least <= offset && offset <= most { usize::MAX } else { i }
     });
-    Counting::new(0, offsets.length()).map(fault_and_length)
+    Counting::new(0, offsets.length()).map(fault)
 }
 
 /// A way to check the offsets of each column of strings among some keys.
