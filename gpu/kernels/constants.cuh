@@ -4,8 +4,12 @@
 #include "port.cuh"
 
 // An item of this many bytes or more is wide. A thread cannot hold many wide items in registers,
-// so kernels read them where they lie and move them with a team of threads.
+// so kernels read them where they lie.
 constexpr u32 WIDE_BYTES = 64;
+
+// So is one of this many or more that is no whole number of words, since it takes a register for
+// every byte or two.
+constexpr u32 WIDE_UNALIGNED_BYTES = 9;
 
 // The bytes of the widest load or store that a thread can make.
 constexpr u32 WIDEST_ACCESS_BYTES = 16;

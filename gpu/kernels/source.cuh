@@ -8,7 +8,15 @@
 
 // Whether an item is too large for a thread to hold many of in registers.
 template <class T>
-constexpr bool IS_WIDE = sizeof(T) >= WIDE_BYTES;
+constexpr bool IS_WIDE =
+    sizeof(T) >= WIDE_BYTES || (sizeof(T) >= WIDE_UNALIGNED_BYTES && sizeof(T) % sizeof(u32) != 0);
+
+// What stands in for an item that a bad index names.
+template <class T>
+DEVICE const T& zero_item() {
+    static const T ZERO = {};
+    return ZERO;
+}
 
 // This gives `decltype` a value to look at, and is never called.
 template <class T>
@@ -50,6 +58,11 @@ template <class Value>
 struct Constant {
     Value value;
     DEVICE decltype(auto) at(const Faults&, u64) const { return value.get(); }
+};
+
+// The flags of a scatter that skips no item.
+struct alignas(8) Always {
+    DEVICE bool at(const Faults&, u64) const { return true; }
 };
 
 template <class Value>
@@ -166,8 +179,7 @@ struct Checked {
                                           u64 len) {
         using T = ItemOf<Source>;
         if constexpr (IS_WIDE<T> && SAME<decltype(source.at(faults, i)), const T&>) {
-            static const T ZERO = {};
-            return faults.in_range(i, len) ? source.at(faults, i) : ZERO;
+            return faults.in_range(i, len) ? source.at(faults, i) : zero_item<T>();
         } else {
             return faults.in_range(i, len) ? T(source.at(faults, i)) : T{};
         }

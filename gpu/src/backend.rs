@@ -12,6 +12,7 @@ use upsweep_spec::port::{
 use crate::bind::{Destination, Start};
 use crate::call::Call;
 use crate::gpu::Gpu;
+use crate::primitives::scatter::Destinations;
 use crate::primitives::select::Selection;
 use crate::primitives::{self, Input};
 
@@ -37,8 +38,23 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_scatter(&self, items: _, indices: _, output: _, len: _) -> Result<()> {
-        let (items, indices) = (Input::of(items), indices.plan());
-        unsafe { primitives::scatter::run(Call::new(self), &items, &indices, &output.plan(), len) }
+        let (items, to) =
+            (Input::of(items), Destinations { positions: &Input::of(indices), keep: None });
+        unsafe { primitives::scatter::run(Call::new(self), &items, to, &output.plan(), len) }
+    }
+
+    unsafe fn run_scatter_if(
+        &self,
+        items: _,
+        indices: _,
+        keep: _,
+        output: _,
+        len: _,
+    ) -> Result<()> {
+        let to = Destinations { positions: &Input::of(indices), keep: Some(&keep.plan()) };
+        unsafe {
+            primitives::scatter::run(Call::new(self), &Input::of(items), to, &output.plan(), len)
+        }
     }
 
     unsafe fn run_reduce<R>(&self, items: _, init: _, operator: _) -> Result<R::Output> {
@@ -232,12 +248,34 @@ unsafe impl Backend for Gpu {
             primitives::scatter_reduce::run(
                 Call::new(self),
                 &Input::of(items),
-                &indices.plan(),
+                Destinations { positions: &Input::of(indices), keep: None },
                 &operator.plan(),
-                &target.writer.plan(),
-                target.reader.length(),
+                (&Input::of(target.reader), &target.writer.plan()),
             )?
             .map_or_else(|| composed::scatter_reduce(self, items, indices, operator, target), Ok)
+        }
+    }
+
+    unsafe fn run_scatter_reduce_if(
+        &self,
+        items: _,
+        indices: _,
+        keep: _,
+        operator: _,
+        target: _,
+    ) -> Result<()> {
+        unsafe {
+            primitives::scatter_reduce::run(
+                Call::new(self),
+                &Input::of(items),
+                Destinations { positions: &Input::of(indices), keep: Some(&keep.plan()) },
+                &operator.plan(),
+                (&Input::of(target.reader), &target.writer.plan()),
+            )?
+            .map_or_else(
+                || composed::scatter_reduce_if(self, items, indices, keep, operator, target),
+                Ok,
+            )
         }
     }
 

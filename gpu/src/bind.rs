@@ -86,6 +86,11 @@ impl Launch<'_, '_> {
         self.argument(name, |launch| launch.spell_source(plan))
     }
 
+    /// Binds a source of `bool`s to the field `name`, with `Always` where there is none.
+    pub(crate) fn flags(&mut self, name: &'static str, plan: Option<&SourcePlan>) -> &mut Self {
+        self.argument(name, |launch| launch.spell_flags(plan))
+    }
+
     /// Binds a sink to the field `name`.
     pub(crate) fn sink(&mut self, name: &'static str, plan: &SinkPlan) -> &mut Self {
         self.can_fault |= plan.can_fault();
@@ -148,6 +153,14 @@ impl Launch<'_, '_> {
             }
         }
         .text(">")
+    }
+
+    pub(crate) fn spell_flags(&mut self, plan: Option<&SourcePlan>) -> &mut Self {
+        self.can_fault |= plan.is_some_and(SourcePlan::can_fault);
+        match plan {
+            Some(plan) => self.spell_source(plan),
+            None => self.empty("Always"),
+        }
     }
 
     fn spell_length(&mut self, length: &Length) -> &mut Self {

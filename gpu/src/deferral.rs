@@ -11,6 +11,7 @@ use upsweep_spec::port::{
 use crate::bind::{Destination, Start};
 use crate::call::Call;
 use crate::gpu::Gpu;
+use crate::primitives::scatter::Destinations;
 use crate::primitives::select::Selection;
 use crate::primitives::{self, copy, reduce, reduce_by_key, scan, scan_by_key, select};
 use crate::scope::ScopeState;
@@ -94,23 +95,25 @@ unsafe impl Deferral for Gpu {
     unsafe fn queue_scatter(
         &self,
         input: &Input,
-        indices: &SourcePlan,
+        positions: &Input,
+        keep: Option<&SourcePlan>,
         output: &SinkPlan,
         places: usize,
     ) -> Result<()> {
-        unsafe { primitives::scatter::run(Call::new(self), input, indices, output, places) }
+        let to = Destinations { positions, keep };
+        unsafe { primitives::scatter::run(Call::new(self), input, to, output, places) }
     }
 
     unsafe fn queue_scatter_reduce(
         &self,
         input: &Input,
-        indices: &SourcePlan,
+        positions: &Input,
+        keep: Option<&SourcePlan>,
         operator: &OperatorPlan,
-        target: &SinkPlan,
-        places: usize,
+        target: (&Input, &SinkPlan),
     ) -> Result<Option<()>> {
-        let call = Call::new(self);
-        unsafe { primitives::scatter_reduce::run(call, input, indices, operator, target, places) }
+        let to = Destinations { positions, keep };
+        unsafe { primitives::scatter_reduce::run(Call::new(self), input, to, operator, target) }
     }
 
     unsafe fn queue_reduce(

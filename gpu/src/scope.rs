@@ -45,6 +45,10 @@ impl ScopeState {
         }
     }
 
+    pub(crate) fn is_recording(&self) -> bool {
+        self.tape.is_some()
+    }
+
     pub(crate) fn step(&self) -> usize {
         self.step.load(Relaxed)
     }

@@ -226,6 +226,10 @@ template <class T>
 PORT T atomic_compare_and_swap(T* place, T expected, T value) {
     SIM_UPDATE(T, place, SIM_USE, old == expected ? value : old);
 }
+template <class T>
+PORT T load_shared_relaxed(const T* place) {
+    return sim_atomic(place, sizeof(T), SIM_USE);
+}
 
 // ---- Global memory that other blocks use at the same time
 

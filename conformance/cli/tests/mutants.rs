@@ -74,6 +74,7 @@ const USERS: &[(&str, &[(Tiles, &str)])] = &[
     ("device/reduce_by_key", &[(Small, "run_lengths/key=u16"), (Small, "reduce_by_key/runs")]),
     ("device/scan_by_key", &[(Small, "scan_by_key")]),
     ("device/scan", &[SCAN]),
+    ("device/scatter_reduce_ordered", &[(Small, "scatter_reduce/op=compose")]),
     ("device/scatter_reduce", &[(Small, "scatter_reduce")]),
     ("device/scatter", &[(Small, "scatter")]),
     ("device/sort_segments", &[SORT_SEGMENTS]),

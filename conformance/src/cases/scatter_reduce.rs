@@ -2,7 +2,7 @@ use super::operators::{ByteSum, Composition, Fold, LongSum, OperatorModel, Sum, 
 use super::prelude::*;
 
 /// Output sizes, from one place to more than fit in any shared memory.
-const PLACES: &[u64] = &[1, 200, 5000, 30_000, 100_000];
+const PLACES: &[u64] = &[1, 200, 5000, 30_000, 100_000, 1_000_000];
 
 pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family::<B, ScatterReduce, Sum>(registry, |family| {
@@ -13,8 +13,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             .medium(lens(MANY).numbers("places", PLACES));
     });
     family::<B, ScatterReduce, Composition>(registry, |family| {
-        family.ordinary(lens(&[1, 601]).numbers("places", &[1, 200]));
-        family.medium(lens(MANY).numbers("places", &[1, 5000]));
+        family.ordinary(lens(&[1, 601]).numbers("places", &[1, 200, 5000]));
+        family.ordinary(lens(&[9001]).numbers("places", &[6]));
+        family.medium(lens(MANY).numbers("places", &[1, 6, 500, 5000]));
+        family.medium(lens(MOST).numbers("places", &[6]));
     });
     let real_device = |family: &mut Family| {
         family.medium(lens(MANY).numbers("places", PLACES));
@@ -25,6 +27,11 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("scatter_reduce/op=each_atomic/item=tuple", Clause::ScatterReduce, built_ins)
         .ordinary(lens(SOME).numbers("places", &[30, 1000]))
         .medium(lens(MANY).numbers("places", &[30, 5000, 100_000]));
+    let skewed = &[Distribution::Equal, Distribution::Zipf, Distribution::Sorted];
+    registry
+        .family("scatter_reduce/skewed/item=u64", Clause::ScatterReduce, skewed_sums)
+        .ordinary(lens(&[9001]).data(skewed).numbers("places", &[1000, 20_000]))
+        .medium(lens(&[3_000_017]).data(skewed).numbers("places", &[5000, 65_536, 1_000_000]));
     registry
         .family("histogram/index=u8", Clause::ScatterReduce, bytes)
         .ordinary(lens(&[0, 33, 9001]).data(&[Distribution::Uniform, Distribution::Equal]))
@@ -86,6 +93,19 @@ fn built_ins<B: Backend>(dev: &B, cx: &Context) -> Check {
     same("the greatest", &b.to_vec()?, &folded(starts.1, &indices, &long, i64::max))?;
     same("the or", &c.to_vec()?, &folded(starts.2, &indices, &few, |a, b| a | b))?;
     same("the and", &d.to_vec()?, &folded(starts.3, &indices, &most, |a, b| a & b))
+}
+
+/// Many items meet at a few places, and their sums carry from one half of a word to the other.
+fn skewed_sums<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (items, places) = (cx.items::<u64>(), cx.number as usize);
+    let place_of = |&item: &u64| ((u128::from(item) * places as u128) >> u64::BITS) as u32;
+    let indices = Vec::from_iter(items.iter().map(place_of));
+    let (named, mut sums) = (dev.upload(&indices)?, dev.zeros(places)?);
+    dev.scatter_reduce(&dev.upload(&items)?, &named, Add, &mut sums)?;
+    let expected = folded(vec![0; places], &indices, &items, u64::wrapping_add);
+    same("the sums", &sums.to_vec()?, &expected)?;
+    let expected = folded(vec![0; places], &indices, &vec![1; cx.len], |a, b| a + b);
+    same("the counts", &dev.histogram(&named, places)?.to_vec()?, &expected)
 }
 
 fn bytes<B: Backend>(dev: &B, cx: &Context) -> Check {

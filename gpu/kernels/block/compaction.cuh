@@ -4,10 +4,9 @@
 #pragma once
 #include "block/tile_input.cuh"
 #include "block/tile_output.cuh"
-#include "warp/team.cuh"
 
-// A `TileInput` whose items can be compacted. A team of TEAM threads moves each wide item.
-template <class Source, class Shape, u32 TEAM, bool WIDE = IS_WIDE<ItemOf<Source>>>
+// A `TileInput` whose items can be compacted.
+template <class Source, class Shape, bool WIDE = IS_WIDE<ItemOf<Source>>>
 struct TileCompaction : TileInput<Source, Shape> {
     using T = ItemOf<Source>;
 
@@ -38,8 +37,8 @@ struct TileCompaction : TileInput<Source, Shape> {
 
 // Wide items move straight from the source to the sink. Only their offsets in the tile are
 // compacted.
-template <class Source, class Shape, u32 TEAM>
-struct TileCompaction<Source, Shape, TEAM, true> : TileInput<Source, Shape> {
+template <class Source, class Shape>
+struct TileCompaction<Source, Shape, true> : TileInput<Source, Shape> {
     DeferredOutput<u32, Shape> deferred;
     u32 offsets[Shape::TILE];
 
@@ -55,12 +54,16 @@ struct TileCompaction<Source, Shape, TEAM, true> : TileInput<Source, Shape> {
     template <class Sink>
     DEVICE void store_to(const Faults& faults, const Source& source, const TileOutput& output,
                          const Sink& sink, u64 first, u64 capacity) {
-        Team<TEAM> team;
+        constexpr u32 ROWS = ROWS_PER_WARP<ItemOf<Source>>;
+        const u32* kept = deferred.place_for(output, offsets);
         u32 count = count_that_fits(first, output.count, capacity);
         NO_UNROLL
-        for (u32 i = team.number(); i < count; i += Shape::THREADS / TEAM) {
-            u64 position = u64(output.tile) * Shape::TILE + deferred.place_for(output, offsets)[i];
-            team.move(faults, source, position, sink, first + i);
+        for (u32 start = warp_index() * ROWS; start < count;
+             start += Shape::THREADS / WARP * ROWS) {
+            u32 i = start + lane_index();
+            bool has_item = lane_index() < ROWS && i < count;
+            u64 position = u64(output.tile) * Shape::TILE + (has_item ? kept[i] : 0);
+            WarpMove<true>{faults, first + i, has_item}.move(source, position, sink);
         }
     }
 };

@@ -3,15 +3,28 @@
 #pragma once
 #include "thread/vector_access.cuh"
 
+// Which of some equal shares of the input a block takes.
+struct GridShare {
+    u32 index = block_index();
+    u32 count = block_count();
+};
+
+struct DoNothing {
+    DEVICE void operator()() const {}
+};
+
 // Calls `visit(position, item)` for this thread's share of the items, at rising positions. In each
-// step a thread makes ROWS vector accesses of ACCESS_ITEMS items.
-template <u32 THREADS, u32 ROWS, u32 ACCESS_ITEMS, class Source, class Visit>
-DEVICE void grid_stride_loop(const Faults& faults, const Source& source, u64 len, Visit visit) {
+// tile a thread makes ROWS vector accesses of ACCESS_ITEMS items, and the whole block then calls
+// `end_tile()`.
+template <u32 THREADS, u32 ROWS, u32 ACCESS_ITEMS, class Source, class Visit,
+          class EndTile = DoNothing>
+DEVICE void grid_stride_loop(const Faults& faults, const Source& source, u64 len, Visit visit,
+                             GridShare share = {}, EndTile end_tile = {}) {
     // Whole tiles.
     constexpr u32 TILE = THREADS * ROWS * ACCESS_ITEMS;
     u64 whole = len - len % TILE;
     NO_UNROLL
-    for (u64 first = u64(block_index()) * TILE; first < whole; first += u64(block_count()) * TILE) {
+    for (u64 first = u64(share.index) * TILE; first < whole; first += u64(share.count) * TILE) {
         VectorAccesses<ROWS, ACCESS_ITEMS> accesses;
         UNROLL
         for (u32 row = 0; row < ROWS; row++) {
@@ -23,10 +36,11 @@ DEVICE void grid_stride_loop(const Faults& faults, const Source& source, u64 len
         for (u32 i = 0; i < ROWS * ACCESS_ITEMS; i++) {
             visit(accesses.start[i / ACCESS_ITEMS] + i % ACCESS_ITEMS, items[i]);
         }
+        end_tile();
     }
 
     // The items after them, one at a time.
-    u64 rest = whole + block_index() * THREADS + thread_index();
+    u64 rest = whole + share.index * THREADS + thread_index();
     NO_UNROLL
-    for (u64 i = rest; i < len; i += block_count() * THREADS) visit(i, source.at(faults, i));
+    for (u64 i = rest; i < len; i += share.count * THREADS) visit(i, source.at(faults, i));
 }

@@ -16,7 +16,7 @@
 // fit.cuh makes one from the host's tuning.
 #pragma once
 #include "block/prefetch.cuh"
-#include "thread/vector_access.cuh"
+#include "warp/rows.cuh"
 
 // The items that one tile has of an input, and this thread's share of them when they are blocked.
 // Only the last tile can be partial.
@@ -84,16 +84,25 @@ struct TileSpan {
 };
 
 // Stores `items[i]`, which is in shared memory, in place `base + i` of the sink, for each i from
-// `from` up to `to`. The threads are shifted so that each warp's stores start on a cache line.
+// `from` up to `to`. The whole block calls it.
 template <u32 THREADS, class Sink, class T>
 DEVICE void store_striped(const Faults& faults, const Sink& sink, u64 base, const T* items,
                           u32 from, u32 to) {
-    u32 i = thread_index() - u32((base + misalignment_of(sink)) % WARP);
-    if (i32(i) < i32(from)) i += THREADS;
-    for (; i < to; i += THREADS) {
-        Items<T, 1> item;
-        move_vectorized<sizeof(T)>(&item, items + i);
-        store(faults, sink, base + i, item);
+    if constexpr (TAKES_ROWS<Sink>) {
+        NO_UNROLL
+        for (u32 start = from + warp_index() * WARP; start < to; start += THREADS) {
+            u32 i = start + lane_index();
+            WarpMove<true>{faults, base + i, i < to}.put(sink, items + min(i, to));
+        }
+    } else {
+        // The threads are shifted so that each warp's stores start on a cache line.
+        u32 i = thread_index() - u32((base + misalignment_of(sink)) % WARP);
+        if (i32(i) < i32(from)) i += THREADS;
+        for (; i < to; i += THREADS) {
+            Items<T, 1> item;
+            move_vectorized<sizeof(T)>(&item, items + i);
+            store(faults, sink, base + i, item);
+        }
     }
 }
 
@@ -144,7 +153,7 @@ struct Tile {
     // Stores the items in the span's places of a sink.
     template <class Sink>
     DEVICE void store_to(const Faults& faults, const Sink& sink, const Span& span) const {
-        if (!TAKES_VECTOR_STORES<Sink> || span.count < TILE) {
+        if (!TAKES_VECTOR_STORES<Sink> || TAKES_ROWS<Sink> || span.count < TILE) {
             return store_striped<THREADS>(faults, sink, span.first, items.at, 0, span.count);
         }
         UNROLL

@@ -18,8 +18,8 @@
 //   be combined with the open total of the prefix.
 // - No head ends the last run of all. Its total, 7 + 8, is the open total of the whole input.
 //
-// Preamble: the types of the arguments, each named after its field of `Args`; Budget, from which
-// block/fit.cuh makes the shape of a tile; and TEAM, the threads that move one wide key.
+// Preamble: the types of the arguments, each named after its field of `Args`; and Budget, from
+// which block/fit.cuh makes the shape of a tile.
 #include "block/compaction.cuh"
 #include "block/fit.cuh"
 #include "block/heads.cuh"
@@ -70,7 +70,7 @@ struct JoinSummaries {
 template <class Shape, class Source = Values>
 struct KeysAndValues {
     static constexpr bool SHARE_MEMORY = false;
-    TileCompaction<Keys, Shape, TEAM> keys;
+    TileCompaction<Keys, Shape> keys;
     Tile<Value, Shape> values;
 
     DEVICE void start_values(const Args& args, const TileSpan<Shape>& span) {
@@ -87,7 +87,7 @@ template <class Shape, class Argument>
 struct KeysAndValues<Shape, Constant<Argument>> {
     static constexpr bool SHARE_MEMORY = true;
     union {
-        TileCompaction<Keys, Shape, TEAM> keys;
+        TileCompaction<Keys, Shape> keys;
         Tile<Value, Shape> values;
     };
 

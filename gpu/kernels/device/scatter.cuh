@@ -1,5 +1,6 @@
-// Writes item i of a source to the place that position i names. The sink must be one that takes an
-// item in a single store, so that one item lands whole where several name the same place.
+// Writes item i of a source to the place that position i names, if flag i of `keep` is set. The
+// sink must be one that takes an item in a single store, so that one item lands whole where several
+// name the same place.
 //
 // Preamble: the types of the arguments, THREADS and ITEMS (per thread).
 #include "thread/vector_access.cuh"
@@ -8,6 +9,7 @@ struct Args {
     Faults faults;
     Source source;
     Positions positions;
+    Keep keep;
     Sink sink;
     Len len;
     u64 places;
@@ -37,11 +39,12 @@ DEVICE void scatter_tile(const Args& args, u64 first, u32 count) {
     // Load.
     auto items = load(faults, args.source, striped.accesses(first));
     auto positions = load(faults, args.positions, striped.accesses(first));
+    auto keep = load(faults, args.keep, striped.accesses(first));
 
     // Store.
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
-        if (striped.has(i) && faults.in_range(positions[i], args.places)) {
+        if (striped.has(i) && keep[i] && faults.in_range(positions[i], args.places)) {
             put_whole(faults, args.sink, positions[i], items[i]);
         }
     }

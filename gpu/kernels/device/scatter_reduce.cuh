@@ -1,20 +1,18 @@
-// Combines items into the places that their positions name, with atomics. This is the kernel of a
-// histogram.
+// Combines items into the places that their positions name, with atomics, for a target that fits in
+// the shared memory of a few blocks. This is the kernel of most histograms.
 //
-// If SLOTS is not zero, the target is privatised: a block first combines its items in that many
-// slots of shared memory, and then adds those to the target. Where there is room, each place has
-// several slots, so that lanes seldom collide. If COUNTS is set, every item is the same number, so
-// the slots only count.
+// Each block has slots for one range of the places, and skips the items of the others. Neighbouring
+// blocks read the same items for different ranges, so those cross device memory only once. Where
+// there is room, each place has several slots, so that lanes seldom collide.
 //
-// Preamble: the types of the arguments (Source zips the items and the positions); SLOTS and COUNTS;
-// THREADS, ROWS and ACCESS_ITEMS for the grid-stride loop; and BLOCKS (per multiprocessor).
-#include "atomic.cuh"
+// Preamble: the types of the arguments; SLOTS; COUNTS (see scatter/privatised.cuh); THREADS, ROWS
+// and ACCESS_ITEMS for the grid-stride loop; and BLOCKS (per multiprocessor).
 #include "block/grid_stride.cuh"
+#include "scatter/privatised.cuh"
+#include "warp/shuffle.cuh"
 
-using Pair = ItemOf<Source>;
-using T = Plain<decltype(field<0>(Pair{}))>;
-using Position = Wrapping<Plain<decltype(field<1>(Pair{}))>>;
-using Partial = Choose<COUNTS, u32, T>;
+using Slots = Privatised<Source, COUNTS>;
+using Position = Slots::Position;
 
 struct Args {
     Faults faults;
@@ -22,82 +20,55 @@ struct Args {
     Op op;
     Target target;
     Len len;
-    u64 places;
-    u64 copy_bits;  // A place has 2^copy_bits slots, side by side.
+    u32 places;
+    u32 copy_bits;  // A place has 2^copy_bits slots, side by side.
+    u32 ranges;     // It divides the number of blocks.
+    u32 range_len;
 };
 struct Shared {
-    Partial slots[SLOTS > 0 ? SLOTS : 1];
+    // After those of the places, each lane has a spare slot for the items that it skips. That keeps
+    // branches out of the loop.
+    Slots::Slot slots[SLOTS];
 };
-
-// What an item adds to a slot.
-template <class Item>
-DEVICE auto to_partial(const Item& item) {
-    if constexpr (COUNTS) {
-        return 1u;
-    } else {
-        return item;
-    }
-}
-
-// What a slot adds to the target. `item` is the constant item, and is used only with COUNTS.
-template <class Slot, class Item>
-DEVICE Item from_partial(const Slot& partial, const Item& item) {
-    if constexpr (COUNTS) {
-        return product(Item(partial), item);
-    } else {
-        return partial;
-    }
-}
 
 KERNEL(scatter_reduce, Args, Shared, THREADS, BLOCKS) {
     const Faults& faults = args.faults;
     u64 len = args.len.get(faults);
-    if (IS_ON_DEVICE<Len> && u64(block_index()) * THREADS >= len) return;
-    u32 copy_bits = u32(args.copy_bits);
-    u32 last_copy = (1u << copy_bits) - 1;
-    u32 places = u32(args.places);
+    GridShare share = {block_index() / args.ranges, block_count() / args.ranges};
+    if (IS_ON_DEVICE<Len> && u64(share.index) * THREADS >= len) return;
+    u32 first_place = block_index() % args.ranges * args.range_len;
+    u32 places = min(args.range_len, args.places - first_place);
+    u32 copies = 1u << args.copy_bits;
 
     // Clear the slots.
-    Partial identity;
-    set_identity(args.op, identity);
-    if (SLOTS > 0) {
-        for (u32 i = thread_index(); i < places << copy_bits; i += THREADS) {
-            shared.slots[i] = identity;
-        }
-        sync_block();
-    }
+    Slots::Slot identity = Slots::identity(args.op);
+    for (u32 i = thread_index(); i < places * copies + WARP; i += THREADS)
+        shared.slots[i] = identity;
+    sync_block();
 
-    // Combine the items. To keep branches out of the loop, a position that is out of range goes to
-    // the last place, and the greatest position is checked afterwards.
+    // Combine the items. Only the greatest position is checked, afterwards.
     Position greatest_position = 0;
-    Position last = Position(min<u64>(args.places - 1, Position(~0ull)));
-    Partial* copy = shared.slots + (thread_index() & last_copy);
-    auto add_pair = [&](u64, const Pair& pair) {
-        Position position = field<1>(pair);
-        greatest_position = max(greatest_position, position);
-        if (SLOTS > 0) {
-            combine_atomically(args.op, copy[u32(min(position, last)) << copy_bits],
-                               to_partial(field<0>(pair)));
-        } else {
-            combine_at(args.op, args.target, min(position, last), field<0>(pair));
-        }
+    Slots::Slot* own_copies = shared.slots + (thread_index() & (copies - 1));
+    Position spare = places + (lane_index() >> args.copy_bits);
+    auto add_entry = [&](u64, const Slots::Entry& entry) {
+        Position position = field<1>(entry);
+        bool is_kept = field<2>(entry);
+        if (is_kept) greatest_position = max(greatest_position, position);
+        u32 place = is_kept ? min<Position>(position - first_place, spare) : spare;
+        Slots::add(args.op, own_copies[place * copies], field<0>(entry));
     };
-    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, len, add_pair);
+    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, len, add_entry, share);
     faults.in_range(greatest_position, args.places);
-    if (SLOTS == 0) return;
+    sync_block();
 
     // Add the slots to the target.
-    sync_block();
     for (u32 place = thread_index(); place < places; place += THREADS) {
-        Partial total = identity;
+        Slots::Slot total = identity;
         // Each lane starts at a copy of its own, and so in a bank of shared memory of its own.
-        for (u32 i = 0; i <= last_copy; i++) {
-            total = args.op(faults, total,
-                            shared.slots[place << copy_bits | ((place + i) & last_copy)]);
+        for (u32 i = 0; i < copies; i++) {
+            total =
+                args.op(faults, total, shared.slots[place * copies + ((place + i) & (copies - 1))]);
         }
-        if (!equals(total, identity)) {
-            combine_at(args.op, args.target, place,
-                       from_partial(total, COUNTS ? field<0>(args.source.at(faults, 0)) : T{}));
-        }
+        Slots::flush(args, first_place + place, total);
     }
 }

@@ -2,8 +2,7 @@
 // pass. A scan of the flags ranks each kept item within its tile, and a decoupled look-back counts
 // those of the earlier tiles. No sink is written past its capacity, but the count goes on.
 //
-// Preamble: the types of the arguments, Budget, TEAM (the threads that move one wide item), and
-// these switches:
+// Preamble: the types of the arguments, Budget, and these switches:
 //
 //   KEEPS_HEADS       The test is an equality, and the head of each run passes. This is `unique`.
 //   WRITES_REST       The items that fail go to `rest_sink`. This is `partition`, for narrow items.
@@ -36,7 +35,7 @@ struct Args {
 
 template <class Shape>
 struct SharedMemory {
-    Choose<DEFERS, TileCompaction<Source, Shape, TEAM>, TileInput<Source, Shape>> input;
+    Choose<DEFERS, TileCompaction<Source, Shape>, TileInput<Source, Shape>> input;
     BlockScan<u32, Shape::THREADS> scan;
     Choose<DEFERS, PersistentTileLoop<Aggregate, Shape>, SingleTile<Aggregate, Shape>> loop;
 };

@@ -50,14 +50,6 @@ DEVICE Boundary boundary_of(const Args& args, u64 segment) {
     return {segment, u64(args.offsets.at(args.faults, segment))};
 }
 
-// A source of the items and segments that precede each segment.
-struct WorkBefore {
-    const Offsets& offsets;
-    DEVICE u64 at(const Faults& faults, u64 segment) const {
-        return u64(offsets.at(faults, segment)) + segment;
-    }
-};
-
 // Flags the heads of the whole segments that fit in the `len` items from `start`, and sets
 // `tile_end` to where they end. It ends with a barrier.
 DEVICE void flag_segments(const Args& args, Shared& shared, Boundary start, u32 len) {
@@ -100,7 +92,8 @@ KERNEL(sort_segments, Args, Shared, THREADS, BLOCKS) {
     NO_UNROLL
     for (u32 end = warp_index(); end < 2; end += Tile::WARPS) {
         u64 work = (block_index() + end) * args.share_len;
-        u64 segment = segment_of(args.faults, WorkBefore{args.offsets}, args.segments + 1, work);
+        u64 segment =
+            segment_of(args.faults, WorkBefore<Offsets>{args.offsets}, args.segments + 1, work);
         if (lane_index() == 0) shared.share[end] = boundary_of(args, segment);
     }
     sync_block();

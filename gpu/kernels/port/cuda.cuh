@@ -310,6 +310,12 @@ DEVICE T atomic_compare_and_swap(T* place, T expected, T value) {
     return atomicCAS(place, expected, value);
 }
 
+// A whole, untorn read of shared memory that other threads change with atomics.
+template <class T>
+DEVICE T load_shared_relaxed(const T* place) {
+    return *static_cast<const volatile T*>(place);
+}
+
 // ---- Global memory that other blocks use at the same time
 
 // Whole, untorn accesses that order nothing, to any unsigned integer.

@@ -17,3 +17,13 @@ DEVICE u64 segment_of(const Faults& faults, const Offsets& offsets, u64 segments
     }
     return low;
 }
+
+// A source of the items and segments that precede each segment. To share work out evenly, search
+// this in the place of the offsets.
+template <class Offsets>
+struct WorkBefore {
+    const Offsets& offsets;
+    DEVICE u64 at(const Faults& faults, u64 segment) const {
+        return u64(offsets.at(faults, segment)) + segment;
+    }
+};

@@ -3,12 +3,17 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{Column, SinkPlan, SourcePlan};
 
-use super::shape;
-use super::{Input, grid};
+use super::{Input, cost, grid, shape, spread};
 use crate::call::Call;
 use crate::constants::WIDEST_ACCESS_BYTES;
 
 pub(crate) unsafe fn run(mut call: Call<'_>, input: &Input, output: &SinkPlan) -> Result<()> {
+    // SAFETY: the caller's promises are the same.
+    unsafe { queue(&mut call, input, output)? };
+    call.finish()
+}
+
+pub(super) unsafe fn queue(call: &mut Call<'_>, input: &Input, output: &SinkPlan) -> Result<()> {
     // SAFETY: the caller's promises are the same. Only a map reads its own output, so two plain
     // columns do not overlap.
     unsafe {
@@ -16,20 +21,22 @@ pub(crate) unsafe fn run(mut call: Call<'_>, input: &Input, output: &SinkPlan) -
             (SourcePlan::Column(from), SinkPlan::Column(to)) if input.device_len.is_none() => {
                 call.gpu.0.memory.copy(to.address, from.address, input.len * input.ty.size())?;
             }
-            _ if shape::is_wide(&input.ty) => copy_wide(&mut call, input, output)?,
-            (source, SinkPlan::Column(column)) => match items_to_align(&call, column, input) {
-                0 => copy_narrow(&mut call, input, output, 0)?,
+            _ if shape::is_wide(&input.ty) || shape::takes_rows(output) => {
+                copy_rows(call, input, output)?
+            }
+            (source, SinkPlan::Column(column)) => match items_to_align(call, column, input) {
+                0 => copy_narrow(call, input, output, 0)?,
                 skipped => {
                     let (plan, len) = (after(source, skipped), input.len - skipped);
                     let rest = Input { plan, ty: input.ty, len, device_len: None };
                     let sink = SinkPlan::Column(column_after(column, skipped));
-                    copy_narrow(&mut call, &rest, &sink, skipped)?;
+                    copy_narrow(call, &rest, &sink, skipped)?;
                 }
             },
-            _ => copy_narrow(&mut call, input, output, 0)?,
+            _ => copy_narrow(call, input, output, 0)?,
         }
     }
-    call.finish()
+    Ok(())
 }
 
 /// How many items come before the first one that starts a cache line, or failing that a vector
@@ -72,9 +79,14 @@ unsafe fn copy_narrow(
     let (tiling, most_items) =
         (call.tuning().streaming.copy, call.tuning().streaming.most_copy_items);
     let item_bytes = shape::source_register_bytes(source).max(shape::sink_register_bytes(sink));
-    let access_items = shape::access_items(item_bytes);
-    let items =
-        access_items * ((tiling.thread_bytes / item_bytes).min(most_items) / access_items).max(1);
+    let instructions = cost::of_source(source) + cost::of_sink(sink);
+    let (access_items, rows) = if spread::is_worthwhile(call, input.len, instructions) {
+        (1, 1)
+    } else {
+        let access_items = shape::access_items(item_bytes);
+        (access_items, ((tiling.thread_bytes / item_bytes).min(most_items) / access_items).max(1))
+    };
+    let items = access_items * rows;
     let mut launch = call.kernel("copy");
     launch
         .sizes([("THREADS", tiling.threads), ("ITEMS", items), ("ACCESS_ITEMS", access_items)])
@@ -86,14 +98,16 @@ unsafe fn copy_narrow(
     unsafe { launch.run_with(grid(input, input.len.div_ceil(tiling.threads * items))) }
 }
 
-unsafe fn copy_wide(call: &mut Call<'_>, input: &Input, sink: &SinkPlan) -> Result<()> {
-    let (threads, team) = (call.tuning().streaming.copy.threads, shape::team(call, input));
-    let mut launch = call.kernel("copy_wide");
+unsafe fn copy_rows(call: &mut Call<'_>, input: &Input, sink: &SinkPlan) -> Result<()> {
+    let (tuning, bytes) = (&call.tuning().streaming, shape::size(&input.ty));
+    let stages = bytes <= tuning.most_staged_bytes && shape::computes_rows(&input.plan, sink);
+    let mut launch = call.kernel("copy_rows");
     launch
-        .sizes([("THREADS", threads), ("TEAM", team)])
+        .sizes([("THREADS", tuning.copy.threads), ("STAGED_BYTES", if stages { bytes } else { 0 })])
         .source("source", &input.plan)
         .sink("sink", sink)
         .length("len", input);
+    let [tile_len] = launch.query(["TILE"])?;
     // SAFETY: the kernel touches only items and places below the length.
-    unsafe { launch.run_with(grid(input, input.len.div_ceil(threads / team))) }
+    unsafe { launch.run_with(grid(input, input.len.div_ceil(tile_len))) }
 }

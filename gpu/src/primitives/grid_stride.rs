@@ -42,6 +42,10 @@ impl GridStride {
         Self { threads, rows, access_items, blocks_per_multiprocessor, blocks }
     }
 
+    pub(super) fn tile_len(&self) -> usize {
+        self.threads * self.rows * self.access_items
+    }
+
     /// The constants that the kernel gives to `grid_stride_loop` and to `KERNEL`.
     pub(super) fn sizes(&self) -> [(&'static str, usize); 4] {
         [

@@ -3,8 +3,7 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 
-use super::Input;
-use super::shape;
+use super::{Input, shape, spread};
 use crate::call::Call;
 use crate::launch::Launch;
 
@@ -20,6 +19,9 @@ pub(crate) unsafe fn run(
     if bytes > tuning.most_merge_bytes {
         return Ok(None);
     }
+    // SAFETY: the caller has checked the inputs.
+    let [first, second] = keys.map(|keys| unsafe { spread::stored(&mut call, keys) });
+    let keys = [first?, second?];
     let tiling = tuning.merge;
     // An odd count keeps neighbouring threads in different banks of shared memory.
     let items = ((tiling.thread_bytes / bytes).clamp(1, tuning.most_merge_items) - 1) | 1;

@@ -6,7 +6,7 @@ use upsweep_spec::{Element, Result};
 use super::Input;
 use super::grid_stride::GridStride;
 use super::tiled::ItemCost;
-use super::{look_back, shape};
+use super::{look_back, shape, spread};
 use crate::bind::Destination;
 use crate::call::Call;
 
@@ -19,6 +19,8 @@ pub(crate) unsafe fn run(
     if shape::is_wide(&keys.ty) {
         return Ok(None);
     }
+    // SAFETY: the caller has checked the input.
+    let keys = &*unsafe { spread::stored(call, keys)? };
     let item_bytes = ItemCost::in_tile(keys).registers;
     let tiling = call.tuning().toolbox.min_index;
     let grid = GridStride::new(call, tiling, item_bytes, 0, keys.len);

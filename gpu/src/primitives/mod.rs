@@ -21,10 +21,12 @@ pub(crate) mod select;
 pub(crate) mod sort;
 
 // The parts that they share.
+mod cost;
 mod grid_stride;
 mod input;
 mod look_back;
 mod shape;
+mod spread;
 mod tiled;
 
 pub(crate) use input::Input;

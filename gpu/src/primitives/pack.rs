@@ -4,12 +4,13 @@ use upsweep_spec::port::Result;
 use upsweep_spec::port::padded_bytes;
 use upsweep_spec::port::plan::{SinkPlan, Symbols};
 
-use super::Input;
-use super::shape;
+use super::{Input, shape, spread};
 use crate::call::Call;
 use crate::constants::PACKED_GROUP;
 
 pub(crate) unsafe fn run(mut call: Call<'_>, input: &Input, output: Symbols) -> Result<()> {
+    // SAFETY: the caller has checked the input.
+    let input = &*unsafe { spread::stored(&mut call, input)? };
     let tiling = call.tuning().streaming.pack;
     let rows =
         (tiling.thread_bytes / (PACKED_GROUP * shape::source_register_bytes(&input.plan))).max(1);

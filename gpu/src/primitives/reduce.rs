@@ -4,7 +4,7 @@ use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::OperatorPlan;
 
 use super::tiled::{self, ItemCost};
-use super::{Input, grid};
+use super::{Input, grid, spread};
 use crate::bind::{Destination, Start};
 use crate::call::Call;
 
@@ -17,7 +17,10 @@ pub(crate) unsafe fn run(
 ) -> Result<()> {
     // No block waits for another, so there is nothing for a prefetch to hide.
     let cost = ItemCost { prefetched: 0, ..ItemCost::in_tile(input) };
-    let mut launch = tiled::kernel(call, "reduce", call.tuning().streaming.reduce, cost);
+    // SAFETY: the caller has checked the input.
+    let input = &*unsafe { spread::stored(call, input)? };
+    let tiling = tiled::tiling_for(call, input, call.tuning().streaming.reduce);
+    let mut launch = tiled::kernel(call, "reduce", tiling, cost);
     launch
         .source("source", &input.plan)
         .operator("op", operator)

@@ -3,9 +3,8 @@
 use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::{Element, Result};
 
-use super::Input;
-use super::shape;
 use super::tiled::{self, ItemCost};
+use super::{Input, spread};
 use crate::bind::Destination;
 use crate::call::Call;
 
@@ -32,10 +31,11 @@ pub(crate) unsafe fn run(
         _ => (tuning.reduce_by_key, both),
     };
 
-    let team = shape::team(call, keys);
+    // SAFETY: the caller has checked the inputs.
+    let (keys, values) = &unsafe { (spread::stored(call, keys)?, spread::stored(call, values)?) };
+    let tiling = tiled::tiling_for(call, values, tiling);
     let mut launch = tiled::kernel(call, "reduce_by_key", tiling, cost);
     launch
-        .sizes([("TEAM", team)])
         .source("keys", &keys.plan)
         .source("values", &values.plan)
         .equality("equality", equality)

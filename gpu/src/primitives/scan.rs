@@ -4,7 +4,7 @@ use upsweep_spec::port::plan::{OperatorPlan, SinkPlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
 use super::tiled::{self, ItemCost};
-use super::{Input, grid};
+use super::{Input, grid, spread};
 use crate::bind::Start;
 use crate::call::Call;
 
@@ -23,6 +23,9 @@ pub(crate) unsafe fn run(
         2 => tuning.scan_halves,
         _ => tuning.scan,
     };
+    // SAFETY: the caller has checked the input.
+    let input = &*unsafe { spread::stored(&mut call, input)? };
+    let tiling = tiled::tiling_for(&call, input, tiling);
     let mut launch = tiled::kernel(&mut call, "scan", tiling, cost);
     launch
         .source("source", &input.plan)

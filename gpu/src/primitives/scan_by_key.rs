@@ -4,7 +4,7 @@ use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{FuncPlan, OperatorPlan, SinkPlan, SourcePlan, Symbols};
 
 use super::tiled::{self, ItemCost};
-use super::{Input, grid};
+use super::{Input, grid, spread};
 use crate::bind::Start;
 use crate::call::Call;
 use crate::constants::MOST_BIT_KEYS_PER_THREAD;
@@ -30,6 +30,10 @@ pub(crate) unsafe fn run(
         _ => (tuning.scan_by_key, both),
     };
 
+    // SAFETY: the caller has checked the inputs.
+    let (keys, values) =
+        &unsafe { (spread::stored(&mut call, keys)?, spread::stored(&mut call, values)?) };
+    let tiling = tiled::tiling_for(&call, values, tiling);
     let mut launch = tiled::kernel(&mut call, "scan_by_key", tiling, cost);
     launch
         .source("keys", &keys.plan)

@@ -3,8 +3,7 @@
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
-use super::shape;
-use super::{Input, grid};
+use super::{Input, grid, shape, spread};
 use crate::call::Call;
 
 /// The output takes items of type `count`.
@@ -15,6 +14,8 @@ pub(crate) unsafe fn run(
     upper: bool,
     (output, count): (&SinkPlan, Type),
 ) -> Result<()> {
+    // SAFETY: the caller has checked the input.
+    let keys = &*unsafe { spread::stored(&mut call, keys)? };
     let tiling = call.tuning().toolbox.search;
     let items = (tiling.thread_bytes / shape::size(&keys.ty))
         .clamp(1, call.tuning().toolbox.most_search_items);

@@ -3,9 +3,8 @@
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, Value};
 
-use super::Input;
-use super::shape;
 use super::tiled::ItemCost;
+use super::{Input, shape, spread};
 use crate::call::Call;
 use crate::launch::Launch;
 
@@ -26,6 +25,9 @@ pub(crate) unsafe fn run(
     let item_bytes = ItemCost::in_tile(input).registers;
     let access_items = shape::access_items(item_bytes);
     let rows = (tuning.segmented_reduce.thread_bytes / (access_items * item_bytes)).max(1);
+
+    // SAFETY: the caller has checked the input.
+    let input = &*unsafe { spread::stored(&mut call, input)? };
 
     let chunks = if longest < 2 * tuning.chunk { 0 } else { input.len / tuning.chunk };
     let totals = call.scratch(chunks * shape::size(&input.ty))?;
@@ -49,18 +51,27 @@ pub(crate) unsafe fn run(
         unsafe { launch.run(chunks.div_ceil(threads / warp))? };
     }
 
-    // A warp has about a chunk of items, or fewer where that would leave multiprocessors idle.
+    // A warp's share shrinks where it would leave multiprocessors idle.
     let busy_warps = limits.multiprocessors as usize * tuning.busy_threads / warp;
-    let per_warp =
-        (tuning.chunk / input.len.div_ceil(segments)).min(segments / busy_warps).clamp(1, warp);
+    let work = input.len + segments;
+    let share_len = (work / busy_warps).max(tuning.least_share).min(tuning.most_share);
+    // If no segment is far longer than the mean, equal numbers of them make shares that are even
+    // enough.
+    let segments_per_share = (share_len / work.div_ceil(segments)).max(1);
+    let by_segments = longest * segments_per_share <= tuning.most_imbalance * share_len;
+    let (work, share_len) =
+        if by_segments { (segments, segments_per_share) } else { (work, share_len) };
+    let blocks = tuning.blocks_by_registers(tuning.segmented_reduce, limits);
+    let window = (tuning.window_bytes / shape::size(&input.ty)).clamp(1, tuning.most_window_items);
     let mut launch = call.kernel("segmented_reduce");
-    bind(launch.sizes([("SHORT", tuning.short_segment)]));
+    bind(launch.sizes([("BLOCKS", blocks), ("WINDOW", window), ("SHORT", tuning.short_segment)]));
     launch
         .value("init", init)
         .sink("sink", output)
         .pointer("totals.items", totals)
-        .number("per_warp", per_warp);
+        .number("share_len", share_len as u32)
+        .number("by_segments", u32::from(by_segments));
     // SAFETY: the offsets divide the input, and the output has a place for each segment.
-    unsafe { launch.run(segments.div_ceil(per_warp * threads / warp))? };
+    unsafe { launch.run(work.div_ceil(share_len * threads / warp))? };
     call.finish().map(Some)
 }

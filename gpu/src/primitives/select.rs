@@ -4,11 +4,12 @@ use upsweep_spec::Element;
 use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 
-use super::Input;
-use super::shape;
 use super::tiled::{self, ItemCost};
+use super::{Input, cost, shape, spread};
 use crate::bind::Destination;
 use crate::call::Call;
+use crate::constants::WIDEST_ACCESS_BYTES;
+use crate::tuning::Tiling;
 
 /// Which items are kept, and what is written.
 #[derive(Clone, Copy)]
@@ -46,23 +47,30 @@ pub(crate) unsafe fn queue(
     count: Destination<'_>,
 ) -> Result<()> {
     use Selection::{Heads, Items, Partition, Positions};
-    let (tuning, cost) = (&call.tuning().streaming, ItemCost::in_tile_input(input));
+    // SAFETY: the caller has checked the input.
+    let input = &*unsafe { spread::stored(call, input)? };
+    let (tuning, item) = (&call.tuning().streaming, ItemCost::in_tile_input(input));
     let defers = matches!(selection, Items(_) | Heads(_));
-    let (tiling, cost) =
-        if defers { (tuning.select, cost.with_deferral()) } else { (tuning.partition, cost) };
+    let (mut tiling, mut item) =
+        if defers { (tuning.select, item.with_deferral()) } else { (tuning.partition, item) };
+    tiling = tiled::tiling_for(call, input, tiling);
+    let test = match selection {
+        Items(keep) | Positions(keep) | Partition { keep, .. } => Some(keep),
+        Heads(equality) => equality,
+    };
+    if spread::is_worthwhile(call, input.len, test.map_or(0, cost::of_function)) {
+        // A thread gets one vector access, and that has one item.
+        tiling = Tiling { thread_bytes: 0, ..tiling };
+        item.registers = item.registers.max(WIDEST_ACCESS_BYTES);
+    }
     let (rest, rest_capacity) = match selection {
         Partition { rest, rest_capacity, .. } => (rest, rest_capacity),
         _ => (&SinkPlan::Discard, 0),
     };
 
-    let team = shape::team(call, input);
-    let mut launch = tiled::kernel(call, "select", tiling, cost);
-    match selection {
-        Items(keep) | Positions(keep) | Partition { keep, .. } => launch.function("test", keep),
-        Heads(equality) => launch.equality("test", equality),
-    };
+    let mut launch = tiled::kernel(call, "select", tiling, item);
     launch
-        .sizes([("TEAM", team)])
+        .equality("test", test)
         .constant("DEFERS", defers)
         .constant("KEEPS_HEADS", matches!(selection, Heads(_)))
         .constant("WRITES_POSITIONS", matches!(selection, Positions(_)))

@@ -3,9 +3,7 @@
 use upsweep_spec::port::Type;
 use upsweep_spec::port::plan::{SinkPlan, SourcePlan};
 
-use super::Input;
-use crate::call::Call;
-use crate::constants::{WIDE_BYTES, WIDEST_ACCESS_BYTES};
+use crate::constants::{WIDE_BYTES, WIDE_UNALIGNED_BYTES, WIDEST_ACCESS_BYTES};
 
 /// The size of an item in a kernel, where even an empty record has a byte.
 pub(super) fn size(ty: &Type) -> usize {
@@ -13,12 +11,18 @@ pub(super) fn size(ty: &Type) -> usize {
 }
 
 pub(super) fn is_wide(ty: &Type) -> bool {
-    size(ty) >= WIDE_BYTES
+    is_wide_size(size(ty))
+}
+
+/// `IS_WIDE` in source.cuh.
+fn is_wide_size(bytes: usize) -> bool {
+    bytes >= WIDE_BYTES
+        || (bytes >= WIDE_UNALIGNED_BYTES && !bytes.is_multiple_of(size_of::<u32>()))
 }
 
 /// The bytes of registers that an item of this size takes. A wide one is handled piece by piece.
 fn held(bytes: usize) -> usize {
-    if bytes >= WIDE_BYTES { WIDEST_ACCESS_BYTES } else { bytes.max(1) }
+    if is_wide_size(bytes) { WIDEST_ACCESS_BYTES } else { bytes.max(1) }
 }
 
 /// The most bytes that a thread holds for one item of a source, at any stage of loading it.
@@ -55,23 +59,29 @@ pub(super) fn access_items(item_bytes: usize) -> usize {
     1 << (WIDEST_ACCESS_BYTES / item_bytes).max(1).ilog2()
 }
 
-/// How many threads move one item together. An item that a function computes is in the registers of
-/// a single thread, which must move it alone.
-pub(super) fn team(call: &Call<'_>, input: &Input) -> usize {
-    fn lies_in_memory(plan: &SourcePlan) -> bool {
-        match plan {
-            SourcePlan::Map(_, map) => !is_wide(&map.function.result),
-            SourcePlan::Zip(sources) => sources.iter().all(lies_in_memory),
+/// `TAKES_ROWS` in warp/rows.cuh.
+pub(super) fn takes_rows(plan: &SinkPlan) -> bool {
+    match plan {
+        SinkPlan::Column(column) => is_wide(&column.ty) || column.ty.size() > WIDEST_ACCESS_BYTES,
+        SinkPlan::Unzip(sinks) => sinks.iter().any(takes_rows),
+        SinkPlan::Discard | SinkPlan::Packed(_) | SinkPlan::Map(..) => false,
+    }
+}
+
+/// Whether some row that `source` gives to `sink` is computed, and so lies nowhere in memory.
+pub(super) fn computes_rows(source: &SourcePlan, sink: &SinkPlan) -> bool {
+    match (source, sink) {
+        (SourcePlan::Zip(sources), SinkPlan::Unzip(sinks)) => {
+            sources.iter().zip(sinks).any(|(source, sink)| computes_rows(source, sink))
+        }
+        (
             SourcePlan::Rev(source, _)
             | SourcePlan::Window(source, _)
             | SourcePlan::Bounded(source, _)
-            | SourcePlan::Gather { source, .. } => lies_in_memory(source),
-            _ => true,
-        }
+            | SourcePlan::Gather { source, .. },
+            _,
+        ) => computes_rows(source, sink),
+        (SourcePlan::Column(_) | SourcePlan::Constant(_), _) => false,
+        _ => takes_rows(sink),
     }
-    if !is_wide(&input.ty) || !lies_in_memory(&input.plan) {
-        return 1;
-    }
-    let members = size(&input.ty) / call.tuning().streaming.member_bytes;
-    members.next_power_of_two().min(call.limits().warp as usize)
 }

@@ -1,13 +1,14 @@
 //! The host's side of the kernels that load a tile into shared memory and then look back. It
 //! chooses their items per thread, and block/fit.cuh settles the rest of their shape.
 
-use upsweep_spec::port::Result;
+use upsweep_spec::port::{Result, Type};
 
 use super::Input;
 use super::{look_back, shape};
 use crate::call::Call;
-use crate::constants::{MOST_ITEMS_PER_THREAD, WIDE_BYTES};
+use crate::constants::{MOST_ITEMS_PER_THREAD, WIDE_BYTES, WIDEST_ACCESS_BYTES};
 use crate::launch::Launch;
+use crate::scope::ScopeState;
 use crate::tuning::Tiling;
 
 /// What one item of the input costs such a kernel, in bytes.
@@ -36,7 +37,8 @@ impl ItemCost {
     pub(super) fn in_tile_input(input: &Input) -> Self {
         if shape::is_wide(&input.ty) {
             let (shared, prefetched) = (size_of::<u32>(), shape::size(&input.ty));
-            return Self { shared, deferred: 0, registers: WIDE_BYTES, prefetched };
+            let registers = prefetched.clamp(WIDEST_ACCESS_BYTES, WIDE_BYTES);
+            return Self { shared, deferred: 0, registers, prefetched };
         }
         Self::in_tile(input)
     }
@@ -54,6 +56,27 @@ impl ItemCost {
     /// The same in a kernel that defers its output.
     pub(super) fn with_deferral(self) -> Self {
         Self { deferred: self.shared, ..self }
+    }
+}
+
+/// The tiling for a kernel that combines the items of `input`: the usual one, or one that spreads a
+/// short input over more blocks.
+///
+/// That saves under a microsecond, and is a second kernel to compile. So it pays only in a
+/// recording, where no launch takes the host longer. Floats keep their usual tiles, and so their
+/// grouping.
+pub(super) fn tiling_for(call: &Call<'_>, input: &Input, usual: Tiling) -> Tiling {
+    let tuning = &call.tuning().streaming;
+    let is_recorded = call.gpu.current_scope().is_some_and(ScopeState::is_recording);
+    let is_short = is_recorded && input.len <= tuning.short_len && !has_float(input.ty);
+    if is_short { tuning.short } else { usual }
+}
+
+fn has_float(ty: Type) -> bool {
+    match ty {
+        Type::Scalar(scalar) => scalar.is_float(),
+        Type::Array(element, _) => has_float(*element),
+        Type::Record(fields) => fields.iter().copied().any(has_float),
     }
 }
 

@@ -26,6 +26,10 @@ pub struct Streaming {
     pub reduce_by_key: Tiling,
     /// For a `reduce_by_key` of constant values.
     pub run_lengths: Tiling,
+    /// For a short input in a recording, of any kernel that looks back.
+    pub short: Tiling,
+    /// The longest such input.
+    pub short_len: usize,
     /// The most items for a thread of a copy. More would only take longer to compile.
     pub most_copy_items: usize,
     /// The most items for a thread of a scatter.
@@ -45,8 +49,15 @@ pub struct Streaming {
     pub large_block_warps: usize,
     /// A tile's output can be deferred if at most one in this many of its items yields a result.
     pub deferred_ratio: usize,
-    /// The bytes of a wide item for each thread of the team that moves it.
-    pub member_bytes: usize,
+    /// The largest computed item that a copy passes through shared memory, to store it as rows.
+    pub most_staged_bytes: usize,
+    /// A scatter of large items goes through its places, and not its items, if there are at most
+    /// this many places for each item.
+    pub places_per_item: usize,
+    /// A function of this many instructions is costly, and should have a thread for each item.
+    pub costly_instructions: usize,
+    /// The longest input for which that pays. A longer one fills the device with its usual tiles.
+    pub spread_len: usize,
     /// How far ahead of the running blocks the input is fetched into the cache.
     pub prefetch_bytes: usize,
     /// The size of the tile statuses that are kept between calls.
@@ -67,6 +78,7 @@ impl Streaming {
         let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 16, spare_registers };
         Self {
             deferred_ratio: 4,
+            spread_len: 2048,
             tile_status_bytes: (4 << 10) + limits.multiprocessors as usize * (1 << 10),
             ..Self::with_tilings(limits, tiling)
         }
@@ -74,11 +86,12 @@ impl Streaming {
 
     /// `tiling` is given the threads, bytes per thread and spare registers that are best on a card.
     fn with_tilings(limits: &Limits, tiling: impl Fn(u32, usize, usize) -> Tiling) -> Self {
+        let copy = tiling(256, 32, 0);
         Self {
-            copy: tiling(256, 32, 0),
+            copy,
             pack: tiling(256, 64, 0),
             reduce: tiling(384, 144, 9),
-            scan: tiling(256, 176, 9),
+            scan: tiling(256, 180, 9),
             scan_halves: tiling(384, 112, 26),
             scan_16_bit_function: tiling(384, 80, 34),
             scan_by_key: tiling(512, 112, 16),
@@ -86,6 +99,8 @@ impl Streaming {
             partition: tiling(256, 176, 14),
             reduce_by_key: tiling(320, 144, 34),
             run_lengths: tiling(320, 240, 24),
+            short: tiling(512, 16, 32),
+            short_len: limits.multiprocessors as usize * (1 << 10),
             most_copy_items: 32,
             most_scatter_items: 8,
             fewest_blocks: 2,
@@ -95,7 +110,10 @@ impl Streaming {
             large_block_recent_groups: 5,
             large_block_warps: 16,
             deferred_ratio: 14,
-            member_bytes: 64,
+            most_staged_bytes: 128.min(limits.shared_per_block / copy.threads),
+            places_per_item: 2,
+            costly_instructions: 200,
+            spread_len: limits.multiprocessors as usize * (64 << 10),
             prefetch_bytes: limits.multiprocessors as usize * (24 << 10),
             tile_status_bytes: (4 << 10) + limits.multiprocessors as usize * (12 << 10),
         }

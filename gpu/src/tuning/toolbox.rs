@@ -15,6 +15,8 @@ pub struct Toolbox {
     pub scatter_reduce: Tiling,
     /// For a `scatter_reduce` whose places need a whole multiprocessor's shared memory.
     pub scatter_reduce_alone: Tiling,
+    /// For a `scatter_reduce` under an operator that has no atomics.
+    pub scatter_reduce_ordered: Tiling,
     pub search: Tiling,
     pub segmented_reduce: Tiling,
     /// The most items for a thread of a merge.
@@ -32,9 +34,33 @@ pub struct Toolbox {
     pub slot_bytes: usize,
     /// The fewest items for each place that make it worth gathering them in shared memory.
     pub items_per_place: usize,
+    /// The most blocks that share out the places of a `scatter_reduce`, and each read every item.
+    pub most_place_ranges: usize,
+    /// The shared memory of a block that caches places, where there are more than that.
+    pub cache_bytes: usize,
+    /// How many items such a block takes for each slot of its cache, before it empties it.
+    pub items_per_cache_slot: usize,
+    /// The shared memory of an ordered `scatter_reduce` block, which bounds its places.
+    pub ordered_slot_bytes: usize,
+    /// The items per thread in a tile of such a block. A slot adds that many one after another, so
+    /// the laws allow no more than 64.
+    pub ordered_items: usize,
+    /// The most items that a thread of such a block loads at once.
+    pub most_ordered_rows: usize,
+    /// The shared memory in which a warp holds the items of short segments.
+    pub window_bytes: usize,
+    /// The most items in that window.
+    pub most_window_items: usize,
+    /// The fewest items and segments that a warp of a `segmented_reduce` is given.
+    pub least_share: usize,
+    /// The most that it is given.
+    pub most_share: usize,
+    /// Such warps get equal numbers of segments if none can then have over this many times its
+    /// share of the items.
+    pub most_imbalance: usize,
     /// The most items of a segment that one thread reduces.
     pub short_segment: usize,
-    /// The items in a chunk of a long segment, and about as many as a warp should have.
+    /// The items in a chunk of a long segment.
     pub chunk: usize,
 }
 
@@ -52,6 +78,11 @@ impl Toolbox {
         let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 32, spare_registers };
         Self {
             slot_bytes: 2 << 10,
+            most_place_ranges: 2,
+            cache_bytes: 1 << 10,
+            ordered_items: 2,
+            most_ordered_rows: 2,
+            most_window_items: 96,
             short_segment: 8,
             chunk: 256,
             ..Self::with_tilings(limits, tiling)
@@ -69,17 +100,29 @@ impl Toolbox {
             min_index: tiling(256, 64, 32),
             scatter_reduce: tiling(512, 64, 24),
             scatter_reduce_alone: tiling(1024, 64, 24),
+            scatter_reduce_ordered: tiling(256, 64, 48),
             search: tiling(256, 16, 0),
-            segmented_reduce: tiling(128, 64, 0),
+            segmented_reduce: tiling(128, 64, 32),
             most_merge_items: 15,
             most_merge_bytes: 64,
             most_search_items: 4,
-            most_grid_stride_items: 32,
+            most_grid_stride_items: 64,
             busy_threads: limits.threads_per_multiprocessor.min(1024) as usize,
             slot_bytes: limits.shared_per_block.min(32 << 10),
             items_per_place: 8,
+            most_place_ranges: 4,
+            cache_bytes: limits.shared_per_block.min(64 << 10),
+            items_per_cache_slot: 2,
+            ordered_slot_bytes: limits.shared_per_block.min(48 << 10),
+            ordered_items: 64,
+            most_ordered_rows: 8,
+            window_bytes: (limits.shared_per_block / 16).min(4 << 10),
+            most_window_items: 1024,
+            least_share: 128,
+            most_share: 4096,
+            most_imbalance: 4,
             short_segment: 48,
-            chunk: 4096,
+            chunk: 2048,
         }
     }
 

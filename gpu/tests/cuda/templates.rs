@@ -82,6 +82,7 @@ fn use_each_template(gpu: &Gpu) -> Result<()> {
 
     let mut rows = gpu.zeros::<[u32; 100]>(100)?;
     gpu.scatter(Constant::new([1; 100], 100), places, &mut rows)?;
+    gpu.gather(&gpu.zeros::<[u8; 33]>(100)?, places)?;
     gpu.fill(&mut gpu.zeros(1)?, [1u32; 2000])?;
 
     let mut many = gpu.collect(scattered(MANY_TILES))?;
@@ -143,6 +144,7 @@ fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
     let signed = (Counting::new(-5i32, 100), Counting::new(-5i64, 100));
     let target = (&mut gpu.zeros(100)?, &mut gpu.zeros(100)?);
     gpu.scatter_reduce(signed, Counting::new(0i32, 100), (Min, Max), target)?;
+    gpu.scatter_reduce(few, Constant::new(0u8, 100), BitXor, &mut gpu.zeros(1)?)?;
     gpu.segmented_reduce(&*many, &gpu.upload(&[0, many.len()])?, 0, Add)?;
     gpu.top_k(&*many, 5, Descending)?;
     gpu.argsort((&gpu.upload_strings(["a"; 100])?, few), Direction::Descending)?;

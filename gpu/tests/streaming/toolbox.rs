@@ -36,7 +36,13 @@ fn a_call_passes_over_its_input_once_and_waits_only_if_it_must() {
     assert_eq!(steps(|gpu, v| gpu.min_index(&*v)), "min_index wait");
     assert_eq!(steps(|gpu, v| gpu.lower_bound(&*v, &*v, Ascending)), "search");
     assert_eq!(steps(|gpu, v| gpu.merge(&*v, &*v, Ascending)), "merge_cuts merge");
-    assert_eq!(steps(|gpu, v| gpu.histogram(&*v, LEN)), "scatter_reduce wait");
+    assert_eq!(steps(|gpu, v| gpu.histogram(&*v, LEN)), "scatter_reduce_cached wait");
+    let thirds = Counting::new(0u32, LEN).map(func!(|i: u32| i % 3));
+    assert_eq!(steps(|gpu, _| gpu.histogram(thirds, 3)), "scatter_reduce wait");
+    assert_eq!(
+        steps(|gpu, v| gpu.scatter_reduce(&*v, thirds, Mul, &mut gpu.zeros(3)?)),
+        "scatter_reduce_ordered scatter_reduce_totals wait"
+    );
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! The `func!`, `#[host_device]` and `derive(Element)` macros of upsweep. Use them through `upsweep`
-//! or `upsweep-spec`, which document them.
+//! The `func!`, `#[host_device]` and `derive(Element)` macros of upsweep. Use them through
+//! `upsweep` or `upsweep-spec`, which document them.
 
 #![forbid(unsafe_code)]
 
@@ -66,9 +66,9 @@ pub fn backend_trait(_: TokenStream, backend: TokenStream) -> TokenStream {
     backend::declare(parse_macro_input!(backend)).into()
 }
 
-/// Goes on an impl of `Backend`, whose `run_` methods then write `_` for the type of each parameter.
-/// The types and their bounds are those of the trait, so the names in them must be in scope. A
-/// method that needs the trait's type parameters lists them all, without bounds.
+/// Goes on an impl of `Backend`, whose `run_` methods then write `_` for the type of each
+/// parameter. The types and their bounds are those of the trait, so the names in them must be in
+/// scope. A method that needs the trait's type parameters lists them all, without bounds.
 ///
 /// ```text
 /// #[backend_impl]

@@ -122,21 +122,24 @@ pub unsafe trait Deferral: Send + Sync {
 
     unsafe fn queue_for_each(&self, input: &Input, effect: &FuncPlan) -> Result<()>;
 
+    /// If there are flags in `keep`, only the items whose flag is set are scattered.
     unsafe fn queue_scatter(
         &self,
         input: &Input,
-        indices: &SourcePlan,
+        indices: &Input,
+        keep: Option<&SourcePlan>,
         output: &SinkPlan,
         places: usize,
     ) -> Result<()>;
 
+    /// The target is given both as a source and as a sink.
     unsafe fn queue_scatter_reduce(
         &self,
         input: &Input,
-        indices: &SourcePlan,
+        indices: &Input,
+        keep: Option<&SourcePlan>,
         operator: &OperatorPlan,
-        target: &SinkPlan,
-        places: usize,
+        target: (&Input, &SinkPlan),
     ) -> Result<Option<()>>;
 
     /// Writes the total to the first place of `output`.

@@ -289,6 +289,33 @@ pub unsafe trait Backend: Sized + Send + Sync {
         unsafe { composed::scatter_reduce(self, input, indices, operator, target) }
     }
 
+    /// As [`run_scatter`](Self::run_scatter), for only the items whose flag in `keep` is set. The
+    /// index of any other is not checked.
+    unsafe fn run_scatter_if<R: Reader>(
+        &self,
+        input: R,
+        indices: impl Reader<Output: Index>,
+        keep: impl Reader<Output = bool>,
+        output: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::scatter_if(self, input, indices, keep, output, len) }
+    }
+
+    /// The same for [`run_scatter_reduce`](Self::run_scatter_reduce).
+    unsafe fn run_scatter_reduce_if<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        keep: impl Reader<Output = bool>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::scatter_reduce_if(self, input, indices, keep, operator, target) }
+    }
+
     /// Writes, for each segment, `init` and then its items combined.
     unsafe fn run_segmented_reduce<R: Reader>(
         &self,

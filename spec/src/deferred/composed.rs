@@ -10,13 +10,14 @@ use crate::argument::sink::Writer;
 use crate::argument::source::{Reader, Zip};
 use crate::argument::target::Slots;
 use crate::argument::{
-    Ascending, ByLess, Columns, Counting, Equality, Item, Operator, Order, Sink, Source,
+    Ascending, ByLess, Columns, Counting, Discard, Equality, Item, Operator, Order, Sink, Source,
     combine_of, less_of,
 };
 use crate::backend::{CountedSinks, Deferral, Input};
 use crate::error::{Error, Result};
+use crate::function::Body;
 use crate::function::macros::func;
-use crate::function::plan::Length;
+use crate::function::plan::{Length, SourcePlan};
 use crate::item::Index;
 use crate::memory::{DeviceVec, Memory};
 
@@ -32,7 +33,7 @@ pub(super) fn planned(reader: impl Reader, length: &Length) -> Input {
 }
 
 /// The length that a call has stored in `count`.
-fn stored_length(count: &DeviceVec<usize>, bound: usize) -> Length {
+pub(super) fn stored_length(count: &DeviceVec<usize>, bound: usize) -> Length {
     Length::Stored(Box::new(count.reader().plan()), bound)
 }
 
@@ -127,14 +128,87 @@ impl Queued<'_> {
         self,
         input: impl Reader<Output = T>,
         indices: impl Reader<Output: Index>,
+        keep: Option<&SourcePlan>,
         length: &Length,
         target: Slots<impl Reader<Output = T>, impl Writer<T>>,
     ) -> Result<()> {
-        let (input, output) = (planned(input, length), target.writer.plan());
+        let (input, indices) = (planned(input, length), planned(indices, length));
+        let (output, places) = (target.writer.plan(), target.reader.length());
         // SAFETY: the caller's promises are the same.
+        unsafe { self.deferral.queue_scatter(&input, &indices, keep, &output, places) }
+    }
+
+    /// Each item whose flag is set with its index, and how many those are.
+    pub(super) unsafe fn kept_entries<T: Item, I: Index>(
+        self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output = I>,
+        keep: impl Reader<Output = bool>,
+        length: &Length,
+    ) -> Result<(<(T, I) as Item>::Vecs, DeviceVec<usize>)> {
+        let bound = length.bound();
+        let (kept, count) = (self.room::<(T, I)>(bound)?, self.room::<usize>(1)?);
+        let writer = (Columns::<(T, I)>::slots(&kept, bound).writer, Discard::new());
+        let sinks = [&Writer::<((T, I), bool)>::plan(&writer)];
+        let output = CountedSinks { sinks, capacity: bound, count: count.address() };
+        let flagged = planned(input.zip(indices).zip(keep), length);
+        let is_kept = func!(|entry: ((T, I), bool)| entry.1).body().plan();
+        // SAFETY: the caller's promises are the same, and the vectors have room for the bound.
+        unsafe { self.deferral.queue_select(&flagged, &is_kept, output)? };
+        Ok((kept, count))
+    }
+
+    /// If the backend has no way of its own, this first selects the items that are kept.
+    pub(super) unsafe fn scatter_reduce_if<T: Item, I: Index>(
+        self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output = I>,
+        keep: impl Reader<Output = bool>,
+        length: &Length,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same, and only the entries that were kept are read.
         unsafe {
-            self.deferral.queue_scatter(&input, &indices.plan(), &output, target.reader.length())
+            if self.offer_scatter_reduce(
+                input,
+                indices,
+                Some(&keep.plan()),
+                length,
+                operator,
+                &target,
+            )? {
+                return Ok(());
+            }
+            let (kept, count) = self.kept_entries(input, indices, keep, length)?;
+            let Zip((items, indices)) = Columns::<(T, I)>::slots(&kept, length.bound()).reader;
+            self.scatter_reduce(
+                items,
+                indices,
+                &stored_length(&count, length.bound()),
+                operator,
+                target,
+            )
         }
+    }
+
+    /// Returns whether the backend has a way of its own, and has queued it.
+    unsafe fn offer_scatter_reduce<T: Item>(
+        self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        keep: Option<&SourcePlan>,
+        length: &Length,
+        operator: impl Operator<T>,
+        target: &Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<bool> {
+        let (input, indices) = (planned(input, length), planned(indices, length));
+        let target = (&Input::of(target.reader), &target.writer.plan());
+        // SAFETY: the caller's promises are the same.
+        let queued = unsafe {
+            self.deferral.queue_scatter_reduce(&input, &indices, keep, &operator.plan(), target)?
+        };
+        Ok(queued.is_some())
     }
 
     /// Scatters only the first item for each place, for a target whose colliding writes can tear.
@@ -157,7 +231,7 @@ impl Queued<'_> {
             let pairs = places.reader().zip(items.slots(bound).reader);
             self.deferral.queue_unique(&planned(pairs, length), same_place.as_ref(), output)?;
             let Zip((places, items)) = firsts.reader;
-            self.scatter(items, places, &stored_length(&count, bound), target)
+            self.scatter(items, places, None, &stored_length(&count, bound), target)
         }
     }
 
@@ -171,14 +245,9 @@ impl Queued<'_> {
         target: Slots<impl Reader<Output = T>, impl Writer<T>>,
     ) -> Result<()> {
         let (deferral, bound, plan) = (self.deferral, length.bound(), operator.plan());
-        let (items, sink) = (planned(input, length), target.writer.plan());
-        let places = target.reader.length();
         // SAFETY: the caller's promises are the same, and only the counted runs are read.
         unsafe {
-            if deferral
-                .queue_scatter_reduce(&items, &indices.plan(), &plan, &sink, places)?
-                .is_some()
-            {
+            if self.offer_scatter_reduce(input, indices, None, length, operator, &target)? {
                 return Ok(());
             }
             let (indices, items) = self.sorted(indices, input, length, Ascending)?;
@@ -194,7 +263,7 @@ impl Queued<'_> {
             let combine = combine_of(operator);
             let result = func!(|pair: (T, T)| combine(pair.0, pair.1));
             let results = self.store((target.reader.gather(places), totals).map(result), length)?;
-            self.scatter(results.slots(bound).reader, places, length, target)
+            self.scatter(results.slots(bound).reader, places, None, length, target)
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A backend that makes each call in a scope, so that a test of plain calls tests deferred ones too.
+//! A backend that makes each call in a scope, so that a test of plain calls tests deferred ones
+//! too.
 
 use std::ops::Bound;
 use std::sync::Arc;
@@ -167,6 +168,19 @@ impl<B: Backend> InScope<'_, B> {
         self.run(&|dev| dev.scatter(input, indices, TakeMut(target)))
     }
 
+    unsafe fn run_scatter_if<R: Reader>(
+        &self,
+        input: R,
+        indices: impl Reader<Output: Index>,
+        keep: impl Reader<Output = bool>,
+        writer: impl Writer<R::Output>,
+        len: usize,
+    ) -> Result<()> {
+        // A scatter never reads its target, and asks the reader only for its length.
+        let target = Slots { reader: Constant::new(<R::Output>::zeroed(), len), writer };
+        self.run(&|dev| dev.scatter_if(input, indices, keep, TakeMut(target)))
+    }
+
     unsafe fn run_reduce<R: Reader>(
         &self,
         input: R,
@@ -326,6 +340,17 @@ impl<B: Backend> InScope<'_, B> {
         target: Slots<impl Reader<Output = T>, impl Writer<T>>,
     ) -> Result<()> {
         self.run(&|dev| dev.scatter_reduce(input, indices, operator, TakeMut(target)))
+    }
+
+    unsafe fn run_scatter_reduce_if<T: Item>(
+        &self,
+        input: impl Reader<Output = T>,
+        indices: impl Reader<Output: Index>,
+        keep: impl Reader<Output = bool>,
+        operator: impl Operator<T>,
+        target: Slots<impl Reader<Output = T>, impl Writer<T>>,
+    ) -> Result<()> {
+        self.run(&|dev| dev.scatter_reduce_if(input, indices, keep, operator, TakeMut(target)))
     }
 
     unsafe fn run_segmented_reduce<R: Reader>(

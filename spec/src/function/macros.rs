@@ -123,8 +123,8 @@ macro_rules! func {
 // The macro alone, where `crate::func` would name the module too.
 pub use func;
 
-/// Lets [`func!`](crate::func!) call a `fn`, or the functions and operators of an `impl` block. They
-/// stay callable on the host, so each is written once.
+/// Lets [`func!`](crate::func!) call a `fn`, or the functions and operators of an `impl` block.
+/// They stay callable on the host, so each is written once.
 ///
 /// ```
 /// # use upsweep_spec::{prelude::*, Reference};
@@ -162,10 +162,12 @@ pub use func;
 ///
 /// # Laws
 ///
-/// - Its body can hold what a `func!` can, and means the same wherever it is called. So its integers
-///   wrap on the host too, even in a debug build. Only a `const fn` keeps Rust's own meaning there.
-/// - Dividing by zero or indexing out of range is an error from a primitive, and a panic where plain
-///   Rust made the call. An argument that is evidently fit, such as a literal divisor, cannot fail.
+/// - Its body can hold what a `func!` can, and means the same wherever it is called. So its
+///   integers wrap on the host too, even in a debug build. Only a `const fn` keeps Rust's own
+///   meaning there.
+/// - Dividing by zero or indexing out of range is an error from a primitive, and a panic where
+///   plain Rust made the call. An argument that is evidently fit, such as a literal divisor, cannot
+///   fail.
 /// - An operator, or a method with the name of a method of numbers, treats a NaN that it takes or
 ///   returns as a computed one.
 /// - A kernel's source has the function once, however often it is called, and never its name.
@@ -190,8 +192,8 @@ pub use func;
 /// | An `impl` | Inherent or of a trait, for a derived struct or any other item. Every function in it must qualify, so put the others in a second block |
 /// | Operators | `Add`, `Sub`, `Mul`, `Div`, `Rem`, `BitAnd`, `BitOr`, `BitXor`, `Shl`, `Shr`, their `Assign` forms, `Neg`, `Not`, `PartialEq`, and `From` as `Type::from` |
 ///
-/// It captures nothing, so it cannot read a vector or call a `func!`. Only an `Assign` operator takes
-/// `&mut self`. As with [`derive(Element)`](macro@crate::Element), `#[host_device(crate = path)]`
-/// names upsweep if you reach it through another crate.
+/// It captures nothing, so it cannot read a vector or call a `func!`. Only an `Assign` operator
+/// takes `&mut self`. As with [`derive(Element)`](macro@crate::Element),
+/// `#[host_device(crate = path)]` names upsweep if you reach it through another crate.
 #[doc(alias = "__device__", alias = "device_function")]
 pub use upsweep_macros::host_device;

@@ -44,7 +44,8 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     /// strings, radix keys are in the order that [`compare`](Self::compare) gives their elements.
     fn write_key(&self, key: &mut [u8]);
 
-    /// Makes a float that is a NaN the quiet one with no sign and no payload. Only floats define it.
+    /// Makes a float that is a NaN the quiet one with no sign and no payload. Only floats define
+    /// it.
     #[doc(hidden)]
     #[inline(always)]
     fn canonical_nan(element: Self) -> Self {

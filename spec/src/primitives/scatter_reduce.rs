@@ -1,3 +1,4 @@
+use super::scatter::kept_indices;
 use super::{VectorOps, ones};
 use crate::argument::source::{NonNegative, Reader, checked};
 use crate::argument::target::checked_slots;
@@ -14,8 +15,9 @@ pub trait ScatterReduceOps: Backend {
     /// order. Item `i` of `input` is sent to place `indices[i]`.
     ///
     /// A GPU uses atomics for `Add`, `Min`, `Max`, `BitAnd` and `BitOr` on integers of 32 or 64
-    /// bits, and for tuples of those. Anything else costs a sort, which is what gives a float sum
-    /// the same bits on every run.
+    /// bits, and for tuples of those. Any other operator takes one pass too if the target has up to
+    /// about 5 KiB, and otherwise costs a sort. Either way a float sum has the same bits on every
+    /// run.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
@@ -50,6 +52,45 @@ pub trait ScatterReduceOps: Backend {
                 operator,
                 accumulation.slots(target),
             )
+        }
+    }
+
+    /// As [`scatter_reduce`](Self::scatter_reduce), but item `i` is skipped unless `keep[i]` is
+    /// true. The index of a skipped item may be anything. The item and its index may still be
+    /// computed.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let (prices, groups) = (dev.upload(&[3, 50, 4, 6])?, dev.upload(&[1u8, 1, 0, 1])?);
+    /// let mut sums = dev.zeros(2)?;
+    /// let is_cheap = prices.map(func!(|price: i32| price < 10));
+    /// dev.scatter_reduce_if(&prices, &groups, is_cheap, Add, &mut sums)?;
+    /// assert_eq!(sums.to_vec()?, [4, 9]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn scatter_reduce_if<S: Source>(
+        &self,
+        input: S,
+        indices: impl Source<Item: Index>,
+        keep: impl Source<Item = bool>,
+        operator: impl Operator<S::Item>,
+        target: impl Target<Item = S::Item>,
+    ) -> Result<()> {
+        let memory = self.memory();
+        let (input, indices) = (checked(input, memory)?, checked(indices, memory)?);
+        let keep = checked(keep, memory)?;
+        check_same_len(input.length(), indices.length())?;
+        check_same_len(input.length(), keep.length())?;
+        let accumulation = Accumulation::new(operator, memory)?;
+        let target = accumulation.slots(checked_slots(target, memory)?);
+        if input.is_empty() {
+            return Ok(());
+        }
+        let (input, operator) = (accumulation.reader(input), accumulation.operator());
+        // SAFETY: all five were checked above.
+        unsafe {
+            self.run_scatter_reduce_if(input, kept_indices(indices, keep), keep, operator, target)
         }
     }
 

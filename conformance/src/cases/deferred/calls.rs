@@ -96,6 +96,14 @@ calls! {
         dev.histogram_even_into(all, 0..1 << 23, &mut counts)?;
         counts
     };
+    scatter_if: filled!(dev, all.len(), |output| {
+        let places = dev.exclusive_scan(some.map(func!(|_: u32| 1u32)), 0, Add)?;
+        dev.scatter_if(some, &places, some.map(func!(|x: u32| x % 3 == 0)), output)
+    });
+    scatter_reduce_if: filled!(dev, 4, |output| {
+        let keep = some.map(func!(|x: u32| x % 3 == 0));
+        dev.scatter_reduce_if(some, low_bits(some), keep, BitXor, output)
+    });
     sort_pairs: {
         let (mut keys, mut values) = dev.collect((low_bits(some), some))?;
         dev.sort_pairs(&mut keys, &mut values, Descending)?;

@@ -13,7 +13,6 @@ use crate::call::Call;
 use crate::primitives::input::Input;
 
 mod budget;
-mod cost;
 mod counting;
 mod device_len;
 mod enumeration;

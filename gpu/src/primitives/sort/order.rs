@@ -4,11 +4,15 @@ use upsweep_spec::Direction;
 use upsweep_spec::port::Type;
 use upsweep_spec::port::plan::{OrderPlan, SourcePlan};
 
-use super::cost;
 use crate::constants::VARIABLE_KEY_BYTES;
 use crate::launch::Launch;
+use crate::primitives::cost;
 use crate::print::Token;
 use crate::tuning::SortTuning;
+
+/// A narrow sort computes each key about six times. Storing the keys beforehand costs as much as
+/// doing that with a function of this many instructions.
+const BREAK_EVEN_INSTRUCTIONS: usize = 64;
 
 /// An order on keys of type `key`.
 #[derive(Clone, Copy)]
@@ -137,7 +141,7 @@ fn string_bytes(plan: &OrderPlan) -> usize {
 fn is_costly(plan: &OrderPlan) -> bool {
     match plan {
         OrderPlan::Ascending | OrderPlan::ByLess(_) | OrderPlan::Strings { .. } => false,
-        OrderPlan::ByKey(function) => cost::is_costly(function.function),
+        OrderPlan::ByKey(function) => cost::of_function(function) >= BREAK_EVEN_INSTRUCTIONS,
         OrderPlan::Reversed(order) | OrderPlan::Directed(order, _) => is_costly(order),
         OrderPlan::Fields(orders) => orders.iter().any(is_costly),
     }

@@ -3,9 +3,10 @@
 //! The body is translated as a closure is, and becomes an impl of the runtime's `Callee`. The `fn`
 //! itself then runs that same native code, so it has one meaning everywhere.
 //!
-//! A call finds the impl for a method by its name and its types. A free function has no type that an
-//! impl could name, and a macro cannot tell its name from a variable's. So its first parameter
-//! becomes an `impl Argument<T, Name>`. That accepts a plain `T`, and rustc can infer `Name` from it.
+//! A call finds the impl for a method by its name and its types. A free function has no type that
+//! an impl could name, and a macro cannot tell its name from a variable's. So its first parameter
+//! becomes an `impl Argument<T, Name>`. That accepts a plain `T`, and rustc can infer `Name` from
+//! it.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};

@@ -21,7 +21,7 @@ use super::{Backend, Deferral, EvenBins, ScopeKind, Segments};
 use crate::argument::sink::{ColumnWriter, Writer};
 use crate::argument::source::Reader;
 use crate::argument::target::Slots;
-use crate::argument::{Equality, Item, Operator, Order};
+use crate::argument::{Constant, Equality, Item, Operator, Order};
 use crate::error::Result;
 use crate::function::plan::Symbols;
 use crate::function::{Body, Fault, Func};
@@ -84,9 +84,22 @@ unsafe impl Backend for Reference {
     }
 
     unsafe fn run_scatter(&self, input: _, indices: _, output: _, len: _) -> Result<()> {
+        let all = Constant::new(true, input.length());
+        unsafe { self.run_scatter_if(input, indices, all, output, len) }
+    }
+
+    unsafe fn run_scatter_if(
+        &self,
+        input: _,
+        indices: _,
+        keep: _,
+        output: _,
+        len: _,
+    ) -> Result<()> {
         unsafe {
             call(|call| {
-                for (item, index) in call.items(input).zip(call.items(indices)) {
+                let entries = call.items(input).zip(call.items(indices));
+                for ((item, index), _) in entries.zip(call.items(keep)).filter(|(_, keep)| *keep) {
                     call.put(output, call.place(index, len)?, item);
                 }
                 Ok(())
@@ -289,17 +302,30 @@ unsafe impl Backend for Reference {
         }
     }
 
-    unsafe fn run_scatter_reduce<T>(
+    unsafe fn run_scatter_reduce(
         &self,
         input: _,
         indices: _,
         operator: _,
         target: _,
     ) -> Result<()> {
+        let all = Constant::new(true, input.length());
+        unsafe { self.run_scatter_reduce_if(input, indices, all, operator, target) }
+    }
+
+    unsafe fn run_scatter_reduce_if<T>(
+        &self,
+        input: _,
+        indices: _,
+        keep: _,
+        operator: _,
+        target: _,
+    ) -> Result<()> {
         unsafe {
             call(|call| {
                 let mut sent = BTreeMap::<usize, Vec<T>>::new();
-                for (item, index) in call.items(input).zip(call.items(indices)) {
+                let entries = call.items(input).zip(call.items(indices));
+                for ((item, index), _) in entries.zip(call.items(keep)).filter(|(_, keep)| *keep) {
                     let place = call.place(index, target.reader.length())?;
                     sent.entry(place)
                         .or_insert_with(|| vec![call.item(target.reader, place)])

@@ -36,6 +36,33 @@ DEVICE void combine_atomically(const FieldByField<Operators...>& op,
     (combine_atomically(field<I>(op.operators), field<I>(place), field<I>(item)), ...);
 }
 
+// The same for a place in shared memory. There, an atomic on 64 bits is a loop of
+// compare-and-swaps, which is very slow if lanes collide.
+template <class T>
+DEVICE void combine_in_shared(Add, T& place, T item) {
+    if constexpr (sizeof(T) == sizeof(u32)) {
+        combine_atomically(Add{}, place, item);
+    } else {
+        // The halves are added apart. Each carry is seen by the one addition that causes it.
+        u32* halves = reinterpret_cast<u32*>(&place);
+        u32 low = item;
+        u32 high = u32(u64(item) >> 32) + (atomic_add(halves, low) > ~low);
+        if (high != 0) atomic_add(halves + 1, high);
+    }
+}
+// Under the other operators, an item that does not change the place now never will.
+template <class Operator, class T>
+DEVICE void combine_in_shared(const Operator& op, T& place, T item) {
+    T held = load_shared_relaxed(as_word(place));
+    if (op(Faults{}, held, item) != held) combine_atomically(op, place, item);
+}
+template <class... Operators, u32... I, class... T>
+DEVICE void combine_in_shared(const FieldByField<Operators...>& op,
+                              Fields<Indices<I...>, T...>& place,
+                              Fields<Indices<I...>, T...> item) {
+    (combine_in_shared(field<I>(op.operators), field<I>(place), field<I>(item)), ...);
+}
+
 // The same for place `i` of a vector, or of a tuple of vectors.
 template <class Operator, class T, u32 ALIGN>
 DEVICE void combine_at(const Operator& op, const Column<T, ALIGN>& column, u64 i, const T& item) {
