@@ -10,8 +10,12 @@ pub(crate) enum Family {
     Sort,
     /// The headline transforms, scans, reductions and packing
     Stream,
-    /// The other primitives: searches, merges, histograms, segments and so on
+    /// The other primitives: searches, merges, segments and so on
     Toolbox,
+    /// Histograms and sums by place, over numbers of places and skews
+    Histograms,
+    /// Items of odd widths, costly functions, fused sources and scattered writes
+    Shapes,
     /// Uploads and downloads
     Transfer,
     /// Sorts over key types, distributions, odd sizes and offsets

@@ -1,5 +1,7 @@
 //! Every row of the benchmark, in families.
 
+mod histograms;
+mod shapes;
 mod sort;
 mod sort_real;
 mod streaming;
@@ -20,6 +22,8 @@ pub(crate) fn of(family: Family, corpus: &Arc<Corpus>) -> Vec<Row> {
         Family::Sort => sort::table(),
         Family::Stream => streaming::table(),
         Family::Toolbox => toolbox::table(),
+        Family::Histograms => histograms::table(),
+        Family::Shapes => shapes::table(),
         Family::Transfer => transfers(),
         Family::SortSweep => sort::sweep(),
         Family::SortReal => sort_real::rows(corpus),

@@ -4,8 +4,8 @@
 
 use upsweep::prelude::*;
 
-use crate::input::Distribution::{Equal, Few, Offsets, Runs, Sorted, Uniform, Zipf};
-use crate::input::{Input, type_name};
+use crate::input::Distribution::{Offsets, Runs, Sorted, Uniform};
+use crate::input::Input;
 use crate::job::{HostResult, Job, Ours, len_name};
 use crate::report::Target::Ratio;
 use crate::row::Row;
@@ -127,33 +127,6 @@ fn gather() -> Job {
     job.sized(1 << 26)
 }
 
-fn scatter_reduce(bits: u32) -> Job {
-    let inputs = [Input::symbols(bits, false), values()];
-    let job = job("scatter_reduce/u32", &inputs, 1, |dev, [indices, from, ..], [to, ..]| {
-        let (mut sums, places) = (to.write::<u32>(), 1 << indices.bits);
-        dev.fill(sums.slice_mut(..places), 0)?;
-        dev.scatter_reduce(
-            from.read::<u32>(),
-            indices.read::<u32>(),
-            Add,
-            sums.slice_mut(..places),
-        )?;
-        Ok(HostResult::Count(places))
-    });
-    job.labelled(1 << bits).sized(1 << 26)
-}
-
-fn histogram<T: upsweep_spec::Index>(bits: u32) -> Job {
-    let (peer, mut input) = (format!("histogram/{}", type_name(T::TYPE)), Input::of::<T>());
-    input.bits = bits;
-    let job = job(peer, &[input], 1, |dev, [indices, ..], [to, ..]| {
-        let bins = 1 << indices.bits;
-        dev.histogram_into(indices.read::<T>(), to.write::<u32>().slice_mut(..bins))?;
-        Ok(HostResult::Count(bins))
-    });
-    job.labelled(1 << bits)
-}
-
 /// The positions, which are not compared, go to a second input.
 fn top_k<const K: usize>() -> Job {
     let inputs = [keys(), values().of_len(|_| K)];
@@ -195,10 +168,6 @@ pub(super) fn table() -> Vec<Row> {
     jobs.extend(extremes());
     jobs.extend([searches::<{ 1 << 10 }>(), searches::<{ 1 << 24 }>()].concat());
     jobs.extend(merges().map(|job| job.over(Runs(3))));
-    jobs.extend([8, 22].map(scatter_reduce));
-    jobs.extend([Uniform, Equal].map(|spread| histogram::<u8>(8).over(spread)));
-    jobs.extend([8, 12, 15].map(histogram::<u32>));
-    jobs.extend([Few, Zipf].map(|spread| histogram::<u32>(12).over(spread)));
     jobs.extend([top_k::<100>(), top_k::<100_000>()]);
     jobs.extend(
         [segmented::<16>(), segmented::<256>(), segmented::<2048>(), segmented::<131_072>()]
