@@ -1,4 +1,4 @@
-//! Loops over arrays, and under `rev`, `step_by`, `enumerate` and `zip`.
+//! Loops over arrays, under `rev`, `step_by`, `enumerate` and `zip`, and with many rounds.
 
 use super::function::agrees;
 use super::methods::as_in_rust;
@@ -11,6 +11,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     };
     family("function/loops/ranges", ranges);
     family("function/loops/arrays", arrays);
+    registry
+        .family("function/loops/long", Clause::Control, long)
+        .ordinary(lens(&[301]))
+        .medium(lens(&[100_003, 9_000_011]));
     registry.family("function/loops/faults", Clause::Errors, faults).ordinary(once());
 }
 
@@ -82,6 +86,30 @@ fn arrays<B: Backend>(dev: &B, cx: &Context) -> Check {
         }
         hashes
     })
+}
+
+/// A backend may call such a function where it would inline a short one. This one has a parameter
+/// that fits in registers, a captured value and vector, and a fault.
+fn long<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (salts, step) = (dev.upload(&[3u32, 5])?, cx.tag);
+    let churn = func!(|(mut x, salt): (u32, usize)| {
+        x ^= salts[salt];
+        for _ in 0..64 {
+            x = (x ^ x >> 7) * 0x9e37_79b1 + step;
+        }
+        x
+    });
+    let round = |x: u32, _| (x ^ x >> 7).wrapping_mul(0x9e37_79b1).wrapping_add(step);
+    let items = cx.items::<u32>();
+    let expected = items.iter().map(|&x| (0..64).fold(x ^ 5, round)).fold(0, u32::wrapping_add);
+
+    let stored = cx.guarded(&items)?;
+    let sum = |salt| dev.reduce((stored.slice(), Constant::new(salt, cx.len)).map(churn), 0, Add);
+    equal("the sum", sum(1)?, expected)?;
+    if cx.len == 0 {
+        return Ok(());
+    }
+    refused("an index past the vector", sum(2), Error::IndexOutOfRange { index: 2, len: 2 })
 }
 
 fn faults<B: Backend>(dev: &B, _: &Context) -> Check {

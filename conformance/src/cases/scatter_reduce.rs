@@ -1,4 +1,4 @@
-use super::operators::{ByteSum, Composition, Fold, LongSum, OperatorModel, Sum, family};
+use super::operators::{ByteSum, Composition, FieldSum, Fold, LongSum, OperatorModel, Sum, family};
 use super::prelude::*;
 
 /// Output sizes, from one place to more than fit in any shared memory.
@@ -17,6 +17,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         family.ordinary(lens(&[9001]).numbers("places", &[6]));
         family.medium(lens(MANY).numbers("places", &[1, 6, 500, 5000]));
         family.medium(lens(MOST).numbers("places", &[6]));
+    });
+    family::<B, ScatterReduce, FieldSum>(registry, |family| {
+        family.medium(lens(&[9001, 300_007]).numbers("places", &[6, 5000]));
     });
     let real_device = |family: &mut Family| {
         family.medium(lens(MANY).numbers("places", PLACES));

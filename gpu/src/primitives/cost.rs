@@ -40,7 +40,8 @@ pub(super) fn of_sink(plan: &SinkPlan) -> usize {
 fn instructions(body: &[Statement]) -> usize {
     let of_statement = |statement: &Statement| match statement {
         Statement::For(each) => {
-            rounds(each).saturating_mul(1 + instructions(&each.body)).min(MOST_INSTRUCTIONS)
+            let rounds = fixed_rounds(each).unwrap_or(UNKNOWN_ROUNDS);
+            rounds.saturating_mul(1 + instructions(&each.body)).min(MOST_INSTRUCTIONS)
         }
         Statement::If(_, first, second) => instructions(first) + instructions(second),
         Statement::Let(_, Expression::Read(..)) => READ_INSTRUCTIONS,
@@ -51,16 +52,17 @@ fn instructions(body: &[Statement]) -> usize {
     body.iter().map(of_statement).sum()
 }
 
-fn rounds(each: &Loop) -> usize {
-    match (each.start.root, each.end.root) {
-        (Root::Literal(start), Root::Literal(end)) if start <= end => {
-            usize::try_from(end - start).unwrap_or(usize::MAX)
-        }
-        _ => UNKNOWN_ROUNDS,
-    }
+/// The rounds of a loop whose ends are literals.
+pub(crate) fn fixed_rounds(each: &Loop) -> Option<usize> {
+    let (Root::Literal(start), Root::Literal(end)) = (each.start.root, each.end.root) else {
+        return None;
+    };
+    // The bits of a negative start are extended by zeros, so the difference wraps in the loop's type.
+    let mask = u128::MAX >> (128 - 8 * each.start.ty.size());
+    Some(usize::try_from(end.wrapping_sub(start) & mask).unwrap_or(usize::MAX))
 }
 
-fn instructions_of(op: Op) -> usize {
+pub(crate) fn instructions_of(op: Op) -> usize {
     use Op::{
         Acos, Asin, Atan, Atan2, Cbrt, Cos, Cosh, DivCeil, DivEuclid, Exp, Exp2, ExpM1, Hypot, Ln,
         Ln1p, Log2, Log10, Pow, Powf, Powi, Quotient, Recip, RemEuclid, Remainder, Sin, Sinh, Sqrt,

@@ -21,7 +21,7 @@ pub(crate) mod select;
 pub(crate) mod sort;
 
 // The parts that they share.
-mod cost;
+pub(crate) mod cost;
 mod grid_stride;
 mod input;
 mod look_back;

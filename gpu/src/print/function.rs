@@ -4,6 +4,7 @@ use upsweep_spec::Type;
 use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
 
 use super::constant::{Constant, aggregate, constant};
+use super::outline::{is_outlined, is_passed_by_value};
 use super::types::type_name;
 
 /// The functions of one kernel. Each is a struct, whose static `call` takes the faults, the captures
@@ -65,13 +66,19 @@ impl Printer<'_> {
     }
 
     fn member(&mut self) {
-        let Function { params, result, body, .. } = self.members[self.current].function;
-        let param = |(number, ty)| format!(", const {}& p{number}", type_name(ty));
+        let function = self.members[self.current].function;
+        let (Function { params, result, body, .. }, is_outlined) =
+            (function, is_outlined(function));
+        let param = |(number, ty)| {
+            let reference = if is_outlined && is_passed_by_value(ty) { "" } else { "&" };
+            format!(", const {}{reference} p{number}", type_name(ty))
+        };
+        let linkage = if is_outlined { "OUTLINED" } else { "DEVICE" };
         let params: String = params.iter().enumerate().map(param).collect();
         let (result, name) = (type_name(result), member_name(self.current));
         self.line("template <class C>");
         self.open(&format!(
-            "static DEVICE {result} {name}(const Faults& faults, const C& captures{params})"
+            "static {linkage} {result} {name}(const Faults& faults, const C& captures{params})"
         ));
         self.statements(body);
         self.close("}");

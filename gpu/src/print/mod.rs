@@ -6,6 +6,7 @@ use upsweep_spec::port::driver::KERNEL_CONSTANTS;
 
 mod constant;
 mod function;
+mod outline;
 mod token;
 mod types;
 
