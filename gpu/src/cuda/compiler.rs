@@ -135,8 +135,8 @@ impl Compiler {
             // Leaves out textures and the device runtime, which cost time to parse.
             options.push("--minimal".into());
         }
-        // NVRTC may lack 128-bit integers where the host's compiler does, as on Windows. So only the
-        // programs that name them ask for them.
+        // NVRTC may lack 128-bit integers where the host's compiler does, as on Windows. So only
+        // the programs that name them ask for them.
         if ["u128", "i128"].iter().any(|name| program.text.contains(name)) {
             options.push("--device-int128".into());
         }

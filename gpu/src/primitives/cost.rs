@@ -57,7 +57,8 @@ pub(crate) fn fixed_rounds(each: &Loop) -> Option<usize> {
     let (Root::Literal(start), Root::Literal(end)) = (each.start.root, each.end.root) else {
         return None;
     };
-    // The bits of a negative start are extended by zeros, so the difference wraps in the loop's type.
+    // The bits of a negative start are extended by zeros, so the difference wraps in the loop's
+    // type.
     let mask = u128::MAX >> (128 - 8 * each.start.ty.size());
     Some(usize::try_from(end.wrapping_sub(start) & mask).unwrap_or(usize::MAX))
 }

@@ -7,8 +7,8 @@ use super::constant::{Constant, aggregate, constant};
 use super::outline::{is_outlined, is_passed_by_value};
 use super::types::type_name;
 
-/// The functions of one kernel. Each is a struct, whose static `call` takes the faults, the captures
-/// and the parameters.
+/// The functions of one kernel. Each is a struct, whose static `call` takes the faults, the
+/// captures and the parameters.
 ///
 /// The text depends on the code and its types alone, so it is the same in every process.
 #[derive(Default)]

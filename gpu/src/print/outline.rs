@@ -1,8 +1,9 @@
 //! Which functions are compiled once and called, and which are inlined.
 //!
-//! A kernel applies a function at dozens of places, since it unrolls the loop over a thread's items.
-//! If the compiler also unrolls the function's own loops, the time to compile is the product of the
-//! two. A function with that much code runs for long enough that a call adds only a few percent.
+//! A kernel applies a function at dozens of places, since it unrolls the loop over a thread's
+//! items. If the compiler also unrolls the function's own loops, the time to compile is the product
+//! of the two. A function with that much code runs for long enough that a call adds only a few
+//! percent.
 
 use upsweep_spec::port::Type;
 use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Statement, Step};

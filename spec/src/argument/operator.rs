@@ -109,14 +109,15 @@ macro_rules! built_in {
     )*};
 }
 built_in! {
-    /// The sum, of a number or of each number in a [`Numeric`] item. Integers wrap. Halves are added
-    /// up in `f32`, and each result is rounded once.
+    /// The sum, of a number or of each number in a [`Numeric`] item. Integers wrap. Halves are
+    /// added up in `f32`, and each result is rounded once.
     Add, "plus", Numeric, T::each_number::<Add>, T::Total, T::to_total, T::from_total;
     /// The product. Integers wrap.
     Mul, "multiplies", Number, T::product, T, identity, identity;
     /// The lesser, as [`Number::least`] defines it, of a number or of each in a [`Numeric`] item.
     Min, "minimum", Numeric, T::each_number::<Min>, T, identity, identity;
-    /// The greater, as [`Number::greatest`] defines it, of a number or of each in a [`Numeric`] item.
+    /// The greater, as [`Number::greatest`] defines it, of a number or of each in a [`Numeric`]
+    /// item.
     Max, "maximum", Numeric, T::each_number::<Max>, T, identity, identity;
     /// Bitwise and.
     BitAnd, "bit_and", Bits, T::bitand, T, identity, identity;
@@ -139,8 +140,8 @@ macro_rules! combine {
 }
 combine!(Add sum, Min least, Max greatest);
 
-/// The plan of a built-in operator on items of type `ty`. For an array or a struct it is a function,
-/// so a backend meets the plain operators only on scalars.
+/// The plan of a built-in operator on items of type `ty`. For an array or a struct it is a
+/// function, so a backend meets the plain operators only on scalars.
 #[inline]
 fn on_each_number(plain: OperatorPlan, id: TypeId, ty: Type) -> OperatorPlan {
     match ty {

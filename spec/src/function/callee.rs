@@ -1,5 +1,5 @@
-//! How a call in a function finds its code: an operation on numbers, a `#[host_device]` function, or
-//! a captured `func!`. The macro only names the call, and rustc chooses by its types.
+//! How a call in a function finds its code: an operation on numbers, a `#[host_device]` function,
+//! or a captured `func!`. The macro only names the call, and rustc chooses by its types.
 
 #![allow(missing_docs, reason = "only the macros' output calls these methods")]
 
@@ -179,8 +179,8 @@ impl<N: Callee<Marker, P, R>, Marker, P: Params, R: Layout> HelperName<Marker, P
     }
 }
 
-/// The first argument of the free `#[host_device]` function that has the name `N`. On the host it is
-/// a `T`, or a `&T` if `IS_BORROWED`.
+/// The first argument of the free `#[host_device]` function that has the name `N`. On the host it
+/// is a `T`, or a `&T` if `IS_BORROWED`.
 #[diagnostic::on_unimplemented(message = "this function takes a `{T}`, not a `{Self}`")]
 pub trait Argument<T, N, const IS_BORROWED: bool> {
     fn get(&self) -> &T;

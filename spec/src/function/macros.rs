@@ -27,8 +27,8 @@
 ///   counts are masked to the width of the type.
 /// - Casts and `%` follow Rust: a float saturates as it becomes an integer, and NaN becomes zero.
 /// - In `min` and `max`, -0.0 is less than +0.0. `clamp` with its ends crossed gives the upper.
-/// - Dividing an integer by zero, or indexing out of range, is an error from the primitive. A step of
-///   zero in `step_by` is a division by zero, and so is the logarithm of an integer zero.
+/// - Dividing an integer by zero, or indexing out of range, is an error from the primitive. A step
+///   of zero in `step_by` is a division by zero, and so is the logarithm of an integer zero.
 /// - The bits of a float result are the same on every backend, and nothing is fused unless you call
 ///   `mul_add`. The exceptions are the methods listed as approximate, which differ between backends
 ///   by at most 16 units in the last place.
@@ -39,7 +39,8 @@
 ///
 /// A call that can fail waits for the device. These cannot: dividing by a literal or a captured
 /// value that is not zero; and indexing an array by a literal, a captured value or a loop counter
-/// that is in range, or by one that is evidently so, such as `i % N` or `byte as usize`.
+/// that is in range, or by one that is evidently so, such as `i % N` or `byte as usize`. Bounds are
+/// not followed through 128-bit arithmetic.
 ///
 /// # What a function can hold
 ///

@@ -9,8 +9,8 @@ use crate::item::{Scalar, Type};
 /// arrays of elements, and structs with `#[derive(Element)]`. The `half` feature adds `f16` and
 /// `bf16`.
 ///
-/// `u128` and `i128` are aligned to 16 bytes. They are sort keys, operands and accumulators like any
-/// other integer, but not indices, and they have no atomic operations.
+/// `u128` and `i128` are aligned to 16 bytes. They are sort keys, operands and accumulators like
+/// any other integer, but not indices, and they have no atomic operations.
 ///
 /// ```
 /// # use upsweep_spec::{prelude::*, Reference};

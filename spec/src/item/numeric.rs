@@ -7,8 +7,8 @@ use crate::item::{Element, Number};
 /// [`Max`](crate::Max) combine each of its numbers by itself.
 ///
 /// So the `Min` of two structs need not be either of them, and `Add` takes no notice of a struct's
-/// own `+`. `Add` keeps the totals of an array of halves in `f32`. A struct could not have its totals
-/// kept so, and is therefore not numeric if it holds a half.
+/// own `+`. `Add` keeps the totals of an array of halves in `f32`. A struct could not have its
+/// totals kept so, and is therefore not numeric if it holds a half.
 ///
 /// ```
 /// # use upsweep_spec::{prelude::*, Reference};
@@ -27,7 +27,8 @@ use crate::item::{Element, Number};
 ///
 /// # Safety
 ///
-/// `Total` has the structure of `Self`, and the methods treat each number in it alike and by itself.
+/// `Total` has the structure of `Self`, and the methods treat each number in it alike and by
+/// itself.
 #[diagnostic::on_unimplemented(
     message = "`Add`, `Min` and `Max` cannot combine a `{Self}`",
     note = "a tuple takes a tuple of operators, one for each field, such as `(Add, Add)`",

@@ -25,9 +25,10 @@ pub trait HistogramOps: Backend {
     /// The counts of `bins` bins of equal width that divide `range`.
     ///
     /// The range is `low..high`, as in CUB, or `low..=high`, whose last bin holds `high` too, as in
-    /// NumPy. Its ends are finite. Integers are binned exactly, and the ends of 128-bit ones are less
-    /// than 2^64 apart. Floats are binned in `f64`, so an edge between two bins is rounded, unless it
-    /// is zero. To choose every edge to the last bit, use [`histogram_range`](Self::histogram_range).
+    /// NumPy. Its ends are finite. Integers are binned exactly, and the ends of 128-bit ones are
+    /// less than 2^64 apart. Floats are binned in `f64`, so an edge between two bins is rounded,
+    /// unless it is zero. To choose every edge to the last bit, use
+    /// [`histogram_range`](Self::histogram_range).
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};

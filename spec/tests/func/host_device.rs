@@ -1,4 +1,5 @@
-//! `#[host_device]`: how calls find their code. The conformance suite runs such code on each backend.
+//! `#[host_device]`: how calls find their code. The conformance suite runs such code on each
+//! backend.
 
 use std::ops;
 

@@ -1,8 +1,9 @@
 //! Calls whose meaning rustc decides from the types of their arguments.
 //!
-//! `a + b` may add numbers or call a user's `impl`, and `f(x)` may call a `func!` in a variable or a
-//! `#[host_device]` function. The macro cannot tell which. So each call gets a *site*, a witness of
-//! its name and its types, and both the native code and the tree ask the runtime's traits about that.
+//! `a + b` may add numbers or call a user's `impl`, and `f(x)` may call a `func!` in a variable or
+//! a `#[host_device]` function. The macro cannot tell which. So each call gets a *site*, a witness
+//! of its name and its types, and both the native code and the tree ask the runtime's traits about
+//! that.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;

@@ -76,7 +76,8 @@ impl Translator {
                 })
             }
             Pat::Rest(_) => refuse(pattern, "`..` can only come last: write `_` for each part"),
-            // A function holds a reference, such as one from `iter`, as the value that it refers to.
+            // A function holds a reference, such as one from `iter`, as the value that it refers
+            // to.
             Pat::Reference(reference) if reference.mutability.is_none() => {
                 self.pattern(&reference.pat, binding)
             }

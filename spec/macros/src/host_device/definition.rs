@@ -109,6 +109,7 @@ impl<'a> Definition<'a> {
             #declaration
 
             #[inline(always)]
+            #[allow(clippy::multiple_bound_locations)]
             fn #code<#(#generics,)* #depth: #runtime::Depth>()
                 -> #runtime::Func<#params, #result, impl #runtime::Body<#params, #result>>
             #bounds

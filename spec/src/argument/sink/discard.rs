@@ -35,8 +35,8 @@ impl Discard {
         Self::default()
     }
 
-    /// A sink for positions or counts. A call takes their type from their sink, and a plain `Discard`
-    /// has none to give.
+    /// A sink for positions or counts. A call takes their type from their sink, and a plain
+    /// `Discard` has none to give.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};

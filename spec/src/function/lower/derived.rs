@@ -81,7 +81,8 @@ impl Recipe {
     }
 }
 
-/// The function that casts a number, or each number within an item, to the type in its place in `to`.
+/// The function that casts a number, or each number within an item, to the type in its place in
+/// `to`.
 pub(crate) fn lower_cast(from: Type, to: Type) -> Function {
     let mut lowering = Lowering::new(&[from], to);
     let value = lowering.cast_fields(Operand::whole(from, Root::Param(0)), to);

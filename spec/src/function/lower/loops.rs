@@ -1,7 +1,7 @@
 //! Loops. The IR has only loops over a range, in either direction.
 //!
-//! Any other sequence becomes a loop over its positions, from 0. Each adaptor maps a position of its
-//! own to one of the sequence within it, and the innermost finds the item there.
+//! Any other sequence becomes a loop over its positions, from 0. Each adaptor maps a position of
+//! its own to one of the sequence within it, and the innermost finds the item there.
 
 use super::{Lowering, len_of};
 use crate::function::hazard::Bounds;
@@ -30,7 +30,8 @@ enum Items {
     Zip(Box<[Positions; 2]>),
 }
 
-/// The item of one round. A pair is kept in its parts, so that an index among them keeps its bounds.
+/// The item of one round. A pair is kept in its parts, so that an index among them keeps its
+/// bounds.
 enum Item {
     Whole(Operand),
     Pair(Box<[Item; 2]>),
@@ -123,7 +124,8 @@ impl Lowering {
         let ty = if start.ty.size() > USIZE.size() { Type::Scalar(Scalar::U128) } else { USIZE };
         let one = Operand::integer(ty, 1);
 
-        // The difference of two signed ends may not fit their own type, but it fits an unsigned one.
+        // The difference of two signed ends may not fit their own type, but it fits an unsigned
+        // one.
         let top = self.folded(Op::Greatest, &start, &end);
         let [bottom, top] = [start.clone(), top].map(|end| self.converted(end, ty));
         let distance = self.folded(Op::Difference, &top, &bottom);
