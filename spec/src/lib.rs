@@ -50,7 +50,6 @@ pub use argument::{
 pub use backend::{Backend, Reference};
 pub use deferred::{Recording, Scope};
 pub use error::{Error, Result};
-pub use function::macros::host_device;
 pub use function::{Effect, Fault, Faults, Func, plan};
 /// The crate whose `f16` and `bf16` are elements.
 #[cfg(feature = "half")]
@@ -64,7 +63,7 @@ pub use memory::{
     MirrorState, PackedVec, Slice, SliceMut, driver, same_memory,
 };
 pub use primitives::clause::Clause;
-pub use upsweep_macros::Element;
+pub use upsweep_macros::{Element, host_device};
 
 /// Rust closures that run on any backend.
 pub mod func {

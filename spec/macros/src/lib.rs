@@ -27,7 +27,8 @@ pub fn expand_effect(input: TokenStream) -> TokenStream {
     expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-#[allow(missing_docs, reason = "its docs are where `upsweep-spec` exports it, with examples")]
+#[doc = include_str!("host_device/README.md")]
+#[doc(alias = "__device__", alias = "device_function")]
 #[proc_macro_attribute]
 pub fn host_device(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut root = root::Root::default();

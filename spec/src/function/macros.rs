@@ -1,4 +1,4 @@
-//! The `func!` and `#[host_device]` macros.
+//! The `func!` macro.
 
 /// Turns a closure into a [`Func`](crate::Func), which runs on any backend.
 ///
@@ -124,77 +124,7 @@ macro_rules! func {
 // The macro alone, where `crate::func` would name the module too.
 pub use func;
 
-/// Lets [`func!`](crate::func!) call a `fn`, or the functions and operators of an `impl` block.
-/// They stay callable on the host, so each is written once.
-///
-/// ```
-/// # use upsweep_spec::{prelude::*, Reference};
-/// # let dev = Reference::new();
-/// #[derive(Clone, Copy, Element)]
-/// #[repr(C)]
-/// struct Vec2 { x: f32, y: f32 }
-///
-/// #[host_device]
-/// impl Vec2 {
-///     fn dot(self, other: Self) -> f32 {
-///         self.x * other.x + self.y * other.y
-///     }
-/// }
-///
-/// #[host_device]
-/// impl std::ops::Sub for Vec2 {
-///     type Output = Self;
-///     fn sub(self, other: Self) -> Self {
-///         Self { x: self.x - other.x, y: self.y - other.y }
-///     }
-/// }
-///
-/// #[host_device]
-/// fn distance(a: Vec2, b: Vec2) -> f32 {
-///     (a - b).dot(a - b).sqrt()
-/// }
-///
-/// let (centre, point) = (Vec2 { x: 1.0, y: 1.0 }, Vec2 { x: 4.0, y: 5.0 });
-/// let distances = dev.transform(&dev.upload(&[point])?, func!(|p| distance(p, centre)))?;
-/// assert_eq!(distances.to_vec()?, [distance(point, centre)]);
-/// assert_eq!(distance(point, centre), 5.0);
-/// # Ok::<(), upsweep_spec::Error>(())
-/// ```
-///
-/// # Laws
-///
-/// - Its body can hold what a `func!` can, and means the same wherever it is called. So its
-///   integers wrap on the host too, even in a debug build. Only a `const fn` keeps Rust's own
-///   meaning there.
-/// - Dividing by zero or indexing out of range is an error from a primitive, and a panic where
-///   plain Rust made the call. An argument that is evidently fit, such as a literal divisor, cannot
-///   fail.
-/// - An operator, or a method with the name of a method of numbers, treats a NaN that it takes or
-///   returns as a computed one.
-/// - A kernel's source has the function once, however often it is called, and never its name.
-/// - Every function ends, so recursion is a compile error. A cycle of several functions, or of
-///   methods, is found by `cargo build` but not by `cargo check`.
-///
-/// ```compile_fail,E0080
-/// # use upsweep_spec::prelude::*;
-/// #[host_device]
-/// fn is_even(n: u32) -> bool { n == 0 || is_odd(n - 1) }
-/// #[host_device]
-/// fn is_odd(n: u32) -> bool { n != 0 && is_even(n - 1) }
-/// is_even(4);
-/// ```
-///
-/// # What it can go on
-///
-/// | Kind | Forms |
-/// |---|---|
-/// | Signatures | Up to six [items](crate::Item), by value or by `&`, and an item as the result. Generic types and constants |
-/// | A free `fn` | It has a parameter, and is not `const`. The first parameter's type is shown as an `impl Argument<T, ..>`, which takes a `T` |
-/// | An `impl` | Inherent or of a trait, for a derived struct or any other item. Every function in it must qualify, so put the others in a second block |
-/// | Operators | `Add`, `Sub`, `Mul`, `Div`, `Rem`, `BitAnd`, `BitOr`, `BitXor`, `Shl`, `Shr`, their `Assign` forms, `Neg`, `Not`, `PartialEq`, and `From` as `Type::from` |
-///
-/// It captures nothing, so it cannot read a vector or call a `func!`. Only an `Assign` operator
-/// takes `&mut self`. As with [`derive(Element)`](macro@crate::Element),
-/// `#[host_device(crate = path)]` names upsweep if you reach it through another crate.
-#[doc(alias = "__device__", alias = "device_function")]
-pub use upsweep_macros::host_device;
+/// Runs the examples of `#[host_device]`, which its own crate cannot.
+#[cfg(doctest)]
+#[doc = include_str!("../../macros/src/host_device/README.md")]
+struct HostDevice;
