@@ -82,11 +82,11 @@ pub use upsweep_spec::half;
 pub use upsweep_spec::{
     Add, AsSlice, Ascending, Atomic, AtomicInteger, Atomics, Backend, BitAnd, BitOr, BitXor, Bits,
     BoundedVec, ByKey, ByLess, Constant, Counting, Descending, DeviceVec, Directed, Direction,
-    Discard, Effect, Element, Equal, Equality, Error, Float, Func, HostDeviceVec, Index, Integer,
-    Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState, Mul, Number,
-    Numeric, Operator, Order, PackedVec, Recording, Reference, Result, Reversed, Scope, Sink,
-    Slice, SliceMut, Source, Strings, Target, deferred, effect, func, host_device, packed,
-    primitives, sink, source, target,
+    Discard, Effect, Element, Equal, Equality, Error, Expansion, Float, Func, HostDeviceVec, Index,
+    Integer, Item, MAX_ACCUMULATOR_BYTES, MAX_ITEM_BYTES, MAX_LEN, Max, Min, MirrorState, Mul,
+    Number, Numeric, Operator, Order, PackedVec, Random, Recording, Reference, Result, Reversed,
+    Scope, Sink, Slice, SliceMut, Source, Strings, Target, deferred, effect, func, host_device,
+    packed, primitives, sink, source, target,
 };
 // These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
 #[doc(no_inline)]

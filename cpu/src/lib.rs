@@ -9,7 +9,8 @@
 use std::sync::Arc;
 
 use upsweep_spec::port::{
-    Body, Faults, Memory, Reader, Segments, Slots, Symbols, Writer, backend_impl,
+    Body, Faults, Memory, Reader, Segments, SetOperation, Slots, Symbols, Writer, backend_impl,
+    composed,
 };
 use upsweep_spec::{Backend, Equality, Func, Index, Item, Operator, Order, Result};
 
@@ -21,6 +22,7 @@ mod chained_scan;
 mod checked;
 mod chunks;
 mod copy;
+mod find;
 mod flag_mask;
 mod for_each;
 mod merge;
@@ -36,10 +38,12 @@ mod search;
 mod segmented_reduce;
 mod segmented_sort;
 mod select;
+mod set_operation;
 mod simd;
 mod sort;
 mod spare;
 mod threads;
+mod top_k;
 mod tree;
 
 /// Runs the primitives on the current rayon pool, and small inputs on the calling thread. All
@@ -211,6 +215,56 @@ unsafe impl Backend for Cpu {
             let values = (Input::new(values.0, faults), Input::new(values.1, faults));
             let output = Output::new(output, keys.0.len() + keys.1.len(), faults);
             merge::run(keys, values, KeyOrder::new(order, faults), output);
+            Ok(())
+        })
+    }
+
+    unsafe fn run_find(&self, flags: _) -> Result<Option<usize>> {
+        with_faults(|faults| Ok(find::run(unsafe { Input::new(flags, faults) })))
+    }
+
+    unsafe fn run_set_operation(
+        &self,
+        inputs: _,
+        order: _,
+        operation: _,
+        output: _,
+        capacity: _,
+    ) -> Result<usize> {
+        with_faults(|faults| unsafe {
+            let inputs = (Input::new(inputs.0, faults), Input::new(inputs.1, faults));
+            let output = Output::new(output, capacity, faults);
+            Ok(set_operation::run(inputs, KeyOrder::new(order, faults), operation, output))
+        })
+    }
+
+    unsafe fn run_top_k<K, I>(&self, keys: _, k: _, order: _, output: _) -> Result<()> {
+        if !top_k::suits::<K>(k, keys.length()) {
+            return unsafe { composed::top_k(self, keys, k, order, output) };
+        }
+        with_faults(|faults| unsafe {
+            let (keys, order) = (Input::new(keys, faults), KeyOrder::new(order, faults));
+            top_k::run(keys, k, order, Output::new(output, k, faults));
+            Ok(())
+        })
+    }
+
+    unsafe fn run_segmented_top_k<K, I>(
+        &self,
+        keys: _,
+        segments: _,
+        k: _,
+        order: _,
+        output: _,
+    ) -> Result<()> {
+        if !top_k::suits::<K>(k, keys.length() / segments.count()) {
+            return unsafe { composed::segmented_top_k(self, keys, segments, k, order, output) };
+        }
+        with_faults(|faults| unsafe {
+            let (keys, offsets) =
+                (Input::new(keys, faults), Input::new(segments.offsets(), faults));
+            let output = Output::new(output, segments.count() * k, faults);
+            top_k::run_segmented(keys, offsets, k, KeyOrder::new(order, faults), output);
             Ok(())
         })
     }

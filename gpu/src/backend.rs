@@ -6,8 +6,9 @@ use std::sync::Arc;
 use upsweep_spec::port::plan::{SinkPlan, Value};
 use upsweep_spec::port::{
     Backend, Body, Deferral, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result,
-    ScopeKind, Segments, Slots, Symbols, Writer, backend_impl, composed, less_of,
+    ScopeKind, Segments, SetOperation, Slots, Symbols, Writer, backend_impl, composed, less_of,
 };
+use upsweep_spec::{Counting, Source, func};
 
 use crate::bind::{Destination, Start};
 use crate::call::Call;
@@ -234,6 +235,79 @@ unsafe impl Backend for Gpu {
                 [&output.0.plan(), &output.1.plan()],
             )?
             .map_or_else(|| composed::merge(self, keys, values, order, output), Ok)
+        }
+    }
+
+    unsafe fn run_find(&self, flags: _) -> Result<Option<usize>> {
+        let mut call = Call::new(self);
+        unsafe { primitives::find::run(&mut call, &Input::of(flags), Destination::Host)? };
+        Ok(Some(call.finish_with_count()?).filter(|&position| position != usize::MAX))
+    }
+
+    unsafe fn run_set_operation(
+        &self,
+        inputs: _,
+        order: _,
+        operation: _,
+        output: _,
+        capacity: _,
+    ) -> Result<usize> {
+        let mut call = Call::new(self);
+        unsafe {
+            match primitives::set_operation::run(
+                &mut call,
+                [&Input::of(inputs.0), &Input::of(inputs.1)],
+                &less_of(order).body().plan(),
+                operation,
+                (&output.plan(), capacity),
+                Destination::Host,
+            )? {
+                Some(()) => call.finish_with_count(),
+                None => composed::set_operation(self, inputs, order, operation, output, capacity),
+            }
+        }
+    }
+
+    unsafe fn run_top_k<K, I>(&self, keys: _, k: _, order: _, output: _) -> Result<()> {
+        let (input, len) = (Input::of(keys), keys.length());
+        let offsets = Input::of(Counting::new(0usize, 2).map(func!(|i: usize| i * len)));
+        let sink = (&Writer::<(K, I)>::plan(&output), I::TYPE);
+        unsafe {
+            match primitives::top_k::run(
+                Call::new(self),
+                &input,
+                (&offsets, len),
+                k,
+                &order.plan(),
+                sink,
+            )? {
+                Some(()) => Ok(()),
+                None if len < self.0.tuning.top_k.least_sampled_len => {
+                    composed::top_k_by_sorting(self, keys, k, order, output)
+                }
+                None => composed::top_k(self, keys, k, order, output),
+            }
+        }
+    }
+
+    unsafe fn run_segmented_top_k<K, I>(
+        &self,
+        keys: _,
+        segments: _,
+        k: _,
+        order: _,
+        output: _,
+    ) -> Result<()> {
+        unsafe {
+            primitives::top_k::run(
+                Call::new(self),
+                &Input::of(keys),
+                (&Input::of(segments.offsets()), segments.longest()),
+                k,
+                &order.plan(),
+                (&Writer::<(K, I)>::plan(&output), I::TYPE),
+            )?
+            .map_or_else(|| composed::segmented_top_k(self, keys, segments, k, order, output), Ok)
         }
     }
 

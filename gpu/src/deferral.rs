@@ -5,7 +5,8 @@ use upsweep_spec::port::plan::{
     Column, FuncPlan, OperatorPlan, OrderPlan, SinkPlan, SourcePlan, Value,
 };
 use upsweep_spec::port::{
-    Address, CountedSinks, Deferral, Input, Replay, Report, Result, SegmentLengths, Type,
+    Address, CountedSinks, Deferral, Input, Replay, Report, Result, SegmentLengths, SetOperation,
+    Type,
 };
 
 use crate::bind::{Destination, Start};
@@ -210,6 +211,27 @@ unsafe impl Deferral for Gpu {
     ) -> Result<Option<()>> {
         let call = &mut Call::new(self);
         unsafe { primitives::min_index::run(call, keys, less, Destination::Sink(output)) }
+    }
+
+    unsafe fn queue_find(&self, flags: &Input, output: &SinkPlan) -> Result<Option<()>> {
+        let call = &mut Call::new(self);
+        unsafe { primitives::find::run(call, flags, Destination::Sink(output)).map(Some) }
+    }
+
+    unsafe fn queue_set_operation(
+        &self,
+        inputs: [&Input; 2],
+        less: &FuncPlan,
+        operation: SetOperation,
+        output: CountedSinks<'_, 1>,
+    ) -> Result<Option<()>> {
+        let CountedSinks { sinks: [sink], capacity, count: address } = output;
+        let can_overflow = capacity < operation.most(inputs[0].len, inputs[1].len);
+        let (call, count) =
+            (&mut Call::new(self), Destination::Count { address, capacity, can_overflow });
+        unsafe {
+            primitives::set_operation::run(call, inputs, less, operation, (sink, capacity), count)
+        }
     }
 
     unsafe fn queue_search(

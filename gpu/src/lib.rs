@@ -39,4 +39,4 @@ mod tuning;
 
 pub use gpu::{CustomTuning, Gpu, Options};
 pub use shared::pool::MemoryUse;
-pub use tuning::{SortTuning, Streaming, Tiling, Toolbox, Tuning};
+pub use tuning::{SortTuning, Streaming, Tiling, Toolbox, TopKTuning, Tuning};

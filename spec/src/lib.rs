@@ -44,8 +44,8 @@ mod seal;
 
 pub use argument::{
     Add, AsSlice, Ascending, BitAnd, BitOr, BitXor, BoundedVec, ByKey, ByLess, Constant, Counting,
-    Descending, Directed, Direction, Discard, Equal, Equality, Item, Max, Min, Mul, Operator,
-    Order, Reversed, Sink, Source, Strings, Target, sink, source, target,
+    Descending, Directed, Direction, Discard, Equal, Equality, Expansion, Item, Max, Min, Mul,
+    Operator, Order, Random, Reversed, Sink, Source, Strings, Target, sink, source, target,
 };
 pub use backend::{Backend, Reference};
 pub use deferred::{Recording, Scope};
@@ -94,6 +94,6 @@ pub mod prelude {
     pub use crate::{
         Add, Ascending, Backend, BitAnd, BitOr, BitXor, ByKey, ByLess, Constant, Counting,
         Descending, DeviceVec, Direction, Discard, Element, HostDeviceVec, Max, Min, Mul, Number,
-        Order, PackedVec, Sink, Source, Strings, host_device,
+        Order, PackedVec, Random, Sink, Source, Strings, host_device,
     };
 }

@@ -20,7 +20,9 @@ pub use crate::backend::Backend;
 #[doc(hidden)]
 pub use crate::backend::typed_method;
 pub use crate::backend::{CountedSinks, Deferral, Failure, Input, Replay, Report, ScopeKind};
-pub use crate::backend::{EvenBins, SegmentLengths, Segments, composed, forward_backend};
+pub use crate::backend::{
+    EvenBins, SegmentLengths, Segments, SetOperation, composed, forward_backend,
+};
 pub use crate::deferred::scoped::{Mode, Scoped};
 #[doc(no_inline)]
 pub use crate::error::{Error, Result};

@@ -81,6 +81,17 @@ fn every_call_refuses_a_length_that_could_wrap() -> Result<()> {
             dev.upper_bound(&few, long, Ascending);
             dev.segmented_reduce(long, &offsets, 0, Add);
             dev.segmented_inclusive_scan(&few, long, Add);
+            dev.segmented_top_k(long, &offsets, 1, Ascending);
+            dev.segmented_top_k(&few, &offsets, len, Ascending);
+            dev.segmented_max_index(long, &offsets);
+            dev.find(long, odd);
+            dev.is_sorted(long, Ascending);
+            dev.collect(long.shuffled(1));
+            dev.collect(Random::<f32>::new(1, len).enumerate());
+            dev.expand(long);
+            dev.equal_range(long, &few, Ascending);
+            dev.inner_join(long, &few, Ascending);
+            dev.set_union(&few, long, Ascending);
         }
         let many_segments = dev.segmented_sort(&mut few, long, Ascending);
         assert_eq!(many_segments, Err(Error::TooLong { len: len - 1, limit: u32::MAX as usize }));

@@ -46,6 +46,31 @@ fn search_and_merge() {
 }
 
 #[test]
+fn find_and_set_operations() {
+    survives(LEN, |dev, data| {
+        let rising = Counting::new(0u32, LEN);
+        data.host_result = dev.find(&data.input, func!(|x: u32| x & 1 == 1))?.unwrap_or(LEN);
+        dev.set_intersection_into(rising, rising, Ascending, &mut data.output).map(drop)
+    });
+}
+
+#[test]
+fn inner_join() {
+    survives(101, |dev, Data { indices, output, second_output, .. }| {
+        let rising = Counting::new(0u32, 101);
+        dev.inner_join_into(&*indices, rising, Ascending, output, second_output).map(drop)
+    });
+}
+
+#[test]
+fn segmented_top_k() {
+    survives(LEN, |dev, Data { input, output, second_output, .. }| {
+        dev.segmented_top_k_into(&*input, segments(LEN), 5, Ascending, output, second_output)
+            .map(drop)
+    });
+}
+
+#[test]
 fn scatter_reduce() {
     survives(101, |dev, data| {
         dev.scatter_reduce(&data.input, &data.indices, Add, &mut data.target)?;

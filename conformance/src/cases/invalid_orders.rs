@@ -13,13 +13,17 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
             .medium(lens(&[300_007]).numbers("kind", KINDS));
     };
     family("top_k", |dev, cx| {
-        let (keys, k) = (cx.items(), cx.len.min(9));
+        // A small `k` is kept in a list, and a large one is sampled for.
+        let (keys, k) = (cx.items(), if cx.len < 100_000 { cx.len.min(9) } else { cx.len / 2 });
         let Some(top) = unless_refused(dev.top_k(&dev.upload(&keys)?, k, invalid_order(cx)))?
         else {
             return Ok(());
         };
-        equal("the count", top.1.len(), k)?;
-        are_pairs(&keys, &top.0.to_vec()?, &top.1.to_vec()?)
+        let mut positions = top.1.to_vec()?;
+        are_pairs(&keys, &top.0.to_vec()?, &positions)?;
+        positions.sort_unstable();
+        positions.dedup();
+        equal("the count of distinct positions", positions.len(), k)
     });
     family("min_index", |dev, cx| {
         let least = unless_refused(dev.min_index_by(&dev.upload(&cx.items())?, invalid_order(cx)))?;

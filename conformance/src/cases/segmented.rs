@@ -117,10 +117,10 @@ fn real_device(family: &mut Family) {
 /// empty, and the first and last are empty. If the case has a `width` instead, which is a multiple
 /// of 32, all segments have that length, so that they end on tile boundaries. If it has a
 /// [`Segmentation`], that divides the items, and its long segments have the length `longest`.
-struct Layout(Vec<u32>);
+pub(super) struct Layout(pub(super) Vec<u32>);
 
 impl Layout {
-    fn new(cx: &Context) -> Self {
+    pub(super) fn new(cx: &Context) -> Self {
         let (mut offsets, len) = (vec![0, 0], cx.len as u32);
         if let Some(segmentation) = cx.segmentation {
             let rng = &mut Rng::with_seed(cx.tag.into());
@@ -140,11 +140,11 @@ impl Layout {
         Self(offsets)
     }
 
-    fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         self.0.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
-    fn argsort<R: OrderModel>(&self, keys: &[R::Key]) -> Vec<u32> {
+    pub(super) fn argsort<R: OrderModel>(&self, keys: &[R::Key]) -> Vec<u32> {
         let mut positions = Vec::new();
         for range in self.ranges() {
             positions

@@ -9,10 +9,13 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("top_k/key=u32", Clause::TopK, random::<B, Words>)
         .ordinary(lens(&[0, 33]).numbers("k", &[0]))
-        .ordinary(lens(&[33]).numbers("k", &[1, 33]))
-        .ordinary(lens(LONG).data(distributions).numbers("k", &[1, 700]))
-        .ordinary(lens(LONG).numbers("k", &[40]).offsets(&[1]))
-        .medium(lens(MANY).data(distributions).numbers("k", &[1, 1000, 16_000, 131_073]))
+        .ordinary(lens(&[33]).numbers("k", &[1]))
+        .ordinary(lens(&[301]).numbers("k", &[301]))
+        .ordinary(lens(LONG).data(distributions).numbers("k", &[1, 300]))
+        .ordinary(lens(LONG).numbers("k", &[700]).offsets(&[1]))
+        .medium(lens(MANY).data(distributions).numbers("k", &[1, 1000, 131_073]))
+        .medium(lens(&[131_073]).data(distributions).numbers("k", &[33, 256]))
+        .medium(lens(&[3_000_017]).numbers("k", &[2_250_012]))
         .medium(lens(MOST).numbers("k", &[100]));
     registry
         .family("top_k/key=f32", Clause::TopK, random::<B, FloatsDown>)

@@ -45,6 +45,38 @@ fn floats_sort_by_value_with_nans_last() {
     holds(law as fn(_) -> _);
 }
 
+/// Pearson's statistic for counts that should be equal, less its mean, in standard deviations.
+fn unevenness(counts: &[usize]) -> f64 {
+    let (mean, freedom) =
+        (counts.iter().sum::<usize>() as f64 / counts.len() as f64, counts.len() as f64 - 1.0);
+    let statistic: f64 = counts.iter().map(|&count| (count as f64 - mean).powi(2) / mean).sum();
+    (statistic - freedom) / (2.0 * freedom).sqrt()
+}
+
+#[test]
+fn every_shuffle_of_four_items_is_as_likely() -> Result<()> {
+    let (dev, mut counts) = (Reference::new(), std::collections::BTreeMap::new());
+    for seed in 0..720 {
+        let order = dev.collect(Counting::new(0u8, 4).shuffled(seed))?.to_vec()?;
+        *counts.entry(order).or_insert(0) += 1;
+    }
+    assert_eq!(counts.len(), 24);
+    assert!(unevenness(&Vec::from_iter(counts.into_values())) < 4.0);
+    Ok(())
+}
+
+#[test]
+fn neighbours_in_a_long_shuffle_are_unrelated() -> Result<()> {
+    const LEN: usize = 30_000;
+    let order = Reference::new().collect(Counting::new(0, LEN).shuffled(1))?.to_vec()?;
+    for class in [|item: usize| item % 16, |item: usize| item * 16 / LEN] {
+        let mut counts = [0; 256];
+        order.chunks(2).for_each(|pair| counts[16 * class(pair[0]) + class(pair[1])] += 1);
+        assert!(unevenness(&counts) < 4.0);
+    }
+    Ok(())
+}
+
 #[test]
 fn unpacking_undoes_packing() {
     fn law(numbers: Vec<u32>, greatest: u32, shift: u8) -> Result<bool> {

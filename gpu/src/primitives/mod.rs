@@ -5,6 +5,7 @@
 //! nothing, for arguments that it leaves to the composed form.
 
 pub(crate) mod copy;
+pub(crate) mod find;
 pub(crate) mod for_each;
 pub(crate) mod merge;
 pub(crate) mod min_index;
@@ -18,7 +19,9 @@ pub(crate) mod scatter_reduce;
 pub(crate) mod search;
 pub(crate) mod segmented_reduce;
 pub(crate) mod select;
+pub(crate) mod set_operation;
 pub(crate) mod sort;
+pub(crate) mod top_k;
 
 // The parts that they share.
 pub(crate) mod cost;

@@ -7,11 +7,13 @@ mod sort;
 mod streaming;
 mod tiling;
 mod toolbox;
+mod top_k;
 
 pub use sort::SortTuning;
 pub use streaming::Streaming;
 pub use tiling::Tiling;
 pub use toolbox::Toolbox;
+pub use top_k::TopKTuning;
 
 /// The shapes of tiles and the sizes at which strategies change.
 #[derive(Clone, Debug)]
@@ -23,6 +25,8 @@ pub struct Tuning {
     pub sort: SortTuning,
     /// For the primitives beyond the core.
     pub toolbox: Toolbox,
+    /// For `top_k` and `segmented_top_k`.
+    pub top_k: TopKTuning,
 }
 
 impl Tuning {
@@ -33,6 +37,7 @@ impl Tuning {
             streaming: Streaming::for_limits(limits),
             sort: SortTuning::for_limits(limits),
             toolbox: Toolbox::for_limits(limits),
+            top_k: TopKTuning::for_limits(limits),
         }
     }
 
@@ -44,6 +49,7 @@ impl Tuning {
             streaming: Streaming::small_tiles(limits),
             sort: SortTuning::small_tiles(limits),
             toolbox: Toolbox::small_tiles(limits),
+            top_k: TopKTuning::small_tiles(limits),
         }
     }
 }

@@ -10,6 +10,7 @@ use super::tiling::{Tiling, block_threads, small_block_threads};
 #[allow(missing_docs, reason = "each tiling is for the primitive of its name")]
 pub struct Toolbox {
     pub for_each: Tiling,
+    pub find: Tiling,
     pub merge: Tiling,
     pub min_index: Tiling,
     pub scatter_reduce: Tiling,
@@ -19,6 +20,7 @@ pub struct Toolbox {
     pub scatter_reduce_ordered: Tiling,
     pub search: Tiling,
     pub segmented_reduce: Tiling,
+    pub set_operation: Tiling,
     /// The most items for a thread of a merge.
     pub most_merge_items: usize,
     /// The most bytes of a key and a value together that the merge kernel takes. Wider pairs are
@@ -94,8 +96,12 @@ impl Toolbox {
         // A merge keeps its whole tile in shared memory, with up to this many bytes for a thread.
         const MERGE_BYTES: usize = 88;
         let merge_threads = (limits.shared_per_block / MERGE_BYTES).min(256) as u32;
+        // So does a set operation, and a word more.
+        const SET_BYTES: usize = 124;
+        let set_threads = (limits.shared_per_block / (SET_BYTES + 8)).min(256) as u32;
         Self {
             for_each: tiling(128, 0, 0),
+            find: tiling(256, 128, 24),
             merge: tiling(merge_threads, MERGE_BYTES, 42),
             min_index: tiling(256, 64, 32),
             scatter_reduce: tiling(512, 64, 24),
@@ -103,6 +109,7 @@ impl Toolbox {
             scatter_reduce_ordered: tiling(256, 64, 48),
             search: tiling(256, 16, 0),
             segmented_reduce: tiling(128, 64, 32),
+            set_operation: tiling(set_threads, SET_BYTES, 32),
             most_merge_items: 15,
             most_merge_bytes: 64,
             most_search_items: 4,

@@ -146,7 +146,10 @@ fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
     gpu.scatter_reduce(signed, Counting::new(0i32, 100), (Min, Max), target)?;
     gpu.scatter_reduce(few, Constant::new(0u8, 100), BitXor, &mut gpu.zeros(1)?)?;
     gpu.segmented_reduce(&*many, &gpu.upload(&[0, many.len()])?, 0, Add)?;
-    gpu.top_k(&*many, 5, Descending)?;
+    gpu.top_k(&*many, 50, Descending)?;
+    gpu.segmented_max_index(few, &offsets)?;
+    gpu.is_sorted(few, Ascending)?;
+    gpu.set_union(few, few, Ascending)?;
     gpu.argsort((&gpu.upload_strings(["a"; 100])?, few), Direction::Descending)?;
     gpu.segmented_sort(many.slice_mut(..100), &offsets, Descending)
 }

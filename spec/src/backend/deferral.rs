@@ -1,6 +1,6 @@
 //! What a backend with a queue adds, so that a scope need not wait.
 
-use super::SegmentLengths;
+use super::{SegmentLengths, SetOperation};
 use crate::argument::Item;
 use crate::argument::source::Reader;
 use crate::error::{Error, Result};
@@ -206,6 +206,24 @@ pub unsafe trait Deferral: Send + Sync {
         less: &FuncPlan,
         output: &SinkPlan,
     ) -> Result<Option<()>>;
+
+    /// Writes the position to the first place of `output`, or `usize::MAX` if no flag is set.
+    unsafe fn queue_find(&self, flags: &Input, output: &SinkPlan) -> Result<Option<()>> {
+        let _ = (flags, output);
+        Ok(None)
+    }
+
+    /// The host knows the length of each input.
+    unsafe fn queue_set_operation(
+        &self,
+        inputs: [&Input; 2],
+        less: &FuncPlan,
+        operation: SetOperation,
+        output: CountedSinks<'_, 1>,
+    ) -> Result<Option<()>> {
+        let _ = (inputs, less, operation, output);
+        Ok(None)
+    }
 
     /// Each input has a length of its own, and the output takes items of the given type.
     unsafe fn queue_search(

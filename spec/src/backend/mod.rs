@@ -6,6 +6,7 @@ mod deferral;
 mod reference;
 mod scratch;
 mod segments;
+mod set_operation;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ pub use deferral::{CountedSinks, Deferral, Failure, Input, Replay, Report, Scope
 pub use reference::Reference;
 pub(crate) use scratch::{Scratch, no_values};
 pub use segments::{SegmentLengths, Segments};
+pub use set_operation::SetOperation;
 
 use crate::argument::sink::{Copier, Writer};
 use crate::argument::source::Reader;
@@ -378,7 +380,8 @@ pub unsafe trait Backend: Sized + Send + Sync {
     }
 
     /// Writes the first `k` keys of the stable sort, and their positions, each of which fits in an
-    /// `I`. There are at least `k` keys, and `k` is not zero.
+    /// `I`. There are at least `k` keys, and `k` is not zero. On the handle of a scope, it must not
+    /// wait.
     unsafe fn run_top_k<K: Item, I: Index>(
         &self,
         keys: impl Reader<Output = K>,
@@ -388,6 +391,40 @@ pub unsafe trait Backend: Sized + Send + Sync {
     ) -> Result<()> {
         // SAFETY: the caller's promises are the same.
         unsafe { composed::top_k(self, keys, k, order, output) }
+    }
+
+    /// As [`run_top_k`](Self::run_top_k), to `k` places for each segment. A segment of fewer keys
+    /// is followed by [padding](composed::padding), whose position no key has.
+    unsafe fn run_segmented_top_k<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        segments: Segments<impl Reader<Output: Index>>,
+        k: usize,
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<I>),
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::segmented_top_k(self, keys, segments, k, order, output) }
+    }
+
+    /// The position of the first flag that is set. It may read some of the later flags.
+    unsafe fn run_find(&self, flags: impl Reader<Output = bool>) -> Result<Option<usize>> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::find(self, flags) }
+    }
+
+    /// Writes the first `capacity` keys that `operation` keeps, and returns how many it keeps,
+    /// which is never over its [`most`](SetOperation::most). One of the inputs may be empty.
+    unsafe fn run_set_operation<K: Item>(
+        &self,
+        inputs: (impl Reader<Output = K>, impl Reader<Output = K>),
+        order: impl Order<K>,
+        operation: SetOperation,
+        output: impl Writer<K>,
+        capacity: usize,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::set_operation(self, inputs, order, operation, output, capacity) }
     }
 
     /// Writes how many samples lie in each bin. `samples` may be empty, and its length fits in a

@@ -48,6 +48,16 @@ impl<T: Item> Scratch<T> {
         })
     }
 
+    /// Room for `len` items.
+    ///
+    /// # Safety
+    ///
+    /// No item is read before it is written.
+    pub(crate) unsafe fn uninitialised(backend: &impl Backend, len: usize) -> Result<Self> {
+        // SAFETY: the caller answers for the items.
+        unsafe { Self::written(backend, len, |_| Ok(())) }
+    }
+
     /// The items that `run` writes, given a writer and its capacity. It counts up to `most`.
     ///
     /// # Safety

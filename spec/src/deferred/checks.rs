@@ -18,8 +18,8 @@ use crate::item::Index;
 use crate::memory::{DeviceVec, Slice};
 use crate::primitives::CopyOps;
 use crate::primitives::offsets::{
-    StringCheck, bad_offset, bad_offsets, bad_string_offset, bad_string_offsets, checked_offsets,
-    checked_segments,
+    StringCheck, are_checked_on_host, bad_offset, bad_offsets, bad_string_offset,
+    bad_string_offsets, checked_offsets, checked_segments,
 };
 use crate::primitives::segmented::Division;
 
@@ -69,7 +69,8 @@ impl<B: Backend> Scope<'_, B> {
         items: usize,
     ) -> Result<SafeOffsets> {
         let offsets = checked_offsets(offsets, items, self.memory())?;
-        let Some(queued) = self.queued().filter(|_| !offsets.is_empty()) else {
+        let needs_device = |_: &_| !offsets.is_empty() && !are_checked_on_host(offsets);
+        let Some(queued) = self.queued().filter(needs_device) else {
             let lengths = checked_segments(self.backend, offsets, items)?.lengths();
             let offsets = self.backend.transform(offsets, func!(|offset: I| offset as usize))?;
             return Ok(SafeOffsets { offsets, lengths });

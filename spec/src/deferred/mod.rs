@@ -25,11 +25,11 @@
 //!   scan or a reduction can [`Start`] from it, and [`take`](Scope::take) makes it a length.
 //! - A result whose length can depend on the data is a [`BoundedVec`](crate::BoundedVec), with room
 //!   for the most that the call could give. The work of a later call follows its true length.
-//! - Such a length passes through `map`, `zip` and `gather`, and is the length of a captured
-//!   source. Lengths that must be equal are compared on the device.
-//! - `rev`, `slice`, merges, `top_k`, `fill`, packing, segments, histograms of intervals, the
-//!   target of a scatter, and the input of any call outside a scope need their lengths on the host.
-//!   So does a sink that is resized to fit. Any other is
+//! - Such a length passes through `map`, `zip`, `gather`, `enumerate` and `shuffled`, and is the
+//!   length of a captured source. Lengths that must be equal are compared on the device.
+//! - `rev`, `slice`, merges, set operations, `top_k`, `fill`, packing, segments, histograms of
+//!   intervals, the target of a scatter, and the input of any call outside a scope need their
+//!   lengths on the host. So does a sink that is resized to fit. Any other is
 //!   [`LengthOnDevice`](crate::Error::LengthOnDevice).
 //! - An output of positions or counts needs a type that is wide enough for the bound. Only a
 //!   backend with no queue accepts one that just holds the true length.
@@ -56,8 +56,11 @@ mod checks;
 mod composed;
 mod copy;
 mod counted;
+mod expand;
+mod find;
 mod for_each;
 mod histogram;
+mod join;
 mod log;
 mod output;
 mod recording;
@@ -68,8 +71,10 @@ mod scope;
 pub(crate) mod scoped;
 mod search;
 mod segmented;
+mod sets;
 mod sort;
 mod start;
+mod top_k;
 mod vectors;
 
 pub use recording::Recording;

@@ -1,5 +1,6 @@
 //! The type that has the deferred calls, and what they all share.
 
+use std::cell::Cell;
 use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
@@ -23,11 +24,12 @@ use crate::primitives::{PackOps, VectorOps};
 pub struct Scope<'a, B> {
     pub(super) backend: &'a B,
     pub(super) log: &'a Log,
+    is_in_call: Cell<bool>,
 }
 
 impl<'a, B: Backend> Scope<'a, B> {
     pub(super) fn new(backend: &'a B, log: &'a Log) -> Self {
-        Self { backend, log }
+        Self { backend, log, is_in_call: Cell::new(false) }
     }
 
     /// The start of `source`, as many items as the one item of `count` says. A count that is over
@@ -92,13 +94,18 @@ impl<'a, B: Backend> Scope<'a, B> {
         Ok(Take { source, count, knowledge: Knowledge::Fetched(fetched as usize) })
     }
 
-    /// Logs `run` as one call of this name. `run` must use no public method of the scope, which
-    /// would be logged as a second call.
+    /// Logs `run` as one call of this name. Any public methods of the scope that it uses count as
+    /// parts of that call.
     #[track_caller]
     #[inline]
     pub(super) fn call<R>(&self, name: &'static str, run: impl FnOnce() -> Result<R>) -> Result<R> {
-        self.log.begin_call(name, Location::caller(), self.backend.deferral());
-        run().map_err(|error| self.log.fail(error))
+        let is_part = self.is_in_call.replace(true);
+        if !is_part {
+            self.log.begin_call(name, Location::caller(), self.backend.deferral());
+        }
+        let outcome = run();
+        self.is_in_call.set(is_part);
+        outcome.map_err(|error| if is_part { error } else { self.log.fail(error) })
     }
 
     pub(super) fn memory(&self) -> &'a Arc<dyn Memory> {

@@ -4,13 +4,14 @@
 use std::ops::Bound;
 use std::sync::Arc;
 
+use super::output::given;
 use super::recording::replay_once;
 use super::{DeferOps, Scope};
 use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
 use crate::argument::target::{Slots, TakeMut};
 use crate::argument::{Constant, Discard, Equality, Item, Operator, Order, Sink, Source};
-use crate::backend::{Backend, Deferral, EvenBins, ScopeKind, Scratch, Segments};
+use crate::backend::{Backend, Deferral, EvenBins, ScopeKind, Scratch, Segments, SetOperation};
 use crate::error::{Error, Result};
 use crate::function::macros::func;
 use crate::function::plan::Symbols;
@@ -419,6 +420,41 @@ impl<B: Backend> InScope<'_, B> {
         output: (impl Writer<K>, impl Writer<I>),
     ) -> Result<()> {
         self.run(&|dev| dev.top_k_into(keys, k, order, Places(output.0, k), Places(output.1, k)))
+    }
+
+    unsafe fn run_segmented_top_k<K: Item, I: Index>(
+        &self,
+        keys: impl Reader<Output = K>,
+        segments: Segments<impl Reader<Output: Index>>,
+        k: usize,
+        order: impl Order<K>,
+        output: (impl Writer<K>, impl Writer<I>),
+    ) -> Result<()> {
+        let (offsets, len) = (segments.offsets(), segments.count() * k);
+        let (top, positions) = (Places(output.0, len), Places(output.1, len));
+        self.run(&|dev| dev.segmented_top_k_into(keys, offsets, k, order, top, positions))
+    }
+
+    unsafe fn run_find(&self, flags: impl Reader<Output = bool>) -> Result<Option<usize>> {
+        let position =
+            self.fetch::<usize>(|dev, place| dev.call("find", || dev.first_set(flags, place)))?;
+        Ok(Some(position).filter(|&position| position != usize::MAX))
+    }
+
+    unsafe fn run_set_operation<K: Item>(
+        &self,
+        (first, second): (impl Reader<Output = K>, impl Reader<Output = K>),
+        order: impl Order<K>,
+        operation: SetOperation,
+        output: impl Writer<K>,
+        capacity: usize,
+    ) -> Result<usize> {
+        self.count(&|dev| {
+            let output = given(Places(output, capacity));
+            dev.call("set_operation", || {
+                dev.stored(dev.operate(first, second, order, operation, output)?)
+            })
+        })
     }
 
     unsafe fn run_histogram_even<T: Number, C: Index>(

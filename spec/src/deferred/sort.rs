@@ -1,20 +1,19 @@
-//! Sorts, argsorts and the start of a sort.
+//! Sorts and argsorts.
 
 use super::checks::QueuedStringCheck;
 use super::output::{Output, given};
 use super::{Bounded, Scope};
-use crate::argument::sink::{Writer, write_all};
+use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
 use crate::argument::target::Slots;
-use crate::argument::{Columns, Counting, Item, Order, ResultLength, Sink, Source, Target};
+use crate::argument::{Counting, Item, Order, ResultLength, Sink, Source, Target};
 use crate::backend::{Backend, no_values};
 use crate::error::Result;
 use crate::function::plan::Length;
 use crate::item::Index;
-use crate::memory::DeviceVec;
 #[cfg(doc)]
 use crate::primitives::*;
-use crate::primitives::{Keys, OrderOf, TopKOps, Vecs, argsort, collected, sort, top_k};
+use crate::primitives::{Keys, OrderOf, argsort, sort};
 
 impl<B: Backend> Scope<'_, B> {
     /// The deferred form of [`SortOps::sort`].
@@ -61,38 +60,6 @@ impl<B: Backend> Scope<'_, B> {
         output: impl Sink<I>,
     ) -> Result<()> {
         self.call("argsort_into", || self.sorted_positions(keys, order, given(output)).map(drop))
-    }
-
-    /// The deferred form of [`TopKOps::top_k`].
-    /// On a GPU it sorts all the keys.
-    #[track_caller]
-    pub fn top_k<K: Source>(
-        &self,
-        keys: K,
-        k: usize,
-        order: impl Order<K::Item>,
-    ) -> Result<(Vecs<K>, DeviceVec<usize>)> {
-        self.call("top_k", || {
-            collected::<(K::Item, usize), _>(self.memory(), |output| {
-                self.top(keys, k, order, output)
-            })
-        })
-    }
-
-    /// The deferred form of [`TopKOps::top_k_into`].
-    #[track_caller]
-    pub fn top_k_into<K: Source, I>(
-        &self,
-        keys: K,
-        k: usize,
-        order: impl Order<K::Item>,
-        key_output: impl Sink<K::Item>,
-        position_output: impl Sink<I>,
-    ) -> Result<()>
-    where
-        I: Index, // `Discard::new()` leaves this type open, so pass `Discard::indices()`.
-    {
-        self.call("top_k_into", || self.top(keys, k, order, (key_output, position_output)))
     }
 
     /// # Safety
@@ -154,29 +121,6 @@ impl<B: Backend> Scope<'_, B> {
                     queued.copy(positions.reader(), length, output)
                 }
                 _ => self.backend.run_argsort(keys, order, output),
-            })
-        }
-    }
-
-    fn top<K: Source, I: Index>(
-        &self,
-        keys: K,
-        k: usize,
-        order: impl Order<K::Item>,
-        output: (impl Sink<K::Item>, impl Sink<I>),
-    ) -> Result<()> {
-        let Some(queued) = self.queued() else {
-            return self.backend.top_k_into(keys, k, order, output.0, output.1).map(drop);
-        };
-        let keys = top_k::checked_keys::<K, I>(self.backend, keys, k, order)?;
-        let len = keys.length();
-        // SAFETY: the arguments are checked, and the copy writes `k` keys and positions.
-        unsafe {
-            write_all::<(K::Item, I), _>(output, self.memory(), k, |output| {
-                let positions = Counting::new(I::from_u64(0), len);
-                let (keys, positions) =
-                    queued.sorted(keys, positions, &Length::Host(len), order)?;
-                queued.copy(keys.slots(len).reader.zip(&positions), &Length::Host(k), output)
             })
         }
     }

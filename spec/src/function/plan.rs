@@ -99,6 +99,16 @@ impl SourcePlan {
             Self::Gather { .. } | Self::Bounded(..) => true,
         }
     }
+
+    /// Whether finding an item may read the device's memory.
+    pub(crate) fn reads_memory(&self) -> bool {
+        let captured = |capture: &Capture| matches!(capture, Capture::Source(..));
+        match self {
+            Self::Constant(_) | Self::Counting(_) => false,
+            Self::Map(source, map) => source.reads_memory() || map.captures.iter().any(captured),
+            _ => true,
+        }
+    }
 }
 
 /// How many items a source has. Where one of these faults, the lesser of its two numbers counts.

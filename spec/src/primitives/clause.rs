@@ -74,6 +74,11 @@ clauses! {
     ArgsortStrings "argsort.strings" "Strings compare by unsigned bytes, and a prefix is first.";
     TopK "top-k.prefix" "The top k are the first k of a stable sort, in that order.";
     MinIndex "min-index.first" "The least or greatest key is the first of its ties, and a NaN loses.";
+    Find "find.first" "A search finds the first item that passes, and stops soon after it.";
+    Random "random.bits" "Random numbers and shuffles are the same on every backend.";
+    Expansion "expand.ranks" "An expansion has each rank of each segment, in order.";
+    Join "join.pairs" "An equal range has all the ties of a key, and a join every pair that ties.";
+    Sets "sets.multiset" "A set operation pairs the copies of a key in the two inputs, in order.";
     Partition "partition.stable" "Both sides of a partition keep their order.";
     Bounds "search.bounds" "A lower bound counts the items before a key, and an upper one its ties too.";
     MergeStable "merge.stable" "A merge is the stable sort of its first input and then its second.";

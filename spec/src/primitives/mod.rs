@@ -29,14 +29,18 @@
 //!   nothing is clamped or masked. Where several items are bad, the error names one of them.
 //! - Devices and vectors are `Send` and `Sync`. A call waits for the device only if it returns a
 //!   host value or can fail on its data. Dividing by a non-zero literal or capture cannot fail.
-//!   `top_k` waits too, and so may any call that a backend leaves to its
-//!   [composed form](crate::port::composed). In a [deferred scope](crate::deferred), none waits.
+//!   `equal_range` waits too, as does a call that reads a shuffle or an expansion, and so may any
+//!   that a backend leaves to its [composed form](crate::port::composed). In a
+//!   [deferred scope](crate::deferred), none waits.
 
 pub(crate) mod argsort;
 pub(crate) mod clause;
 mod copy;
+mod expand;
+mod find;
 mod for_each;
 pub(crate) mod histogram;
+pub(crate) mod join;
 pub(crate) mod keys;
 mod merge;
 mod min_index;
@@ -51,9 +55,11 @@ pub(crate) mod scatter;
 mod scatter_reduce;
 mod search;
 pub(crate) mod segmented;
+pub(crate) mod segmented_top_k;
 mod select;
+pub(crate) mod sets;
 pub(crate) mod sort;
-pub(crate) mod top_k;
+mod top_k;
 pub(crate) mod unique;
 mod vector;
 
@@ -61,8 +67,11 @@ mod vector;
 pub(crate) mod traits {
     pub use super::argsort::ArgsortOps;
     pub use super::copy::CopyOps;
+    pub use super::expand::ExpandOps;
+    pub use super::find::FindOps;
     pub use super::for_each::ForEachOps;
     pub use super::histogram::HistogramOps;
+    pub use super::join::JoinOps;
     pub use super::merge::MergeOps;
     pub use super::min_index::MinIndexOps;
     pub use super::pack::PackOps;
@@ -75,7 +84,9 @@ pub(crate) mod traits {
     pub use super::scatter_reduce::ScatterReduceOps;
     pub use super::search::SearchOps;
     pub use super::segmented::SegmentedOps;
+    pub use super::segmented_top_k::SegmentedTopKOps;
     pub use super::select::SelectOps;
+    pub use super::sets::SetOps;
     pub use super::sort::SortOps;
     pub use super::top_k::TopKOps;
     pub use super::unique::UniqueOps;

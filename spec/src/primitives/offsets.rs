@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{CopyOps, ReduceOps};
 use crate::argument::source::{Reader, checked};
 use crate::argument::{Add, Counting, Max, Min, Source};
-use crate::backend::{Backend, SegmentLengths, Segments};
+use crate::backend::{Backend, Reference, SegmentLengths, Segments};
 use crate::error::{Error, Result};
 use crate::function::macros::func;
 use crate::item::Index;
@@ -18,7 +18,11 @@ pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
     items: usize,
 ) -> Result<Segments<O>> {
     let offsets = checked_offsets(offsets, items, backend.memory())?;
-    let (lengths, is_suspect) = survey::<I, I::Widened>(backend, offsets, items)?;
+    let (lengths, is_suspect) = if are_checked_on_host(offsets) {
+        survey::<I, I::Widened>(&Reference::new(), offsets, items)?
+    } else {
+        survey::<I, I::Widened>(backend, offsets, items)?
+    };
     if is_suspect {
         let index = backend.reduce(bad_offsets(offsets, items), usize::MAX, Min)?;
         if index != usize::MAX {
@@ -28,6 +32,13 @@ pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
     }
     // SAFETY: no offset is wrong.
     Ok(unsafe { Segments::new(offsets, lengths) })
+}
+
+/// Whether the offsets are few and computed, as those of rows of one width are. The host then
+/// checks them in less time than a launch would take.
+pub(crate) fn are_checked_on_host(offsets: impl Reader) -> bool {
+    const MOST: usize = 257;
+    offsets.length() <= MOST && !offsets.plan().reads_memory()
 }
 
 /// What the lengths of the segments are if the offsets are right, and whether they may be wrong.

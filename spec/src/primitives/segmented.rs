@@ -342,7 +342,7 @@ pub(crate) fn argsort<K: Source, I: Index>(
 }
 
 /// Checks the offsets and the order of a sort of `len` keys.
-fn divide_for_sort<K: Item>(
+pub(super) fn divide_for_sort<K: Item>(
     caller: &impl Caller,
     offsets: impl Source<Item: Index>,
     len: usize,

@@ -3,7 +3,7 @@ use crate::argument::sink::write_all;
 use crate::argument::source::{Reader, checked};
 use crate::argument::{Order, Sink, Source};
 use crate::backend::Backend;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::item::Index;
 use crate::item::limits::check_positions;
 use crate::memory::DeviceVec;
@@ -47,7 +47,12 @@ pub trait TopKOps: Backend {
     where
         I: Index, // `Discard::new()` leaves this type open, so pass `Discard::indices()`.
     {
-        let keys = checked_keys::<K, I>(self, keys, k, order)?;
+        let keys = checked(keys, self.memory())?;
+        order.check(self.memory())?;
+        if k > keys.length() {
+            return Err(Error::TooFewKeys { k, len: keys.length() });
+        }
+        check_positions::<I>(keys.length())?;
         // SAFETY: the inputs are checked, and the backend writes `k` keys and positions.
         unsafe {
             write_all((key_output, position_output), self.memory(), k, |output| {
@@ -59,19 +64,3 @@ pub trait TopKOps: Backend {
 }
 
 impl<B: Backend> TopKOps for B {}
-
-/// Checks the arguments of a top `k` whose positions are `I`s.
-pub(crate) fn checked_keys<K: Source, I: Index>(
-    backend: &impl Backend,
-    keys: K,
-    k: usize,
-    order: impl Order<K::Item>,
-) -> Result<K::Reader> {
-    let keys = checked(keys, backend.memory())?;
-    order.check(backend.memory())?;
-    if k > keys.length() {
-        return Err(crate::error::Error::TooFewKeys { k, len: keys.length() });
-    }
-    check_positions::<I>(keys.length())?;
-    Ok(keys)
-}

@@ -133,3 +133,13 @@ pub(super) fn replay_after<B: Backend>(dev: &B, _: &Context) -> Check {
     }
     Ok(())
 }
+
+/// A call that is made of others counts as one.
+pub(super) fn over_the_bound<B: Backend>(dev: &B, _: &Context) -> Check {
+    let (sevens, over) =
+        (dev.upload(&[7u32; 10])?, |end| Error::BadRange { start: 0, end, len: 40 });
+    let outcome = dev.defer(|dev| dev.collect(&dev.expand(&sevens, 40)?));
+    blames(outcome, (2, "collect"), over(70))?;
+    let outcome = dev.defer(|dev| dev.inner_join(&sevens, &sevens, Ascending, 40));
+    blames(outcome, (1, "inner_join"), over(100))
+}

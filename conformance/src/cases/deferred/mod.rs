@@ -3,6 +3,7 @@
 mod calls;
 mod faults;
 mod programs;
+mod queries;
 mod rounds;
 
 use super::prelude::*;
@@ -34,6 +35,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family::<B, Composed>(registry, "deferred/composed").ordinary(lens(BOUNDS));
     family::<B, HostLengths>(registry, "deferred/host_lengths").ordinary(lens(BOUNDS));
     calls::register(registry);
+    queries::register(registry);
 
     let clause = Clause::DeferredFaults;
     registry.family("deferred/first_fault", clause, faults::first_fault).ordinary(once());

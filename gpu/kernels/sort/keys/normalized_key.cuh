@@ -34,8 +34,9 @@ DEVICE Unsigned<sizeof(T)> ordered_bits(T value) {
     if constexpr (IS_FLOAT<T>) {
         Bits bits = to_bits(value);
         Bits magnitude = bits & ~SIGN;
-        return value != value ? Bits(~0ull)
-                              : Bits(bits & SIGN ? SIGN - magnitude : SIGN + magnitude);
+        // Working this out first leaves no branch, so the loads of several keys can overlap.
+        Bits ordered = bits & SIGN ? SIGN - magnitude : SIGN + magnitude;
+        return value != value ? Bits(~0ull) : ordered;
     } else {
         return IS_SIGNED<T> ? Bits(value) ^ SIGN : Bits(value);
     }

@@ -21,7 +21,7 @@ mod job;
 mod levels;
 mod narrow;
 mod onesweep;
-mod order;
+pub(super) mod order;
 mod rows;
 mod segmented;
 mod shape;

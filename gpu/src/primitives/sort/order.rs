@@ -16,7 +16,7 @@ const BREAK_EVEN_INSTRUCTIONS: usize = 64;
 
 /// An order on keys of type `key`.
 #[derive(Clone, Copy)]
-pub(super) struct Order<'a> {
+pub(crate) struct Order<'a> {
     pub(super) plan: &'a OrderPlan,
     pub(super) key: Type,
     pub(super) sorts: Sorted<'a>,
@@ -33,12 +33,12 @@ pub(super) enum Sorted<'a> {
 }
 
 impl<'a> Order<'a> {
-    pub(super) fn new(plan: &'a OrderPlan, key: Type) -> Self {
+    pub(crate) fn new(plan: &'a OrderPlan, key: Type) -> Self {
         Self { plan, key, sorts: Sorted::Keys }
     }
 
     /// The length of the normalized form of what is sorted, or zero if that can only be compared.
-    pub(super) fn normalized_bytes(&self) -> usize {
+    pub(crate) fn normalized_bytes(&self) -> usize {
         match self.sorts {
             Sorted::Keys => normalized_bytes(self.plan, self.key),
             Sorted::KeyPrefixes(_) => size_of::<u64>(),
@@ -73,7 +73,7 @@ impl<'a> Order<'a> {
     }
 
     /// Binds the field `order`.
-    pub(super) fn bind(&self, launch: &mut Launch<'_, '_>) {
+    pub(crate) fn bind(&self, launch: &mut Launch<'_, '_>) {
         launch.can_fault |= self.plan.can_fault();
         let order = &(self.plan, self.key);
         let (name, keys) = match self.sorts {

@@ -13,30 +13,63 @@ use crate::item::limits::check_items;
 use crate::memory::Memory;
 use crate::seal::Seal;
 
+/// Most of `Reader`, for a source that gives a name to the one that its method `composed` builds.
+/// That one has a `func!` in it, and so has no name of its own.
+macro_rules! read_as_composed {
+    () => {
+        const SEAL: $crate::seal::Seal = $crate::seal::Seal;
+
+        #[inline]
+        fn check(&self, memory: &std::sync::Arc<dyn $crate::Memory>) -> $crate::Result<()> {
+            self.composed().check(memory)
+        }
+
+        #[inline(always)]
+        unsafe fn read(&self, index: usize, faults: &$crate::Faults) -> Self::Output {
+            // SAFETY: the check is that source's, and it has at least as many items.
+            unsafe { self.composed().read(index, faults) }
+        }
+
+        fn plan(&self) -> $crate::plan::SourcePlan {
+            self.composed().plan()
+        }
+    };
+}
+pub(super) use read_as_composed;
+
 mod captured;
 mod column;
 mod constant;
 mod counting;
+mod descents;
+mod enumerate;
 mod gather;
 mod map;
 mod non_negative;
+mod random;
 mod rev;
+mod shuffled;
 pub(crate) mod take;
 mod window;
 mod zip;
 
 pub use constant::Constant;
 pub use counting::Counting;
+pub(crate) use descents::Descents;
+pub use enumerate::Enumerate;
 pub use gather::Gather;
 pub use map::Map;
 pub(crate) use non_negative::NonNegative;
+pub use random::Random;
 pub use rev::Rev;
+pub use shuffled::Shuffled;
 pub use take::Take;
 pub use window::Window;
 pub use zip::Zip;
 
 /// An input of a primitive: `&DeviceVec`, a [`Slice`](crate::Slice), [`Constant`], [`Counting`],
-/// `&PackedVec`, a tuple of sources of one length, or what the methods here make of any of them.
+/// [`Random`], `&PackedVec`, `&Expansion`, a tuple of sources of one length, or what the methods
+/// here make of any of them.
 ///
 /// Building a source never fails. What is wrong with it is an error from the call that reads it.
 ///
@@ -92,6 +125,38 @@ pub trait Source: Copy {
     #[doc(alias = "zip_iterator")]
     fn zip<S: Source>(self, other: S) -> Zip<(Self::Reader, S::Reader)> {
         (self, other).reader()
+    }
+
+    /// Its items, each after its position.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let letters = dev.upload(b"a b c")?;
+    /// let (spaces, _) = dev.select(letters.enumerate(), func!(|(_, c): (usize, u8)| c == b' '))?;
+    /// assert_eq!(spaces.to_vec()?, [1, 3]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn enumerate(self) -> Enumerate<Self::Reader> {
+        Enumerate(self.reader())
+    }
+
+    /// Its items in a random order, which depends only on `seed` and on the length, and is the same
+    /// on every backend. The start of a shuffle is a sample without replacement, and costs only as
+    /// much as its own length.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let mut deck = dev.collect(Counting::new(0u8, 52).shuffled(7))?;
+    /// assert!(!dev.is_sorted(&deck, Ascending)?);
+    /// dev.sort(&mut deck, Ascending)?;
+    /// assert_eq!(deck.to_vec()?, Vec::from_iter(0..52));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    #[doc(alias = "shuffle", alias = "shuffle_copy", alias = "shuffle_iterator")]
+    fn shuffled(self, seed: u64) -> Shuffled<Self::Reader> {
+        Shuffled::new(self.reader(), seed)
     }
 
     /// Its items, last first.

@@ -4,6 +4,7 @@
 //! does.
 
 mod argsort;
+mod find;
 mod histogram;
 mod merge;
 mod min_index;
@@ -16,11 +17,14 @@ mod scatter_if;
 mod scatter_reduce;
 mod search;
 mod segmented;
+mod set_operation;
 mod top_k;
 mod unique;
 
 pub use super::Segments;
 pub use argsort::{argsort, segmented_argsort};
+pub use find::find;
+pub(crate) use find::set_positions;
 pub use histogram::{histogram_even, histogram_range};
 pub use merge::merge;
 pub use min_index::min_index;
@@ -35,5 +39,7 @@ pub use scatter_reduce::scatter_reduce;
 pub use search::search;
 pub(crate) use segmented::same_segment;
 pub use segmented::{segmented_reduce, segmented_scan, segmented_sort};
-pub use top_k::top_k;
+pub use set_operation::set_operation;
+pub(crate) use set_operation::{is_flagged, merge_with_flags};
+pub use top_k::{padding, segmented_top_k, top_k, top_k_by_sorting};
 pub use unique::unique;

@@ -1,18 +1,32 @@
 //! The first keys of a sort, by sampling a threshold (Floyd and Rivest, "Expected time bounds for
 //! selection") and sorting only the keys that reach it.
+//!
+//! Positions break ties, so repeated keys do no harm. The sample is drawn afresh at each call, so
+//! no input can be arranged to mislead it. One that misleads by chance costs only time, because all
+//! the keys are then sorted.
+
+use std::hash::{BuildHasher, RandomState};
 
 use crate::argument::sink::Writer;
-use crate::argument::source::Reader;
-use crate::argument::{Counting, Item, Order, Source, less_of};
-use crate::backend::{Backend, Scratch};
+use crate::argument::source::{Reader, Zip};
+use crate::argument::target::Slots;
+use crate::argument::{Counting, Item, Order, Random, Source, less_of};
+use crate::backend::{Backend, CountedSinks, Deferral, Input, Scratch, Segments};
 use crate::error::Result;
 use crate::function::macros::func;
+use crate::function::plan::Length;
+use crate::function::{Body, Func};
 use crate::item::Index;
+use crate::memory::DeviceVec;
 
 /// Below this length, sorting everything costs no more than sampling.
 const FEWEST_TO_SAMPLE: usize = 1 << 14;
 
-/// Sorts the candidates, and keeps the first `k`.
+/// If at most one key in this many is a candidate, it is quicker to find their positions and gather
+/// them than to select them.
+const SPARSE_RATIO: usize = 32;
+
+/// Sorts the candidates, and keeps the first `k`. On the handle of a scope, it does not wait.
 ///
 /// # Safety
 ///
@@ -24,86 +38,229 @@ pub unsafe fn top_k<K: Item, I: Index>(
     order: impl Order<K>,
     output: (impl Writer<K>, impl Writer<I>),
 ) -> Result<()> {
-    // SAFETY: the arguments are checked, and there are at least `k` candidates.
+    // SAFETY: the arguments are checked, and the first `k` of any sorted candidates are written.
     unsafe {
-        let mut positions = candidates(backend, keys, k, order)?;
-        let sorted = sorted_keys(backend, keys, &mut positions, order)?;
-        let positions = positions.reader().map(func!(|at: usize| at as I));
-        backend.run_copy(sorted.reader().zip(positions).slice(..k), output)
+        if keys.length() >= FEWEST_TO_SAMPLE && k <= keys.length() / 4 * 3 {
+            let seed = RandomState::new().hash_one(0);
+            let sample = Sample::<K, I>::new(backend, keys, k, order, seed)?;
+            let candidates = match backend.deferral() {
+                None => sample.sorted_candidates(backend, keys, k, order)?,
+                Some(deferral) => sample.queue_candidates(backend, deferral, keys, k, order)?,
+            };
+            if let Some(candidates) = candidates {
+                return backend.run_copy(candidates.reader().slice(..k), output);
+            }
+        }
+        top_k_by_sorting(backend, keys, k, order, output)
     }
 }
 
-/// Rising positions, among which are those of the first `k` keys.
-///
-/// A sorted sample gives a threshold that a few more than `k` keys should reach. Positions break
-/// ties, so repeated keys do no harm. A sample that misleads costs only time, because every key is
-/// then a candidate.
+/// Sorts all the keys, and keeps the first `k`.
 ///
 /// # Safety
 ///
-/// `keys` and `order` are checked for the backend's memory.
-unsafe fn candidates<K: Item>(
+/// As for [`Backend::run_top_k`].
+pub unsafe fn top_k_by_sorting<K: Item, I: Index>(
     backend: &impl Backend,
     keys: impl Reader<Output = K>,
     k: usize,
     order: impl Order<K>,
-) -> Result<Scratch<usize>> {
-    let len = keys.length();
-    if len >= FEWEST_TO_SAMPLE && k <= len / 8 {
-        let (mut sampled, stride) = sample_positions(backend, len)?;
-        // SAFETY: the caller has checked both.
-        let sample = unsafe { sorted_keys(backend, keys, &mut sampled, order)? };
-
-        // This is four standard deviations past where the last of the `k` should fall.
-        let place = k / stride + 4 * (k / stride).isqrt() + 8;
-        let (threshold, last, less) = (sample.get(place)?, sampled.get(place)?, less_of(order));
-        let reaches = func!(|key: K, at: usize| {
-            if at <= last { !less(threshold, key) } else { less(key, threshold) }
-        });
-
-        let most = (2 * place + 32) * stride + sampled.len();
-        // SAFETY: the inputs are checked, and a count within the capacity has all been written.
-        let found = unsafe {
-            Scratch::<usize>::counted(backend, most, |output, capacity| {
-                let count = backend.run_positions(keys, reaches, output, capacity)?;
-                Ok(if count <= most { count } else { 0 })
-            })?
-        };
-        if found.len() >= k {
-            return Ok(found);
-        }
+    output: (impl Writer<K>, impl Writer<I>),
+) -> Result<()> {
+    // SAFETY: the arguments are checked, and there are at least `k` keys.
+    unsafe {
+        let sorted = sorted(backend, Scratch::of(backend, numbered::<K, I>(keys))?, order)?;
+        backend.run_copy(sorted.reader().slice(..k), output)
     }
-    // SAFETY: a counting source has nothing to check but its length, which is that of the keys.
-    unsafe { Scratch::of(backend, Counting::new(0, len)) }
 }
 
-/// One position in each of some equal parts of the input, and the length of a part. There are as
-/// many as balance the sort of the sample against that of the candidates.
-fn sample_positions(backend: &impl Backend, len: usize) -> Result<(Scratch<usize>, usize)> {
-    let samples = (16 * len).isqrt();
-    let stride = len / samples;
-    let pick = func!(|i: usize| i * stride + ((i * 0x9e37_79b9_7f4a_7c15) >> 32) % stride);
-    // SAFETY: the source reads no memory.
-    Ok((unsafe { Scratch::of(backend, Counting::new(0usize, samples).map(pick))? }, stride))
-}
-
-/// Sorts `positions` by their keys, and returns those keys.
+/// Sorts the positions of each segment, and gathers the keys of the first `k`.
 ///
 /// # Safety
 ///
-/// `keys` and `order` are checked for the backend's memory.
-unsafe fn sorted_keys<K: Item>(
+/// As for [`Backend::run_segmented_top_k`].
+pub unsafe fn segmented_top_k<K: Item, I: Index>(
     backend: &impl Backend,
     keys: impl Reader<Output = K>,
-    positions: &mut Scratch<usize>,
+    segments: Segments<impl Reader<Output: Index>>,
+    k: usize,
     order: impl Order<K>,
-) -> Result<Scratch<K>> {
-    // SAFETY: the positions are the backend's, and there is one for each gathered key.
-    unsafe {
-        let mut gathered = Scratch::of(backend, keys.gather(positions.reader()))?;
-        gathered.sort_pairs(backend, positions.slots(), order)?;
-        Ok(gathered)
+    output: (impl Writer<K>, impl Writer<I>),
+) -> Result<()> {
+    // SAFETY: the caller's promises are the same, and there is a position for each key.
+    let sorted = unsafe {
+        Scratch::<I>::written(backend, keys.length(), |positions| {
+            backend.run_segmented_argsort(keys, segments, order, positions)
+        })?
+    };
+    let (sorted, offsets, padding) = (sorted.reader(), segments.offsets(), padding::<K, I>());
+    let pick = func!(|place: usize| {
+        let at = offsets[place / k] as usize + place % k;
+        if at < offsets[place / k + 1] as usize {
+            (keys[sorted[at] as usize], sorted[at])
+        } else {
+            padding
+        }
+    });
+    // SAFETY: the function captures only what is checked, and each segment has `k` places.
+    unsafe { backend.run_copy(Counting::new(0, segments.count() * k).map(pick), output) }
+}
+
+/// What [`Backend::run_segmented_top_k`] writes in the places for which a segment has no key.
+///
+/// ```
+/// assert_eq!(upsweep_spec::port::composed::padding(), (0.0f32, u16::MAX));
+/// ```
+#[must_use]
+pub fn padding<K: Item, I: Index>() -> (K, I) {
+    (K::zeroed(), I::from_u64(u64::MAX))
+}
+
+/// Some keys with their positions, in order, of which one is the threshold.
+struct Sample<K: Item, I: Index> {
+    sorted: Scratch<(K, I)>,
+    /// Where the threshold is. A few more than `k` of all the keys should reach it.
+    threshold: usize,
+    /// How many keys are very unlikely to reach it.
+    most_candidates: usize,
+}
+
+/// Each method is `unsafe` because the keys and the order must be checked for the backend's memory.
+impl<K: Item, I: Index> Sample<K, I> {
+    /// Takes one key from each of some equal parts of the input. There are as many as balance the
+    /// sort of the sample against that of the surplus candidates.
+    unsafe fn new(
+        backend: &impl Backend,
+        keys: impl Reader<Output = K>,
+        k: usize,
+        order: impl Order<K>,
+        seed: u64,
+    ) -> Result<Self> {
+        let parts = (16 * keys.length()).isqrt();
+        let stride = keys.length() / parts;
+        let pick = func!(|(part, draw): (usize, usize)| part * stride + draw % stride);
+        let picks = numbered(keys).gather(Random::new(seed, parts).enumerate().map(pick));
+        // SAFETY: the picks read only the keys.
+        let sorted = unsafe { sorted(backend, Scratch::of(backend, picks)?, order)? };
+
+        // This is four standard deviations past the expected rank.
+        let with_margin = |rank: usize| rank + 4 * rank.isqrt() + 8;
+        let threshold = with_margin(k / stride);
+        Ok(Self {
+            sorted,
+            threshold,
+            most_candidates: (with_margin(threshold) + 8) * stride + parts,
+        })
     }
+
+    /// The keys that reach the threshold, in order, unless they are too few or too many.
+    unsafe fn sorted_candidates(
+        &self,
+        backend: &impl Backend,
+        keys: impl Reader<Output = K>,
+        k: usize,
+        order: impl Order<K>,
+    ) -> Result<Option<Scratch<(K, I)>>> {
+        let (threshold, most) = (self.sorted.get(self.threshold)?, self.most_candidates);
+        let (reaches, unless_too_many) =
+            (reaches(order), |count| if count > most { 0 } else { count });
+        // SAFETY: the functions capture only the order, and a count within the capacity has all
+        // been written.
+        unsafe {
+            let candidates = if k <= keys.length() / SPARSE_RATIO {
+                let keep = func!(|key: K, at: usize| reaches(key, at as I, threshold));
+                let positions = Scratch::<usize>::counted(backend, most, |output, capacity| {
+                    backend.run_positions(keys, keep, output, capacity).map(unless_too_many)
+                })?;
+                Scratch::of(backend, numbered(keys).gather(positions.reader()))?
+            } else {
+                let keep = func!(|pair: (K, I)| reaches(pair.0, pair.1, threshold));
+                Scratch::<(K, I)>::counted(backend, most, |output, capacity| {
+                    backend.run_select(numbered(keys), keep, output, capacity).map(unless_too_many)
+                })?
+            };
+            (candidates.len() >= k).then(|| sorted(backend, candidates, order)).transpose()
+        }
+    }
+
+    /// The same with no wait. There is room for all the keys, which take the place of the
+    /// candidates if those prove too few. Only the first `k` of the result are sure to be
+    /// initialised, and there is none if the backend cannot sort these keys by a length on the
+    /// device.
+    unsafe fn queue_candidates(
+        &self,
+        backend: &impl Backend,
+        deferral: &dyn Deferral,
+        keys: impl Reader<Output = K>,
+        k: usize,
+        order: impl Order<K>,
+    ) -> Result<Option<Scratch<(K, I)>>> {
+        let (sample, threshold, reaches) = (self.sorted.reader(), self.threshold, reaches(order));
+        let keep = func!(|pair: (K, I)| reaches(pair.0, pair.1, sample[threshold]));
+        let (all, len) = (Input::of(numbered::<K, I>(keys)), keys.length());
+
+        let count = DeviceVec::<usize>::zeros_in(backend.memory(), 1)?;
+        // The length of all the keys if the candidates are too few, and otherwise at most `most`.
+        let length = |most: usize| {
+            let length =
+                count.map(func!(|count: usize| if count < k { len } else { count.min(most) }));
+            Length::Stored(Box::new(length.plan()), len)
+        };
+        // SAFETY: there is room for every key, and only those that are written are sorted.
+        unsafe {
+            let mut candidates = Scratch::<(K, I)>::uninitialised(backend, len)?;
+            let sink = Writer::<(K, I)>::plan(&candidates.slots().writer);
+            let output = CountedSinks { sinks: [&sink], capacity: len, count: count.address() };
+            deferral.queue_select(&all, &keep.body().plan(), output)?;
+            deferral.queue_copy(&all.with_length(&length(0)), &sink)?;
+
+            let queued = {
+                let (keys, positions) = unzip(candidates.slots());
+                let keys = Input::of(keys.reader).with_length(&length(len));
+                deferral.queue_sort(&keys, &positions.columns(), &order.plan())?
+            };
+            Ok(queued.map(|()| candidates))
+        }
+    }
+}
+
+/// Each key with its position.
+fn numbered<K: Item, I: Index>(keys: impl Reader<Output = K>) -> impl Reader<Output = (K, I)> {
+    keys.zip(Counting::new(I::from_u64(0), keys.length()))
+}
+
+/// Whether a key at some position goes no later in the stable sort than a threshold does.
+#[allow(clippy::type_complexity, reason = "a function names its signature twice")]
+fn reaches<K: Item, I: Index>(
+    order: impl Order<K>,
+) -> Func<(K, I, (K, I)), bool, impl Body<(K, I, (K, I)), bool>> {
+    let less = less_of(order);
+    func!(|key: K, at: I, threshold: (K, I)| {
+        if at <= threshold.1 { !less(threshold.0, key) } else { less(key, threshold.0) }
+    })
+}
+
+fn unzip<R, S, V, W>(slots: Slots<Zip<(R, S)>, (V, W)>) -> (Slots<R, V>, Slots<S, W>) {
+    let Slots { reader: Zip(readers), writer: writers } = slots;
+    (Slots { reader: readers.0, writer: writers.0 }, Slots { reader: readers.1, writer: writers.1 })
+}
+
+/// Sorts pairs of a key and a position by their keys.
+///
+/// # Safety
+///
+/// The pairs are the backend's, and `order` is checked for its memory.
+unsafe fn sorted<K: Item, I: Index>(
+    backend: &impl Backend,
+    mut pairs: Scratch<(K, I)>,
+    order: impl Order<K>,
+) -> Result<Scratch<(K, I)>> {
+    if pairs.len() > 1 {
+        let (keys, positions) = unzip(pairs.slots());
+        // SAFETY: the two columns are separate, and have one length.
+        unsafe { backend.run_sort(keys, positions, order)? };
+    }
+    Ok(pairs)
 }
 
 #[cfg(test)]
@@ -113,35 +270,36 @@ mod tests {
     use crate::prelude::*;
 
     const LEN: usize = 20_000;
-    const K: usize = 100;
 
-    /// Checks the top of keys that are 1, or `sampled` where the sample looks. Returns how many
-    /// candidates it had.
-    fn candidates_with(sampled: u8) -> usize {
+    /// How many candidates there are among keys that are 1, or `sampled` where the sample looks.
+    fn candidates_with(sampled: u8, k: usize) -> Option<usize> {
         let (dev, mut keys) = (Reference::new(), vec![1; LEN]);
-        let picks = sample_positions(&dev, LEN).unwrap().0.reader().to_vec().unwrap();
-        picks.into_iter().for_each(|at| keys[at] = sampled);
-        let mut expected = Vec::from_iter(0..LEN);
-        expected.sort_by_key(|&at| keys[at]);
-
-        let keys = dev.upload(&keys).unwrap();
-        // SAFETY: the keys are the device's, and the output has `K` places.
+        // SAFETY: the keys are the device's, and the order has nothing to check.
         unsafe {
-            let top = Scratch::<usize>::written(&dev, K, |positions| {
-                top_k(&dev, keys.slice(..), K, Ascending, (Discard::new(), positions))
-            });
-            assert_eq!(top.unwrap().reader().to_vec().unwrap(), expected[..K]);
-            candidates(&dev, keys.slice(..), K, Ascending).unwrap().len()
+            let sample_of = |keys: &DeviceVec<u8>| {
+                Sample::<u8, u32>::new(&dev, keys.slice(..), k, Ascending, 5).unwrap()
+            };
+            let picks =
+                sample_of(&dev.upload(&keys).unwrap()).sorted.reader().0.1.to_vec().unwrap();
+            picks.into_iter().for_each(|at| keys[at as usize] = sampled);
+
+            let keys = dev.upload(&keys).unwrap();
+            let candidates = sample_of(&keys).sorted_candidates(&dev, keys.slice(..), k, Ascending);
+            candidates.unwrap().map(|candidates| candidates.len())
         }
     }
 
     #[test]
     fn equal_keys_leave_few_candidates() {
-        assert!(candidates_with(1) < 10 * K);
+        for k in [100, LEN / 2] {
+            assert!(candidates_with(1, k).is_some_and(|count| count < k + LEN / 6));
+        }
     }
 
     #[test]
     fn a_sample_that_sets_the_bar_too_high_or_too_low_is_set_aside() {
-        assert_eq!([candidates_with(0), candidates_with(2)], [LEN; 2]);
+        for k in [100, LEN / 2] {
+            assert_eq!([candidates_with(0, k), candidates_with(2, k)], [None; 2]);
+        }
     }
 }

@@ -17,7 +17,7 @@ pub(super) use for_each::for_each;
 use bins::{counts, even_bin};
 use call::call;
 
-use super::{Backend, Deferral, EvenBins, ScopeKind, Segments};
+use super::{Backend, Deferral, EvenBins, ScopeKind, Segments, SetOperation};
 use crate::argument::sink::{ColumnWriter, Writer};
 use crate::argument::source::Reader;
 use crate::argument::target::Slots;
@@ -416,6 +416,60 @@ unsafe impl Backend for Reference {
             call(|call| {
                 let sorted = call.sorted(&call.to_vec(keys)?, order)?;
                 call.write(output, sorted[..k].iter().map(|&i| (call.item(keys, i), number(i))))
+            })
+        }
+    }
+
+    unsafe fn run_segmented_top_k<K, I>(
+        &self,
+        keys: _,
+        segments: _,
+        k: _,
+        order: _,
+        output: _,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let keys = call.to_vec(keys)?;
+                let sorted = call.sorted_segments(&keys, call.segments(segments), order)?;
+                let top = |segment: Range<usize>| {
+                    let padding = std::iter::repeat((K::zeroed(), number(usize::MAX)));
+                    sorted[segment].iter().map(|&i| (keys[i], number(i))).chain(padding).take(k)
+                };
+                call.write(output, call.segments(segments).flat_map(top))
+            })
+        }
+    }
+
+    unsafe fn run_find(&self, flags: _) -> Result<Option<usize>> {
+        unsafe { call(|call| Ok(call.items(flags).position(|is_set| is_set))) }
+    }
+
+    unsafe fn run_set_operation(
+        &self,
+        inputs: _,
+        order: _,
+        operation: _,
+        output: _,
+        capacity: _,
+    ) -> Result<usize> {
+        unsafe {
+            call(|call| {
+                let mut first = call.items(inputs.0).peekable();
+                let mut second = call.items(inputs.1).peekable();
+                // The next key, and whether it is kept.
+                let step = || match (first.peek(), second.peek()) {
+                    (Some(a), b) if b.is_none_or(|b| call.less(order, a, b)) => {
+                        Some((first.next()?, operation.keeps_first()))
+                    }
+                    (Some(a), Some(b)) if !call.less(order, b, a) => {
+                        second.next();
+                        Some((first.next()?, operation.keeps_paired()))
+                    }
+                    _ => Some((second.next()?, operation.keeps_second())),
+                };
+                let kept = std::iter::from_fn(step).filter_map(|(key, kept)| kept.then_some(key));
+                Ok(call.write_some(output, capacity, kept))
             })
         }
     }

@@ -1,0 +1,37 @@
+//! The first flag that is set, from reductions.
+
+use crate::argument::source::Reader;
+use crate::argument::{Min, Source};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::function::macros::func;
+
+/// The flags of the first reduction.
+const FIRST_WINDOW: usize = 1 << 12;
+
+/// Reduces one window of the flags after another. Each ends four times as far in as the last, so
+/// the work is in proportion to the position.
+///
+/// # Safety
+///
+/// As for [`Backend::run_find`].
+pub unsafe fn find(
+    backend: &impl Backend,
+    flags: impl Reader<Output = bool>,
+) -> Result<Option<usize>> {
+    let (positions, mut start) = (set_positions(flags), 0);
+    while start < flags.length() {
+        let end = (4 * start).max(FIRST_WINDOW).min(flags.length());
+        // SAFETY: the flags are checked, and the window lies within them and is not empty.
+        match unsafe { backend.run_reduce(positions.slice(start..end), usize::MAX, Min)? } {
+            usize::MAX => start = end,
+            position => return Ok(Some(position)),
+        }
+    }
+    Ok(None)
+}
+
+/// The position of each flag that is set, and `usize::MAX` for any other.
+pub(crate) fn set_positions(flags: impl Reader<Output = bool>) -> impl Reader<Output = usize> {
+    flags.enumerate().map(func!(|(at, is_set): (usize, bool)| if is_set { at } else { usize::MAX }))
+}

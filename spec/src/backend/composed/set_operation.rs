@@ -1,0 +1,73 @@
+//! The set operations, from a merge and a selection.
+
+use super::search::bound_in;
+use crate::argument::sink::Writer;
+use crate::argument::source::Reader;
+use crate::argument::{Counting, Discard, Item, Order, Source};
+use crate::backend::{Backend, Scratch, SetOperation};
+use crate::error::Result;
+use crate::function::macros::func;
+use crate::function::{Body, Func};
+
+/// Merges the keys with flags that say which are kept, and selects those.
+///
+/// # Safety
+///
+/// As for [`Backend::run_set_operation`].
+pub unsafe fn set_operation<K: Item>(
+    backend: &impl Backend,
+    inputs: (impl Reader<Output = K>, impl Reader<Output = K>),
+    order: impl Order<K>,
+    operation: SetOperation,
+    output: impl Writer<K>,
+    capacity: usize,
+) -> Result<usize> {
+    // SAFETY: the caller's promises are the same, and the merged keys are the backend's.
+    unsafe {
+        let merged = merge_with_flags(backend, inputs, order, operation)?;
+        backend.run_select(merged.reader(), is_flagged(), (output, Discard::new()), capacity)
+    }
+}
+
+/// The keys of both inputs in order, each with a flag that is set if the operation keeps it.
+///
+/// # Safety
+///
+/// The inputs and the order are checked for the backend's memory.
+pub(crate) unsafe fn merge_with_flags<K: Item>(
+    backend: &impl Backend,
+    (first, second): (impl Reader<Output = K>, impl Reader<Output = K>),
+    order: impl Order<K>,
+    operation: SetOperation,
+) -> Result<Scratch<(K, bool)>> {
+    let flags = (
+        flags(first, second, order, [operation.keeps_first(), operation.keeps_paired()]),
+        flags(second, first, order, [operation.keeps_second(), false]),
+    );
+    // SAFETY: the flags read only what is checked, and a merge writes every item.
+    unsafe {
+        Scratch::<(K, bool)>::written(backend, first.length() + second.length(), |output| {
+            backend.run_merge((first, second), flags, order, output)
+        })
+    }
+}
+
+pub(crate) fn is_flagged<K: Item>() -> Func<((K, bool),), bool, impl Body<((K, bool),), bool>> {
+    func!(|pair: (K, bool)| pair.1)
+}
+
+/// For each of `keys`, one flag if it is alone, and another if it has a partner among `others`.
+fn flags<K: Item>(
+    keys: impl Reader<Output = K>,
+    others: impl Reader<Output = K>,
+    order: impl Order<K>,
+    [if_alone, if_paired]: [bool; 2],
+) -> impl Reader<Output = bool> {
+    let run_start = bound_in::<K, usize>(keys, order, false);
+    let lower = bound_in::<K, usize>(others, order, false);
+    let upper = bound_in::<K, usize>(others, order, true);
+    Counting::new(0usize, keys.length()).map(func!(|at: usize| {
+        let earlier_copies = at - run_start(keys[at]);
+        if earlier_copies < upper(keys[at]) - lower(keys[at]) { if_paired } else { if_alone }
+    }))
+}
