@@ -12,7 +12,6 @@
 #include <cub/device/device_segmented_scan.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
-#include <cub/device/device_topk.cuh>
 #include <cub/device/device_transform.cuh>
 #include <cuda/iterator>
 
@@ -152,27 +151,6 @@ cudaError_t histogram(Call& call) {
                                                int(call.len), on_stream());
 }
 
-template <u32 K>
-cudaError_t top_k(Call& call) {
-    namespace execution = cuda::execution;
-    cuda::std::execution::env env{on_stream(),
-                                  execution::require(execution::determinism::not_guaranteed,
-                                                     execution::output_ordering::unsorted)};
-    Scratch scratch(call);
-    u32 *keys = scratch.take<u32>(K), *positions = scratch.take<u32>(K);
-    call.host_result[0] = K;
-    return scratch.give_rest([&](void* rest, size_t& bytes) {
-        size_t sort_bytes = bytes;
-        cudaError_t found = cub::DeviceTopK::MaxPairs(rest, bytes, in(call, 0), keys,
-                                                      cuda::make_counting_iterator(u32(0)),
-                                                      positions, call.len, K, env);
-        cudaError_t sorted = cub::DeviceRadixSort::SortPairsDescending(
-            rest, sort_bytes, keys, out(call, 0), positions, call.in<u32>(1), K, 0, 32, stream);
-        bytes = bytes > sort_bytes ? bytes : sort_bytes;
-        return found != cudaSuccess ? found : sorted;
-    });
-}
-
 template <u32 MEAN>
 cudaError_t segmented_reduce(Call& call) {
     call.host_result[0] = call.len / MEAN;
@@ -244,8 +222,6 @@ __attribute__((constructor)) void enrol_all() {
     enrol("histogram/u8", "cub", histogram<u8>);
     enrol("histogram/u32", "cub", histogram<u32>);
     enrol("histogram/u32", "atomics", atomics<false>);
-    enrol("top_k/u32:100", "cub", top_k<100>);
-    enrol("top_k/u32:100000", "cub", top_k<100000>);
     ENROL_SEGMENTED(16);
     ENROL_SEGMENTED(256);
     ENROL_SEGMENTED(2048);

@@ -16,6 +16,8 @@ pub(crate) enum Family {
     Histograms,
     /// Items of odd widths, costly functions, fused sources and scattered writes
     Shapes,
+    /// Top-k, finds, random numbers, expansions, joins and set operations
+    Queries,
     /// Uploads and downloads
     Transfer,
     /// Sorts over key types, distributions, odd sizes and offsets

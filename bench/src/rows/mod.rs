@@ -1,11 +1,13 @@
 //! Every row of the benchmark, in families.
 
 mod histograms;
+mod queries;
 mod shapes;
 mod sort;
 mod sort_real;
 mod streaming;
 mod toolbox;
+mod top_k;
 
 use std::sync::Arc;
 
@@ -24,6 +26,7 @@ pub(crate) fn of(family: Family, corpus: &Arc<Corpus>) -> Vec<Row> {
         Family::Toolbox => toolbox::table(),
         Family::Histograms => histograms::table(),
         Family::Shapes => shapes::table(),
+        Family::Queries => top_k::rows().into_iter().chain(queries::rows()).collect(),
         Family::Transfer => transfers(),
         Family::SortSweep => sort::sweep(),
         Family::SortReal => sort_real::rows(corpus),

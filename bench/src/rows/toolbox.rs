@@ -127,15 +127,6 @@ fn gather() -> Job {
     job.sized(1 << 26)
 }
 
-/// The positions, which are not compared, go to a second input.
-fn top_k<const K: usize>() -> Job {
-    let inputs = [keys(), values().of_len(|_| K)];
-    job(format!("top_k/u32:{K}"), &inputs, 1, |dev, [keys, positions, ..], [to, ..]| {
-        dev.top_k_into(keys.read::<u32>(), K, Descending, to.write(), positions.write::<u32>())
-            .map(HostResult::Count)
-    })
-}
-
 fn segmented<const MEAN: usize>() -> [Job; 4] {
     let inputs = [keys(), offsets::<MEAN>()];
     let name = |primitive| format!("segmented_{primitive}/u32:{MEAN}");
@@ -168,7 +159,6 @@ pub(super) fn table() -> Vec<Row> {
     jobs.extend(extremes());
     jobs.extend([searches::<{ 1 << 10 }>(), searches::<{ 1 << 24 }>()].concat());
     jobs.extend(merges().map(|job| job.over(Runs(3))));
-    jobs.extend([top_k::<100>(), top_k::<100_000>()]);
     jobs.extend(
         [segmented::<16>(), segmented::<256>(), segmented::<2048>(), segmented::<131_072>()]
             .concat(),
