@@ -2,46 +2,16 @@
 // go to the second input, which has as many items as the result.
 #include <cuda_fp16.h>
 
-#include <cub/device/device_batched_topk.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_topk.cuh>
 #include <cub/device/device_transform.cuh>
-#include <cuda/iterator>
 
-#include "arena.cuh"
+#include "top_k.cuh"
 
 namespace {
-
-namespace execution = cuda::execution;
-
-cuda::stream_ref on_stream() { return cuda::stream_ref{stream}; }
-auto positions(u32 first = 0) { return cuda::make_counting_iterator(first); }
-
-// Some keys and their positions.
-template <class Key>
-struct Pairs {
-    Key* keys;
-    u32* positions;
-
-    Pairs(Arena& arena, size_t len) : keys(arena.take<Key>(len)), positions(arena.take<u32>(len)) {}
-    explicit Pairs(Call& call) : keys(call.out<Key>(0)), positions(call.in<u32>(1)) {}
-};
-
-template <class Iterator>
-struct RowStart {
-    Iterator items;
-    u32 width;
-    __host__ __device__ Iterator operator()(u32 row) const { return items + row * width; }
-};
-
-// Where each row of some items starts. Those of a number are the rows' offsets.
-template <class Iterator>
-auto rows_of(Iterator items, u32 width) {
-    return cuda::make_transform_iterator(positions(), RowStart<Iterator>{items, width});
-}
 
 template <class Key>
 void sort_rows(Arena& arena, Pairs<Key> from, Pairs<Key> to, u32 rows, u32 width) {
@@ -77,33 +47,10 @@ void top_k_by_row(Call& call, Arena& arena) {
     call.host_result[0] = rows * k;
 }
 
-template <u32 WIDTH, u32 K, class Key, class Positions>
-Pairs<Key> batched_top_k(Arena& arena, const Key* keys, Positions from, u32 rows) {
-    cuda::std::execution::env env{on_stream(),
-                                  execution::require(execution::determinism::not_guaranteed,
-                                                     execution::tie_break::unspecified,
-                                                     execution::output_ordering::unsorted)};
-    Pairs<Key> top(arena, rows * K);
-    arena.run([&](void* scratch, size_t& bytes) {
-        return cub::DeviceBatchedTopK::MaxPairs(
-            scratch, bytes, rows_of(keys, WIDTH), rows_of(top.keys, K), rows_of(from, WIDTH),
-            rows_of(top.positions, K), cuda::args::constant<i32(WIDTH)>{},
-            cuda::args::constant<i32(K)>{}, cuda::args::immediate{i64(rows)}, env);
-    });
-    return top;
-}
-
-// `DeviceBatchedTopK` takes only rows that fit a block. A longer row is cut into `PIECES`, and a
-// second call takes the results of those.
 template <class Key, u32 WIDTH, u32 K, u32 PIECES>
 void top_k_in_batches(Call& call, Arena& arena) {
-    static_assert(WIDTH % PIECES == 0);
     u32 rows = call.len / WIDTH;
-    auto top =
-        batched_top_k<WIDTH / PIECES, K, Key>(arena, call.in<Key>(0), positions(), rows * PIECES);
-    if constexpr (PIECES > 1) {
-        top = batched_top_k<PIECES * K, K, Key>(arena, top.keys, top.positions, rows);
-    }
+    auto top = top_k_in_pieces<WIDTH, K, PIECES>(arena, call.in<Key>(0), rows);
     sort_rows(arena, top, Pairs<Key>(call), rows, K);
     call.host_result[0] = rows * K;
 }
@@ -158,8 +105,6 @@ cudaError_t segmented_max_index(Call& call) {
         cuda::make_tabulate_output_iterator(WritePosition{offsets, call.out<u32>(0)}), segments,
         offsets, offsets + 1, stream);
 }
-
-constexpr u32 VOCABULARY = 151936;
 
 __attribute__((constructor)) void enrol_all() {
     for (const char* job : {"top_k/u32", "top_k/u32:1"}) {

@@ -32,6 +32,8 @@ pub(crate) enum Family {
     Small,
     /// A hundred short calls with one wait, queued and recorded
     ShortCalls,
+    /// Whole programs, beside baselines in CUDA C++
+    Programs,
     /// The first call of a process, with the kernel cache empty and full
     FirstCall,
     /// The CPU backend beside std, rayon, rdst and bitpacking; it needs no GPU and no nvcc

@@ -67,7 +67,7 @@ impl Host {
             ours_ms,
             peer: Some((peer.0.into(), peer.1)),
             limit_ms: (len > SMALL).then(|| moved as f64 / self.copy_rate),
-            scratch_and_data_bytes: None,
+            ..Figures::default()
         }
     }
 }

@@ -13,6 +13,7 @@ mod measure;
 mod nvcc;
 mod operands;
 mod peers;
+mod programs;
 mod real;
 mod report;
 mod row;

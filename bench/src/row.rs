@@ -6,6 +6,7 @@ use crate::host::Host;
 use crate::job::{Job, len_name};
 use crate::measure::short_calls::Body;
 use crate::measure::transfer::Transfer;
+use crate::programs::Program;
 use crate::report::{Figures, Target};
 
 /// The target of every row of a sweep.
@@ -27,6 +28,7 @@ pub(crate) enum Work {
     Transfer(Transfer),
     FirstCall { job: Job, cached: bool },
     ShortCalls { job: Job, body: Body, recorded: bool },
+    Program(Program),
     Cpu(Measure),
 }
 
@@ -54,7 +56,7 @@ impl Row {
             Work::Primitive(job) | Work::FirstCall { job, .. } | Work::ShortCalls { job, .. } => {
                 Some(job)
             }
-            Work::Transfer(_) | Work::Cpu(_) => None,
+            Work::Transfer(_) | Work::Program(_) | Work::Cpu(_) => None,
         }
     }
 

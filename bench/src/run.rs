@@ -10,6 +10,7 @@ use crate::error::{Result, about, catching_panics};
 use crate::family::Family;
 use crate::host::Host;
 use crate::measure::{first_call, primitive, short_calls, transfer, warm};
+use crate::programs::{self, Trial};
 use crate::report::{Record, Report, groups, summary, text};
 use crate::row::{Row, Work};
 
@@ -48,7 +49,9 @@ pub(crate) fn run(
     let host = needs_host.then(|| Host::open(budget)).transpose()?;
 
     let mut report = Report { cpu: host.as_ref().map(Host::heading), ..Report::default() };
+    let mut checks = Vec::new();
     if let Some(bench) = &bench {
+        checks = programs::check_all(&bench.dev, rows.iter().map(|(_, row)| row));
         let jobs = rows.iter().filter_map(|(_, row)| match &row.work {
             Work::Primitive(job) => Some(job),
             _ => None,
@@ -62,7 +65,7 @@ pub(crate) fn run(
     let gpu = || bench.as_ref().ok_or("the GPU is not open");
     println!("{}; warm after {:.1?}\n{}", report.heading(), start.elapsed(), text::header());
     let caches = tempfile::tempdir()?;
-    for &(family, ref row) in rows {
+    for (index, &(family, ref row)) in rows.iter().enumerate() {
         let outcome = catching_panics(|| match &row.work {
             Work::Primitive(job) => {
                 Ok(primitive::measure(gpu()?, job)?.figures(report.copy_bytes_per_ms))
@@ -73,6 +76,11 @@ pub(crate) fn run(
             }
             Work::ShortCalls { job, body, recorded } => {
                 short_calls::measure(gpu()?, job, *body, *recorded)
+            }
+            Work::Program(program) => {
+                let bench = gpu()?;
+                checks[index].clone()?;
+                Trial::measure(bench, *program)
             }
             Work::Cpu(measure) => measure(host.as_ref().ok_or("the CPU is not open")?),
         });

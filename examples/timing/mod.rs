@@ -6,7 +6,7 @@ use upsweep::Result;
 use upsweep::prelude::*;
 
 /// Runs `work` twice, and prints the device and the second time. The first run compiles kernels.
-pub(crate) fn timed<T>(dev: &Device, what: &str, work: impl Fn() -> Result<T>) -> Result<T> {
+pub(crate) fn timed<T>(dev: &Device, what: &str, mut work: impl FnMut() -> Result<T>) -> Result<T> {
     work()?;
     dev.synchronize()?;
     let start = Instant::now();

@@ -29,6 +29,7 @@ impl Measurement {
             peer: Some((self.peer.0.name().into(), self.peer.1)),
             limit_ms: Some(self.moved as f64 / copy_rate),
             scratch_and_data_bytes: self.scratch.map(|bytes| (bytes, self.moved / 2)),
+            stages: Vec::new(),
         }
     }
 }

@@ -86,5 +86,5 @@ pub(crate) fn measure(bench: &Bench, transfer: Transfer) -> Result<Figures> {
         return Err(format!("MISMATCH at byte {at} of {bytes}").into());
     }
     let peer = Some(("pageable".into(), pageable));
-    Ok(Figures { ours_ms, peer, limit_ms: Some(pinned), scratch_and_data_bytes: None })
+    Ok(Figures { ours_ms, peer, limit_ms: Some(pinned), ..Figures::default() })
 }

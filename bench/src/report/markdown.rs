@@ -1,6 +1,6 @@
 //! A run as Markdown tables.
 
-use super::{Record, Report, groups, summary};
+use super::{Figures, Record, Report, groups, summary};
 
 const HEADER: &str = "\
     | Row | Peer | Peer, ms | upsweep, ms | Ratio | Target | Share of limit | Scratch |\n\
@@ -28,6 +28,8 @@ fn table_row(Record { name, target, outcome, .. }: &Record) -> String {
         Ok(figures) => figures.cells(),
         Err(_) => ["", "", "failed", "", "", ""].map(String::from),
     };
+    let stages = outcome.as_ref().map(Figures::stage_list).unwrap_or_default();
+    let ours = if stages.is_empty() { ours } else { format!("{ours} ({stages})") };
     format!(
         "| `{name}` | {peer} | {peer_ms} | {ours} | {ratio} | {target} | {share} | {scratch} |\n"
     )

@@ -48,6 +48,9 @@ pub(crate) struct Figures {
     pub(crate) limit_ms: Option<f64>,
     /// The most that upsweep allocated during a sort, and the size of what it sorted.
     pub(crate) scratch_and_data_bytes: Option<(usize, usize)>,
+    /// The name and the milliseconds of each stage of a program.
+    #[serde(default)]
+    pub(crate) stages: Vec<(String, f64)>,
 }
 
 impl Figures {
@@ -57,6 +60,12 @@ impl Figures {
 
     fn share(&self) -> Option<f64> {
         self.limit_ms.map(|millis| millis / self.ours_ms)
+    }
+
+    /// The stages on one line, which is empty if there are none.
+    fn stage_list(&self) -> String {
+        let stage = |(name, millis): &(String, f64)| format!("{name} {}", three_digits(*millis));
+        Vec::from_iter(self.stages.iter().map(stage)).join("; ")
     }
 
     /// The peer's name and time, our time, the ratio, the share and the scratch, empty if absent.

@@ -6,6 +6,7 @@ fn record(family: Family, name: &str, len: usize, peer_ms: f64, ours_ms: f64) ->
         peer: Some(("cub".into(), peer_ms)),
         limit_ms: Some(1.0),
         scratch_and_data_bytes: Some((110, 100)),
+        stages: Vec::new(),
     };
     Record {
         family,
@@ -82,6 +83,16 @@ fn a_line_marks_a_miss_and_a_failure_has_no_times() {
     assert_eq!(words(0), "fast 16.0 2.00 8.00x 1.5x 50% 1.10x cub");
     assert_eq!(words(1), "slow 2.00 4.00 0.50x 1.5x! 25% 1.10x cub");
     assert_eq!(words(2), "wrong FAILED: MISMATCH");
+}
+
+#[test]
+fn a_program_shows_its_stages() {
+    let stages = vec![("sort".into(), 1.5), ("offsets".into(), 0.25)];
+    let outcome = Ok(Figures { ours_ms: 2.0, stages, ..Figures::default() });
+    let record = Record { outcome, ..record(Family::Programs, "csr", 1, 1.0, 1.0) };
+    assert_eq!(text::line(&record).lines().nth(1), Some("    sort 1.50; offsets 0.250"));
+    let table = markdown::markdown(&Report { records: vec![record], ..report() }, 1);
+    assert!(table.contains("| 2.00 (sort 1.50; offsets 0.250) |"), "{table}");
 }
 
 #[test]

@@ -7,12 +7,13 @@ pub(crate) fn header() -> String {
     columns("row", cells.map(String::from), "target", ' ')
 }
 
-/// A `!` marks a missed target.
+/// A `!` marks a missed target. A program's stages follow on a line of their own.
 pub(crate) fn line(record: &Record) -> String {
     match &record.outcome {
         Ok(figures) => {
             let mark = if record.meets_target() { ' ' } else { '!' };
-            columns(&record.name, figures.cells(), &record.target.to_string(), mark)
+            let line = columns(&record.name, figures.cells(), &record.target.to_string(), mark);
+            format!("{line}\n    {}", figures.stage_list()).trim_end().into()
         }
         Err(error) => format!("{:50} FAILED: {error}", record.name),
     }

@@ -34,6 +34,7 @@ pub(crate) fn of(family: Family, corpus: &Arc<Corpus>) -> Vec<Row> {
         Family::StreamSweep => streaming::sweep(),
         Family::Small => streaming::small_calls(),
         Family::ShortCalls => streaming::short_calls(),
+        Family::Programs => crate::programs::rows(),
         Family::FirstCall => first_calls(),
         Family::Cpu => crate::cpu::rows(corpus),
     }
