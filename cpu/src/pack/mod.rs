@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use upsweep_spec::port::plan::SourcePlan;
 use upsweep_spec::port::{Fault, Faults, HostMemory, Reader, Symbols, padded_bytes};
 
 use self::batch::{BATCH, Batch};
 use crate::checked::Input;
 use crate::chunks::Chunks;
+use crate::scratch::prefetch;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -14,6 +16,10 @@ mod batch;
 
 // This makes every chunk start on a byte boundary at any width, so no two threads write one byte.
 const _: () = assert!(Chunks::of::<u32>(0).size.is_multiple_of(BATCH));
+
+/// How many symbols ahead memory is prefetched. The processor's own prefetcher pauses while a batch
+/// is worked on, since that makes no loads from memory.
+const PREFETCH_DISTANCE: usize = 4 * BATCH;
 
 /// # Safety
 ///
@@ -23,7 +29,14 @@ pub(crate) unsafe fn run(
     output: Symbols,
     faults: &Faults,
 ) {
+    let vector = match (input.len() > PREFETCH_DISTANCE).then(|| input.reader().plan()) {
+        Some(SourcePlan::Column(column)) => Some(column.address),
+        _ => None,
+    };
     let read = move |start: usize, symbols: &mut [u32]| {
+        if let Some(address) = vector {
+            prefetch(HostMemory::pointer::<u32>(address).wrapping_add(start + PREFETCH_DISTANCE), BATCH);
+        }
         let (items, mut all) = (input.items(start..start + symbols.len()), 0);
         for (symbol, item) in symbols.iter_mut().zip(items) {
             *symbol = item;
@@ -56,6 +69,7 @@ unsafe fn pack(len: usize, output: Symbols, faults: &Faults, read: Read) {
                 reject_out_of_range(symbols, alphabet, faults);
             }
             unused.fill(0);
+            prefetch(after(start + PREFETCH_DISTANCE), bytes(BATCH));
             pack_batch(&mut batch, bits);
             // SAFETY: those bytes hold the symbols of this batch and no others.
             unsafe { after(start).copy_from_nonoverlapping(batch.as_ptr().cast(), bytes(count)) };
@@ -118,6 +132,7 @@ pub(crate) unsafe fn unpack(
         for start in (range.start..end).step_by(BATCH) {
             let symbols = &mut batch[..BATCH.min(end - start)];
             let bytes = HostMemory::pointer::<u8>(input.address).wrapping_add(start / 8 * bits);
+            prefetch(bytes.wrapping_add(PREFETCH_DISTANCE / 8 * bits), BATCH / 8 * bits);
             // SAFETY: the processor has the instructions, and `readable` leaves it room to
             // overread.
             unsafe { avx2::unpack(bytes, input.bits, symbols) };
