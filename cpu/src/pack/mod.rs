@@ -35,7 +35,10 @@ pub(crate) unsafe fn run(
     };
     let read = move |start: usize, symbols: &mut [u32]| {
         if let Some(address) = vector {
-            prefetch(HostMemory::pointer::<u32>(address).wrapping_add(start + PREFETCH_DISTANCE), BATCH);
+            prefetch(
+                HostMemory::pointer::<u32>(address).wrapping_add(start + PREFETCH_DISTANCE),
+                BATCH,
+            );
         }
         let (items, mut all) = (input.items(start..start + symbols.len()), 0);
         for (symbol, item) in symbols.iter_mut().zip(items) {

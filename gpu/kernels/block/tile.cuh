@@ -153,13 +153,12 @@ struct Tile {
     // Stores the items in the span's places of a sink.
     template <class Sink>
     DEVICE void store_to(const Faults& faults, const Sink& sink, const Span& span) const {
-        if (!TAKES_VECTOR_STORES<Sink> || TAKES_ROWS<Sink> || span.count < TILE) {
+        if (!TAKES_VECTOR_STORES<Sink> || TAKES_ROWS<Sink> || span.count < THREADS * ITEMS) {
             return store_striped<THREADS>(faults, sink, span.first, items.at, 0, span.count);
         }
         UNROLL
         for (u32 row = 0; row < TILE; row += THREADS * ACCESS_ITEMS) {
             u32 i = row + thread_index() * ACCESS_ITEMS;
-            if (row + THREADS * ACCESS_ITEMS > TILE && i >= TILE) break;
             Items<T, ACCESS_ITEMS> access;
             move_vectorized<ACCESS_ITEMS * sizeof(T)>(&access, &items[i]);
             store(faults, sink, span.first + i, access);

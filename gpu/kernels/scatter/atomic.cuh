@@ -29,12 +29,6 @@ template <class T>
 DEVICE void combine_atomically(Max, T& place, T item) {
     atomic_max(&place, item);
 }
-template <class... Operators, u32... I, class... T>
-DEVICE void combine_atomically(const FieldByField<Operators...>& op,
-                               Fields<Indices<I...>, T...>& place,
-                               const Fields<Indices<I...>, T...>& item) {
-    (combine_atomically(field<I>(op.operators), field<I>(place), field<I>(item)), ...);
-}
 
 // The same for a place in shared memory. There, an atomic on 64 bits is a loop of
 // compare-and-swaps, which is very slow if lanes collide.

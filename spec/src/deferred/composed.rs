@@ -27,6 +27,9 @@ pub(super) struct Queued<'a> {
     pub(super) memory: &'a Arc<dyn Memory>,
 }
 
+/// Vectors with room for a bound, and how many items they hold.
+type Counted<T> = (<T as Item>::Vecs, DeviceVec<usize>);
+
 /// The first `length` items of `reader`, as a queue takes them.
 pub(super) fn planned(reader: impl Reader, length: &Length) -> Input {
     Input::of(reader).with_length(length)
@@ -145,7 +148,7 @@ impl Queued<'_> {
         indices: impl Reader<Output = I>,
         keep: impl Reader<Output = bool>,
         length: &Length,
-    ) -> Result<(<(T, I) as Item>::Vecs, DeviceVec<usize>)> {
+    ) -> Result<Counted<(T, I)>> {
         let bound = length.bound();
         let (kept, count) = (self.room::<(T, I)>(bound)?, self.room::<usize>(1)?);
         let writer = (Columns::<(T, I)>::slots(&kept, bound).writer, Discard::new());
