@@ -135,7 +135,6 @@ pub(crate) unsafe fn unpack(
         for start in (range.start..end).step_by(BATCH) {
             let symbols = &mut batch[..BATCH.min(end - start)];
             let bytes = HostMemory::pointer::<u8>(input.address).wrapping_add(start / 8 * bits);
-            prefetch(bytes.wrapping_add(PREFETCH_DISTANCE / 8 * bits), BATCH / 8 * bits);
             // SAFETY: the processor has the instructions, and `readable` leaves it room to
             // overread.
             unsafe { avx2::unpack(bytes, input.bits, symbols) };

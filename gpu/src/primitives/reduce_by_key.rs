@@ -31,6 +31,7 @@ pub(crate) unsafe fn run(
         _ => (tuning.reduce_by_key, both),
     };
 
+    let tiling = spread::resident_tiling(call, &[keys, values], tiling);
     // SAFETY: the caller has checked the inputs.
     let (keys, values) = &unsafe { (spread::stored(call, keys)?, spread::stored(call, values)?) };
     let tiling = tiled::tiling_for(call, values, tiling);

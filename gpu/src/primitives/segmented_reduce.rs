@@ -26,6 +26,8 @@ pub(crate) unsafe fn run(
     let access_items = shape::access_items(item_bytes);
     let rows = (tuning.segmented_reduce.thread_bytes / (access_items * item_bytes)).max(1);
 
+    let window_bytes =
+        if shape::gathers(&input.plan) { tuning.gather_window_bytes } else { tuning.window_bytes };
     // SAFETY: the caller has checked the input.
     let input = &*unsafe { spread::stored(&mut call, input)? };
 
@@ -62,7 +64,7 @@ pub(crate) unsafe fn run(
     let (work, share_len) =
         if by_segments { (segments, segments_per_share) } else { (work, share_len) };
     let blocks = tuning.blocks_by_registers(tuning.segmented_reduce, limits);
-    let window = (tuning.window_bytes / shape::size(&input.ty)).clamp(1, tuning.most_window_items);
+    let window = (window_bytes / shape::size(&input.ty)).clamp(1, tuning.most_window_items);
     let mut launch = call.kernel("segmented_reduce");
     bind(launch.sizes([("BLOCKS", blocks), ("WINDOW", window), ("SHORT", tuning.short_segment)]));
     launch

@@ -53,7 +53,7 @@ pub(crate) unsafe fn queue(
     let defers = matches!(selection, Items(_) | Heads(_));
     let (mut tiling, mut item) =
         if defers { (tuning.select, item.with_deferral()) } else { (tuning.partition, item) };
-    tiling = tiled::tiling_for(call, input, tiling);
+    tiling = tiled::tiling_for(call, input, spread::resident_tiling(call, &[input], tiling));
     let test = match selection {
         Items(keep) | Positions(keep) | Partition { keep, .. } => Some(keep),
         Heads(equality) => equality,

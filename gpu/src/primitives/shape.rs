@@ -1,7 +1,7 @@
 //! What the items of a call cost a thread, which decides how many it can take.
 
 use upsweep_spec::port::Type;
-use upsweep_spec::port::plan::{SinkPlan, SourcePlan};
+use upsweep_spec::port::plan::{Capture, SinkPlan, SourcePlan};
 
 use crate::constants::{WIDE_BYTES, WIDE_UNALIGNED_BYTES, WIDEST_ACCESS_BYTES};
 
@@ -57,6 +57,19 @@ pub(super) fn sink_register_bytes(plan: &SinkPlan) -> usize {
 /// How many items make one vector access, if each takes this many bytes of registers.
 pub(super) fn access_items(item_bytes: usize) -> usize {
     1 << (WIDEST_ACCESS_BYTES / item_bytes).max(1).ilog2()
+}
+
+/// Whether a source reads memory at random.
+pub(super) fn gathers(plan: &SourcePlan) -> bool {
+    match plan {
+        SourcePlan::Gather { .. } => true,
+        SourcePlan::Map(source, map) => {
+            gathers(source) || map.captures.iter().any(|it| matches!(it, Capture::Source(..)))
+        }
+        SourcePlan::Zip(sources) => sources.iter().any(gathers),
+        SourcePlan::Rev(source, _) | SourcePlan::Window(source, _) => gathers(source),
+        _ => false,
+    }
 }
 
 /// `TAKES_ROWS` in warp/rows.cuh.

@@ -10,11 +10,23 @@ use upsweep_spec::port::plan::{Column, SinkPlan, SourcePlan};
 
 use super::{Input, copy, cost, shape};
 use crate::call::Call;
+use crate::tuning::Tiling;
 
 /// Whether `len` items, with this many instructions each, should have a thread each.
 pub(super) fn is_worthwhile(call: &Call<'_>, len: usize, instructions: usize) -> bool {
     let tuning = &call.tuning().streaming;
     instructions >= tuning.costly_instructions && len <= tuning.spread_len
+}
+
+/// The tiling for a kernel whose few blocks stay resident. A costly source gets smaller tiles, and
+/// so more warps to compute it with.
+pub(super) fn resident_tiling(call: &Call<'_>, inputs: &[&Input], usual: Tiling) -> Tiling {
+    let tuning = &call.tuning().streaming;
+    let instructions: usize = inputs.iter().map(|input| cost::of_source(&input.plan)).sum();
+    if instructions < tuning.costly_instructions {
+        return usual;
+    }
+    Tiling { thread_bytes: usual.thread_bytes.min(tuning.costly_thread_bytes), ..usual }
 }
 
 /// `input` itself, or a copy in scratch if it is costly and short. The copy computes it with a

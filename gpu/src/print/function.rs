@@ -4,7 +4,7 @@ use upsweep_spec::Type;
 use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
 
 use super::constant::{Constant, aggregate, constant};
-use super::outline::{is_outlined, is_passed_by_value};
+use super::outline::{is_outlined, is_passed_by_value, is_too_long_to_unroll};
 use super::types::type_name;
 
 /// The functions of one kernel. Each is a struct, whose static `call` takes the faults, the
@@ -180,7 +180,10 @@ impl Printer<'_> {
     fn for_loop(&mut self, repeat: &Loop) {
         let &Loop { counter, inclusive, reversed, .. } = repeat;
         let (ty, i) = (type_name(&self.type_of(counter)), format!("v{counter}"));
-        let (start, end) = (self.operand(&repeat.start), self.operand(&repeat.end));
+        let (mut start, end) = (self.operand(&repeat.start), self.operand(&repeat.end));
+        if is_too_long_to_unroll(repeat) {
+            start = format!("op::sum({start}, {ty}(opaque(0)))");
+        }
         // An inclusive range may end at the limit of its type, so its counter must wrap.
         let head = match (inclusive, reversed) {
             (false, false) => format!("{i} = {start}; {i} < {end}; {i}++"),

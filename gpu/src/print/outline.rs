@@ -18,6 +18,16 @@ const CALLS_WORTH: usize = 16;
 /// What a loop counts as, unless it is sure to be unrolled and to do all of that work.
 const FEW_ROUNDS: usize = 4;
 
+/// The most instructions that a loop may be unrolled to.
+const MOST_UNROLLED: usize = 4096;
+
+/// The compiler unrolls a loop of many thousand rounds if it can count them, which takes it
+/// seconds. The start of such a loop is therefore hidden from it.
+pub(super) fn is_too_long_to_unroll(repeat: &Loop) -> bool {
+    let round = 1 + unrolled_size(&repeat.body);
+    fixed_rounds(repeat).is_some_and(|rounds| rounds.saturating_mul(round) > MOST_UNROLLED)
+}
+
 pub(super) fn is_outlined(function: &Function) -> bool {
     let words = |ty: &Type| ty.size().min(WIDE_BYTES).div_ceil(size_of::<u32>());
     let passed: usize = function.params.iter().chain([&function.result]).map(words).sum();
@@ -105,6 +115,24 @@ mod tests {
         });
         assert!(is_outlined!(churn) && is_outlined!(escape));
         assert!(!is_outlined!(func!(|x: u32| churn(churn(x)))));
+    }
+
+    #[test]
+    fn only_a_loop_of_very_many_rounds_is_kept_from_unrolling() {
+        let sums = func!(|mut x: u32| {
+            for i in 0..64 {
+                x = x * 5 + i;
+            }
+            for i in 0..20_000 {
+                x = x * 5 + i;
+            }
+            x
+        });
+        let loops = sums.body().plan().function.body.iter().filter_map(|it| match it {
+            super::Statement::For(repeat) => Some(super::is_too_long_to_unroll(repeat)),
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(loops), [false, true]);
     }
 
     #[test]

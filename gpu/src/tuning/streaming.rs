@@ -56,7 +56,11 @@ pub struct Streaming {
     pub places_per_item: usize,
     /// A function of this many instructions is costly, and should have a thread for each item.
     pub costly_instructions: usize,
-    /// The longest input for which that pays. A longer one fills the device with its usual tiles.
+    /// The most bytes of items for a thread that computes such a function in a long selection or
+    /// reduction by key.
+    pub costly_thread_bytes: usize,
+    /// The longest input for which a thread for each item pays. A longer one fills the device with
+    /// its usual tiles.
     pub spread_len: usize,
     /// How far ahead of the running blocks the input is fetched into the cache.
     pub prefetch_bytes: usize,
@@ -113,6 +117,7 @@ impl Streaming {
             most_staged_bytes: 128.min(limits.shared_per_block / copy.threads),
             places_per_item: 2,
             costly_instructions: 200,
+            costly_thread_bytes: 80,
             spread_len: limits.multiprocessors as usize * (64 << 10),
             prefetch_bytes: limits.multiprocessors as usize * (24 << 10),
             tile_status_bytes: (4 << 10) + limits.multiprocessors as usize * (12 << 10),

@@ -51,6 +51,8 @@ pub struct Toolbox {
     pub most_ordered_rows: usize,
     /// The shared memory in which a warp holds the items of short segments.
     pub window_bytes: usize,
+    /// The same where the items are gathered. What shared memory leaves serves as their cache.
+    pub gather_window_bytes: usize,
     /// The most items in that window.
     pub most_window_items: usize,
     /// The fewest items and segments that a warp of a `segmented_reduce` is given.
@@ -124,6 +126,7 @@ impl Toolbox {
             ordered_items: 64,
             most_ordered_rows: 8,
             window_bytes: (limits.shared_per_block / 16).min(4 << 10),
+            gather_window_bytes: (limits.shared_per_block / 16).min(1 << 10),
             most_window_items: 1024,
             least_share: 128,
             most_share: 4096,
