@@ -2,6 +2,7 @@
 //! and whole batches are dropped after a comparison with its worst that vectorises. The ranges of a
 //! long input each get a heap, and those are merged.
 
+use std::hint::select_unpredictable as pick;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -11,7 +12,7 @@ use upsweep_spec::{Index, Item, Order};
 use crate::checked::{Input, KeyOrder, Output};
 use crate::chunks::Chunks;
 
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 
 /// Whether a heap is quicker than the composed form, for the first `k` of about `len` keys.
 pub(crate) fn suits<K>(k: usize, len: usize) -> bool {
@@ -97,7 +98,8 @@ impl<'a, K: Item, O: Order<K>> Heap<'a, K, O> {
 
     #[inline(always)]
     fn precedes(&self, a: &(K, usize), b: &(K, usize)) -> bool {
-        if a.1 < b.1 { !self.order.less(&b.0, &a.0) } else { self.order.less(&a.0, &b.0) }
+        // Positions are in no order in the heap, so a branch on them would be mispredicted.
+        self.order.less(&a.0, &b.0) | (!self.order.less(&b.0, &a.0) & (a.1 < b.1))
     }
 
     fn offer(&mut self, entry: (K, usize)) {
@@ -115,7 +117,8 @@ impl<'a, K: Item, O: Order<K>> Heap<'a, K, O> {
     /// Puts `entry` in the place of the worst, if it is better.
     #[inline(always)]
     fn replace_worst(&mut self, entry: (K, usize)) {
-        if self.precedes(&entry, &self.entries[0]) {
+        let worst = &self.entries[0];
+        if !self.order.less(&worst.0, &entry.0) && self.precedes(&entry, worst) {
             self.entries[0] = entry;
             self.sift_down(0, self.entries.len());
         }
@@ -123,16 +126,17 @@ impl<'a, K: Item, O: Order<K>> Heap<'a, K, O> {
 
     /// Moves an entry down to its place among the first `len`.
     fn sift_down(&mut self, mut node: usize, len: usize) {
+        let entry = self.entries[node];
         while 2 * node + 1 < len {
             let (left, right) = (2 * node + 1, (2 * node + 2).min(len - 1));
-            let is_right = self.precedes(&self.entries[left], &self.entries[right]);
-            let worse = if is_right { right } else { left };
-            if !self.precedes(&self.entries[node], &self.entries[worse]) {
-                return;
+            let worse = pick(self.precedes(&self.entries[left], &self.entries[right]), right, left);
+            if !self.precedes(&entry, &self.entries[worse]) {
+                break;
             }
-            self.entries.swap(node, worse);
+            self.entries[node] = self.entries[worse];
             node = worse;
         }
+        self.entries[node] = entry;
     }
 
     /// Writes the entries in order, and then padding up to `k`. It leaves the heap empty.

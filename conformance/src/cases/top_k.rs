@@ -9,7 +9,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     registry
         .family("top_k/key=u32", Clause::TopK, random::<B, Words>)
         .ordinary(lens(&[0, 33]).numbers("k", &[0]))
-        .ordinary(lens(&[33]).numbers("k", &[1]))
+        .ordinary(lens(&[33, 513]).numbers("k", &[1]))
         .ordinary(lens(&[301]).numbers("k", &[301]))
         .ordinary(lens(LONG).data(distributions).numbers("k", &[1, 300]))
         .ordinary(lens(LONG).numbers("k", &[700]).offsets(&[1]))

@@ -17,8 +17,8 @@ struct Shape {
     /// The keys of a tile that each lane holds, which is a power of two.
     items: usize,
     position: Scalar,
-    /// The threads of a block that takes a chunk.
-    chunk_threads: usize,
+    /// The most threads that a block has shared memory for, which is a power of two.
+    most_threads: usize,
     /// The threads that should share a multiprocessor.
     busy_threads: usize,
 }
@@ -34,27 +34,32 @@ impl Shape {
             return None;
         }
         let position = if keys.len <= 1 << 31 { Scalar::U32 } else { Scalar::U64 };
-        let entry_bytes = (compared + position.size()).next_power_of_two();
+        let entry_bytes = 2 * compared.next_power_of_two().max(position.size());
         let rows = k.div_ceil(limits.warp as usize).next_power_of_two();
         let held = compared.max(shape::source_register_bytes(&keys.plan)).max(size_of::<u32>());
-
         let items: usize = 1 << (tuning.thread_bytes / held).max(1).ilog2();
 
         // A thread's share of a queue, and then of a list, passes through shared memory.
         let list_bytes = rows * entry_bytes;
         let shared_bytes = list_bytes.max((items + 1) * position.size());
-        let fitting = tuning.chunk_threads.min(limits.shared_per_block / shared_bytes);
         let is_heavy = list_bytes > tuning.light_list_bytes;
         Some(Self {
             items,
             position,
-            chunk_threads: 1 << fitting.ilog2(),
+            most_threads: 1 << (limits.shared_per_block / shared_bytes).ilog2(),
             busy_threads: tuning.busy_threads >> u32::from(is_heavy),
         })
     }
 
     fn blocks_per_multiprocessor(&self, threads: usize) -> usize {
         (self.busy_threads / threads).max(1)
+    }
+
+    /// There are as many chunks as run at once, but each has a tile for every warp, and a counter.
+    fn chunk_len(&self, len: usize, threads: usize, multiprocessors: usize) -> usize {
+        let resident = multiprocessors * self.blocks_per_multiprocessor(threads);
+        let most_chunks = resident.min(COUNTER_BYTES / size_of::<u32>());
+        len.div_ceil(most_chunks).next_multiple_of(threads * self.items)
     }
 }
 
@@ -72,11 +77,11 @@ pub(crate) unsafe fn run(
     let (limits, tuning, segments) = (call.limits(), &call.tuning().top_k, offsets.len - 1);
     let (multiprocessors, warp) = (limits.multiprocessors as usize, limits.warp as usize);
 
-    // There are as many chunks as run at once, but each has a tile for every warp, and a counter.
-    let resident = multiprocessors * shape.blocks_per_multiprocessor(shape.chunk_threads);
-    let most_chunks = resident.min(COUNTER_BYTES / size_of::<u32>());
-    let chunk_len =
-        keys.len.div_ceil(most_chunks).next_multiple_of(shape.chunk_threads * shape.items);
+    // Small blocks waste less on each piece of a segment, but leave more lists for one to merge.
+    let [small, large] = tuning.chunk_threads.map(|threads| threads.min(shape.most_threads));
+    let chunk_len = |threads| shape.chunk_len(keys.len, threads, multiprocessors);
+    let chunk_threads = if longest <= tuning.few_pieces * chunk_len(small) { small } else { large };
+    let chunk_len = chunk_len(chunk_threads);
     let [least, most] = tuning.warp_segment;
     let most_for_warp = (chunk_len / tuning.warp_segments_per_chunk).clamp(least, most);
 
@@ -98,7 +103,7 @@ pub(crate) unsafe fn run(
     if longest > most_for_warp {
         let (chunks, arrivals) = (keys.len.div_ceil(chunk_len), call.counters()?);
         let mut launch = call.kernel("top_k_chunks");
-        bind(&mut launch, shape.chunk_threads, shape.items);
+        bind(&mut launch, chunk_threads, shape.items);
         launch.number("k", k).number("len", keys.len).number("chunk_len", chunk_len);
         launch.pointer("arrivals", arrivals).later("lists", Kind::Pointer);
         let [list_bytes] = launch.query(["sizeof(ChunkLists)"])?;
@@ -118,7 +123,7 @@ pub(crate) unsafe fn run(
         // A tile that most segments would leave half empty is halved.
         let is_too_long = keys.len / segments <= shape.items * warp / 2;
         let items = if is_too_long { shape.items.div_ceil(2) } else { shape.items };
-        let threads = tuning.segment_threads.min(shape.chunk_threads);
+        let threads = tuning.segment_threads.min(shape.most_threads);
         let mut launch = call.kernel("top_k_segments");
         bind(&mut launch, threads, items);
         launch.sizes([("MOST_LANE_K", tuning.most_lane_k), ("SHORT", tuning.short_segment)]);

@@ -100,7 +100,7 @@ impl Toolbox {
         let merge_threads = (limits.shared_per_block / MERGE_BYTES).min(256) as u32;
         // So does a set operation, and a word more.
         const SET_BYTES: usize = 124;
-        let set_threads = (limits.shared_per_block / (SET_BYTES + 8)).min(256) as u32;
+        let set_threads = (limits.shared_per_block / (SET_BYTES + 8)).min(512) as u32;
         Self {
             for_each: tiling(128, 0, 0),
             find: tiling(256, 128, 24),

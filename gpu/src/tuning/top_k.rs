@@ -20,8 +20,11 @@ pub struct TopKTuning {
     pub sampled_keys: usize,
     /// The threads that should share a multiprocessor, if their lists are light.
     pub busy_threads: usize,
-    /// The most threads of a block that takes a chunk of long segments.
-    pub chunk_threads: usize,
+    /// The threads of a block that takes a chunk of long segments, as a power of two: if no segment
+    /// has over `few_pieces` pieces, and otherwise.
+    pub chunk_threads: [usize; 2],
+    /// The most pieces of a segment whose lists a small block should merge.
+    pub few_pieces: usize,
     /// The threads of a block that takes the other segments.
     pub segment_threads: usize,
     /// A segment is left to one warp if a chunk could hold this many like it.
@@ -46,7 +49,8 @@ impl TopKTuning {
             thread_bytes: 64,
             sampled_keys: 2048,
             busy_threads: limits.threads_per_multiprocessor.min(1024) as usize,
-            chunk_threads: block_threads(512, limits) as usize,
+            chunk_threads: [256, 512].map(|threads| 1 << block_threads(threads, limits).ilog2()),
+            few_pieces: 64,
             segment_threads: block_threads(128, limits) as usize,
             warp_segments_per_chunk: 8,
             warp_segment: [4 << 10, 32 << 10],
@@ -62,7 +66,7 @@ impl TopKTuning {
             most_k: 128,
             thread_bytes: 16,
             sampled_keys: 256,
-            chunk_threads: threads,
+            chunk_threads: [threads; 2],
             segment_threads: threads,
             warp_segment: [160, 512],
             short_segment: 16,

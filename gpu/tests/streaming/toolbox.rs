@@ -46,13 +46,24 @@ fn a_call_passes_over_its_input_once_and_waits_only_if_it_must() {
 }
 
 #[test]
-fn segments_are_checked_and_then_take_the_kernel_that_suits_their_length() {
+fn segments_take_the_kernel_that_suits_their_length() {
     let reduce = |width| steps(|gpu, v| gpu.segmented_reduce(&*v, rows(width), 0, Add));
-    assert_eq!(reduce(100), "reduce wait segmented_reduce");
-    assert_eq!(reduce(1_000), "reduce wait segmented_chunks segmented_reduce");
+    assert_eq!(reduce(100), "segmented_reduce");
+    assert_eq!(reduce(1_000), "segmented_chunks segmented_reduce");
     let sort = |width| steps(|gpu, v| gpu.segmented_sort(v, rows(width), Descending));
-    assert_eq!(sort(100), "reduce wait sort_segments");
-    assert_eq!(sort(1_000), "reduce wait sort_segments sort_levels");
+    assert_eq!(sort(100), "sort_segments");
+    assert_eq!(sort(1_000), "sort_segments sort_levels");
+    let top = |width| steps(|gpu, v| gpu.segmented_top_k(&*v, rows(width), 3, Descending));
+    assert_eq!(top(100), "top_k_segments");
+    assert_eq!(top(1_000), "top_k_chunks");
+}
+
+#[test]
+fn offsets_that_are_many_or_stored_are_checked_on_the_device() {
+    let many = steps(|gpu, v| gpu.segmented_reduce(&*v, rows(2), 0, Add));
+    assert_eq!(many, "reduce wait segmented_reduce");
+    let stored = steps(|gpu, v| gpu.segmented_reduce(v.slice(..9), v.slice(..10), 0, Add));
+    assert_eq!(stored, "reduce wait segmented_reduce");
 }
 
 #[test]

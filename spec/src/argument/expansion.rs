@@ -92,10 +92,8 @@ impl Ranks<'_> {
         let Self { ends, table, bound } = *self;
         Counting::new(0usize, bound).map(func!(|i: usize| {
             let (mut low, mut high) = (table[i / GROUP], table[i / GROUP + 1]);
-            // The first probe is an interpolation. Neighbouring items then ask for all of their
-            // group's ends at once, and the later probes find those in the cache.
-            let mut middle = low + (high - low) * (i % GROUP) / GROUP;
             for _ in 0..high - low {
+                let middle = (low + high) / 2;
                 if ends[middle] <= i {
                     low = middle + 1;
                 } else {
@@ -104,7 +102,6 @@ impl Ranks<'_> {
                 if low == high {
                     break;
                 }
-                middle = (low + high) / 2;
             }
             (low, if low == 0 { i } else { i - ends[low - 1] })
         }))

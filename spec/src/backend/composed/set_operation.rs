@@ -52,6 +52,7 @@ pub(crate) unsafe fn merge_with_flags<K: Item>(
     }
 }
 
+#[allow(clippy::type_complexity, reason = "a function names its signature twice")]
 pub(crate) fn is_flagged<K: Item>() -> Func<((K, bool),), bool, impl Body<((K, bool),), bool>> {
     func!(|pair: (K, bool)| pair.1)
 }
