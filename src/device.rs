@@ -100,6 +100,37 @@ impl Device {
         &self.reason
     }
 
+    /// Runs `calls`, and then compiles, on all cores, every kernel that the same calls could need
+    /// at any other length. They are loaded, and left in the disk cache for later runs. On the CPU
+    /// this only runs the calls.
+    ///
+    /// The calls run as usual, so give them short inputs. A call on fewer than two items may launch
+    /// nothing, and then compiles nothing. A kernel belongs to the types and the `func!`s of its
+    /// call, so call the program's own functions rather than copies of them.
+    ///
+    /// ```
+    /// use upsweep::prelude::*;
+    ///
+    /// fn median(dev: &Device, samples: &[f32]) -> upsweep::Result<f32> {
+    ///     let mut samples = dev.upload(samples)?;
+    ///     dev.sort(&mut samples, Ascending)?;
+    ///     samples.get(samples.len() / 2)
+    /// }
+    ///
+    /// let dev = Device::auto()?;
+    /// dev.precompile(|dev| median(dev, &[1.0, 2.0]))?;
+    /// // From here on, `median` compiles nothing, however many samples it gets.
+    /// assert_eq!(median(&dev, &[0.5; 100_000])?, 0.5);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn precompile<T>(&self, calls: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        #[cfg(feature = "gpu")]
+        if let Some(gpu) = self.gpu() {
+            return gpu.precompile(|_| calls(self));
+        }
+        calls(self)
+    }
+
     /// The GPU, if it is one, for looking at its memory use and trimming its pool.
     #[cfg(feature = "gpu")]
     #[must_use]

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use upsweep::Device;
+use upsweep::gpu::Gpu;
+use upsweep::gpu::cuda::{CudaDriver, CudaOptions};
 use upsweep::prelude::*;
 
 use crate::column::Column;
@@ -20,8 +22,20 @@ pub(crate) struct Bench {
 }
 
 impl Bench {
+    /// For rows that time warm calls. Nothing is compiled in the background, so no draft is timed
+    /// and no compile takes a core.
     pub(crate) fn open(library: &Path, budget: Duration) -> Result<Self> {
-        let (peers, dev) = (Peers::load(library)?, Device::cuda(0)?);
+        let options = CudaOptions { background_compile: false, ..CudaOptions::default() };
+        Self::with_options(library, budget, &options)
+    }
+
+    pub(crate) fn with_options(
+        library: &Path,
+        budget: Duration,
+        options: &CudaOptions,
+    ) -> Result<Self> {
+        let peers = Peers::load(library)?;
+        let dev = Gpu::new(CudaDriver::with_options(0, options)?).into();
         peers.start()?;
         Ok(Self { dev, peers, library: library.into(), budget })
     }

@@ -1,7 +1,8 @@
 //! The disk cache for kernels that upsweep compiles.
 //!
 //! The cache affects only speed. An entry that is missing, truncated or altered is built again, and
-//! if the folder cannot be written, nothing is cached. Other files in the folder are left alone.
+//! a folder that cannot be written serves the entries that it has. Other files in the folder are
+//! left alone.
 #![forbid(unsafe_code)]
 
 use std::fs;
@@ -41,6 +42,20 @@ impl DiskCache {
         Self { folder: Some(folder.into()), capacity }
     }
 
+    /// Whether there is an entry for `key`. The entry is not read, so it may yet prove damaged.
+    ///
+    /// ```
+    /// # let parent = tempfile::tempdir()?;
+    /// let cache = upsweep_cache::DiskCache::new(parent.path().join("cache"), 1 << 20);
+    /// assert!(!cache.contains(["source"]));
+    /// cache.get_or_build(["source"], || std::io::Result::Ok(b"code".to_vec()))?;
+    /// assert!(cache.contains(["source"]));
+    /// # std::io::Result::Ok(())
+    /// ```
+    pub fn contains(&self, key: impl IntoIterator<Item: AsRef<[u8]>>) -> bool {
+        self.usable_folder().is_some_and(|folder| entry_path(folder, &name_of(key)).is_file())
+    }
+
     /// The bytes stored under `key`, or else those that `build` makes, which are then stored.
     ///
     /// The key must have everything that the bytes depend on: the source, the options, the
@@ -50,11 +65,9 @@ impl DiskCache {
         key: impl IntoIterator<Item: AsRef<[u8]>>,
         build: impl FnOnce() -> Result<Vec<u8>, E>,
     ) -> Result<Vec<u8>, E> {
-        let Some(folder) = self.folder.as_deref().filter(|folder| prepare(folder).is_ok()) else {
-            return build();
-        };
+        let Some(folder) = self.usable_folder() else { return build() };
         let name = name_of(key);
-        let path = folder.join(format!("{name}{ENTRY_SUFFIX}"));
+        let path = entry_path(folder, &name);
         if let Some(bytes) = read_entry(&path, &name) {
             return Ok(bytes);
         }
@@ -62,6 +75,10 @@ impl DiskCache {
         // A full or read-only disk costs the next process a compile, and nothing else.
         let _ = write_entry(folder, &path, &name, &bytes).and_then(|()| self.evict(folder));
         Ok(bytes)
+    }
+
+    fn usable_folder(&self) -> Option<&Path> {
+        self.folder.as_deref().filter(|folder| prepare(folder).is_ok())
     }
 
     /// Removes the oldest entries until the rest fit.
@@ -86,6 +103,10 @@ impl DiskCache {
         }
         Ok(())
     }
+}
+
+fn entry_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}{ENTRY_SUFFIX}"))
 }
 
 /// The hash in a file name and what follows it, if the name is one that the cache gives.

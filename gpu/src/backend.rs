@@ -1,17 +1,22 @@
 //! The `Backend` trait for `Gpu`. This is the only generic code in the crate: it asks each argument
 //! for its plan, so that the host logic is compiled once for all types.
+//!
+//! Each method starts with `look_ahead!`, and takes its lengths through `input`, `places` and the
+//! like. A dry run can then find the kernels that the call would take at other lengths.
 
 use std::sync::Arc;
 
 use upsweep_spec::port::plan::{SinkPlan, Value};
 use upsweep_spec::port::{
     Backend, Body, Deferral, Equality, Func, Index, Item, Memory, Operator, Order, Reader, Result,
-    ScopeKind, Segments, SetOperation, Slots, Symbols, Writer, backend_impl, composed, less_of,
+    ScopeKind, Segments, SetOperation, Slots, Symbols, WithLength, Writer, backend_impl, composed,
+    less_of,
 };
 use upsweep_spec::{Counting, Source, func};
 
 use crate::bind::{Destination, Start};
 use crate::call::Call;
+use crate::compile::look_ahead::look_ahead;
 use crate::gpu::Gpu;
 use crate::primitives::scatter::Destinations;
 use crate::primitives::select::Selection;
@@ -35,13 +40,17 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_copy(&self, items: _, output: _) -> Result<()> {
-        unsafe { primitives::copy::run(Call::new(self), &Input::of(items), &output.plan()) }
+        look_ahead!(self, |gpu| gpu.run_copy(items, output));
+        unsafe { primitives::copy::run(Call::new(self), &self.input(items), &output.plan()) }
     }
 
     unsafe fn run_scatter(&self, items: _, indices: _, output: _, len: _) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_scatter(items, indices, output, len));
         let (items, to) =
-            (Input::of(items), Destinations { positions: &Input::of(indices), keep: None });
-        unsafe { primitives::scatter::run(Call::new(self), &items, to, &output.plan(), len) }
+            (self.input(items), Destinations { positions: &self.input(indices), keep: None });
+        unsafe {
+            primitives::scatter::run(Call::new(self), &items, to, &output.plan(), self.places(len))
+        }
     }
 
     unsafe fn run_scatter_if(
@@ -52,18 +61,26 @@ unsafe impl Backend for Gpu {
         output: _,
         len: _,
     ) -> Result<()> {
-        let to = Destinations { positions: &Input::of(indices), keep: Some(&keep.plan()) };
+        look_ahead!(self, |gpu| gpu.run_scatter_if(items, indices, keep, output, len));
+        let to = Destinations { positions: &self.input(indices), keep: Some(&keep.plan()) };
         unsafe {
-            primitives::scatter::run(Call::new(self), &Input::of(items), to, &output.plan(), len)
+            primitives::scatter::run(
+                Call::new(self),
+                &self.input(items),
+                to,
+                &output.plan(),
+                self.places(len),
+            )
         }
     }
 
     unsafe fn run_reduce<R>(&self, items: _, init: _, operator: _) -> Result<R::Output> {
+        look_ahead!(self, |gpu| gpu.run_reduce(items, init, operator));
         let mut call = Call::new(self);
         unsafe {
             primitives::reduce::run(
                 &mut call,
-                &Input::of(items),
+                &self.input(items),
                 Start::Host(&Value::of(&init)),
                 &operator.plan(),
                 Destination::Host,
@@ -73,7 +90,8 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_scan(&self, items: _, init: _, operator: _, output: _) -> Result<()> {
-        let (items, init) = (Input::of(items), init.as_ref().map(Value::of));
+        look_ahead!(self, |gpu| gpu.run_scan(items, init, operator, output));
+        let (items, init) = (self.input(items), init.as_ref().map(Value::of));
         unsafe {
             primitives::scan::run(
                 Call::new(self),
@@ -94,11 +112,13 @@ unsafe impl Backend for Gpu {
         output: _,
         capacity: _,
     ) -> Result<usize> {
+        look_ahead!(self, |gpu| gpu
+            .run_reduce_by_key(keys, values, equality, operator, output, capacity));
         let mut call = Call::new(self);
         unsafe {
             primitives::reduce_by_key::run(
                 &mut call,
-                [&Input::of(keys), &Input::of(values)],
+                [&self.input(keys), &self.input(values)],
                 equality.plan().as_ref(),
                 &operator.plan(),
                 [&output.0.plan(), &output.1.plan()],
@@ -110,7 +130,8 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_select(&self, items: _, keep: _, output: _, capacity: _) -> Result<usize> {
-        let (items, keep) = (Input::of(items), keep.body().plan());
+        look_ahead!(self, |gpu| gpu.run_select(items, keep, output, capacity));
+        let (items, keep) = (self.input(items), keep.body().plan());
         let selection = Selection::Items(&keep);
         unsafe {
             primitives::select::run(Call::new(self), &items, selection, &output.plan(), capacity)
@@ -118,12 +139,14 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {
-        let (keys, values) = (Input::of(keys.reader), values.columns());
+        look_ahead!(self, |gpu| gpu.run_sort(keys, values, order));
+        let (keys, values) = (self.input(keys.reader), values.columns());
         unsafe { primitives::sort::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
     unsafe fn run_argsort<K, I>(&self, keys: _, order: _, output: _) -> Result<()> {
-        let (input, mut sink) = (Input::of(keys), output.plan());
+        look_ahead!(self, |gpu| gpu.run_argsort(keys, order, output));
+        let (input, mut sink) = (self.input(keys), output.plan());
         // The sort's positions are unsigned, and each has the same bits as a signed one.
         if let SinkPlan::Column(positions) = &mut sink {
             positions.ty = I::Position::ITEM_TYPE;
@@ -135,20 +158,23 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_for_each(&self, items: _, effect: _) -> Result<()> {
-        let (items, effect) = (Input::of(items), effect.body().plan());
+        look_ahead!(self, |gpu| gpu.run_for_each(items, effect));
+        let (items, effect) = (self.input(items), effect.body().plan());
         unsafe { primitives::for_each::run(Call::new(self), &items, &effect) }
     }
 
     unsafe fn run_pack(&self, symbols: _, output: _) -> Result<()> {
-        unsafe { primitives::pack::run(Call::new(self), &Input::of(symbols), output) }
+        look_ahead!(self, |gpu| gpu.run_pack(symbols, output));
+        unsafe { primitives::pack::run(Call::new(self), &self.input(symbols), output) }
     }
 
     unsafe fn run_partition(&self, items: _, keep: _, output: _, capacities: _) -> Result<usize> {
+        look_ahead!(self, |gpu| gpu.run_partition(items, keep, output, capacities));
         let (plan, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
         unsafe {
             primitives::select::partition(
                 Call::new(self),
-                &Input::of(items),
+                &self.input(items),
                 &plan,
                 sinks,
                 capacities,
@@ -158,7 +184,8 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_positions(&self, items: _, keep: _, output: _, capacity: _) -> Result<usize> {
-        let (items, keep) = (Input::of(items), keep.body().plan());
+        look_ahead!(self, |gpu| gpu.run_positions(items, keep, output, capacity));
+        let (items, keep) = (self.input(items), keep.body().plan());
         let selection = Selection::Positions(&keep);
         unsafe {
             primitives::select::run(Call::new(self), &items, selection, &output.plan(), capacity)
@@ -166,7 +193,8 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_unique(&self, items: _, equality: _, output: _, capacity: _) -> Result<usize> {
-        let (items, equality) = (Input::of(items), equality.plan());
+        look_ahead!(self, |gpu| gpu.run_unique(items, equality, output, capacity));
+        let (items, equality) = (self.input(items), equality.plan());
         let selection = Selection::Heads(equality.as_ref());
         unsafe {
             primitives::select::run(Call::new(self), &items, selection, &output.plan(), capacity)
@@ -182,10 +210,12 @@ unsafe impl Backend for Gpu {
         operator: _,
         output: _,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu
+            .run_scan_by_key(keys, values, equality, init, operator, output));
         unsafe {
             primitives::scan_by_key::run(
                 Call::new(self),
-                [&Input::of(keys), &Input::of(values)],
+                [&self.input(keys), &self.input(values)],
                 equality.plan().as_ref(),
                 init.as_ref().map(Value::of).as_ref().map(Start::Host),
                 &operator.plan(),
@@ -195,10 +225,15 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_min_index(&self, keys: _, order: _) -> Result<usize> {
+        look_ahead!(self, |gpu| gpu.run_min_index(keys, order));
         let (mut call, less) = (Call::new(self), less_of(order).body().plan());
         unsafe {
-            match primitives::min_index::run(&mut call, &Input::of(keys), &less, Destination::Host)?
-            {
+            match primitives::min_index::run(
+                &mut call,
+                &self.input(keys),
+                &less,
+                Destination::Host,
+            )? {
                 Some(()) => call.finish_with_count(),
                 None => composed::min_index(self, keys, order),
             }
@@ -213,7 +248,9 @@ unsafe impl Backend for Gpu {
         upper: _,
         output: _,
     ) -> Result<()> {
-        let (inputs, less) = ([&Input::of(sorted), &Input::of(keys)], less_of(order).body().plan());
+        look_ahead!(self, |gpu| gpu.run_search(sorted, keys, order, upper, output));
+        let (inputs, less) =
+            ([&self.indexed(Input::of(sorted)), &self.input(keys)], less_of(order).body().plan());
         unsafe {
             primitives::search::run(
                 Call::new(self),
@@ -226,11 +263,12 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_merge(&self, keys: _, values: _, order: _, output: _) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_merge(keys, values, order, output));
         unsafe {
             primitives::merge::run(
                 Call::new(self),
-                [&Input::of(keys.0), &Input::of(keys.1)],
-                [&Input::of(values.0), &Input::of(values.1)],
+                [&self.input(keys.0), &self.input(keys.1)],
+                [&self.input(values.0), &self.input(values.1)],
                 &less_of(order).body().plan(),
                 [&output.0.plan(), &output.1.plan()],
             )?
@@ -239,8 +277,9 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_find(&self, flags: _) -> Result<Option<usize>> {
+        look_ahead!(self, |gpu| gpu.run_find(flags));
         let mut call = Call::new(self);
-        unsafe { primitives::find::run(&mut call, &Input::of(flags), Destination::Host)? };
+        unsafe { primitives::find::run(&mut call, &self.input(flags), Destination::Host)? };
         Ok(Some(call.finish_with_count()?).filter(|&position| position != usize::MAX))
     }
 
@@ -252,11 +291,12 @@ unsafe impl Backend for Gpu {
         output: _,
         capacity: _,
     ) -> Result<usize> {
+        look_ahead!(self, |gpu| gpu.run_set_operation(inputs, order, operation, output, capacity));
         let mut call = Call::new(self);
         unsafe {
             match primitives::set_operation::run(
                 &mut call,
-                [&Input::of(inputs.0), &Input::of(inputs.1)],
+                [&self.input(inputs.0), &self.input(inputs.1)],
                 &less_of(order).body().plan(),
                 operation,
                 (&output.plan(), capacity),
@@ -269,6 +309,9 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_top_k<K, I>(&self, keys: _, k: _, order: _, output: _) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_top_k(keys, k, order, output));
+        // The composed forms choose by the length too. Only a dry run changes it, and reads no key.
+        let keys = unsafe { WithLength::new(keys, self.items(keys.length()).max(k)) };
         let (input, len) = (Input::of(keys), keys.length());
         let offsets = Input::of(Counting::new(0usize, 2).map(func!(|i: usize| i * len)));
         let sink = (&Writer::<(K, I)>::plan(&output), I::TYPE);
@@ -298,11 +341,13 @@ unsafe impl Backend for Gpu {
         order: _,
         output: _,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_segmented_top_k(keys, segments, k, order, output));
+        let (offsets, lengths) = self.segments(Input::of(segments.offsets()), segments.lengths());
         unsafe {
             primitives::top_k::run(
                 Call::new(self),
-                &Input::of(keys),
-                (&Input::of(segments.offsets()), segments.longest()),
+                &self.input(keys),
+                (&offsets, lengths.longest()),
                 k,
                 &order.plan(),
                 (&Writer::<(K, I)>::plan(&output), I::TYPE),
@@ -318,13 +363,14 @@ unsafe impl Backend for Gpu {
         operator: _,
         target: _,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_scatter_reduce(items, indices, operator, target));
         unsafe {
             primitives::scatter_reduce::run(
                 Call::new(self),
-                &Input::of(items),
-                Destinations { positions: &Input::of(indices), keep: None },
+                &self.input(items),
+                Destinations { positions: &self.input(indices), keep: None },
                 &operator.plan(),
-                (&Input::of(target.reader), &target.writer.plan()),
+                (&self.indexed(Input::of(target.reader)), &target.writer.plan()),
             )?
             .map_or_else(|| composed::scatter_reduce(self, items, indices, operator, target), Ok)
         }
@@ -338,13 +384,14 @@ unsafe impl Backend for Gpu {
         operator: _,
         target: _,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_scatter_reduce_if(items, indices, keep, operator, target));
         unsafe {
             primitives::scatter_reduce::run(
                 Call::new(self),
-                &Input::of(items),
-                Destinations { positions: &Input::of(indices), keep: Some(&keep.plan()) },
+                &self.input(items),
+                Destinations { positions: &self.input(indices), keep: Some(&keep.plan()) },
                 &operator.plan(),
-                (&Input::of(target.reader), &target.writer.plan()),
+                (&self.indexed(Input::of(target.reader)), &target.writer.plan()),
             )?
             .map_or_else(
                 || composed::scatter_reduce_if(self, items, indices, keep, operator, target),
@@ -361,11 +408,13 @@ unsafe impl Backend for Gpu {
         operator: _,
         output: _,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_segmented_reduce(items, segments, init, operator, output));
+        let (offsets, lengths) = self.segments(Input::of(segments.offsets()), segments.lengths());
         unsafe {
             primitives::segmented_reduce::run(
                 Call::new(self),
-                &Input::of(items),
-                (&Input::of(segments.offsets()), segments.longest()),
+                &self.input(items),
+                (&offsets, lengths.longest()),
                 &Value::of(&init),
                 &operator.plan(),
                 &output.plan(),
@@ -378,13 +427,15 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_segmented_sort(&self, keys: _, values: _, segments: _, order: _) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_segmented_sort(keys, values, segments, order));
+        let (offsets, lengths) = self.segments(Input::of(segments.offsets()), segments.lengths());
         unsafe {
             primitives::sort::segmented_sort(
                 Call::new(self),
-                &Input::of(keys.reader),
+                &self.input(keys.reader),
                 &values.columns(),
                 &order.plan(),
-                (&Input::of(segments.offsets()), segments.lengths()),
+                (&offsets, lengths),
             )?
             .map_or_else(|| composed::segmented_sort(self, keys, values, segments, order), Ok)
         }

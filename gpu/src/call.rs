@@ -150,6 +150,15 @@ impl<'a> Call<'a> {
 
     /// Ends a call whose last kernel returns a `u64`.
     pub(crate) fn finish_with_count(self) -> Result<usize> {
+        self.finish_with_count_for(1)
+    }
+
+    /// The same for a count of results, of which the sink has room for `capacity`. A dry run takes
+    /// the sink to be full, since a composed algorithm skips its later kernels if they are too few.
+    pub(crate) fn finish_with_count_for(self, capacity: usize) -> Result<usize> {
+        if self.gpu.dry_run().is_some() {
+            return Ok(capacity);
+        }
         Ok(bytemuck::pod_read_unaligned(&self.finish_with_bytes()?[..size_of::<usize>()]))
     }
 }

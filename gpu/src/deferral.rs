@@ -11,6 +11,7 @@ use upsweep_spec::port::{
 
 use crate::bind::{Destination, Start};
 use crate::call::Call;
+use crate::compile::look_ahead::look_ahead;
 use crate::gpu::Gpu;
 use crate::primitives::scatter::Destinations;
 use crate::primitives::select::Selection;
@@ -86,10 +87,12 @@ unsafe impl Deferral for Gpu {
     }
 
     unsafe fn queue_copy(&self, input: &Input, output: &SinkPlan) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_copy(&gpu.resized(input), output));
         unsafe { copy::run(Call::new(self), input, output) }
     }
 
     unsafe fn queue_for_each(&self, input: &Input, effect: &FuncPlan) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_for_each(&gpu.resized(input), effect));
         unsafe { primitives::for_each::run(Call::new(self), input, effect) }
     }
 
@@ -101,6 +104,13 @@ unsafe impl Deferral for Gpu {
         output: &SinkPlan,
         places: usize,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_scatter(
+            &gpu.resized(input),
+            &gpu.resized(positions),
+            keep,
+            output,
+            gpu.places(places)
+        ));
         let to = Destinations { positions, keep };
         unsafe { primitives::scatter::run(Call::new(self), input, to, output, places) }
     }
@@ -113,6 +123,11 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         target: (&Input, &SinkPlan),
     ) -> Result<Option<()>> {
+        look_ahead!(self, |gpu| {
+            let (input, positions) = (gpu.resized(input), gpu.resized(positions));
+            let target = (&gpu.indexed(target.0.clone()), target.1);
+            gpu.queue_scatter_reduce(&input, &positions, keep, operator, target)
+        });
         let to = Destinations { positions, keep };
         unsafe { primitives::scatter_reduce::run(Call::new(self), input, to, operator, target) }
     }
@@ -124,6 +139,7 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         output: &SinkPlan,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_reduce(&gpu.resized(input), start, operator, output));
         unsafe {
             self.with_start(Some(start), input.ty, |start| {
                 let start = start.expect("a reduction has a start");
@@ -138,6 +154,7 @@ unsafe impl Deferral for Gpu {
         describe: &FuncPlan,
         first: Address,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_check(&gpu.resized(failures), describe, first));
         let (none, check) = (Value::of(&u64::MAX), Destination::Check(first, describe));
         debug_assert_eq!(failures.ty, u64::TYPE);
         let call = &mut Call::new(self);
@@ -151,6 +168,7 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         output: &SinkPlan,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_scan(&gpu.resized(input), start, operator, output));
         unsafe {
             self.with_start(start, input.ty, |start| {
                 scan::run(Call::new(self), input, start, operator, output)
@@ -166,6 +184,13 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         output: &SinkPlan,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_scan_by_key(
+            inputs.map(|input| gpu.resized(input)).each_ref(),
+            equality,
+            start,
+            operator,
+            output
+        ));
         unsafe {
             self.with_start(start, inputs[1].ty, |start| {
                 scan_by_key::run(Call::new(self), inputs, equality, start, operator, output)
@@ -179,6 +204,7 @@ unsafe impl Deferral for Gpu {
         keep: &FuncPlan,
         output: CountedSinks<'_, 1>,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_select(&gpu.resized(input), keep, output));
         unsafe { self.queue_selection(input, Selection::Items(keep), output) }
     }
 
@@ -188,6 +214,7 @@ unsafe impl Deferral for Gpu {
         equality: Option<&FuncPlan>,
         output: CountedSinks<'_, 1>,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_unique(&gpu.resized(input), equality, output));
         unsafe { self.queue_selection(input, Selection::Heads(equality), output) }
     }
 
@@ -198,6 +225,12 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         output: CountedSinks<'_, 2>,
     ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.queue_reduce_by_key(
+            inputs.map(|input| gpu.resized(input)).each_ref(),
+            equality,
+            operator,
+            output
+        ));
         let CountedSinks { sinks, capacity, .. } = output;
         let (call, count) = (&mut Call::new(self), Destination::count_of(inputs[0], output));
         unsafe { reduce_by_key::run(call, inputs, equality, operator, sinks, capacity, count) }
@@ -209,11 +242,13 @@ unsafe impl Deferral for Gpu {
         less: &FuncPlan,
         output: &SinkPlan,
     ) -> Result<Option<()>> {
+        look_ahead!(self, |gpu| gpu.queue_min_index(&gpu.resized(keys), less, output));
         let call = &mut Call::new(self);
         unsafe { primitives::min_index::run(call, keys, less, Destination::Sink(output)) }
     }
 
     unsafe fn queue_find(&self, flags: &Input, output: &SinkPlan) -> Result<Option<()>> {
+        look_ahead!(self, |gpu| gpu.queue_find(&gpu.resized(flags), output));
         let call = &mut Call::new(self);
         unsafe { primitives::find::run(call, flags, Destination::Sink(output)).map(Some) }
     }
@@ -225,6 +260,10 @@ unsafe impl Deferral for Gpu {
         operation: SetOperation,
         output: CountedSinks<'_, 1>,
     ) -> Result<Option<()>> {
+        look_ahead!(self, |gpu| {
+            let inputs = inputs.map(|input| gpu.resized(input));
+            gpu.queue_set_operation(inputs.each_ref(), less, operation, output)
+        });
         let CountedSinks { sinks: [sink], capacity, count: address } = output;
         let can_overflow = capacity < operation.most(inputs[0].len, inputs[1].len);
         let (call, count) =
@@ -241,6 +280,10 @@ unsafe impl Deferral for Gpu {
         upper: bool,
         output: (&SinkPlan, Type),
     ) -> Result<()> {
+        look_ahead!(self, |gpu| {
+            let inputs = [&gpu.indexed(inputs[0].clone()), &gpu.resized(inputs[1])];
+            gpu.queue_search(inputs, less, upper, output)
+        });
         unsafe { primitives::search::run(Call::new(self), inputs, less, upper, output) }
     }
 
@@ -250,6 +293,7 @@ unsafe impl Deferral for Gpu {
         values: &[Column],
         order: &OrderPlan,
     ) -> Result<Option<()>> {
+        look_ahead!(self, |gpu| gpu.queue_sort(&gpu.resized(keys), values, order));
         let call = Call::new(self);
         unsafe {
             match keys.device_len {
@@ -267,6 +311,11 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         output: &SinkPlan,
     ) -> Result<Option<()>> {
+        look_ahead!(self, |gpu| {
+            let (offsets, lengths) = gpu.segments(offsets.clone(), lengths);
+            let (input, segments) = (gpu.resized(input), (&offsets, lengths));
+            gpu.queue_segmented_reduce(&input, segments, init, operator, output)
+        });
         let (call, segments) = (Call::new(self), (offsets, lengths.longest()));
         unsafe { primitives::segmented_reduce::run(call, input, segments, init, operator, output) }
     }

@@ -5,15 +5,15 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use upsweep_spec::port::driver::{Driver, Kernel, Limits};
-use upsweep_spec::port::{Memory, ScopeKind};
+use upsweep_spec::port::driver::{Driver, Limits};
+use upsweep_spec::port::{Memory, Result, ScopeKind};
 
+use crate::compile::dry_run::{DryDriver, DryRun};
+use crate::compile::kernels::Kernels;
 use crate::host_result::HostResultPool;
 use crate::memory::PooledMemory;
-use crate::print::Key;
 use crate::recorder::Recorder;
 use crate::scope::ScopeState;
-use crate::shared::once_map::OnceMap;
 use crate::shared::pool::{MemoryUse, Pool};
 use crate::tile_status::TileStatusPool;
 use crate::tuning::Tuning;
@@ -29,7 +29,7 @@ pub struct Gpu(
 pub(crate) struct State {
     pub(crate) limits: Limits,
     pub(crate) tuning: Tuning,
-    pub(crate) kernels: Arc<OnceMap<Key, Arc<Kernel>>>,
+    pub(crate) kernels: Arc<Kernels>,
     pub(crate) results: HostResultPool,
     pub(crate) statuses: TileStatusPool,
     /// The same object as `pooled`, as the trait object that vectors hold.
@@ -37,6 +37,7 @@ pub(crate) struct State {
     pub(crate) pooled: Arc<PooledMemory>,
     pool_grows: bool,
     seed: AtomicU64,
+    dry_run: Option<DryRun>,
 }
 
 impl State {
@@ -44,11 +45,11 @@ impl State {
         memory: PooledMemory,
         pool_grows: bool,
         tuning: Tuning,
-        kernels: Arc<OnceMap<Key, Arc<Kernel>>>,
+        kernels: Arc<Kernels>,
         seed: u64,
-    ) -> Arc<Self> {
+    ) -> Self {
         let pooled = Arc::new(memory);
-        Arc::new(Self {
+        Self {
             limits: pooled.driver.limits(),
             kernels,
             results: HostResultPool::new(pooled.clone()),
@@ -58,7 +59,8 @@ impl State {
             pooled,
             pool_grows,
             seed: AtomicU64::new(seed),
-        })
+            dry_run: None,
+        }
     }
 }
 
@@ -137,7 +139,8 @@ impl Gpu {
         };
         let memory = PooledMemory { driver: Box::new(driver), pool: Pool::new(options.pool_bytes) };
         let pool_grows = options.pool_bytes == default_pool_bytes(&limits);
-        Self(State::new(memory, pool_grows, tuning, Arc::new(OnceMap::new()), options.seed), None)
+        let state = State::new(memory, pool_grows, tuning, Arc::new(Kernels::new()), options.seed);
+        Self(Arc::new(state), None)
     }
 
     /// A handle whose calls belong to a new scope.
@@ -155,10 +158,45 @@ impl Gpu {
                 let tape = recorder.tape();
                 let memory = PooledMemory { driver: Box::new(recorder), pool };
                 let (tuning, kernels) = (device.tuning.clone(), Arc::clone(&device.kernels));
-                (State::new(memory, false, tuning, kernels, self.next_seed()), Some(tape))
+                (Arc::new(State::new(memory, false, tuning, kernels, self.next_seed())), Some(tape))
             }
         };
         Self(state, Some(Arc::new(ScopeState::new(device, tape))))
+    }
+
+    /// A handle whose calls choose the kernels that they would on this one, and do nothing.
+    pub(crate) fn handle_for_dry_run(&self) -> Self {
+        let driver = Box::new(DryDriver::new(self.0.limits));
+        let (memory, tuning) = (PooledMemory { driver, pool: Pool::new(0) }, self.0.tuning.clone());
+        let state = State::new(memory, false, tuning, Arc::new(Kernels::new()), 0);
+        let state = Arc::new(State { dry_run: Some(DryRun::default()), ..state });
+        let scope = self.current_scope().map(|scope| scope.like_this_on(Arc::clone(&state)));
+        Self(state, scope.map(Arc::new))
+    }
+
+    /// Runs `calls`, and then compiles, on all cores, every kernel that the same calls could need
+    /// at any other length. They are loaded, and are in the driver's disk cache if it has one.
+    ///
+    /// The calls run as usual, so give them short inputs. A call on fewer than two items may launch
+    /// nothing, and then compiles nothing. Scopes and recordings count, and so do calls that other
+    /// threads make on this device meanwhile.
+    ///
+    /// ```
+    /// use upsweep_gpu::Gpu;
+    /// use upsweep_sim::{Config, Operation, Sim};
+    /// use upsweep_spec::prelude::*;
+    ///
+    /// let sim = Sim::new(Config::default())?;
+    /// let gpu = Gpu::new(sim.clone());
+    /// gpu.precompile(|gpu| gpu.sort(&mut gpu.zeros::<u8>(2)?, Ascending))?;
+    ///
+    /// // A long sort takes other kernels than a short one, and they are ready.
+    /// sim.fail_after(Operation::Compile, 0);
+    /// gpu.sort(&mut gpu.zeros::<u8>(20_000)?, Ascending)?;
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    pub fn precompile<T>(&self, calls: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.0.kernels.precompile(&self.0.pooled, || calls(self))
     }
 
     /// How much device memory it holds.
@@ -188,6 +226,11 @@ impl Gpu {
     /// The scope that this handle makes its calls in, if it is in one.
     pub(crate) fn current_scope(&self) -> Option<&ScopeState> {
         self.1.as_deref()
+    }
+
+    /// The dry run that this handle makes its calls in, if it is in one.
+    pub(crate) fn dry_run(&self) -> Option<&DryRun> {
+        self.0.dry_run.as_ref()
     }
 
     pub(crate) fn next_seed(&self) -> u64 {

@@ -9,7 +9,6 @@ use upsweep_spec::port::{Address, Error, Result, Type};
 use crate::call::Call;
 use crate::print::{Kind, Preamble, Token};
 use crate::scope::ScopeState;
-use crate::templates;
 
 const WORD: usize = size_of::<u64>();
 
@@ -281,6 +280,9 @@ impl Launch<'_, '_> {
 impl Launch<'_, '_> {
     /// The values of constant C++ expressions, as they stand after the kernel's file. They come
     /// from the kernel that will run, so asking costs no extra compile. Bind everything first.
+    ///
+    /// An answer may size a grid or some scratch, but must not decide which kernel comes next,
+    /// because a dry run makes it up.
     pub(crate) fn query<const N: usize>(
         &mut self,
         expressions: [&'static str; N],
@@ -340,11 +342,11 @@ impl Launch<'_, '_> {
                 format!("{bytes} bytes of sources, sinks and captures: the limit is {limit}");
             return Err(Error::Unsupported { what });
         }
-        let state = &self.call.gpu.0;
-        state.kernels.get_or_build(self.bound.0.preamble.key(), || {
-            let program = templates::program(&self.bound.0.preamble);
-            state.pooled.with_room(|driver| driver.compile(&program)).map(Arc::new)
-        })
+        let (gpu, preamble) = (self.call.gpu, &self.bound.0.preamble);
+        match gpu.dry_run() {
+            None => gpu.0.kernels.get(preamble, &gpu.0.pooled),
+            Some(dry_run) => Ok(dry_run.note(preamble)),
+        }
     }
 }
 

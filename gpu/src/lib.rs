@@ -14,12 +14,14 @@
 //! | `bind`, `launch` | Builds one launch |
 //! | `call` | Owns the memory of one call |
 //! | `gpu`, `scope` | Holds what a device, and a deferred scope, keeps between calls |
+//! | `compile` | Decides when each kernel is compiled |
 //! | `host_result`, `tile_status`, `memory`, `recorder` | Its memory, and its work |
 //! | `templates`, `print`, `tuning` | Its kernels, and their shapes |
 
 mod backend;
 mod bind;
 mod call;
+mod compile;
 mod constants;
 #[cfg(feature = "cuda")]
 pub mod cuda;

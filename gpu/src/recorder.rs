@@ -91,6 +91,16 @@ unsafe impl Driver for Recorder {
         self.device.with_room(|driver| driver.compile(program))
     }
 
+    // `compile_quickly` is not passed on, because every replay would run the draft.
+
+    fn compiles_in_background(&self) -> bool {
+        self.device.driver.compiles_in_background()
+    }
+
+    fn compile_in_background(&self, program: Program) {
+        self.device.driver.compile_in_background(program);
+    }
+
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
         let (kernel, arguments) = (Box::new(*kernel), arguments.into());
         self.record(Command::Launch { kernel, blocks, arguments })

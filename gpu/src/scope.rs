@@ -57,6 +57,11 @@ impl ScopeState {
         self.step.store(step, Relaxed);
     }
 
+    /// The state of a scope of the same kind on another device.
+    pub(crate) fn like_this_on(&self, device: Arc<State>) -> Self {
+        Self::new(device, self.tape.as_ref().map(|_| Arc::default()))
+    }
+
     /// The `raised` and `report` pointers of a kernel's `Faults`. They never change.
     pub(crate) fn fault_addresses(&self) -> Result<[Address; 2]> {
         let mut faults = lock(&self.faults);

@@ -1,6 +1,7 @@
 //! Explores every schedule of the kernel cache and the pool that a `Gpu` ships.
 
 #[path = "../src/shared/once_map.rs"]
+#[allow(dead_code, reason = "the library uses the rest")]
 mod once_map;
 #[path = "../src/shared/pool.rs"]
 #[allow(dead_code, unreachable_pub, reason = "the library uses and exports the rest")]

@@ -12,6 +12,7 @@ pub use crate::argument::KeyFields;
 pub use crate::argument::packed::{PackedReader, PackedWriter};
 pub use crate::argument::sink::{ColumnWriter, Writer};
 pub use crate::argument::source::Reader;
+pub use crate::argument::source::with_length::WithLength;
 pub use crate::argument::target::Slots;
 #[doc(no_inline)]
 pub use crate::argument::{Equality, Item, Operator, Order, less_of};

@@ -119,6 +119,8 @@ impl Arguments {
         let options = CudaOptions {
             architecture: self.architecture.unwrap_or(all.architecture),
             shared_bytes: self.shared_bytes.unwrap_or(all.shared_bytes),
+            // Many cases launch a kernel only once, and so would test only its draft.
+            background_compile: false,
         };
         let cuda = Cuda::new(self.gpu, !self.no_pool, options);
         let best = || if cuda.open().is_ok() { Backend::Cuda } else { Backend::Cpu };

@@ -1,5 +1,6 @@
 //! Turns a program into code for one architecture, through the disk cache.
 
+use std::borrow::Cow;
 use std::thread;
 use std::time::Instant;
 
@@ -11,6 +12,10 @@ use upsweep_spec::{Error, Result};
 use super::nvrtc::{File, Nvrtc};
 
 const PORT: File = ("port.cuh", include_str!("../../kernels/port/cuda.cuh"));
+
+/// A program with this many bytes of source is a large one, such as the sort's levels.
+const LARGE_PROGRAM_BYTES: usize = 180 << 10;
+const OLDEST_WITH_DRAFTS: (u32, u32) = (12, 9);
 
 /// NVRTC recurses deeply, and the caller's thread may have little stack.
 const STACK_BYTES: usize = 64 << 20;
@@ -42,6 +47,13 @@ pub struct Shape {
     pub shared_bytes: u32,
     /// The size of its `Args` struct.
     pub argument_bytes: u32,
+}
+
+/// What a kernel is compiled for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Target {
+    pub(super) architecture: u32,
+    pub(super) format: Format,
 }
 
 /// The form of a [`Compiled::image`].
@@ -81,47 +93,82 @@ impl Compiler {
 
     /// The cubin of `program` for one of the [`architectures`](Self::architectures).
     pub fn compile(&self, program: &Program, architecture: u32) -> Result<Compiled> {
-        self.compile_to(program, architecture, Format::Cubin)
+        self.compile_to(program, Target { architecture, format: Format::Cubin }, None)
     }
 
+    /// `between_steps` is as for [`Nvrtc::compile`].
     pub(super) fn compile_to(
         &self,
         program: &Program,
-        architecture: u32,
-        format: Format,
+        target: Target,
+        between_steps: Option<fn()>,
     ) -> Result<Compiled> {
-        let start = Instant::now();
-        let source = (program.name, &*program.text);
-        let headers = program.headers.iter().map(|header| (header.name, &*header.text));
-        let headers: Vec<File> = headers.chain([PORT]).collect();
-        let options = self.options(program, architecture);
-
-        let settings =
-            format!("nvrtc {:?} {options:?} shape, constants and {format:?}", self.version());
-        let files = headers.iter().chain([&source]).flat_map(|file| [file.0, file.1]);
-        let mut cached = true;
-        let entry = self.cache.get_or_build(files.chain([&*settings]), || {
+        let (start, architecture, mut cached) = (Instant::now(), target.architecture, true);
+        let entry = self.cache.get_or_build(self.key(program, target), || {
             cached = false;
-            let (cubin, ptx) = with_deep_stack(|| self.nvrtc.compile(source, &headers, &options))?;
-            let shape =
-                exported(&cubin, "kernel_shape", SHAPE_BYTES).ok_or_else(|| Error::Compile {
-                    kernel: program.name.into(),
-                    log: "the source does not use the KERNEL macro".into(),
-                })?;
-            let constants = exported(&cubin, "kernel_constants", CONSTANTS_BYTES);
-            let image = if format == Format::Cubin { &cubin } else { &ptx };
-            Ok::<_, Error>([shape, constants.unwrap_or(&[0; CONSTANTS_BYTES]), image].concat())
+            self.build(program, target.format, &self.options(program, architecture), between_steps)
         })?;
         tracing::debug!(kernel = program.name, architecture, cached, took = ?start.elapsed(), "compile");
+        Ok(Compiled::from_entry(&entry))
+    }
 
-        let (shape, rest) = entry.split_at(SHAPE_BYTES);
-        let (constants, image) = rest.split_at(CONSTANTS_BYTES);
-        let [threads, shared_bytes, argument_bytes] = bytemuck::pod_read_unaligned(shape);
-        Ok(Compiled {
-            image: image.into(),
-            shape: Shape { threads, shared_bytes, argument_bytes },
-            constants: bytemuck::pod_read_unaligned(constants),
-        })
+    pub(super) fn is_cached(&self, program: &Program, target: Target) -> bool {
+        self.cache.contains(self.key(program, target))
+    }
+
+    pub(super) fn can_pause(&self) -> bool {
+        self.nvrtc.can_pause()
+    }
+
+    /// A draft in PTX would save nothing, since the driver would optimise it.
+    pub(super) fn can_draft(&self, target: Target) -> bool {
+        self.version() >= OLDEST_WITH_DRAFTS && target.format == Format::Cubin
+    }
+
+    /// A build that is quick to make and slow to run. It is never cached.
+    pub(super) fn draft(&self, program: &Program, target: Target) -> Result<Compiled> {
+        let (start, architecture) = (Instant::now(), target.architecture);
+        let mut options = self.options(program, architecture);
+        // The highest level inlines nothing, which saves time only where there is much to inline.
+        // The middle one saves a third on a small program, and nothing on a large one.
+        let bytes: usize = headers(program).map(|(_, text)| text.len()).sum();
+        let level = if bytes >= LARGE_PROGRAM_BYTES { "max" } else { "mid" };
+        options.push(format!("--Ofast-compile={level}"));
+        let entry = self.build(program, target.format, &options, None)?;
+        tracing::debug!(kernel = program.name, level, took = ?start.elapsed(), "draft");
+        Ok(Compiled::from_entry(&entry))
+    }
+
+    /// All that the optimised build of a program depends on.
+    fn key<'a>(&self, program: &'a Program, target: Target) -> impl Iterator<Item = Cow<'a, [u8]>> {
+        let (options, format) = (self.options(program, target.architecture), target.format);
+        let settings =
+            format!("nvrtc {:?} {options:?} shape, constants and {format:?}", self.version());
+        let files = headers(program).chain([source(program)]);
+        let texts = files.flat_map(|(name, text)| [name.as_bytes().into(), text.as_bytes().into()]);
+        texts.chain([settings.into_bytes().into()])
+    }
+
+    /// Runs NVRTC, and returns an entry for the cache: the shape, the constants and the image.
+    fn build(
+        &self,
+        program: &Program,
+        format: Format,
+        options: &[String],
+        between_steps: Option<fn()>,
+    ) -> Result<Vec<u8>> {
+        let headers = Vec::from_iter(headers(program));
+        let (cubin, ptx) = with_deep_stack(|| {
+            self.nvrtc.compile(source(program), &headers, options, between_steps)
+        })?;
+        let shape =
+            exported(&cubin, "kernel_shape", SHAPE_BYTES).ok_or_else(|| Error::Compile {
+                kernel: program.name.into(),
+                log: "the source does not use the KERNEL macro".into(),
+            })?;
+        let constants = exported(&cubin, "kernel_constants", CONSTANTS_BYTES);
+        let image = if format == Format::Cubin { &cubin } else { &ptx };
+        Ok([shape, constants.unwrap_or(&[0; CONSTANTS_BYTES]), image].concat())
     }
 
     fn options(&self, program: &Program, architecture: u32) -> Vec<String> {
@@ -142,6 +189,27 @@ impl Compiler {
         }
         options
     }
+}
+
+impl Compiled {
+    fn from_entry(entry: &[u8]) -> Self {
+        let (shape, rest) = entry.split_at(SHAPE_BYTES);
+        let (constants, image) = rest.split_at(CONSTANTS_BYTES);
+        let [threads, shared_bytes, argument_bytes] = bytemuck::pod_read_unaligned(shape);
+        Self {
+            image: image.into(),
+            shape: Shape { threads, shared_bytes, argument_bytes },
+            constants: bytemuck::pod_read_unaligned(constants),
+        }
+    }
+}
+
+fn source(program: &Program) -> File<'_> {
+    (program.name, &program.text)
+}
+
+fn headers(program: &Program) -> impl Iterator<Item = File<'_>> {
+    program.headers.iter().map(|header| (header.name, &*header.text)).chain([PORT])
 }
 
 /// The bytes of an exported array. Taking them from the cubin needs no device, and waits for none.

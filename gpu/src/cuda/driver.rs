@@ -6,11 +6,13 @@ use std::{fmt, mem};
 
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::{self, CUresult};
-use upsweep_spec::port::driver::{Command, Driver, Graph, Kernel, Limits, Mapped, Program};
+use upsweep_spec::port::driver::{Build, Command, Driver, Graph, Kernel, Limits, Mapped, Program};
 use upsweep_spec::port::{Address, Buffer, Memory};
 use upsweep_spec::{Error, Result};
 
-use super::compiler::{Compiler, Format};
+use super::background;
+use super::builds::Builds;
+use super::compiler::{Compiled, Compiler, Format, Target};
 use super::context::{Context, driver_version};
 use super::graph::{self, CudaGraph};
 use super::module::Module;
@@ -22,6 +24,8 @@ use crate::shared::lock;
 
 /// The port header uses nothing newer than sm_75.
 const OLDEST_ARCHITECTURE: u32 = 75;
+/// With fewer cores, compiling in the background would take them from the program.
+const FEWEST_CORES_FOR_BACKGROUND: usize = 4;
 /// Polling saves a few microseconds. After this long, the context's own way of waiting takes over.
 const POLLING: Duration = Duration::from_micros(200);
 
@@ -39,28 +43,35 @@ pub struct CudaDriver {
     context: Arc<Context>,
     pub(super) queue: Arc<Queue>,
     limits: Limits,
-    compiler: Compiler,
+    builds: Arc<Builds>,
     architecture: u32,
-    format: Format,
     staging: Staging,
     /// A kernel's handle is the address of one of these, so a launch takes no lock.
     modules: Mutex<Vec<Arc<Module>>>,
     mapped: Mutex<Vec<PinnedBlock>>,
 }
 
-/// The settings of a [`CudaDriver`]. They let a new GPU stand in for an older one.
+/// The settings of a [`CudaDriver`]. The first two let a new GPU stand in for an older one.
 #[derive(Clone, Debug)]
 pub struct CudaOptions {
     /// The newest architecture to compile for: 75 stands for compute_75.
     pub architecture: u32,
     /// The most bytes of shared memory to report and to allow.
     pub shared_bytes: usize,
+    /// Whether to compile on other threads while the program goes on. A kernel that is not cached
+    /// then runs once as a quick, unoptimised draft, and the kernels that its call would take at
+    /// other lengths are compiled before they are needed. No result changes.
+    ///
+    /// It is on by default if the host has four cores or more. Setting the variable
+    /// `UPSWEEP_BACKGROUND_COMPILE` to `0` or `1` overrules it.
+    pub background_compile: bool,
 }
 
 impl Default for CudaOptions {
     /// All that the device can do.
     fn default() -> Self {
-        Self { architecture: u32::MAX, shared_bytes: usize::MAX }
+        let background_compile = background::cores() >= FEWEST_CORES_FOR_BACKGROUND;
+        Self { architecture: u32::MAX, shared_bytes: usize::MAX, background_compile }
     }
 }
 
@@ -137,18 +148,32 @@ impl CudaDriver {
             memory: context.total_memory()?,
         };
         tracing::debug!(name, architecture, nvrtc = ?compiler.version(), ?limits, "open");
+        let format = if architecture == native { Format::Cubin } else { Format::Ptx };
+        let builds =
+            Builds::new(compiler, Target { architecture, format }, options.background_compile)?;
         let context = Arc::new(context);
         Ok(Self {
             staging: Staging::new(&context),
             queue: Arc::new(Queue::new(&context)?),
             context,
             limits,
-            compiler,
+            builds: Arc::new(builds),
             architecture,
-            format: if architecture == native { Format::Cubin } else { Format::Ptx },
             modules: Mutex::default(),
             mapped: Mutex::default(),
         })
+    }
+
+    fn load(&self, name: &'static str, compiled: Compiled) -> Result<Kernel> {
+        let constants = compiled.constants;
+        let module = Arc::new(Module::load(&self.context, name, compiled, &self.limits)?);
+        let kernel = Kernel {
+            handle: Arc::as_ptr(&module).expose_provenance() as u64,
+            resident_blocks: module.blocks_per_multiprocessor * self.limits.multiprocessors,
+            constants,
+        };
+        lock(&self.modules).push(module);
+        Ok(kernel)
     }
 }
 
@@ -229,16 +254,25 @@ unsafe impl Driver for CudaDriver {
 
     fn compile(&self, program: &Program) -> Result<Kernel> {
         self.queue.refuse_capture()?;
-        let compiled = self.compiler.compile_to(program, self.architecture, self.format)?;
-        let constants = compiled.constants;
-        let module = Arc::new(Module::load(&self.context, program.name, compiled, &self.limits)?);
-        let kernel = Kernel {
-            handle: Arc::as_ptr(&module).expose_provenance() as u64,
-            resident_blocks: module.blocks_per_multiprocessor * self.limits.multiprocessors,
-            constants,
-        };
-        lock(&self.modules).push(module);
-        Ok(kernel)
+        self.load(program.name, self.builds.optimised(program)?)
+    }
+
+    fn compile_quickly(&self, program: &Program) -> Result<Build> {
+        self.queue.refuse_capture()?;
+        match self.builds.draft(program).and_then(|draft| self.load(program.name, draft).ok()) {
+            Some(kernel) => Ok(Build::Draft(kernel)),
+            None => self.compile(program).map(Build::Optimised),
+        }
+    }
+
+    fn compiles_in_background(&self) -> bool {
+        self.builds.can_speculate()
+    }
+
+    fn compile_in_background(&self, program: Program) {
+        if self.builds.can_speculate() {
+            self.builds.speculate(program);
+        }
     }
 
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {

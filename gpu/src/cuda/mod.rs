@@ -4,6 +4,8 @@
 //! for CUDA 12 or later, and the NVRTC library. A missing one is an error that says what to
 //! install.
 
+mod background;
+mod builds;
 mod compiler;
 mod context;
 mod driver;

@@ -5,6 +5,7 @@
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{env, ptr};
 
 use libloading::Library;
@@ -29,6 +30,9 @@ type Output = (
     unsafe extern "C" fn(Handle, *mut u8) -> c_int,
 );
 
+/// What NVRTC calls between its steps, with a payload. It goes on if the answer is 0.
+type FlowCallback = unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int;
+
 /// A loaded NVRTC, which stays loaded for good.
 #[derive(Clone, Debug)]
 pub(super) struct Nvrtc {
@@ -45,6 +49,8 @@ pub(super) struct Nvrtc {
     ) -> c_int,
     compile: unsafe extern "C" fn(Handle, c_int, Strings) -> c_int,
     destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
+    /// It came with NVRTC 12.8.
+    set_flow_callback: Option<unsafe extern "C" fn(Handle, FlowCallback, *mut c_void) -> c_int>,
     log: Output,
     cubin: Output,
     ptx: Output,
@@ -87,6 +93,7 @@ impl Nvrtc {
                 create: *library.get("nvrtcCreateProgram")?,
                 compile: *library.get("nvrtcCompileProgram")?,
                 destroy: *library.get("nvrtcDestroyProgram")?,
+                set_flow_callback: library.get("nvrtcSetFlowCallback").ok().map(|call| *call),
                 log: output("nvrtcGetProgramLog")?,
                 cubin: output("nvrtcGetCUBIN")?,
                 ptx: output("nvrtcGetPTX")?,
@@ -99,12 +106,21 @@ impl Nvrtc {
         }
     }
 
+    /// Whether a compile calls its `between_steps`.
+    pub(super) fn can_pause(&self) -> bool {
+        self.set_flow_callback.is_some()
+    }
+
     /// The cubin and the PTX of `source`. The PTX ends in a zero byte.
+    ///
+    /// `between_steps` is called now and then, at points where it can block and hold up no other
+    /// compile.
     pub(super) fn compile(
         &self,
         source: File,
         headers: &[File],
         options: &[String],
+        between_steps: Option<fn()>,
     ) -> Result<(Vec<u8>, Vec<u8>)> {
         let failed = |log: String| Error::Compile { kernel: source.0.into(), log };
         let convert = |texts: &mut dyn Iterator<Item = &str>| {
@@ -115,8 +131,10 @@ impl Nvrtc {
         let texts = convert(&mut headers.iter().map(|header| header.1))?;
         let options = convert(&mut options.iter().map(String::as_str))?;
 
+        let pauses = between_steps.map(|pause| Pauses { pause, has_begun: AtomicBool::new(false) });
         let mut program = ptr::null_mut();
-        // SAFETY: all strings outlive the program, and the counts are those of the arrays.
+        // SAFETY: all strings and the callback's payload outlive the program, and the counts are
+        // those of the arrays.
         let (status, [log, cubin, ptx]) = unsafe {
             let (text, name) = (main.pointers[0], main.pointers[1]);
             let created = (self.create)(
@@ -129,6 +147,9 @@ impl Nvrtc {
             );
             if created != 0 {
                 return Err(failed(format!("NVRTC refused the source (error {created})")));
+            }
+            if let (Some(set), Some(pauses)) = (self.set_flow_callback, &pauses) {
+                set(program, Pauses::callback, ptr::from_ref(pauses).cast_mut().cast());
             }
             let status = (self.compile)(program, options.len(), options.as_ptr());
             let outputs = [self.log, self.cubin, self.ptx].map(|output| read(program, output));
@@ -143,6 +164,27 @@ impl Nvrtc {
             _ if log.is_empty() => Err(failed(format!("NVRTC gave error {status}"))),
             _ => Err(failed(log.into_owned())),
         }
+    }
+}
+
+/// The payload of a flow callback.
+struct Pauses {
+    pause: fn(),
+    has_begun: AtomicBool,
+}
+
+impl Pauses {
+    /// # Safety
+    ///
+    /// `payload` points to a live `Pauses`.
+    unsafe extern "C" fn callback(payload: *mut c_void, _: *mut c_void) -> c_int {
+        // SAFETY: the caller's promise is the same.
+        let Self { pause, has_begun } = unsafe { &*payload.cast::<Self>() };
+        // The first call comes from the front end, under a lock that every compile needs.
+        if has_begun.swap(true, Relaxed) {
+            pause();
+        }
+        0
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) unsafe fn run(
 ) -> Result<usize> {
     // SAFETY: the caller's promises are the same.
     unsafe { queue(&mut call, input, selection, output, capacity, Destination::Host)? };
-    call.finish_with_count()
+    call.finish_with_count_for(capacity)
 }
 
 /// Only `Items` and `Heads` take a length from the device.

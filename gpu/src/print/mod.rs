@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use upsweep_spec::port::driver::KERNEL_CONSTANTS;
+use upsweep_spec::port::ir::Function;
 
 mod constant;
 mod function;
@@ -16,7 +17,7 @@ pub(crate) use token::{Key, Kind, Token};
 use types::type_name;
 
 /// The definitions that a kernel's file expects, not yet printed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Preamble {
     name: &'static str,
     tokens: Vec<Token>,
@@ -43,6 +44,14 @@ impl Preamble {
 
     pub(crate) fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The functions that it names. Those may call others.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &'static Function> {
+        self.tokens.iter().filter_map(|token| match token {
+            Token::Function(code) => Some(code.0),
+            _ => None,
+        })
     }
 
     /// The code of each function, and then the definitions.

@@ -17,6 +17,13 @@ impl<K: Clone + Eq + Hash, V: Clone> OnceMap<K, V> {
         Self { entries: Mutex::new(FxHashMap::default()) }
     }
 
+    /// Whether `key` has a value. It does not wait for one that is being built.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn is_built(&self, key: &K) -> bool {
+        let entry = lock(&self.entries).get(key).cloned();
+        entry.is_some_and(|entry| entry.try_lock().is_ok_and(|value| value.is_some()))
+    }
+
     /// The value of `key`. A failure to build it is not kept, so the next caller tries again.
     pub(crate) fn get_or_build<E>(
         &self,

@@ -1,8 +1,9 @@
 //! Builds `libcuda.rs` and loads it in the place of NVIDIA's library.
 
+use std::path::Path;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 
 use libloading::Library;
 use upsweep_gpu::Gpu;
@@ -25,9 +26,17 @@ static FAKE: LazyLock<Library> = LazyLock::new(|| {
     let options = ["--edition=2024", "--crate-type=cdylib", "-Clink-arg=-Wl,-soname,libcuda.so"];
     let built = Command::new("rustc").args(options).arg(source).arg("-o").arg(&library).status();
     assert!(built.unwrap().success());
-    // SAFETY: loading it runs no code.
-    unsafe { Library::new(library) }.unwrap()
+    IMAGE.get_or_init(|| std::fs::read(&library).unwrap());
+    load(&library)
 });
+
+/// The bytes of the library, if this process has built it. A child can then skip the build.
+pub(crate) static IMAGE: OnceLock<Vec<u8>> = OnceLock::new();
+
+pub(crate) fn load(file: &Path) -> Library {
+    // SAFETY: loading it runs no code.
+    unsafe { Library::new(file) }.unwrap()
+}
 
 /// Whether no library of NVIDIA's would be found first.
 pub(crate) fn can_stand_in() -> bool {

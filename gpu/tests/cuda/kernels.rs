@@ -46,7 +46,7 @@ pub(crate) fn a_new_gpu_stands_in_for_an_old_one() {
 }
 
 pub(crate) fn what_does_not_fit_is_refused() {
-    let options = CudaOptions { architecture: 75, shared_bytes: 4096 };
+    let options = CudaOptions { architecture: 75, shared_bytes: 4096, ..CudaOptions::default() };
     let driver = CudaDriver::with_options(0, &options).unwrap();
     assert_eq!(driver.limits().shared_per_block, 4096);
     assert!(matches!(driver.compile(&probe(4100)), Err(Error::Compile { .. })));

@@ -4,6 +4,7 @@
 //! for NVIDIA's library, and those named `sim` put the same load, scaled down, on the simulator.
 //! One that cannot run here shows as ignored. The `gpu` tests need nothing but this executable.
 
+mod background;
 mod capture;
 mod compiler;
 mod fake;
@@ -45,7 +46,7 @@ fn take_turn() -> File {
 }
 
 fn main() {
-    if load::run_as_child() {
+    if load::run_as_child() || background::run_as_child() {
         return;
     }
     let compiler = tests![compiler:
@@ -118,7 +119,19 @@ fn main() {
         a_fault_in_a_kernel_loses_the_device,
     ];
 
+    let compiling = tests![background:
+        an_exit_waits_for_the_optimised_build_of_a_draft,
+        a_precompiled_cache_serves_every_length_when_it_is_read_only,
+        a_bad_setting_is_an_error,
+    ];
+
+    let speculating = tests![background:
+        other_lengths_are_compiled_unasked,
+        an_exit_in_the_middle_of_a_compile_is_clean,
+    ];
+
     let nvrtc = Compiler::new().is_ok();
+    let can_speculate = Compiler::new().is_ok_and(|compiler| compiler.version() >= (12, 8));
     let gpu = CudaDriver::new(0).is_ok();
     let sim = Sim::new(Config::default()).is_ok();
     let fake = nvrtc && fake::can_stand_in();
@@ -141,9 +154,12 @@ fn main() {
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&more_cards]);
     let on_both =
-        [&memory[..], &loading, &tracing, &sharing, &lending, &capturing, &joining].concat();
+        [&memory[..], &loading, &tracing, &sharing, &lending, &capturing, &joining, &compiling]
+            .concat();
     add("gpu", gpu, &[&on_both, &running, &embedded, &filling, &replaying]);
     add("fake", fake, &[&on_both, &faking]);
+    add("gpu", gpu && can_speculate, &[&speculating]);
+    add("fake", fake && can_speculate, &[&speculating]);
     add("sim", sim, &[&interrupted]);
     for (rig, able) in [(Rig::Gpu, gpu), (Rig::Sim, sim)] {
         for (name, test) in loads {

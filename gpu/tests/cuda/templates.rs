@@ -10,7 +10,7 @@ use upsweep_sim::{Config, Profile, Sim};
 use upsweep_spec::driver::Driver;
 use upsweep_spec::func::Body;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{AtomicInteger, Atomics, Effect, Result};
+use upsweep_spec::{AtomicInteger, Atomics, Effect, Error, Result};
 
 pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device");
 
@@ -47,7 +47,12 @@ fn all_compile(architecture: u32, profile: Profile) {
     (tuning.sort.walked_row, tuning.sort.walked_bytes) = (32, 0);
     // SAFETY: any vector can be permuted in place.
     options.tuning = Some(unsafe { CustomTuning::new(tuning) });
-    use_each_template(&Gpu::with_options(sim, options)).unwrap_or_else(|error| panic!("{error}"));
+    // Each call also has to survive dry runs at every length. The error spares their compiles.
+    let stopped = Gpu::with_options(sim, options).precompile(|gpu| {
+        use_each_template(gpu).unwrap_or_else(|error| panic!("{error}"));
+        Err::<(), _>(Error::Inconsistent)
+    });
+    assert_eq!(stopped, Err(Error::Inconsistent));
 
     let files = fs::read_dir(FOLDER).unwrap();
     let templates = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();

@@ -23,7 +23,18 @@ impl SegmentLengths {
 
     /// The worst case, for offsets that the host has not seen.
     pub(crate) fn unknown(items: usize) -> Self {
-        Self { items, longest: items, items_in_long: items }
+        Self::at_most(items, items)
+    }
+
+    /// The worst case for `items` items, in segments of which none is longer than `longest`.
+    ///
+    /// ```
+    /// let lengths = upsweep_spec::port::SegmentLengths::at_most(9000, 2000);
+    /// assert_eq!([lengths.items_in_longer(1999), lengths.items_in_longer(2000)], [9000, 0]);
+    /// ```
+    #[must_use]
+    pub fn at_most(items: usize, longest: usize) -> Self {
+        Self { items, longest, items_in_long: items }
     }
 
     /// At least as many items as the longest segment has.

@@ -38,6 +38,24 @@ pub unsafe trait Driver: Memory {
     /// A kernel that needs more threads or shared memory than the limits allow is an error.
     fn compile(&self, program: &Program) -> Result<Kernel>;
 
+    /// As [`compile`](Self::compile), but it may give a draft to save time. A draft is launched
+    /// once, and `compile` is called for any later launch.
+    fn compile_quickly(&self, program: &Program) -> Result<Build> {
+        self.compile(program).map(Build::Optimised)
+    }
+
+    /// Whether it is worth finding programs for
+    /// [`compile_in_background`](Self::compile_in_background).
+    fn compiles_in_background(&self) -> bool {
+        false
+    }
+
+    /// Says that a later call may need this program. The driver can start on it now, so that
+    /// [`compile`](Self::compile) will be quick. It must not wait, and it reports no error.
+    fn compile_in_background(&self, program: Program) {
+        let _ = program;
+    }
+
     /// Queues `blocks` blocks of a kernel, at least one and under 2^31. `arguments` are the bytes
     /// of its `Args` struct, and any other length is an error.
     ///
@@ -153,7 +171,7 @@ pub struct Limits {
 }
 
 /// C++17 source that defines one kernel, with the port's `KERNEL` macro.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
     /// The name that the source gives to `KERNEL`.
     pub name: &'static str,
@@ -164,7 +182,7 @@ pub struct Program {
 }
 
 /// A file that a [`Program`] may include.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Header {
     /// The name to include it by: a relative path, the same from every file.
     pub name: &'static str,
@@ -183,6 +201,26 @@ pub struct Kernel {
     /// The array that the program exports as `kernel_constants`, or zeros if it has none. It tells
     /// the host what only the compiler knows, such as the offset of each argument.
     pub constants: [u32; KERNEL_CONSTANTS],
+}
+
+/// What [`Driver::compile_quickly`] has loaded.
+///
+/// ```
+/// use upsweep_spec::port::driver::{Build, Driver, Kernel, Program};
+///
+/// fn fastest(driver: &impl Driver, program: &Program) -> upsweep_spec::Result<Kernel> {
+///     match driver.compile_quickly(program)? {
+///         Build::Optimised(kernel) => Ok(kernel),
+///         Build::Draft(_) => driver.compile(program),
+///     }
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    /// The kernel that [`Driver::compile`] gives.
+    Optimised(Kernel),
+    /// A build that was quicker to compile and is slower to run. It keeps all the driver's laws.
+    Draft(Kernel),
 }
 
 /// Host bytes that kernels can write.

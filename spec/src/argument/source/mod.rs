@@ -51,6 +51,7 @@ mod rev;
 mod shuffled;
 pub(crate) mod take;
 mod window;
+pub(crate) mod with_length;
 mod zip;
 
 pub use constant::Constant;
