@@ -36,7 +36,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[601]).offsets(&[1]))
         .medium(lens(&[1, 100_003]).offsets(&[0, 1]));
     registry
-        .family("transform/item=u8+u8x32", Clause::WideItems, from_odd_bytes)
+        .family("transform/item=byte_and_row", Clause::WideItems, from_odd_bytes)
         .ordinary(lens(&[101]))
         .medium(lens(&[100_003]));
     registry
