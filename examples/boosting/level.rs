@@ -27,11 +27,12 @@ pub(crate) fn histograms<T: Number>(
     let Data { bins, node_of, gradients, hessians, .. } = data;
     let (rows, nodes) = (node_of.len() as u32, data.nodes as u32);
     let cells = Counting::new(0u32, bins.len());
-    let pairs = (gradients, hessians).gather(cells.map(func!(|cell: u32| cell % rows)));
-    let places = (cells, bins).map(func!(|(cell, bin): (u32, u32)| {
-        let (feature, row) = (cell / rows, cell % rows);
-        (feature * nodes + node_of[row as usize] as u32) * BINS as u32 + bin
-    }));
+    let row_of = cells.map(func!(|cell: u32| cell % rows));
+    let pairs = (gradients, hessians).gather(row_of);
+    let places =
+        (cells, node_of.gather(row_of), bins).map(func!(|(cell, node, bin): (u32, u8, u32)| {
+            (cell / rows * nodes + node as u32) * BINS as u32 + bin
+        }));
 
     let len = data.features * data.nodes * BINS;
     let (mut gradient_sums, mut hessian_sums) = (dev.zeros(len)?, dev.zeros(len)?);

@@ -95,6 +95,11 @@ template <u32 I, class T>
 DEVICE const T& field(const Field<I, T>& record) {
     return record.value;
 }
+// How many bytes into a record a field starts. It is a constant once it is inlined.
+template <u32 I, class Whole>
+DEVICE u32 field_offset(const Whole& record) {
+    return reinterpret_cast<const u8*>(&field<I>(record)) - reinterpret_cast<const u8*>(&record);
+}
 template <class... T>
 DEVICE Record<T...> record(const T&... values) {
     return {{values}...};
@@ -119,6 +124,36 @@ DEVICE bool equals(const Array<T, N>& a, const Array<T, N>& b) {
     return true;
 }
 
+// Fills an item from its bytes. A 128-bit integer is put together from its halves, since the
+// compiler would pass it through the stack if it were only reinterpreted.
+template <class T>
+DEVICE void assemble(T& item, const u8* bytes) {
+    if constexpr (SAME<T, u128> || SAME<T, i128>) {
+        u64 halves[2];
+        move_bytes<sizeof(T)>(halves, bytes);
+        item = T(Unsigned<sizeof(T)>(halves[1]) << 64 | halves[0]);
+    } else {
+        move_bytes<sizeof(T)>(&item, bytes);
+    }
+}
+template <class T, u32 N>
+DEVICE void assemble(Array<T, N>& array, const u8* bytes) {
+    if constexpr (alignof(T) > sizeof(u64)) {
+        UNROLL
+        for (u32 i = 0; i < N; i++) assemble(array.at[i], bytes + i * sizeof(T));
+    } else {
+        move_bytes<sizeof(array)>(&array, bytes);
+    }
+}
+template <u32... I, class... T>
+DEVICE void assemble(Fields<Indices<I...>, T...>& record, const u8* bytes) {
+    if constexpr (((alignof(T) > sizeof(u64)) || ...)) {
+        (assemble(field<I>(record), bytes + field_offset<I>(record)), ...);
+    } else {
+        move_bytes<sizeof(record)>(&record, bytes);
+    }
+}
+
 // The bytes of an item as 32-bit words, which is the form in which it is shuffled or published.
 template <class T>
 struct Payload {
@@ -129,7 +164,7 @@ struct Payload {
     DEVICE explicit Payload(const T& item) { move_bytes<sizeof(T)>(words, &item); }
     DEVICE T item() const {
         T item;
-        move_bytes<sizeof(T)>(&item, words);
+        assemble(item, reinterpret_cast<const u8*>(words));
         return item;
     }
 };

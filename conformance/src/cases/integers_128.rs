@@ -90,14 +90,17 @@ fn totals<B: Backend>(dev: &B, cx: &Context) -> Check {
         stored.slice(),
         Counting::new(first, cx.len),
         Constant::new(-1i128 << 70, cx.len),
+        Constant::new([first, 1], cx.len),
     );
-    let found = dev.reduce(sources, (0, 7, i128::MAX, 0, 0), (Add, Add, Min, Max, Add))?;
+    let found =
+        dev.reduce(sources, (0, 7, i128::MAX, 0, 0, [0; 2]), (Add, Add, Min, Max, Add, Add))?;
     let expected = (
         cx.len as u8,
         items.iter().fold(7, |sum, &item| i128::wrapping_add(sum, item)),
         items.iter().copied().min().unwrap_or(i128::MAX),
         (first..).take(cx.len).last().unwrap_or(0),
         -(cx.len as i128) << 70,
+        [first * cx.len as u128, cx.len as u128],
     );
     equal("the totals", found, expected)
 }

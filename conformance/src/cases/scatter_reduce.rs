@@ -36,6 +36,10 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[9001]).data(skewed).numbers("places", &[1000, 20_000]))
         .medium(lens(&[3_000_017]).data(skewed).numbers("places", &[5000, 65_536, 1_000_000]));
     registry
+        .family("scatter_reduce/batch/item=pair", Clause::ScatterReduce, batch)
+        .ordinary(lens(&[3001]))
+        .medium(lens(&[1_000_003]));
+    registry
         .family("histogram/index=u8", Clause::ScatterReduce, bytes)
         .ordinary(lens(&[0, 33, 9001]).data(&[Distribution::Uniform, Distribution::Equal]))
         .ordinary(lens(SOME).offsets(&[3]))
@@ -109,6 +113,34 @@ fn skewed_sums<B: Backend>(dev: &B, cx: &Context) -> Check {
     same("the sums", &sums.to_vec()?, &expected)?;
     let expected = folded(vec![0; places], &indices, &vec![1; cx.len], |a, b| a + b);
     same("the counts", &dev.histogram(&named, places)?.to_vec()?, &expected)
+}
+
+/// A histogram of the same pairs by each column of a packed matrix, so that the items name one range
+/// of places after another.
+fn batch<B: Backend>(dev: &B, cx: &Context) -> Check {
+    const COLUMNS: usize = 5;
+    const STRIDE: u32 = 10_000;
+    let (rows, pairs) = (cx.len, cx.items::<[i64; 2]>());
+    let hash = |cell: usize| (cell as u32).wrapping_mul(0x9e37_79b9) >> 24;
+    let bins = Vec::from_iter((0..COLUMNS * rows).map(hash));
+    let (packed, table) = (dev.pack(&dev.upload(&bins)?, 256)?, dev.upload(&pairs)?);
+
+    let pair = func!(|cell: usize| {
+        let [first, second] = table[cell % rows];
+        (first, second)
+    });
+    let (cells, height) = (Counting::new(0usize, bins.len()), rows as u32);
+    let place = func!(|(cell, bin): (usize, u32)| cell as u32 / height * STRIDE + bin);
+    let len = COLUMNS * STRIDE as usize;
+    let (mut firsts, mut seconds) = (dev.zeros(len)?, dev.zeros(len)?);
+    let (items, places) = (cells.map(pair), (cells, &packed).map(place));
+    dev.scatter_reduce(items, places, (Add, Add), (&mut firsts, &mut seconds))?;
+
+    let places = bins.iter().enumerate().map(|(cell, bin)| (cell / rows) as u32 * STRIDE + bin);
+    let add = |a: [i64; 2], b: [i64; 2]| [a[0].wrapping_add(b[0]), a[1].wrapping_add(b[1])];
+    let expected = folded(vec![[0; 2]; len], &Vec::from_iter(places), &pairs.repeat(COLUMNS), add);
+    let sums = firsts.to_vec()?.into_iter().zip(seconds.to_vec()?).map(<[i64; 2]>::from);
+    same("the sums", &Vec::from_iter(sums), &expected)
 }
 
 fn bytes<B: Backend>(dev: &B, cx: &Context) -> Check {

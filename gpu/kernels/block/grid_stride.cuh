@@ -7,6 +7,9 @@
 struct GridShare {
     u32 index = block_index();
     u32 count = block_count();
+    // Whether its tiles lie together, where otherwise they alternate with those of the other
+    // blocks.
+    bool is_consecutive = false;
 };
 
 struct DoNothing {
@@ -23,8 +26,17 @@ DEVICE void grid_stride_loop(const Faults& faults, const Source& source, u64 len
     // Whole tiles.
     constexpr u32 TILE = THREADS * ROWS * ACCESS_ITEMS;
     u64 whole = len - len % TILE;
+    u64 start = u64(share.index) * TILE;
+    u64 end = whole;
+    u64 stride = u64(share.count) * TILE;
+    if (share.is_consecutive) {
+        u64 share_len = (whole / TILE + share.count - 1) / share.count * TILE;
+        start = share.index * share_len;
+        end = min(start + share_len, whole);
+        stride = TILE;
+    }
     NO_UNROLL
-    for (u64 first = u64(share.index) * TILE; first < whole; first += u64(share.count) * TILE) {
+    for (u64 first = start; first < end; first += stride) {
         VectorAccesses<ROWS, ACCESS_ITEMS> accesses;
         UNROLL
         for (u32 row = 0; row < ROWS; row++) {

@@ -3,8 +3,11 @@
 // Atomics on one place of global memory take turns, so a common position would make the whole
 // device wait. Each block therefore keeps a direct-mapped cache of places in shared memory. The
 // first place to reach a slot claims it, and a common one is likely to be first. Items that miss go
-// straight to the target. Every few tiles the block empties the cache and changes its hash, so that
-// the cache follows the input, and no two common places collide for long.
+// straight to the target. If any has missed in the last few tiles, the block empties the cache and
+// changes its hash, so that the cache follows the input, and no two common places collide for long.
+//
+// A block takes consecutive items, and neighbouring places get neighbouring slots. So a batch of
+// histograms, whose items name one range of places after another, stays in the cache.
 //
 // Preamble: the types of the arguments; Place, which holds any place and one more; SLOT_BITS;
 // TILES_PER_FLUSH; COUNTS (see scatter/privatised.cuh); THREADS, ROWS and ACCESS_ITEMS for the
@@ -26,22 +29,30 @@ struct Args {
     u64 places;
 };
 struct Shared {
-    Slots::Slot slots[SLOTS];
+    // Slots of 16 bytes would all start in every fourth bank, so a gap follows each few of those.
+    static constexpr u32 ROW = sizeof(Slots::Slot) % 16 == 0 ? min(SLOTS, 8u) : SLOTS;
+    struct Row {
+        Slots::Slot slots[ROW];
+        u64 gap;
+    };
+    Row rows[SLOTS / ROW];
     Place owners[SLOTS];
+
+    DEVICE Slots::Slot& total(u32 slot) { return rows[slot / ROW].slots[slot % ROW]; }
 };
 
 DEVICE void clear_slot(const Args& args, Shared& shared, u32 slot) {
     shared.owners[slot] = UNCLAIMED;
-    shared.slots[slot] = Slots::identity(args.op);
+    shared.total(slot) = Slots::identity(args.op);
 }
 
-// Adds the cache to the target, and empties it. It starts and ends with a barrier.
+// Adds the cache to the target, and empties it. A barrier must come before it, and it ends with
+// one.
 DEVICE void flush_cache(const Args& args, Shared& shared) {
-    sync_block();
     for (u32 slot = thread_index(); slot < SLOTS; slot += THREADS) {
         Place owner = shared.owners[slot];
         if (owner == UNCLAIMED) continue;
-        Slots::flush(args, owner, shared.slots[slot]);
+        Slots::flush(args, owner, shared.total(slot));
         clear_slot(args, shared, slot);
     }
     sync_block();
@@ -60,32 +71,49 @@ KERNEL(scatter_reduce_cached, Args, Shared, THREADS, BLOCKS) {
     auto next_multiplier = [&] { return scramble(u64(block_index()) << 32 | tiles) | 1; };
     u32 multiplier = next_multiplier();
 
+    // It hashes only a place's high bits, and adds the low ones.
+    auto slot_of = [&](Place place) {
+        u32 high = u32(place >> SLOT_BITS) + u32(u64(place) >> SLOT_BITS >> 32);
+        return (u32(place) + (high * multiplier >> (32 - SLOT_BITS))) % SLOTS;
+    };
+
     // Only the greatest position is checked, afterwards.
     Slots::Position greatest_position = 0;
+    bool has_missed = false;
     auto add_entry = [&](u64, const Slots::Entry& entry) {
         Slots::Position position = field<1>(entry);
         if (!field<2>(entry)) return;
         greatest_position = max(greatest_position, position);
-        if (position >= args.places) return;
 
+        // Only a place of the target claims a slot, so a hit needs no other check. A position that
+        // equals UNCLAIMED may spoil a slot, but it is out of range, and so fails the call.
         Place place = position;
-        u32 slot = u32(place + (u64(place) >> 32)) * multiplier >> (32 - SLOT_BITS);
+        u32 slot = slot_of(place);
         Place owner = load_shared_relaxed(&shared.owners[slot]);
-        if (owner == UNCLAIMED)
-            owner = atomic_compare_and_swap(&shared.owners[slot], UNCLAIMED, place);
-        if (owner == place || owner == UNCLAIMED) {
-            Slots::add(args.op, shared.slots[slot], field<0>(entry));
-        } else {
-            combine_at(args.op, args.target, place, field<0>(entry));
+        if (owner != position) {
+            if (position >= args.places) return;
+            if (owner == UNCLAIMED) {
+                owner = atomic_compare_and_swap(&shared.owners[slot], UNCLAIMED, place);
+            }
+            if (owner != place && owner != UNCLAIMED) {
+                combine_at(args.op, args.target, place, field<0>(entry));
+                has_missed = true;
+                return;
+            }
         }
+        Slots::add(args.op, shared.total(slot), field<0>(entry));
     };
     auto end_tile = [&] {
-        if (++tiles % TILES_PER_FLUSH != 0) return;
+        if (++tiles % TILES_PER_FLUSH != 0 || !sync_block_any(has_missed)) return;
         flush_cache(args, shared);
+        has_missed = false;
         multiplier = next_multiplier();
     };
-    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, len, add_entry, GridShare{},
+    GridShare share;
+    share.is_consecutive = true;
+    grid_stride_loop<THREADS, ROWS, ACCESS_ITEMS>(faults, args.source, len, add_entry, share,
                                                   end_tile);
     faults.in_range(greatest_position, args.places);
+    sync_block();
     flush_cache(args, shared);
 }

@@ -54,7 +54,11 @@ template <class... Operators, u32... I, class... T>
 DEVICE void combine_in_shared(const FieldByField<Operators...>& op,
                               Fields<Indices<I...>, T...>& place,
                               Fields<Indices<I...>, T...> item) {
-    (combine_in_shared(field<I>(op.operators), field<I>(place), field<I>(item)), ...);
+    // With `field<I>(place)`, the compiler would test the place's address for null at each item.
+    u8* start = reinterpret_cast<u8*>(&place);
+    (combine_in_shared(field<I>(op.operators), *reinterpret_cast<T*>(start + field_offset<I>(item)),
+                       field<I>(item)),
+     ...);
 }
 
 // The same for place `i` of a vector, or of a tuple of vectors.

@@ -69,11 +69,14 @@ unsafe fn with_slot_for_each_place(call: &mut Call<'_>, job: &Job<'_>) -> Result
 }
 
 unsafe fn with_cache(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
-    let tuning = &call.tuning().toolbox;
+    let (limits, tuning) = (call.limits(), &call.tuning().toolbox);
     let place = if job.places() <= u32::MAX as usize { Scalar::U32 } else { Scalar::U64 };
-    let bytes_per_slot = slot_bytes(job) + place.size();
-    let slot_bits = (tuning.cache_bytes / bytes_per_slot).max(2).ilog2();
-    let (tiling, bytes) = (tuning.scatter_reduce, bytes_per_slot << slot_bits);
+    // A slot has a total and an owner, and at most a byte of the gaps between the slots.
+    let bytes_per_slot = slot_bytes(job) + place.size() + 1;
+    let slot_bits = (limits.shared_per_block / bytes_per_slot).clamp(2, tuning.cache_slots).ilog2();
+    let bytes = bytes_per_slot << slot_bits;
+    let is_alone = 2 * bytes > limits.shared_per_block;
+    let tiling = if is_alone { tuning.scatter_reduce_alone } else { tuning.scatter_reduce };
     let grid = GridStride::new(call, tiling, job.register_bytes(), bytes, job.input.len);
     let tiles_per_flush = (tuning.items_per_cache_slot << slot_bits).div_ceil(grid.tile_len());
 
@@ -83,8 +86,10 @@ unsafe fn with_cache(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
         .constant("SLOT_BITS", slot_bits)
         .sizes([("TILES_PER_FLUSH", tiles_per_flush)])
         .number("places", job.places());
+    // A block may never empty its cache, so it must have too few items to overflow a 32-bit count.
+    let blocks = grid.blocks.max(job.input.len.div_ceil(MAX_ITEMS_PER_BLOCK)).max(1);
     // SAFETY: the kernel skips positions past the places.
-    unsafe { launch.run(grid.blocks.max(1)) }
+    unsafe { launch.run(blocks) }
 }
 
 /// Starts to bind either kernel.

@@ -8,6 +8,7 @@ use crate::call::Call;
 use crate::constants::WIDEST_ACCESS_BYTES;
 use crate::primitives::shape;
 use crate::print::Kind;
+use crate::tuning::Tiling;
 
 pub(super) fn suits(call: &Call<'_>, job: &Job<'_>) -> bool {
     job.places() <= slots(call, job)
@@ -33,6 +34,9 @@ pub(super) unsafe fn run(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
     // device and the length.
     let block_bytes = tuning.ordered_slot_bytes + limits.reserved_shared_per_block;
     let by_shared = limits.shared_per_multiprocessor / block_bytes;
+    // A thread holds a whole item, even one that is larger than the tiling allows for.
+    let thread_bytes = tiling.thread_bytes.max(shape::size(&job.input.ty));
+    let tiling = Tiling { thread_bytes, ..tiling };
     let per_multiprocessor = tuning.blocks_by_registers(tiling, limits).min(by_shared).max(1);
     let resident = per_multiprocessor * limits.multiprocessors as usize;
     let blocks = len.div_ceil(threads * tuning.most_ordered_rows).clamp(1, resident);
