@@ -25,6 +25,30 @@ struct Inline<T, true> {
     }
 };
 
+// A u32 or a u64 that a function divides by, with the numbers that gpu/src/divisor.rs finds for it.
+template <class T>
+struct InvariantDivisor {
+    u64 value;
+    u64 multiplier;
+    u32 first_shift;
+    u32 second_shift;
+
+    DEVICE T get() const { return T(value); }
+    DEVICE T quotient(T a) const {
+        T high = high_product(a, T(multiplier));
+        return (high + ((a - high) >> first_shift)) >> second_shift;
+    }
+    DEVICE T remainder(T a) const { return a - quotient(a) * T(max<u64>(value, 1)); }
+
+    // The upper half of a product of twice the width.
+    static DEVICE u32 high_product(u32 a, u32 b) { return u32(u64(a) * b >> 32); }
+    static DEVICE u64 high_product(u64 a, u64 b) {
+        u64 lower = (a >> 32) * u32(b) + high_product(u32(a), u32(b));
+        u64 upper = u32(a) * (b >> 32) + u32(lower);
+        return (a >> 32) * (b >> 32) + (lower >> 32) + (upper >> 32);
+    }
+};
+
 // A value in device memory: one that is too large for the arguments, or that a kernel has left
 // there.
 template <class T>

@@ -181,8 +181,19 @@ struct Checked {
         if constexpr (IS_WIDE<T> && SAME<decltype(source.at(faults, i)), const T&>) {
             return faults.in_range(i, len) ? source.at(faults, i) : zero_item<T>();
         } else {
-            return faults.in_range(i, len) ? T(source.at(faults, i)) : T{};
+            return faults.in_range(i, len) ? load_item(faults, source, i) : T{};
         }
+    }
+
+    // An item of a vector is loaded with accesses as wide as its address allows.
+    template <class Other>
+    static DEVICE ItemOf<Other> load_item(const Faults& faults, const Other& source, u64 i) {
+        return source.at(faults, i);
+    }
+    template <class T, u32 ALIGN>
+    static DEVICE T load_item(const Faults&, const Column<T, ALIGN>& column, u64 i) {
+        if constexpr (Column<T, ALIGN>::ITEM_ALIGN > alignof(T)) return column.get(i);
+        return column.items[i];
     }
 };
 

@@ -11,6 +11,7 @@ use upsweep_spec::port::{Address, CountedSinks, Input, Result, Type};
 
 use crate::call::Call;
 use crate::constants::WIDEST_ACCESS_BYTES;
+use crate::divisor;
 use crate::launch::Launch;
 use crate::print::Token;
 
@@ -245,8 +246,12 @@ impl Launch<'_, '_> {
         if plan.captures.is_empty() {
             self.word(0);
         }
-        for capture in &plan.captures {
+        for (number, capture) in plan.captures.iter().enumerate() {
             match capture {
+                Capture::Value(value) if divisor::divides_by(plan.function, number) => {
+                    self.text(", InvariantDivisor<").push(Token::Type(value.ty)).text(">");
+                    divisor::words(value).into_iter().fold(&mut *self, Self::word)
+                }
                 Capture::Value(value) => self.text(", ").spell_value(value),
                 Capture::Source(source, len) => self.text(", ").spell_checked(source, *len),
                 Capture::Lent(Column { ty, address }, len) => {

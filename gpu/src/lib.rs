@@ -26,6 +26,7 @@ mod constants;
 #[cfg(feature = "cuda")]
 pub mod cuda;
 mod deferral;
+mod divisor;
 mod gpu;
 mod host_result;
 mod launch;

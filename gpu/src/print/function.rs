@@ -5,16 +5,20 @@ use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Stat
 
 use super::constant::{Constant, aggregate, constant};
 use super::outline::{is_outlined, is_passed_by_value, is_too_long_to_unroll};
+use super::nan_bits::{NanBits, Seen, holds_float};
 use super::types::type_name;
+use crate::divisor;
 
 /// The functions of one kernel. Each is a struct, whose static `call` takes the faults, the
-/// captures and the parameters.
+/// captures and the parameters. If its result has floats, a caller that cannot see the bits of their
+/// NaNs says so with the template argument `SEEN`.
 ///
 /// The text depends on the code and its types alone, so it is the same in every process.
 #[derive(Default)]
 pub(super) struct Functions {
     pub(super) text: String,
     known: Vec<&'static Function>,
+    nan_bits: NanBits,
 }
 
 impl Functions {
@@ -48,13 +52,16 @@ struct Printer<'a> {
     current: usize,
     /// The counter of each enclosing loop, innermost last, and whether an inner loop jumps to it.
     loops: Vec<(usize, bool)>,
+    /// The current member's locals that are checked copies of a captured divisor, with its number.
+    divisors: Vec<(Root, usize)>,
 }
 
 impl Printer<'_> {
     fn print(functions: &mut Functions, function: &'static Function, name: &str) -> String {
         let (text, members) = (String::new(), vec![Member { function, first_capture: 0 }]);
+        let (loops, divisors) = (Vec::new(), Vec::new());
         let mut printer =
-            Printer { functions, text, depth: 0, members, current: 0, loops: Vec::new() };
+            Printer { functions, text, depth: 0, members, current: 0, loops, divisors };
         printer.line("#include \"function.cuh\"");
         printer.open(&format!("struct {name}"));
         while printer.current < printer.members.len() {
@@ -75,11 +82,13 @@ impl Printer<'_> {
         };
         let linkage = if is_outlined { "OUTLINED" } else { "DEVICE" };
         let params: String = params.iter().enumerate().map(param).collect();
+        let seen = if holds_float(result) { "bool SEEN = true, " } else { "" };
         let (result, name) = (type_name(result), member_name(self.current));
-        self.line("template <class C>");
+        self.line(&format!("template <{seen}class C>"));
         self.open(&format!(
             "static {linkage} {result} {name}(const Faults& faults, const C& captures{params})"
         ));
+        self.divisors.clear();
         self.statements(body);
         self.close("}");
     }
@@ -124,6 +133,20 @@ impl Printer<'_> {
                 }
                 Constant { text, .. } => text,
             },
+            Expression::Apply(Op::Canonical, operands) => {
+                let number = self.operand(&operands[0]);
+                match self.seen(local) {
+                    Seen::Never => number,
+                    Seen::InResult => format!("SEEN ? op::canonical({number}) : {number}"),
+                    Seen::Always => format!("op::canonical({number})"),
+                }
+            }
+            Expression::Apply(op @ (Op::Quotient | Op::Remainder), operands)
+                if let Some(&(_, capture)) =
+                    self.divisors.iter().find(|it| it.0 == operands[1].root) =>
+            {
+                format!("{}.{}({})", self.capture(capture), op.name(), self.operand(&operands[0]))
+            }
             Expression::Apply(op @ (Op::Cast | Op::FromBits), operands) => {
                 format!("op::{}<{name}>({})", op.name(), self.operands(operands).join(", "))
             }
@@ -136,6 +159,8 @@ impl Printer<'_> {
                 return self.line(&format!("op::fill(v{local}, {});", self.operand(element)));
             }
             Expression::Divisor(divisor) => {
+                self.divisors
+                    .extend(divisor::as_capture(divisor).map(|it| (Root::Local(local), it)));
                 format!("op::divisor(faults, {})", self.operand(divisor))
             }
             Expression::NonNegative(index) => {
@@ -156,8 +181,13 @@ impl Printer<'_> {
             }
             &Expression::Call { function, first_capture, ref arguments } => {
                 let callee = self.callee(function, first_capture);
+                let seen = match self.seen(local) {
+                    Seen::Never if holds_float(&ty) => "<false>",
+                    Seen::InResult => "<SEEN>",
+                    Seen::Never | Seen::Always => "",
+                };
                 let arguments = self.operands(arguments).into_iter().map(|it| format!(", {it}"));
-                format!("{callee}(faults, captures{})", arguments.collect::<String>())
+                format!("{callee}{seen}(faults, captures{})", arguments.collect::<String>())
             }
         };
         self.line(&format!("{name} v{local} = {value};"));
@@ -241,6 +271,10 @@ impl Printer<'_> {
         format!("field<{}>(captures)", self.members[self.current].first_capture + number)
     }
 
+    fn seen(&mut self, local: usize) -> Seen {
+        self.functions.nan_bits.of(self.members[self.current].function).locals[local]
+    }
+
     fn type_of(&self, local: usize) -> Type {
         self.members[self.current].function.locals[local]
     }
@@ -287,6 +321,36 @@ mod tests {
         let count = |text| functions.text.matches(text).count();
         assert_eq!([count("swap_bytes"), count("Code1::call(")], [1, 3]);
         assert_eq!([count("scramble"), count("secret")], [0, 0]);
+    }
+
+    #[test]
+    fn a_nan_is_made_canonical_only_where_its_bits_can_be_seen() {
+        #[host_device]
+        fn halve(x: f32) -> f32 {
+            x / 2.0
+        }
+        let checks = |function: &'static Function| {
+            let text = code(function, "Code");
+            ["= op::canonical(", "SEEN ? op::canonical(", "<false>"]
+                .map(|it| text.matches(it).count())
+        };
+        let compared = func!(|x: f32| halve(x + 1.0) > 0.0);
+        assert_eq!(checks(compared.body().plan().function), [0, 0, 1]);
+        let returned = func!(|x: f32| {
+            let square = x * x;
+            [square + 1.0]
+        });
+        assert_eq!(checks(returned.body().plan().function), [0, 1, 0]);
+        let read_a_round_later = func!(|x: f32| {
+            let (mut old, mut new, mut bits) = (x, x, 0);
+            for _ in 0..3 {
+                bits ^= old.to_bits();
+                old = new;
+                new = x - x;
+            }
+            bits
+        });
+        assert_eq!(checks(read_a_round_later.body().plan().function), [1, 0, 0]);
     }
 
     #[test]

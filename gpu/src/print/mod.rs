@@ -7,6 +7,7 @@ use upsweep_spec::port::ir::Function;
 
 mod constant;
 mod function;
+mod nan_bits;
 mod outline;
 mod token;
 mod types;

@@ -59,7 +59,10 @@ fn unrolled_size(body: &[Statement]) -> usize {
 }
 
 fn rounds(repeat: &Loop) -> usize {
-    let rounds = fixed_rounds(repeat).unwrap_or(FEW_ROUNDS);
+    // A loop over captured vectors whose ends are data is not worth unrolling, and in an outlined
+    // function it would load their addresses again in every round.
+    let reads = holds(&repeat.body, &|it| matches!(it, Statement::Let(_, Expression::Read(..))));
+    let rounds = fixed_rounds(repeat).unwrap_or(if reads { 1 } else { FEW_ROUNDS });
     // A search or a comparison of arrays often ends at once, and a call would then be most of it.
     let ends_early = |it: &Statement| matches!(it, Statement::Break(_) | Statement::Return(_));
     let is_search = holds(&repeat.body, &ends_early) && holds(&repeat.body, &reads_at_an_index);

@@ -1,8 +1,9 @@
 //! Every operation on integers, on each pair of edge values.
 
-use upsweep_spec::func;
+use upsweep_gpu::Gpu;
+use upsweep_spec::{Error, func};
 
-use crate::{Results, Test, agree, pairs};
+use crate::{Results, Test, agree, pairs, transform};
 
 /// Values at and beside each place where some type wraps, or where a float must round.
 const EDGES: [i128; 22] = [
@@ -33,7 +34,10 @@ const EDGES: [i128; 22] = [
 
 macro_rules! tests {
     ($($ty:ident)*) => {
-        pub(crate) const TESTS: &[Test] = &[$((stringify!($ty), |gpu| test!(gpu, $ty))),*];
+        pub(crate) const TESTS: &[Test] = &[
+            ("captured_divisors", captured_divisors),
+            $((stringify!($ty), |gpu| test!(gpu, $ty))),*
+        ];
     };
 }
 
@@ -134,3 +138,28 @@ macro_rules! test {
 }
 
 tests!(u8 i8 u16 i16 u32 i32 u64 i64);
+
+/// A kernel multiplies in place of dividing by these, in the function itself and in one that it calls.
+fn captured_divisors(gpu: &Gpu) {
+    let edges = EDGES.map(|edge| edge as u64);
+    for long in edges.into_iter().chain([10, 2_000_000, (1 << 32) + 1, (1 << 63) + 1]) {
+        let short = long as u32;
+        let by_short = func!(|x: u32| [x / short, x % short, short]);
+        let function = func!(|x: u64| {
+            let [quotient, remainder, itself] = by_short(x as u32);
+            [x / long, x % long, quotient as u64, remainder as u64, itself as u64]
+        });
+        if short == 0 {
+            assert_eq!(transform(gpu, &edges, function).unwrap_err(), Error::DivisionByZero);
+            continue;
+        }
+        let plain = |x: u64| {
+            let (low, short) = (u64::from(x as u32), u64::from(short));
+            [x / long, x % long, low / short, low % short, short]
+        };
+        // A quotient is most easily wrong on either side of the last multiple.
+        let last = [u64::MAX - u64::MAX % long, u64::from(u32::MAX - u32::MAX % short)];
+        let beside = [long, last[0], last[1]].into_iter().flat_map(|x| [x - 1, x]);
+        agree(gpu, &Vec::from_iter(edges.into_iter().chain(beside)), (function, plain));
+    }
+}
