@@ -111,6 +111,14 @@ DEVICE auto load(const Faults&, const Packed<BITS>& packed,
     return symbols;
 }
 
+// Symbols of eight bits are bytes.
+template <u32 ROWS, bool ALIGNED>
+DEVICE auto load(const Faults&, const Packed<8>& packed,
+                 const VectorAccesses<ROWS, 1, ALIGNED>& accesses) {
+    const u8* bytes = reinterpret_cast<const u8*>(packed.words);
+    return make_items<ROWS>([&](u32 row) -> u32 { return bytes[accesses.start[row]]; });
+}
+
 template <class Source, class Function, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Map<Source, Function>& map,
                  const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
@@ -158,17 +166,24 @@ DEVICE auto load(const Faults& faults, const Rev<Source>& rev,
 }
 
 // A position that is out of range raises a fault and reads item 0 instead, which keeps the loads
-// free of branches.
+// free of branches. One check, of the greatest position, covers them all.
 template <class Source, class Positions, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const Gather<Checked<Source>, Positions>& gather,
                  const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
     auto positions = load(faults, gather.positions, accesses);
-    VectorAccesses<ROWS * ACCESS_ITEMS, 1> singles;
+    constexpr u32 COUNT = ROWS * ACCESS_ITEMS;
+    auto greatest = positions[0];
     UNROLL
-    for (u32 i = 0; i < ROWS * ACCESS_ITEMS; i++) {
-        singles.start[i] = faults.in_range(positions[i], gather.source.len) ? positions[i] : 0;
+    for (u32 i = 1; i < COUNT; i++) greatest = max(greatest, positions[i]);
+    if (!faults.in_range(greatest, gather.source.len)) {
+        if (gather.source.len == 0) return Items<ItemOf<Source>, COUNT>{};
+        UNROLL
+        for (u32 i = 0; i < COUNT; i++)
+            positions[i] = positions[i] < gather.source.len ? positions[i] : 0;
     }
-    if (gather.source.len == 0) return Items<ItemOf<Source>, ROWS * ACCESS_ITEMS>{};
+    VectorAccesses<COUNT, 1> singles;
+    UNROLL
+    for (u32 i = 0; i < COUNT; i++) singles.start[i] = positions[i];
     return load(faults, gather.source.source, singles);
 }
 

@@ -26,8 +26,11 @@ pub(crate) unsafe fn run(
     let access_items = shape::access_items(item_bytes);
     let rows = (tuning.segmented_reduce.thread_bytes / (access_items * item_bytes)).max(1);
 
-    let window_bytes =
-        if shape::gathers(&input.plan) { tuning.gather_window_bytes } else { tuning.window_bytes };
+    let (window_bytes, most_share) = if shape::gathers(&input.plan) {
+        (tuning.gather_window_bytes, tuning.most_gather_share)
+    } else {
+        (tuning.window_bytes, tuning.most_share)
+    };
     // SAFETY: the caller has checked the input.
     let input = &*unsafe { spread::stored(&mut call, input)? };
 
@@ -56,7 +59,7 @@ pub(crate) unsafe fn run(
     // A warp's share shrinks where it would leave multiprocessors idle.
     let busy_warps = limits.multiprocessors as usize * tuning.busy_threads / warp;
     let work = input.len + segments;
-    let share_len = (work / busy_warps).max(tuning.least_share).min(tuning.most_share);
+    let share_len = (work / busy_warps).max(tuning.least_share).min(most_share);
     // If no segment is far longer than the mean, equal numbers of them make shares that are even
     // enough.
     let segments_per_share = (share_len / work.div_ceil(segments)).max(1);

@@ -67,7 +67,9 @@ pub(super) fn gathers(plan: &SourcePlan) -> bool {
             gathers(source) || map.captures.iter().any(|it| matches!(it, Capture::Source(..)))
         }
         SourcePlan::Zip(sources) => sources.iter().any(gathers),
-        SourcePlan::Rev(source, _) | SourcePlan::Window(source, _) => gathers(source),
+        SourcePlan::Rev(source, _)
+        | SourcePlan::Window(source, _)
+        | SourcePlan::Bounded(source, _) => gathers(source),
         _ => false,
     }
 }

@@ -4,8 +4,8 @@ use upsweep_spec::Type;
 use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
 
 use super::constant::{Constant, aggregate, constant};
-use super::outline::{is_outlined, is_passed_by_value, is_too_long_to_unroll};
 use super::nan_bits::{NanBits, Seen, holds_float};
+use super::outline::{is_outlined, is_passed_by_value, is_too_long_to_unroll};
 use super::types::type_name;
 use crate::divisor;
 

@@ -38,9 +38,9 @@ pub struct Toolbox {
     pub items_per_place: usize,
     /// The most blocks that share out the places of a `scatter_reduce`, and each read every item.
     pub most_place_ranges: usize,
-    /// The shared memory of a block that caches places, where there are more than that.
-    pub cache_bytes: usize,
-    /// How many items such a block takes for each slot of its cache, before it empties it.
+    /// The most slots of a block that caches places, where there are more than that.
+    pub cache_slots: usize,
+    /// How many items such a block takes for each slot of its cache, before it may empty it.
     pub items_per_cache_slot: usize,
     /// The shared memory of an ordered `scatter_reduce` block, which bounds its places.
     pub ordered_slot_bytes: usize,
@@ -59,6 +59,8 @@ pub struct Toolbox {
     pub least_share: usize,
     /// The most that it is given.
     pub most_share: usize,
+    /// The same where the items are gathered, and so take uneven times to load.
+    pub most_gather_share: usize,
     /// Such warps get equal numbers of segments if none can then have over this many times its
     /// share of the items.
     pub most_imbalance: usize,
@@ -83,7 +85,7 @@ impl Toolbox {
         Self {
             slot_bytes: 2 << 10,
             most_place_ranges: 2,
-            cache_bytes: 1 << 10,
+            cache_slots: 64,
             ordered_items: 2,
             most_ordered_rows: 2,
             most_window_items: 96,
@@ -120,16 +122,17 @@ impl Toolbox {
             slot_bytes: limits.shared_per_block.min(32 << 10),
             items_per_place: 8,
             most_place_ranges: 4,
-            cache_bytes: limits.shared_per_block.min(64 << 10),
+            cache_slots: 8192,
             items_per_cache_slot: 2,
             ordered_slot_bytes: limits.shared_per_block.min(48 << 10),
             ordered_items: 64,
             most_ordered_rows: 8,
             window_bytes: (limits.shared_per_block / 16).min(4 << 10),
-            gather_window_bytes: (limits.shared_per_block / 16).min(1 << 10),
+            gather_window_bytes: (limits.shared_per_block / 16).min(512),
             most_window_items: 1024,
             least_share: 128,
             most_share: 4096,
+            most_gather_share: 1024,
             most_imbalance: 4,
             short_segment: 48,
             chunk: 2048,
