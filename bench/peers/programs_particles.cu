@@ -1,4 +1,4 @@
-// The simulation of `examples/particles`, on `float4`s and with fused multiply-adds.
+// The simulation of `examples/particles`, with fused multiply-adds.
 #include <cub/device/device_radix_sort.cuh>
 
 #include "programs.cuh"
@@ -9,14 +9,11 @@ constexpr int SIDE = 64, CELLS = SIDE * SIDE * SIDE, STEPS = 100;
 constexpr f32 STIFFNESS = 10, TIME_STEP = 0.01f;
 
 struct Simulation {
-    Span<float3> positions, velocities, last_velocities;
+    Span<float4> positions, velocities, last_velocities;
 };
 
 struct Particles {
     float4 *positions, *velocities;
-
-    Particles(Arena& arena, u32 len)
-        : positions(arena.take<float4>(len)), velocities(arena.take<float4>(len)) {}
 };
 
 __device__ int layer(f32 x) { return min(int(x), SIDE - 1); }
@@ -30,11 +27,9 @@ __device__ void store(Particles to, u32* cells, u32* order, u32 i, float4 p, flo
     order[i] = i;
 }
 
-__global__ void widen(Simulation s, Particles to, u32* cells, u32* order) {
+__global__ void start(Simulation s, Particles to, u32* cells, u32* order) {
     const u64 i = thread_index();
-    if (i >= s.positions.len) return;
-    const float3 p = s.positions[i], v = s.velocities[i];
-    store(to, cells, order, i, {p.x, p.y, p.z}, {v.x, v.y, v.z});
+    if (i < s.positions.len) store(to, cells, order, i, s.positions[i], s.velocities[i]);
 }
 
 // The first particle of a cell also starts the empty cells before it.
@@ -85,21 +80,15 @@ __global__ void advance(Particles from, const u32* __restrict__ starts, u32 len,
     store(to, cells, order, i, p, v);
 }
 
-__global__ void narrow(Particles from, Simulation s) {
-    const u64 i = thread_index();
-    if (i >= s.positions.len) return;
-    const float4 v = from.velocities[i];
-    s.last_velocities[i] = {v.x, v.y, v.z};
-}
-
 void simulate(Call& call, Arena& arena) {
     const auto& s = vectors_of<Simulation>(call);
     const u32 len = call.len;
-    Particles moved(arena, len), sorted(arena, len);
+    Particles moved{arena.take<float4>(len), s.last_velocities.items};
+    Particles sorted{arena.take<float4>(len), arena.take<float4>(len)};
     cub::DoubleBuffer<u32> cells(arena.take<u32>(len), arena.take<u32>(len));
     cub::DoubleBuffer<u32> order(arena.take<u32>(len), arena.take<u32>(len));
     u32* starts = arena.take<u32>(CELLS + 1);
-    launch(widen, len, s, moved, cells.Current(), order.Current());
+    launch(start, len, s, moved, cells.Current(), order.Current());
     for (int step = 0; step < STEPS; step++) {
         arena.run([&](void* scratch, size_t& bytes) {
             return cub::DeviceRadixSort::SortPairs(scratch, bytes, cells, order, len, 0,
@@ -108,7 +97,6 @@ void simulate(Call& call, Arena& arena) {
         launch(reorder, len + 1, moved, cells.Current(), order.Current(), len, sorted, starts);
         launch(advance, len, sorted, starts, len, moved, cells.Current(), order.Current());
     }
-    launch(narrow, len, moved, s);
 }
 
 __attribute__((constructor)) void enrol_all() {

@@ -8,21 +8,28 @@ use upsweep::prelude::*;
 const STIFFNESS: f32 = 10.0;
 const TIME_STEP: f32 = 0.01;
 
+/// It is padded to 16 bytes, like CUDA's `float4`, so that a GPU loads it with one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 #[repr(C)]
 pub(crate) struct Vec3 {
     pub(crate) x: f32,
     pub(crate) y: f32,
     pub(crate) z: f32,
+    padding: f32,
 }
 
-pub(crate) const ZERO: Vec3 = Vec3 { x: 0.0, y: 0.0, z: 0.0 };
+pub(crate) const ZERO: Vec3 = Vec3 { x: 0.0, y: 0.0, z: 0.0, padding: 0.0 };
+
+#[host_device]
+pub(crate) fn vec3(x: f32, y: f32, z: f32) -> Vec3 {
+    Vec3 { x, y, z, padding: 0.0 }
+}
 
 #[host_device]
 impl std::ops::Add for Vec3 {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+        vec3(self.x + other.x, self.y + other.y, self.z + other.z)
     }
 }
 
@@ -32,7 +39,7 @@ pub(crate) fn push(here: Vec3, there: Vec3) -> Vec3 {
     let (x, y, z) = (here.x - there.x, here.y - there.y, here.z - there.z);
     let overlap = 1.0 - (x * x + y * y + z * z);
     let strength = if overlap > 0.0 { overlap * overlap } else { 0.0 };
-    Vec3 { x: x * strength, y: y * strength, z: z * strength }
+    vec3(x * strength, y * strength, z * strength)
 }
 
 /// One step along one axis, with a bounce off the walls. It returns the position and the speed.
@@ -55,7 +62,7 @@ pub(crate) fn step(position: Vec3, velocity: Vec3, force: Vec3, side: u32) -> (V
     let x = step_along(position.x, velocity.x, force.x, side as f32);
     let y = step_along(position.y, velocity.y, force.y, side as f32);
     let z = step_along(position.z, velocity.z, force.z, side as f32);
-    (Vec3 { x: x.0, y: y.0, z: z.0 }, Vec3 { x: x.1, y: y.1, z: z.1 })
+    (vec3(x.0, y.0, z.0), vec3(x.1, y.1, z.1))
 }
 
 /// The layer of cells that a coordinate is in. A cell is one unit wide.

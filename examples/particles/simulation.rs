@@ -4,7 +4,7 @@
 use upsweep::prelude::*;
 use upsweep::{Result, Scope};
 
-use super::physics::{Vec3, ZERO, cell_of, near_layers, push, step};
+use super::physics::{Vec3, ZERO, cell_of, near_layers, push, step, vec3};
 
 /// Particles in a box of `side` cells each way.
 pub(crate) struct Particles {
@@ -18,7 +18,7 @@ impl Particles {
         let uniform = |seed: u64, low: f32, width: f32| {
             let axis =
                 |axis| Random::new(3 * seed + axis, len).map(func!(|t: f32| low + width * t));
-            let vector = func!(|(x, y, z): (f32, f32, f32)| Vec3 { x, y, z });
+            let vector = func!(|(x, y, z): (f32, f32, f32)| vec3(x, y, z));
             dev.transform((axis(0), axis(1), axis(2)), vector)
         };
         let (positions, velocities) = (uniform(1, 0.0, side as f32)?, uniform(2, -1.0, 2.0)?);
