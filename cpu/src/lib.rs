@@ -83,7 +83,12 @@ impl Cpu {
 /// Runs `work` with an empty fault record, and returns any fault that it raised as an error.
 fn with_faults<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
     let faults = Faults::new();
-    let result = work(&faults)?;
+    unless_faulted(work(&faults), faults)
+}
+
+/// This is apart from its caller so that a program compiles it once, and not once for each call.
+fn unless_faulted<T>(outcome: Result<T>, faults: Faults) -> Result<T> {
+    let result = outcome?;
     faults.check().map(|()| result)
 }
 

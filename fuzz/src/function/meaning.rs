@@ -37,7 +37,10 @@ struct Variables(HashMap<usize, Value>);
 impl Variables {
     fn value(&mut self, node: &Node) -> Result<Value, Jump> {
         Ok(match *node {
-            Node::Constant(ref constant) => Value::of(scalar(constant.ty), &constant.bytes),
+            Node::Constant(constant) => {
+                let constant = constant.to_value();
+                Value::of(scalar(constant.ty), &constant.bytes)
+            }
             Node::Variable(_) | Node::Index(..) => self.place(node)?.clone(),
             Node::Apply(op, ty, operands) => apply(op, scalar(ty), &self.values(operands)?)?,
             Node::And(left, right) if self.holds(left)? => self.value(right)?,

@@ -313,7 +313,7 @@ fn word(index: usize) -> Tree {
 fn constant(ty: Scalar, bits: u64) -> Tree {
     let bits = i128::from(if ty == Bool { bits & 1 } else { bits }.cast_signed());
     let bytes = bits.to_le_bytes()[..ty.size()].to_vec();
-    Node::Constant(Value { ty: Type::Scalar(ty), bytes })
+    Node::Constant(leak(Value { ty: Type::Scalar(ty), bytes }))
 }
 
 fn apply(op: Op, ty: Scalar, operands: impl Into<Vec<Tree>>) -> Tree {

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use upsweep_spec::port::driver::{Driver, KERNEL_CONSTANTS, Kernel, Limits, Mapped, Program};
 use upsweep_spec::port::{
-    ALIGNMENT, Address, Error, Input, Memory, Reader, Result, SegmentLengths,
+    ALIGNMENT, Address, Error, Input, Item, Memory, Reader, Result, SegmentLengths,
 };
 
 use crate::gpu::Gpu;
@@ -91,9 +91,9 @@ impl DryRun {
 /// The arguments of a call, with the lengths of the dry run if this handle is in one, and otherwise
 /// with their own.
 impl Gpu {
-    pub(crate) fn input(&self, reader: impl Reader) -> Input {
-        let input = Input::of(reader);
-        Input { len: self.items(input.len), ..input }
+    pub(crate) fn input<R: Reader>(&self, reader: R) -> Input {
+        let len = self.items(reader.length());
+        Input { plan: reader.plan(), ty: R::Output::ITEM_TYPE, len, device_len: None }
     }
 
     /// As [`input`](Self::input), for one that is a plan already.

@@ -12,7 +12,7 @@ use crate::item::{Layout, Type};
 
 /// An expression. Variables and captures go by the numbers that the macro gave them.
 pub enum Node<'a> {
-    Constant(Value),
+    Constant(&'a dyn ToValue),
     Variable(usize),
     Capture(usize),
     Field(&'a Node<'a>, usize),
@@ -44,6 +44,26 @@ pub enum Node<'a> {
     Break(usize),
     Continue(usize),
     Return(&'a Node<'a>),
+}
+
+// A tree is built in the user's crate. If it needed a drop, each node would get code for unwinding.
+const _: () = assert!(!std::mem::needs_drop::<Node<'_>>());
+
+/// A constant of any type.
+pub trait ToValue: Sync {
+    fn to_value(&self) -> Value;
+}
+
+impl<T: Layout> ToValue for T {
+    fn to_value(&self) -> Value {
+        Value::of(self)
+    }
+}
+
+impl ToValue for Value {
+    fn to_value(&self) -> Value {
+        self.clone()
+    }
 }
 
 pub struct Arm<'a> {
@@ -124,11 +144,11 @@ impl<T> Witness<T> {
         T::LAYOUT
     }
 
-    pub fn constant(self, value: &T) -> Node<'static>
+    pub fn constant(self, value: &T) -> Node<'_>
     where
         T: Layout,
     {
-        Node::Constant(Value::of(value))
+        Node::Constant(value)
     }
 
     pub fn field<const KEY: u64>(self) -> usize

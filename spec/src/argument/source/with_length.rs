@@ -33,6 +33,7 @@ impl<S: Reader> WithLength<S> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Reader> Reader for WithLength<S> {
     const SEAL: Seal = Seal;
 

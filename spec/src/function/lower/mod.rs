@@ -7,11 +7,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use super::USIZE;
 use super::callee::Action;
 use super::hazard::{Bounds, Hazards, bits, truncated};
 use super::ir::{AtomicOp, CaptureType, Expression, Function, Op, Operand, Root, Statement};
 use super::syntax::{Node, Pattern};
-use super::{BOOL, USIZE};
 use crate::function::plan::Value;
 use crate::item::Type;
 
@@ -103,7 +103,7 @@ impl Lowering {
     /// Like `value`, but the operand may be one that a later assignment changes.
     fn place(&mut self, node: &Node) -> Option<Operand> {
         Some(match *node {
-            Node::Constant(ref value) => self.constant(value),
+            Node::Constant(value) => self.constant(&value.to_value()),
             Node::Variable(number) => self.variables[&number].clone(),
             Node::Capture(slot) => {
                 let root = Root::Capture(self.slots[slot].0);
@@ -343,7 +343,7 @@ fn is_float(ty: Type) -> bool {
 }
 
 fn truth(value: bool) -> Node<'static> {
-    Node::Constant(Value { ty: BOOL, bytes: vec![value.into()] })
+    Node::Constant(if value { &true } else { &false })
 }
 
 /// How many parts an array or a record has.
