@@ -82,7 +82,7 @@ struct Ranking {
     }
 
     // Writes the entry's key and position to one place of a sink. An empty entry gives a key of
-    // zeros, and the greatest `Index`.
+    // zeros, and a position with every bit set.
     template <class Index, class Source, class Sink>
     DEVICE void write(const Entry& entry, const Source& source, const Sink& sink, u64 place) const {
         using Key = ItemOf<Source>;

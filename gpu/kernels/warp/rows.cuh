@@ -5,7 +5,8 @@
 #include "thread/vector_access.cuh"
 #include "warp/shuffle.cuh"
 
-// An element of three words is stored well enough as it is.
+// Whether elements of this type are rows. One of three words takes several stores too, but one lane
+// stores it well enough, so it is left out.
 template <class T>
 constexpr bool IS_ROW = IS_WIDE<T> || sizeof(T) > WIDEST_ACCESS_BYTES;
 

@@ -29,9 +29,13 @@ pub(super) fn is_too_long_to_unroll(repeat: &Loop) -> bool {
 }
 
 pub(super) fn is_outlined(function: &Function) -> bool {
+    unrolled_size(&function.body) >= least_outlined_size(function)
+}
+
+fn least_outlined_size(function: &Function) -> usize {
     let words = |ty: &Type| ty.size().min(WIDE_BYTES).div_ceil(size_of::<u32>());
     let passed: usize = function.params.iter().chain([&function.result]).map(words).sum();
-    unrolled_size(&function.body) >= CALLS_WORTH * (CALL_INSTRUCTIONS + passed)
+    CALLS_WORTH * (CALL_INSTRUCTIONS + passed)
 }
 
 /// Whether an outlined function takes this in registers. A reference would put it on the stack.
@@ -46,10 +50,11 @@ fn unrolled_size(body: &[Statement]) -> usize {
         Statement::If(_, then, otherwise) => {
             unrolled_size(then).saturating_add(unrolled_size(otherwise))
         }
-        Statement::Let(_, Expression::Call { function, .. }) => match is_outlined(function) {
-            true => CALL_INSTRUCTIONS,
-            false => unrolled_size(&function.body),
-        },
+        Statement::Let(_, Expression::Call { function, .. }) => {
+            // Measuring the callee twice would double the time with each level of calls.
+            let size = unrolled_size(&function.body);
+            if size >= least_outlined_size(function) { CALL_INSTRUCTIONS } else { size }
+        }
         Statement::Let(_, Expression::Apply(Op::Cast, _)) => 0,
         Statement::Let(_, Expression::Apply(op, _)) => instructions_of(*op),
         _ => 0,
@@ -91,7 +96,7 @@ fn reads_at_an_index(statement: &Statement) -> bool {
 #[cfg(test)]
 mod tests {
     use upsweep_spec::func::{Body, less_of};
-    use upsweep_spec::{Ascending, Counting, func};
+    use upsweep_spec::{Ascending, Counting, func, host_device};
 
     macro_rules! is_outlined {
         ($function:expr) => {
@@ -118,6 +123,28 @@ mod tests {
         });
         assert!(is_outlined!(churn) && is_outlined!(escape));
         assert!(!is_outlined!(func!(|x: u32| churn(churn(x)))));
+    }
+
+    #[test]
+    fn a_deep_chain_of_calls_is_measured_at_once() {
+        macro_rules! chain {
+            ($last:ident) => {
+                #[host_device]
+                fn $last(x: u32) -> u32 {
+                    x
+                }
+            };
+            ($caller:ident $callee:ident $($rest:ident)*) => {
+                #[host_device]
+                fn $caller(x: u32) -> u32 {
+                    $callee(x) ^ 1
+                }
+                chain!($callee $($rest)*);
+            };
+        }
+        chain!(a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 b0 b1 b2 b3 b4 b5 b6 b7 b8 b9 c0 c1 c2 c3 c4 c5 c6 c7
+            c8 c9);
+        assert!(!is_outlined!(func!(|x: u32| a0(x))));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use upsweep_gpu::{Gpu, Tuning};
 use upsweep_sim::{Event, Policy, Profile};
 use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Result, Target};
+use upsweep_spec::{Reference, Result, Target};
 
 use crate::simulated;
 
@@ -138,4 +138,49 @@ fn a_lone_segment_may_fill_a_tile_to_the_last_place() {
         gpu.segmented_sort(&mut keys, &gpu.upload(&[0, len]).unwrap(), Ascending).unwrap();
         assert_eq!(keys.to_vec().unwrap(), Vec::from_iter(0..len as u32));
     }
+}
+
+/// Asserts that a call gives the same on the simulator as on the reference.
+macro_rules! agrees {
+    (|$dev:ident| $call:expr) => {{
+        let (_, gpu) = simulated(Profile::TINY, 64, Policy::ShuffledLanes);
+        let on_gpu = |$dev: &Gpu| -> Result<_> { $call };
+        let on_reference = |$dev: &Reference| -> Result<_> { $call };
+        assert_eq!(on_gpu(&gpu).unwrap(), on_reference(&Reference::new()).unwrap());
+    }};
+}
+
+#[test]
+fn items_with_no_fields_pass_through_the_toolbox() {
+    let units = |len| Constant::new((), len);
+    agrees!(|dev| dev.top_k(units(700), 5, Descending)?.1.to_vec());
+    agrees!(|dev| dev.set_difference_into(units(700), units(300), Ascending, Discard::new()));
+}
+
+/// A short input of a costly function is stored first, and so whole tuples lie in one column.
+#[test]
+fn a_costly_function_may_give_tuples_with_padding() {
+    let tuples = Counting::new(0u32, 300).map(func!(|i: u32| {
+        let mut x = i as u64;
+        for _ in 0..200 {
+            x = x * 5 + 1;
+        }
+        (i as u8, x, x as u128)
+    }));
+    agrees!(|dev| dev.reduce(tuples, (0, 0, 0), (Max, Add, BitXor)));
+    agrees!(|dev| {
+        let kept = dev.select(tuples, func!(|item: (u8, u64, u128)| item.0 > 99))?;
+        Ok((kept.0.to_vec()?, kept.1.to_vec()?, kept.2.to_vec()?))
+    });
+}
+
+/// Such a constant is copied out of the arguments, so it has no address for a warp to read.
+#[test]
+fn a_constant_row_of_128_bit_integers_is_scattered_whole() {
+    let evens = Counting::new(0u32, 70).map(func!(|i: u32| i * 2));
+    agrees!(|dev| {
+        let mut rows = dev.zeros::<[i128; 5]>(140)?;
+        dev.scatter(Constant::new([-1, 2, i128::MIN, 4, 5], 70), evens, &mut rows)?;
+        rows.to_vec()
+    });
 }

@@ -181,8 +181,8 @@ struct Level {
         shared.gather_map.find_origins(shared.tile, slots, origins);
     }
 
-    // Fills this thread's slots with the integer that has this radix key. The two differ in the
-    // same bits for every integer.
+    // Fills this thread's slots with the integer that has this radix key. An integer's radix key
+    // is the integer with some fixed bits flipped, and the radix key of zero shows which.
     template <class Keys>
     DEVICE void rebuild_keys(const Keys& keys, const Slots& slots, RadixKey radix_key) const {
         if constexpr (REBUILDS_KEYS) {

@@ -92,8 +92,8 @@ DEVICE u32 draft_segment(const Level& level, const Part& part) {
     return draft.goal.sample_len;
 }
 
-// Lists the drafted segment with its classifier, and makes room for its bins. Thread b gives
-// bin b, and its upper splitter if the classifier uses splitters.
+// Lists the drafted segment with its classifier, and makes room for its bins. In thread b,
+// `own_bin` describes bin b, and `splitter` is its upper splitter if the classifier uses splitters.
 // `mostly_equal` says that most keys are expected in bins whose keys are all equal.
 DEVICE void list_segment(const Level& level, const Classifier& classifier, bool mostly_equal,
                          const Bin& own_bin, const Splitter& splitter) {

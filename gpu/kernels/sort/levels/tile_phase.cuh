@@ -105,7 +105,8 @@ DEVICE void run_tile(const Level& level, const TileTask& task, DescribeNext desc
     auto record = [&](u32 offset, u32 count) { record_bin(level, task, offset, count); };
     auto store = [&](auto slot_of, bool) {
         Pairs to = level.table(segment.target, task.extent).from(task.extent.start);
-        // Only the first and the last bin can hold different keys.
+        // Where keys are omitted, only the first and the last bin can hold different keys. A tile
+        // that has a pair in such a bin stores all of its keys.
         auto is_all_equal = [&](u32 rank) {
             return segment.classifier.is_within_range(Partition::bin_of(tile, rank));
         };
