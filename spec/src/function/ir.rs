@@ -26,6 +26,27 @@ pub struct Function {
     pub(super) hazards: Hazards,
 }
 
+impl Function {
+    /// Whether it, or a function that it calls, has an operation whose result is a float.
+    pub(super) fn computes_floats(&self) -> bool {
+        self.computes_floats_in(&self.body)
+    }
+
+    fn computes_floats_in(&self, statements: &[Statement]) -> bool {
+        statements.iter().any(|statement| match statement {
+            Statement::Let(local, Expression::Apply(..)) => {
+                matches!(self.locals[*local], Type::Scalar(scalar) if scalar.is_float())
+            }
+            Statement::Let(_, Expression::Call { function, .. }) => function.computes_floats(),
+            Statement::If(_, then, otherwise) => {
+                self.computes_floats_in(then) || self.computes_floats_in(otherwise)
+            }
+            Statement::For(repeat) => self.computes_floats_in(&repeat.body),
+            _ => false,
+        })
+    }
+}
+
 /// The kind and type of a [`Capture`](crate::plan::Capture).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CaptureType {

@@ -100,13 +100,18 @@ impl SourcePlan {
         }
     }
 
-    /// Whether finding an item may read the device's memory.
-    pub(crate) fn reads_memory(&self) -> bool {
+    /// Whether the host can find the items, and is sure to get those that any device would. They
+    /// must then depend neither on the device's memory nor on how it rounds floats.
+    pub(crate) fn is_same_on_host(&self) -> bool {
         let captured = |capture: &Capture| matches!(capture, Capture::Source(..));
         match self {
-            Self::Constant(_) | Self::Counting(_) => false,
-            Self::Map(source, map) => source.reads_memory() || map.captures.iter().any(captured),
-            _ => true,
+            Self::Constant(_) | Self::Counting(_) => true,
+            Self::Map(source, map) => {
+                source.is_same_on_host()
+                    && !map.captures.iter().any(captured)
+                    && !map.function.computes_floats()
+            }
+            _ => false,
         }
     }
 }

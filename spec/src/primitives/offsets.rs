@@ -35,10 +35,11 @@ pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
 }
 
 /// Whether the offsets are few and computed, as those of rows of one width are. The host then
-/// checks them in less time than a launch would take.
+/// checks them in less time than a launch would take. Kernels trust what has passed the check, so
+/// the device must be sure to compute the same offsets.
 pub(crate) fn are_checked_on_host(offsets: impl Reader) -> bool {
     const MOST: usize = 257;
-    offsets.length() <= MOST && !offsets.plan().reads_memory()
+    offsets.length() <= MOST && offsets.plan().is_same_on_host()
 }
 
 /// What the lengths of the segments are if the offsets are right, and whether they may be wrong.
@@ -149,4 +150,29 @@ pub(crate) fn bad_string_offset<I: Index>(
 
 fn negative_offset<I: Index>(index: usize, position: u64) -> Option<Error> {
     I::negative(position).map(|offset| Error::NegativeOffset { index, offset })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_host_checks_no_offsets_that_a_device_could_round_differently() {
+        let (rows, width) = (Counting::new(0usize, 4), 3usize);
+        assert!(are_checked_on_host(rows.map(func!(|row: usize| row * width))));
+
+        let power = func!(|row: usize| (row as f32).exp2() as usize - 1);
+        let nested = func!(|row: usize| {
+            let mut offset = 0;
+            for _ in 0..row {
+                if row > 1 {
+                    offset += power(row);
+                }
+            }
+            offset
+        });
+        assert!(!are_checked_on_host(rows.map(power)));
+        assert!(!are_checked_on_host(rows.map(nested)));
+        assert!(!are_checked_on_host(rows.map(power).map(func!(|row: usize| row * width))));
+    }
 }
