@@ -13,6 +13,7 @@ use super::native::Host;
 use super::syntax::Node;
 use super::{Body, Faults, Func, Params};
 use crate::item::Layout;
+use crate::seal::Seal;
 
 /// An operator, a method or an associated function of the type `Owner`. `Operation` is what that
 /// name does to numbers, and `KEY` is the macros' hash of its text.
@@ -142,6 +143,9 @@ impl<D: Depth, N, Marker, P: Params, R> Site<D, N, Marker, P, R> {
 /// The [`Helper::Name`] of something that can be called with the parameters `P`.
 #[diagnostic::on_unimplemented(message = "this function does not take the arguments `{P}`")]
 pub trait HelperName<Marker, P: Params, R> {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     type Kept;
 
     fn call<D: Depth>(kept: &Self::Kept, host: Host<'_>, params: P::Refs<'_>) -> R;
@@ -149,6 +153,8 @@ pub trait HelperName<Marker, P: Params, R> {
 }
 
 impl<P: Params, R: Layout, B: Body<P, R>> HelperName<(), P, R> for Func<P, R, B> {
+    const SEAL: Seal = Seal;
+
     type Kept = Self;
 
     #[inline(always)]
@@ -163,10 +169,13 @@ impl<P: Params, R: Layout, B: Body<P, R>> HelperName<(), P, R> for Func<P, R, B>
 
 /// The free `#[host_device]` function that has the name `N`. No value has this type. To infer `N`,
 /// rustc is asked whether the function could take one as its first argument.
-pub struct Free<N>(Infallible, PhantomData<N>);
+/// [`NameOf`](super::capture::NameOf) asks again, with `IS_SECOND` set.
+pub struct Free<N, const IS_SECOND: bool = false>(Infallible, PhantomData<N>);
 
 #[diagnostic::do_not_recommend]
 impl<N: Callee<Marker, P, R>, Marker, P: Params, R: Layout> HelperName<Marker, P, R> for Free<N> {
+    const SEAL: Seal = Seal;
+
     type Kept = NothingKept;
 
     #[inline(always)]
@@ -203,7 +212,9 @@ impl<T, N> Argument<T, N, true> for &T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, N, const IS_BORROWED: bool> Argument<T, N, IS_BORROWED> for Free<N> {
+impl<T, N, const IS_BORROWED: bool, const IS_SECOND: bool> Argument<T, N, IS_BORROWED>
+    for Free<N, IS_SECOND>
+{
     fn get(&self) -> &T {
         match self.0 {}
     }

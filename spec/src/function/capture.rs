@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::callee::Free;
+use super::callee::{Free, Site};
 use super::ir::CaptureType;
 use super::lower::Lowering;
 use super::{Body, Func, Params};
@@ -13,6 +13,7 @@ use crate::function::plan::{Capture, Value};
 use crate::item::limits::check_items;
 use crate::item::{Element, Layout};
 use crate::memory::Memory;
+use crate::seal::Seal;
 
 /// One thing that a function keeps.
 pub trait Captured: Copy + Send + Sync {
@@ -91,6 +92,9 @@ pub fn value<T: Layout>(item: &T) -> T {
     note = "it can index an array, a `DeviceVec`, a `PackedVec` or any source; upload host data first"
 )]
 pub trait Lookup<'a, Kind> {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     type Kept;
     fn capture(&'a self) -> Self::Kept;
 }
@@ -99,6 +103,8 @@ pub enum AsArray {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize> Lookup<'_, AsArray> for [T; N] {
+    const SEAL: Seal = Seal;
+
     type Kept = Self;
     fn capture(&self) -> Self {
         *self
@@ -107,6 +113,8 @@ impl<T: Element, const N: usize> Lookup<'_, AsArray> for [T; N] {
 
 #[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize> Lookup<'_, AsArray> for &[T; N] {
+    const SEAL: Seal = Seal;
+
     type Kept = [T; N];
     fn capture(&self) -> [T; N] {
         **self
@@ -119,6 +127,9 @@ impl<T: Element, const N: usize> Lookup<'_, AsArray> for &[T; N] {
     note = "put `#[host_device]` on a `fn`, or write a closure as `let name = func!(|x: u32| ...);`"
 )]
 pub trait Helper<Kind> {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     type Kept;
     /// The type by which its calls find its code.
     type Name;
@@ -128,6 +139,8 @@ pub trait Helper<Kind> {
 
 #[diagnostic::do_not_recommend]
 impl<P, R, B: Copy> Helper<()> for Func<P, R, B> {
+    const SEAL: Seal = Seal;
+
     type Kept = Self;
     type Name = Self;
 
@@ -153,10 +166,34 @@ impl Captured for NothingKept {
     fn plan(&self, _: &mut Vec<Capture>) {}
 }
 
+/// A [`Helper::Name`] that is truly that of `F`.
+///
+/// A closure that passes an untyped parameter on to a `#[host_device]` function takes on that
+/// function's name, and its own body would be skipped. But only a `fn` can also be called with a
+/// second type, which is what this asks of it.
+#[diagnostic::on_unimplemented(
+    message = "a function cannot call a closure, or a `fn` through a variable",
+    note = "call a `#[host_device]` function by its name, or write a closure as `let name = func!(|x: u32| ...);`"
+)]
+pub trait NameOf<F, Kind> {}
+
+#[diagnostic::do_not_recommend]
+impl<P, R, B, F> NameOf<F, ()> for Func<P, R, B> {}
+
+/// Compiles only if the call at a site runs `F` itself.
+#[inline(always)]
+pub fn check_name<D, N: NameOf<F, Kind>, Marker, P, R, F, Kind>(
+    _: Site<D, N, Marker, P, R>,
+    _: &F,
+) {
+}
+
 macro_rules! free_function {
     ($_first:ident $_other:ident $_i:tt $(, $A:ident $_others:ident $_is:tt)*) => {
         #[diagnostic::do_not_recommend]
         impl<F: Fn(Free<N>, $($A),*) -> R, N, R, $($A),*> Helper<(N, R, $($A),*)> for F {
+            const SEAL: Seal = Seal;
+
             type Kept = NothingKept;
             type Name = Free<N>;
 
@@ -164,6 +201,9 @@ macro_rules! free_function {
                 NothingKept
             }
         }
+
+        #[diagnostic::do_not_recommend]
+        impl<F: Fn(Free<N, true>, $($A),*) -> R, N, R, $($A),*> NameOf<F, (R, $($A),*)> for Free<N> {}
     };
 }
 for_tuples!(free_function);

@@ -103,6 +103,9 @@ pub fn with_effects<P: Params, R, B>(function: Func<P, R, B>) -> Effect<P, R, B>
 )]
 #[allow(missing_docs, reason = "only the macro's output uses this")]
 pub trait EffectHelper<Kind> {
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     type Kept;
     type Name;
     /// The promise is that the result goes only into an effect.
@@ -111,6 +114,8 @@ pub trait EffectHelper<Kind> {
 
 #[diagnostic::do_not_recommend]
 impl<H: Helper<Kind>, Kind> EffectHelper<(Kind,)> for H {
+    const SEAL: Seal = Seal;
+
     type Kept = H::Kept;
     type Name = H::Name;
     fn capture(&self, _: FromMacro) -> H::Kept {
@@ -120,6 +125,8 @@ impl<H: Helper<Kind>, Kind> EffectHelper<(Kind,)> for H {
 
 #[diagnostic::do_not_recommend]
 impl<P, R, B: Copy> EffectHelper<()> for Effect<P, R, B> {
+    const SEAL: Seal = Seal;
+
     type Kept = Func<P, R, B>;
     type Name = Func<P, R, B>;
     fn capture(&self, _: FromMacro) -> Func<P, R, B> {

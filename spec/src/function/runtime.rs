@@ -6,7 +6,7 @@
 pub use upsweep_macros::{expand_effect, expand_func};
 
 pub use super::callee::{Action, Argument, Callee, Depth, Name, Outermost, Owner, Site, on_host};
-pub use super::capture::{Helper, Lookup, NothingKept, value};
+pub use super::capture::{Helper, Lookup, NothingKept, check_name, value};
 pub use super::closure::{FromMacro, func};
 pub use super::effect::{EffectHelper, Lent, with_effects};
 pub use super::generated::generated;

@@ -222,3 +222,28 @@ fn an_effect_can_call_one() -> Result<(), Error> {
     assert_eq!(total.to_vec()?, [3 + 2]);
     Ok(())
 }
+
+#[host_device]
+impl ops::DivAssign<u32> for Pair<u32> {
+    fn div_assign(&mut self, divisor: u32) {
+        self.0 += 1;
+        if divisor == 0 {
+            return;
+        }
+        self.1 /= divisor;
+    }
+}
+
+#[test]
+fn an_operator_that_assigns_can_return_early() {
+    let divide = func!(|divisor: u32| {
+        let mut pair = Pair(1u32, 8);
+        pair /= divisor;
+        [pair.0, pair.1]
+    });
+    assert_eq!((call(divide, 0), call(divide, 2)), (Ok([2, 8]), Ok([2, 4])));
+
+    let mut pair = Pair(1u32, 8);
+    pair /= 0;
+    assert_eq!([pair.0, pair.1], [2, 8]);
+}

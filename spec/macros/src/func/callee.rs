@@ -119,6 +119,9 @@ impl Translator {
             false => at!(span=> of(#helper)),
         };
         let site = self.declare_site(span, &at!(span=> _), arguments.len(), constructor);
+        if may_be_variable {
+            self.sites.push(at!(span=> __upsweep::check_name(#site, &#path);));
+        }
         Ok(Code {
             native: at!(span=> #site.call_helper(&#kept, host, (#(&#arguments,)*))),
             tree: at!(span=> #site.helper_node(&#capture, &[#(#trees),*])),

@@ -75,7 +75,9 @@ impl Translator {
             }
             Expr::Continue(jump) => self.jump(jump, jump.label.as_ref(), &at!(span=> Continue)),
             Expr::Return(exit) => {
-                let Code { native, tree } = self.expr_or_unit(span, exit.expr.as_deref())?;
+                let assigned = self.item.as_ref().and_then(|item| item.assigned.clone());
+                let result = exit.expr.as_deref().or(assigned.as_ref());
+                let Code { native, tree } = self.expr_or_unit(span, result)?;
                 let tree = at!(span=> __upsweep::Node::Return(&#tree));
                 Ok(Code { native: at!(span=> (return #native)), tree })
             }

@@ -113,6 +113,8 @@ pub(crate) struct Item {
     pub(crate) depth: TokenStream,
     /// Whether its parameters are plain names, whose values may be [raw](nan).
     pub(crate) has_raw_params: bool,
+    /// The `self` of an operator such as `+=`, whose new value a bare `return` gives.
+    pub(crate) assigned: Option<Expr>,
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Block, FnArg, GenericParam, Generics, Pat, Path, Result, ReturnType, Signature, Type,
+    Block, Expr, FnArg, GenericParam, Generics, Pat, Path, Result, ReturnType, Signature, Type,
     Visibility, parse_quote,
 };
 
@@ -17,8 +17,8 @@ pub(super) struct Definition<'a> {
     root: &'a Path,
     name: Ident,
     is_free: bool,
-    /// Whether it is an operator such as `+=`, which returns the new value of `self`.
-    assigns: bool,
+    /// The `self` of an operator such as `+=`, which returns its new value.
+    assigned: Option<Expr>,
     /// Those of its `impl` and its own.
     generics: Generics,
     patterns: Vec<TokenStream>,
@@ -49,8 +49,11 @@ impl<'a> Definition<'a> {
             FnArg::Typed(typed) => (resolve(&typed.pat), resolve(referent(&typed.ty))),
         };
         let (patterns, types): (Vec<_>, Vec<_>) = signature.inputs.iter().map(param).unzip();
+        let receiver = signature.receiver().filter(|_| assigns);
+        let assigned =
+            receiver.map(|it| syn::parse2::<Expr>(resolve(&it.self_token))).transpose()?;
         let (result, body) = match &signature.output {
-            _ if assigns => (types[0].clone(), resolve(&quote!({ #body; self }))),
+            _ if assigned.is_some() => (types[0].clone(), resolve(&quote!({ #body; #assigned }))),
             ReturnType::Type(_, ty) => (resolve(ty), resolve(body)),
             ReturnType::Default => (quote!(()), resolve(body)),
         };
@@ -64,7 +67,7 @@ impl<'a> Definition<'a> {
         generics.where_clause = Some(syn::parse2(resolve(&quote!(where #(#bounds),*)))?);
 
         let (name, is_free) = (signature.ident.clone(), owner.is_none());
-        Ok(Self { root, name, is_free, assigns, generics, patterns, types, result, body })
+        Ok(Self { root, name, is_free, assigned, generics, patterns, types, result, body })
     }
 
     /// The items by which a function calls this one, under the type `name`. They go in its body.
@@ -82,6 +85,7 @@ impl<'a> Definition<'a> {
             free_name: self.is_free.then(|| self.name.clone()),
             depth: quote!(<#depth as #runtime::Depth>::Deeper),
             has_raw_params,
+            assigned: self.assigned.clone(),
         };
         let func =
             expand_closure(root, &syn::parse2(self.closure(has_raw_params))?, Some(&item), false)?;
@@ -160,7 +164,7 @@ impl<'a> Definition<'a> {
         let reference = |(number, param): (usize, &mut FnArg)| {
             let (name, ty) = match param {
                 FnArg::Receiver(receiver) => {
-                    receiver.mutability = receiver.mutability.filter(|_| self.assigns);
+                    receiver.mutability = receiver.mutability.filter(|_| self.assigned.is_some());
                     (receiver.self_token.to_token_stream(), &*receiver.ty)
                 }
                 FnArg::Typed(typed) => {
@@ -180,7 +184,8 @@ impl<'a> Definition<'a> {
         };
         let references = Vec::from_iter(signature.inputs.iter_mut().enumerate().map(reference));
         let arguments = generic_arguments(&self.generics);
-        let receiver = signature.receiver().filter(|_| self.assigns).map(|it| it.self_token);
+        let receiver =
+            signature.receiver().filter(|_| self.assigned.is_some()).map(|it| it.self_token);
         let assignment = receiver.map(|receiver| quote!(*#receiver =));
         quote! {
             // SAFETY: the function captures nothing.

@@ -39,6 +39,8 @@ pub enum AsUniqueVector {}
 
 #[diagnostic::do_not_recommend]
 impl<S: Source> Lookup<'_, AsSource> for S {
+    const SEAL: Seal = Seal;
+
     type Kept = CapturedSource<S::Reader>;
     fn capture(&self) -> Self::Kept {
         CapturedSource(self.reader())
@@ -50,6 +52,8 @@ impl<'a, V: 'a> Lookup<'a, AsVector> for V
 where
     &'a V: Source,
 {
+    const SEAL: Seal = Seal;
+
     type Kept = CapturedSource<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
         CapturedSource(self.reader())
@@ -61,6 +65,8 @@ impl<'a, V: 'a> Lookup<'a, AsUniqueVector> for &mut V
 where
     &'a V: Source,
 {
+    const SEAL: Seal = Seal;
+
     type Kept = CapturedSource<<&'a V as Source>::Reader>;
     fn capture(&'a self) -> Self::Kept {
         CapturedSource(Source::reader(&**self))

@@ -42,4 +42,8 @@ fn main() {
     func!(|square: shapes::Square| -> f32 { square.area() });
     func!(|a: shapes::Square| -> shapes::Square { a + a });
     func!(|x: u64| -> u32 { double(x) });
+
+    let odd = |x| double(x) + 1;
+    func!(|x: u32| -> u32 { odd(x) });
+    effect!(|x: u32| -> u32 { odd(x) });
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use upsweep_spec::func::runtime::{Cast, Compare, HasField};
+use upsweep_spec::func::runtime::{Cast, Compare, EffectHelper, FromMacro, HasField, Helper, Lookup};
 use upsweep_spec::func::{Body, Params};
 use upsweep_spec::plan::{FuncPlan, OperatorPlan, OrderPlan, SinkPlan};
 use upsweep_spec::sink::{ColumnWriter, Writer};
@@ -62,6 +62,23 @@ impl Compare for Mine {}
 
 impl HasField<7> for Mine {
     const POSITION: usize = 7;
+}
+
+impl Helper<Mine> for u64 {
+    type Kept = ();
+    type Name = Mine;
+    fn capture(&self) {}
+}
+
+impl EffectHelper<Mine> for u64 {
+    type Kept = ();
+    type Name = Mine;
+    fn capture(&self, _: FromMacro) {}
+}
+
+impl Lookup<'_, Mine> for u64 {
+    type Kept = ();
+    fn capture(&self) {}
 }
 
 fn main() {}
