@@ -78,7 +78,14 @@ unsafe fn copy_narrow(
     let source = &input.plan;
     let (tiling, most_items) =
         (call.tuning().streaming.copy, call.tuning().streaming.most_copy_items);
-    let item_bytes = shape::source_register_bytes(source).max(shape::sink_register_bytes(sink));
+    // A function of the position loads nothing ahead, so only its results take registers.
+    let source_bytes = match source {
+        SourcePlan::Map(inner, _) if matches!(**inner, SourcePlan::Counting(_)) => {
+            shape::size(&input.ty)
+        }
+        _ => shape::source_register_bytes(source),
+    };
+    let item_bytes = source_bytes.max(shape::sink_register_bytes(sink));
     let instructions = cost::of_source(source) + cost::of_sink(sink);
     let (access_items, rows) = if spread::is_worthwhile(call, input.len, instructions) {
         (1, 1)

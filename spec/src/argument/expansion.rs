@@ -91,19 +91,19 @@ impl Ranks<'_> {
     fn composed(&self) -> impl Reader<Output = (usize, usize)> {
         let Self { ends, table, bound } = *self;
         Counting::new(0usize, bound).map(func!(|i: usize| {
-            let (mut low, mut high) = (table[i / GROUP], table[i / GROUP + 1]);
-            for _ in 0..high - low {
-                let middle = (low + high) / 2;
-                if ends[middle] <= i {
-                    low = middle + 1;
-                } else {
-                    high = middle;
+            let (first, last) = (table[i / GROUP], table[i / GROUP + 1]);
+            let (mut segment, mut choices) = (first, last - first);
+            let mut start = if first == 0 { 0 } else { ends[first - 1] };
+            // All items of a group take the same number of steps, so a warp does not diverge.
+            for _ in 0..usize::BITS - choices.leading_zeros() {
+                let step = choices.div_ceil(2);
+                let end = ends[segment + step - 1];
+                if end <= i {
+                    (segment, start) = (segment + step, end);
                 }
-                if low == high {
-                    break;
-                }
+                choices -= step;
             }
-            (low, if low == 0 { i } else { i - ends[low - 1] })
+            (segment, i - start)
         }))
     }
 }
