@@ -25,6 +25,15 @@ fn held(bytes: usize) -> usize {
     if is_wide_size(bytes) { WIDEST_ACCESS_BYTES } else { bytes.max(1) }
 }
 
+/// The bytes of the fields of a tuple. Each column is moved by itself, so an odd sum does not make
+/// the tuple wide.
+fn together(fields: impl Iterator<Item = usize>) -> usize {
+    match fields.sum() {
+        bytes @ WIDE_UNALIGNED_BYTES.. => bytes.next_multiple_of(size_of::<u32>()),
+        bytes => bytes,
+    }
+}
+
 /// The most bytes that a thread holds for one item of a source, at any stage of loading it.
 pub(super) fn source_register_bytes(plan: &SourcePlan) -> usize {
     held(match plan {
@@ -34,7 +43,7 @@ pub(super) fn source_register_bytes(plan: &SourcePlan) -> usize {
         SourcePlan::Map(source, map) => {
             source_register_bytes(source).max(map.function.result.size())
         }
-        SourcePlan::Zip(sources) => sources.iter().map(source_register_bytes).sum(),
+        SourcePlan::Zip(sources) => together(sources.iter().map(source_register_bytes)),
         SourcePlan::Rev(source, _)
         | SourcePlan::Window(source, _)
         | SourcePlan::Bounded(source, _) => source_register_bytes(source),
@@ -50,7 +59,7 @@ pub(super) fn sink_register_bytes(plan: &SinkPlan) -> usize {
         SinkPlan::Column(column) => column.ty.size(),
         SinkPlan::Discard | SinkPlan::Packed(_) => 0,
         SinkPlan::Map(_, sink) => sink_register_bytes(sink),
-        SinkPlan::Unzip(sinks) => sinks.iter().map(sink_register_bytes).sum(),
+        SinkPlan::Unzip(sinks) => together(sinks.iter().map(sink_register_bytes)),
     })
 }
 
