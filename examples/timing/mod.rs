@@ -5,8 +5,10 @@ use std::time::Instant;
 use upsweep::Result;
 use upsweep::prelude::*;
 
-/// Runs `work` twice, and prints the device and the second time. The first run compiles kernels.
+/// Runs `work` three times, and prints the device and the last time. With an empty cache, the first
+/// two runs wait for the compiler.
 pub(crate) fn timed<T>(dev: &Device, what: &str, mut work: impl FnMut() -> Result<T>) -> Result<T> {
+    work()?;
     work()?;
     dev.synchronize()?;
     let start = Instant::now();
