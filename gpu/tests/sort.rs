@@ -289,7 +289,7 @@ fn a_costly_key_function_is_computed_before_the_sort() {
     let bench = bench(Profile::TINY, 32, Policy::Random);
     let by_hash = ByKey(func!(|key: u64| {
         let mut hash = key;
-        for _ in 0..4 {
+        for _ in 0..32 {
             hash = (hash ^ hash >> 29) * 0x9e37_79b9;
         }
         (hash >> 40) as u32
