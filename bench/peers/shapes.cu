@@ -99,25 +99,28 @@ cudaError_t few_places(Call& call) {
     clear_sums<T>(call);
     if (!call.scratch) return cudaSuccess;
     u32 places = 1 << call.bits;
-    add_in_shared<<<BLOCKS, BLOCK, WARPS * places * sizeof(T), stream>>>(scatter_of<T>(call), call.len, places);
+    add_in_shared<<<BLOCKS, BLOCK, WARPS * places * sizeof(T), stream>>>(scatter_of<T>(call),
+                                                                         call.len, places);
     return cudaGetLastError();
 }
 
 struct StartsEven {
     template <class Row>
-    __device__ bool operator()(const Row& row) const { return row.at[0] % 2 == 0; }
+    __device__ bool operator()(const Row& row) const {
+        return row.at[0] % 2 == 0;
+    }
 };
 
 template <class T>
 cudaError_t select_rows(Call& call) {
-    return cub::DeviceSelect::If(call.scratch, call.scratch_bytes, call.in<const T>(0), call.out<T>(0),
-                                 call.count(), call.len, StartsEven{}, stream);
+    return cub::DeviceSelect::If(call.scratch, call.scratch_bytes, call.in<const T>(0),
+                                 call.out<T>(0), call.count(), call.len, StartsEven{}, stream);
 }
 
 template <class T>
 cudaError_t scan_rows(Call& call) {
-    return cub::DeviceScan::InclusiveScan(call.scratch, call.scratch_bytes, call.in<const T>(0), call.out<T>(0),
-                                          cuda::std::plus<>{}, call.len, stream);
+    return cub::DeviceScan::InclusiveScan(call.scratch, call.scratch_bytes, call.in<const T>(0),
+                                          call.out<T>(0), cuda::std::plus<>{}, call.len, stream);
 }
 
 struct Stir {
@@ -128,9 +131,9 @@ struct Stir {
 };
 
 cudaError_t reduce_stirred(Call& call) {
-    return cub::DeviceReduce::TransformReduce(call.scratch, call.scratch_bytes, call.in<const u32>(0),
-                                              static_cast<u32*>(call.device_result), call.len,
-                                              cuda::std::plus<>{}, Stir{}, 0u, stream);
+    return cub::DeviceReduce::TransformReduce(
+        call.scratch, call.scratch_bytes, call.in<const u32>(0),
+        static_cast<u32*>(call.device_result), call.len, cuda::std::plus<>{}, Stir{}, 0u, stream);
 }
 
 cudaError_t sparse_product(Call& call) {
@@ -138,8 +141,8 @@ cudaError_t sparse_product(Call& call) {
     const u32* offsets = call.in<u32>(2);
     u32 rows = call.input_lens[2] - 1;
     call.host_result[0] = rows;
-    return cub::DeviceSegmentedReduce::Sum(call.scratch, call.scratch_bytes, terms, call.out<f32>(0), rows,
-                                           offsets, offsets + 1, stream);
+    return cub::DeviceSegmentedReduce::Sum(call.scratch, call.scratch_bytes, terms,
+                                           call.out<f32>(0), rows, offsets, offsets + 1, stream);
 }
 
 template <class T>
@@ -156,10 +159,13 @@ __attribute__((constructor)) void enrol_all() {
     ENROL_ROWS("u8x33", Fields<u8, 33>);
     ENROL_ROWS("u32x25", Fields<u32, 25>);
     enrol("scan/u32x9", "cub", scan_rows<Fields<u32, 9>>);
-    enrol("transform/u32:costly", "cub", [](Call& call) { return transform(call, call.in<const u32>(0), call.out<u32>(0), Stir{}); });
+    enrol("transform/u32:costly", "cub", [](Call& call) {
+        return transform(call, call.in<const u32>(0), call.out<u32>(0), Stir{});
+    });
     enrol("reduce/u32:costly", "cub", reduce_stirred);
     enrol("segmented_reduce/f32:gathered", "cub", sparse_product);
-    enrol("scatter_if/u32", "cub", [](Call& call) { return for_each_position(call, ScatterEven{scatter_of<u32>(call)}); });
+    enrol("scatter_if/u32", "cub",
+          [](Call& call) { return for_each_position(call, ScatterEven{scatter_of<u32>(call)}); });
     enrol("scatter_reduce_if/u32", "atomics", add_even);
     enrol("for_each/u32", "cub", add_even);
     enrol("scatter_reduce/i64", "shared atomics", few_places<unsigned long long>);
