@@ -94,6 +94,13 @@ impl<'a> Call<'a> {
         Ok(self.status.insert(self.gpu.0.statuses.take(bytes)?))
     }
 
+    /// Notes that the next launch is queued.
+    pub(crate) fn note_launch(&mut self) {
+        if let Some(status) = &mut self.status {
+            status.note_launch();
+        }
+    }
+
     /// [`COUNTER_BYTES`](crate::tile_status::COUNTER_BYTES) zeroed bytes, which the next launch
     /// must leave zeroed. Unlike [`zeroed`](Self::zeroed), they cost no memset.
     pub(crate) fn counters(&mut self) -> Result<Address> {

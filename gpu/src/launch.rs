@@ -325,7 +325,9 @@ impl Launch<'_, '_> {
         self.call.gpu.0.pooled.with_room(|driver| {
             // SAFETY: the kernel is this driver's, and the caller vouches for the arguments.
             unsafe { driver.launch(kernel, blocks.cast_unsigned(), arguments) }
-        })
+        })?;
+        self.call.note_launch();
+        Ok(())
     }
 
     /// The kernel for the preamble, which is compiled if this device has not seen it.

@@ -17,6 +17,9 @@ const HEADER_BYTES: usize = COUNTER_BYTES + 2 * TILE_COUNTER_BYTES;
 pub(crate) struct TileStatus {
     buffer: Buffer,
     epoch: u32,
+    /// Which of the two counters of tiles is this launch's.
+    turn: usize,
+    is_launched: bool,
 }
 
 impl TileStatus {
@@ -24,10 +27,16 @@ impl TileStatus {
         self.buffer.address()
     }
 
-    /// The counter from which blocks take tiles. Launches take turns with two, since in a graph one
-    /// takes its tiles while the launch before it is still running.
+    /// The counter from which blocks take tiles. Launches take turns with two, since one may take
+    /// its tiles while the launch before it is still running.
     pub(crate) fn next_tile(&self) -> Address {
-        self.counters() + (COUNTER_BYTES + self.epoch as usize % 2 * TILE_COUNTER_BYTES) as Address
+        self.counters() + (COUNTER_BYTES + self.turn * TILE_COUNTER_BYTES) as Address
+    }
+
+    /// Notes that its launch is queued. A call that fails before then must not use up a turn, or
+    /// the launches on either side of it would share a counter.
+    pub(crate) fn note_launch(&mut self) {
+        self.is_launched = true;
     }
 
     pub(crate) fn words(&self) -> Address {
@@ -55,11 +64,13 @@ impl TileStatusPool {
     pub(crate) fn take(&self, word_bytes: usize) -> Result<TileStatus> {
         let bytes = HEADER_BYTES + word_bytes;
         let idle = if bytes <= self.usual_bytes { lock(&self.idle).pop() } else { None };
-        let (buffer, last_epoch) = match idle {
-            Some(TileStatus { buffer, epoch }) if epoch < u32::MAX => (buffer, epoch),
-            _ => (Buffer::zeroed(&self.memory, bytes.max(self.usual_bytes))?, 0),
+        let (buffer, last_epoch, turn) = match idle {
+            Some(last) if last.epoch < u32::MAX => {
+                (last.buffer, last.epoch, last.turn ^ usize::from(last.is_launched))
+            }
+            _ => (Buffer::zeroed(&self.memory, bytes.max(self.usual_bytes))?, 0, 0),
         };
-        Ok(TileStatus { buffer, epoch: last_epoch + 1 })
+        Ok(TileStatus { buffer, epoch: last_epoch + 1, turn, is_launched: false })
     }
 
     /// Keeps it for a later call. Its launch is queued by now, or never will be.
@@ -82,7 +93,21 @@ mod tests {
     use upsweep_spec::prelude::*;
 
     use super::*;
+    use crate::call::Call;
     use crate::{Gpu, Options};
+
+    #[test]
+    fn only_a_launch_passes_the_turn_to_the_other_counter() {
+        let gpu = Gpu::new(Sim::new(Config::default()).unwrap());
+        let counter = || Call::new(&gpu).tile_status(0).unwrap().next_tile();
+        let launch = || gpu.reduce(Constant::new(1, 10), 0u32, Add).unwrap();
+        let first = counter();
+        assert_eq!(counter(), first);
+        launch();
+        assert_ne!(counter(), first);
+        launch();
+        assert_eq!(counter(), first);
+    }
 
     #[test]
     fn the_words_of_an_old_epoch_do_not_count_when_its_number_comes_round() {

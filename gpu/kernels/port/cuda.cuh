@@ -39,9 +39,9 @@ using i128 = __int128;
 // The offset of a field, or of a field within a field, as a constant.
 #define OFFSET_OF(Struct, field) u32(__INTADDR__(&static_cast<Struct*>(nullptr)->field))
 
-// In a graph, a kernel's blocks may start before the kernel ahead of it has ended. This waits for
-// that one, and then lets the next start, so no more than two kernels run at once. In any other
-// launch, or if it is called again, it does nothing.
+// A kernel's blocks may start before the kernel ahead of it has ended. This waits for that one, and
+// then lets the next start, so no more than two kernels run at once. In a launch that overlaps
+// nothing, or if it is called again, it does nothing.
 DEVICE void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

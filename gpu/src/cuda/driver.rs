@@ -44,9 +44,9 @@ pub struct CudaDriver {
     pub(super) queue: Arc<Queue>,
     limits: Limits,
     builds: Arc<Builds>,
-    architecture: u32,
+    overlap: Option<Overlap>,
     staging: Staging,
-    /// A kernel's handle is the address of one of these, so a launch takes no lock.
+    /// A kernel's handle is the address of one of these, so a launch need not look it up.
     modules: Mutex<Vec<Arc<Module>>>,
     mapped: Mutex<Vec<PinnedBlock>>,
 }
@@ -151,14 +151,14 @@ impl CudaDriver {
         let format = if architecture == native { Format::Cubin } else { Format::Ptx };
         let builds =
             Builds::new(compiler, Target { architecture, format }, options.background_compile)?;
-        let context = Arc::new(context);
+        let (context, overlap) = (Arc::new(context), Overlap::find(architecture));
         Ok(Self {
             staging: Staging::new(&context),
-            queue: Arc::new(Queue::new(&context)?),
+            queue: Arc::new(Queue::new(&context, overlap)?),
             context,
             limits,
             builds: Arc::new(builds),
-            architecture,
+            overlap,
             modules: Mutex::default(),
             mapped: Mutex::default(),
         })
@@ -277,8 +277,13 @@ unsafe impl Driver for CudaDriver {
 
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
         let stream = self.context.stream();
-        // SAFETY: the caller vouches for the kernel and the arguments.
-        self.queue.submit(|| unsafe { Module::of(kernel).launch(stream, blocks, arguments, None) })
+        // Overlap saves about a microsecond, and it can slow a long kernel by a fifth.
+        let is_short = blocks < self.limits.multiprocessors;
+        self.queue.submit_kernel(|overlap| {
+            let overlap = overlap.filter(|_| is_short);
+            // SAFETY: the caller vouches for the kernel and the arguments.
+            unsafe { Module::of(kernel).launch(stream, blocks, arguments, overlap) }
+        })
     }
 
     unsafe fn build_graph(
@@ -286,16 +291,15 @@ unsafe impl Driver for CudaDriver {
         commands: &[Command],
         _: &[Buffer],
     ) -> Result<Option<Box<dyn Graph>>> {
-        let overlap = Overlap::find(self.architecture);
         // SAFETY: the caller's promise is the same.
-        let graph = unsafe { CudaGraph::build(&self.context, &self.queue, commands, overlap)? };
+        let graph =
+            unsafe { CudaGraph::build(&self.context, &self.queue, commands, self.overlap)? };
         Ok(Some(Box::new(graph)))
     }
 
     unsafe fn queue_for_capture(&self, commands: &[Command]) -> Result<()> {
-        let overlap = Overlap::find(self.architecture);
         // SAFETY: the caller's promise is the same.
-        unsafe { graph::issue(&self.context, self.context.stream(), commands, overlap) }
+        unsafe { graph::issue(&self.context, self.context.stream(), commands, self.overlap) }
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {

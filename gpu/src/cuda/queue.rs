@@ -12,18 +12,28 @@ use upsweep_spec::{Error, Result};
 
 use super::context::Context;
 use super::loans::Loans;
+use super::overlap::Overlap;
 use crate::shared::lock;
 
 pub(super) struct Queue {
     context: Arc<Context>,
     /// Only a user's stream has these.
     loans: Option<Loans>,
+    /// A user's stream has none, since the kernel before one of upsweep's may be anyone's.
+    overlap: Option<Overlap>,
+    /// Whether the last work to be submitted was a kernel.
+    ends_with_kernel: Mutex<bool>,
 }
 
 impl Queue {
-    pub(super) fn new(context: &Arc<Context>) -> Result<Self> {
+    pub(super) fn new(context: &Arc<Context>, overlap: Option<Overlap>) -> Result<Self> {
         let loans = context.adopted.as_ref().map(|stream| Loans::new(context, stream));
-        Ok(Self { context: Arc::clone(context), loans: loans.transpose()? })
+        Ok(Self {
+            context: Arc::clone(context),
+            overlap: overlap.filter(|_| loans.is_none()),
+            loans: loans.transpose()?,
+            ends_with_kernel: Mutex::new(false),
+        })
     }
 
     pub(super) fn loans(&self) -> Option<&Loans> {
@@ -41,9 +51,32 @@ impl Queue {
         }
     }
 
-    /// Lets `work` put something on the stream.
-    #[inline]
+    /// Lets `work` put copies, memsets or a graph on the stream.
     pub(super) fn submit(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let outcome = self.admit(work);
+        *lock(&self.ends_with_kernel) = false;
+        outcome
+    }
+
+    /// Lets `launch` put a kernel on the stream, with the means to overlap the kernel before it.
+    ///
+    /// A kernel takes its tile before it waits, so it must not overlap the memset that zeroes its
+    /// counter. The lock is held during the launch, or another thread's memset could come after
+    /// this kernel and yet be forgotten.
+    #[inline]
+    pub(super) fn submit_kernel(
+        &self,
+        launch: impl FnOnce(Option<Overlap>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(overlap) = self.overlap else { return self.admit(|| launch(None)) };
+        let mut ends_with_kernel = lock(&self.ends_with_kernel);
+        self.admit(|| launch(ends_with_kernel.then_some(overlap)))?;
+        *ends_with_kernel = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn admit(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(loans) = &self.loans else { return work() };
         self.refuse_capture()?;
         loans.before_work()?;

@@ -106,6 +106,7 @@ fn main() {
     let replaying = tests![recordings:
         a_users_graph_replays_with_new_contents,
         a_long_chain_sees_each_result_before_it,
+        queued_chains_of_several_threads_see_their_own_results,
     ];
     let interrupted = tests![capture: a_refused_wait_leaves_no_fault_for_the_next_call, a_refused_wait_leaves_no_fault_for_the_next_replay];
     let faking = tests![fake:

@@ -1,4 +1,4 @@
-//! Recordings as CUDA graphs, and as parts of a user's graph.
+//! Recordings as CUDA graphs and as parts of a user's graph, and the overlap of their kernels.
 
 use upsweep_gpu::Gpu;
 use upsweep_gpu::cuda::CudaDriver;
@@ -88,4 +88,38 @@ pub(crate) fn a_long_chain_sees_each_result_before_it() {
         }
         assert!(recording.vectors().to_vec() == plain.to_vec(), "with {len} items");
     }
+}
+
+/// Queued kernels overlap too, whichever thread's kernel, copy or memset comes before them.
+pub(crate) fn queued_chains_of_several_threads_see_their_own_results() {
+    const STEPS: usize = 300;
+    let gpu = Gpu::new(CudaDriver::new(0).unwrap());
+    let chain = |len: usize| {
+        let mut expected = Vec::from_iter(1..=len as u32);
+        let mut numbers = gpu.upload(&expected).unwrap();
+        for step in 0..STEPS {
+            let sums = gpu.inclusive_scan(numbers.rev(), Add).unwrap();
+            numbers = gpu.inclusive_scan(sums.map(func!(|x: u32| x * 3 + 1)), Add).unwrap();
+            if step % 16 == 0 {
+                // The next scan must zero a new tile status.
+                gpu.trim(0);
+                numbers = numbers.try_clone().unwrap();
+            }
+        }
+        for _ in 0..STEPS {
+            expected.reverse();
+            let (mut sum, mut total) = (0u32, 0u32);
+            for number in &mut expected {
+                sum = sum.wrapping_add(*number);
+                total = total.wrapping_add(sum.wrapping_mul(3).wrapping_add(1));
+                *number = total;
+            }
+        }
+        assert!(numbers.to_vec().unwrap() == expected, "with {len} items");
+    };
+    std::thread::scope(|scope| {
+        for len in [1000, 30_000, 100_000, 1_000_000] {
+            scope.spawn(move || chain(len));
+        }
+    });
 }
