@@ -94,7 +94,8 @@ impl<'a> Call<'a> {
         Ok(self.status.insert(self.gpu.0.statuses.take(bytes)?))
     }
 
-    /// Notes that the next launch is queued.
+    /// Notes that a launch has been queued. The next user of its tile status then takes the other
+    /// counter of tiles, since the two kernels may overlap.
     pub(crate) fn note_launch(&mut self) {
         if let Some(status) = &mut self.status {
             status.note_launch();

@@ -27,6 +27,8 @@ mod constants;
 pub mod cuda;
 mod deferral;
 mod divisor;
+#[cfg(feature = "cuda")]
+mod driver;
 mod gpu;
 mod host_result;
 mod launch;

@@ -8,7 +8,8 @@ use upsweep_spec::port::driver::Program;
 use upsweep_spec::{Error, Result};
 
 use super::background;
-use super::compiler::{Compiled, Compiler, Target};
+use super::compiler::{Compiler, Target};
+use crate::driver::compiled::Compiled;
 use crate::shared::once_map::OnceMap;
 
 const VARIABLE: &str = "UPSWEEP_BACKGROUND_COMPILE";

@@ -1,52 +1,25 @@
 //! Turns a program into code for one architecture, through the disk cache.
 
 use std::borrow::Cow;
-use std::thread;
 use std::time::Instant;
 
-use object::{Object, ObjectSection, ObjectSymbol};
 use upsweep_cache::DiskCache;
-use upsweep_spec::port::driver::{KERNEL_CONSTANTS, Program};
-use upsweep_spec::{Error, Result};
+use upsweep_spec::Result;
+use upsweep_spec::port::driver::Program;
 
-use super::nvrtc::{File, Nvrtc};
-
-const PORT: File = ("port.cuh", include_str!("../../kernels/port/cuda.cuh"));
+use super::nvrtc::{NVIDIA, Nvrtc};
+use crate::driver::compiled::Compiled;
+use crate::driver::rtc::headers;
 
 /// A program with this many bytes of source is a large one, such as the sort's levels.
 const LARGE_PROGRAM_BYTES: usize = 180 << 10;
 const OLDEST_WITH_DRAFTS: (u32, u32) = (12, 9);
-
-/// NVRTC recurses deeply, and the caller's thread may have little stack.
-const STACK_BYTES: usize = 64 << 20;
 
 /// Compiles kernels with NVRTC. It needs no GPU and no driver.
 #[derive(Clone, Debug)]
 pub struct Compiler {
     nvrtc: Nvrtc,
     cache: DiskCache,
-}
-
-/// A kernel that is ready to load.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Compiled {
-    /// The cubin.
-    pub image: Vec<u8>,
-    /// What a launch of it needs.
-    pub shape: Shape,
-    /// What it exports as `kernel_constants`, or zeros.
-    pub constants: [u32; KERNEL_CONSTANTS],
-}
-
-/// What the source told the `KERNEL` macro.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    /// The threads in a block.
-    pub threads: u32,
-    /// The size of its `Shared` struct.
-    pub shared_bytes: u32,
-    /// The size of its `Args` struct.
-    pub argument_bytes: u32,
 }
 
 /// What a kernel is compiled for.
@@ -64,9 +37,6 @@ pub(super) enum Format {
     /// Text that the driver finishes compiling, for that architecture or any later one.
     Ptx,
 }
-
-const SHAPE_BYTES: usize = size_of::<[u32; 3]>();
-const CONSTANTS_BYTES: usize = size_of::<[u32; KERNEL_CONSTANTS]>();
 
 impl Compiler {
     /// The newest NVRTC that is installed, with the user's disk cache.
@@ -131,7 +101,7 @@ impl Compiler {
         let mut options = self.options(program, architecture);
         // The highest level inlines nothing, which saves time only where there is much to inline.
         // The middle one saves a third on a small program, and nothing on a large one.
-        let bytes: usize = headers(program).map(|(_, text)| text.len()).sum();
+        let bytes: usize = headers(program, NVIDIA.port).map(|(_, text)| text.len()).sum();
         let level = if bytes >= LARGE_PROGRAM_BYTES { "max" } else { "mid" };
         options.push(format!("--Ofast-compile={level}"));
         let entry = self.build(program, target.format, &options, None)?;
@@ -144,12 +114,10 @@ impl Compiler {
         let (options, format) = (self.options(program, target.architecture), target.format);
         let settings =
             format!("nvrtc {:?} {options:?} shape, constants and {format:?}", self.version());
-        let files = headers(program).chain([source(program)]);
-        let texts = files.flat_map(|(name, text)| [name.as_bytes().into(), text.as_bytes().into()]);
-        texts.chain([settings.into_bytes().into()])
+        Compiled::cache_key(program, NVIDIA.port, settings)
     }
 
-    /// Runs NVRTC, and returns an entry for the cache: the shape, the constants and the image.
+    /// Runs NVRTC, and returns an entry for the cache.
     fn build(
         &self,
         program: &Program,
@@ -157,18 +125,9 @@ impl Compiler {
         options: &[String],
         between_steps: Option<fn()>,
     ) -> Result<Vec<u8>> {
-        let headers = Vec::from_iter(headers(program));
-        let (cubin, ptx) = with_deep_stack(|| {
-            self.nvrtc.compile(source(program), &headers, options, between_steps)
-        })?;
-        let shape =
-            exported(&cubin, "kernel_shape", SHAPE_BYTES).ok_or_else(|| Error::Compile {
-                kernel: program.name.into(),
-                log: "the source does not use the KERNEL macro".into(),
-            })?;
-        let constants = exported(&cubin, "kernel_constants", CONSTANTS_BYTES);
+        let [cubin, ptx] = self.nvrtc.compile(program, options, between_steps)?;
         let image = if format == Format::Cubin { &cubin } else { &ptx };
-        Ok([shape, constants.unwrap_or(&[0; CONSTANTS_BYTES]), image].concat())
+        Compiled::cache_entry(program, &cubin, image)
     }
 
     fn options(&self, program: &Program, architecture: u32) -> Vec<String> {
@@ -189,42 +148,4 @@ impl Compiler {
         }
         options
     }
-}
-
-impl Compiled {
-    fn from_entry(entry: &[u8]) -> Self {
-        let (shape, rest) = entry.split_at(SHAPE_BYTES);
-        let (constants, image) = rest.split_at(CONSTANTS_BYTES);
-        let [threads, shared_bytes, argument_bytes] = bytemuck::pod_read_unaligned(shape);
-        Self {
-            image: image.into(),
-            shape: Shape { threads, shared_bytes, argument_bytes },
-            constants: bytemuck::pod_read_unaligned(constants),
-        }
-    }
-}
-
-fn source(program: &Program) -> File<'_> {
-    (program.name, &program.text)
-}
-
-fn headers(program: &Program) -> impl Iterator<Item = File<'_>> {
-    program.headers.iter().map(|header| (header.name, &*header.text)).chain([PORT])
-}
-
-/// The bytes of an exported array. Taking them from the cubin needs no device, and waits for none.
-fn exported<'a>(cubin: &'a [u8], name: &str, bytes: usize) -> Option<&'a [u8]> {
-    let file = object::File::parse(cubin).ok()?;
-    let symbol = file.symbol_by_name(name)?;
-    let section = file.section_by_index(symbol.section_index()?).ok()?;
-    section.data_range(symbol.address(), bytes as u64).ok()?
-}
-
-fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
-    thread::scope(|scope| {
-        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(_) => work(),
-        }
-    })
 }

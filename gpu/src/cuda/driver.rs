@@ -1,7 +1,6 @@
 //! The `Driver` and `Memory` traits on one CUDA stream.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 use std::{fmt, mem};
 
 use cudarc::driver::CudaStream;
@@ -12,22 +11,22 @@ use upsweep_spec::{Error, Result};
 
 use super::background;
 use super::builds::Builds;
-use super::compiler::{Compiled, Compiler, Format, Target};
+use super::compiler::{Compiler, Format, Target};
 use super::context::{Context, driver_version};
 use super::graph::{self, CudaGraph};
 use super::module::Module;
 use super::overlap::Overlap;
-use super::pinned::PinnedBlock;
 use super::queue::{self, Queue};
-use super::staging::{Direction, Staging, Transfer};
+use crate::driver::compiled::Compiled;
+use crate::driver::pinned::PinnedBlock;
+use crate::driver::staging::{Direction, Staging, Transfer};
+use crate::driver::stream::poll;
 use crate::shared::lock;
 
 /// The port header uses nothing newer than sm_75.
 const OLDEST_ARCHITECTURE: u32 = 75;
 /// With fewer cores, compiling in the background would take them from the program.
 const FEWEST_CORES_FOR_BACKGROUND: usize = 4;
-/// Polling saves a few microseconds. After this long, the context's own way of waiting takes over.
-const POLLING: Duration = Duration::from_micros(200);
 
 /// One NVIDIA GPU, with all work on one stream. A call leaves the thread's current context as it
 /// found it, and changes no setting of any context.
@@ -44,11 +43,12 @@ pub struct CudaDriver {
     pub(super) queue: Arc<Queue>,
     limits: Limits,
     builds: Arc<Builds>,
+    /// For graphs, which overlap their kernels on any stream. The queue decides for other launches.
     overlap: Option<Overlap>,
-    staging: Staging,
+    staging: Staging<Context>,
     /// A kernel's handle is the address of one of these, so a launch need not look it up.
     modules: Mutex<Vec<Arc<Module>>>,
-    mapped: Mutex<Vec<PinnedBlock>>,
+    mapped: Mutex<Vec<PinnedBlock<Context>>>,
 }
 
 /// The settings of a [`CudaDriver`]. The first two let a new GPU stand in for an older one.
@@ -277,7 +277,7 @@ unsafe impl Driver for CudaDriver {
 
     unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
         let stream = self.context.stream();
-        // Overlap saves about a microsecond, and it can slow a long kernel by a fifth.
+        // Overlap saves about a microsecond, and it can slow a long kernel by a quarter.
         let is_short = blocks < self.limits.multiprocessors;
         self.queue.submit_kernel(|overlap| {
             let overlap = overlap.filter(|_| is_short);
@@ -303,24 +303,14 @@ unsafe impl Driver for CudaDriver {
     }
 
     fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
-        let block = PinnedBlock::new(&self.context, bytes)?;
-        // SAFETY: the block has that many bytes, and nothing else knows it yet.
-        unsafe { block.start().write_bytes(0, bytes) };
-        let mapped = block.mapped()?;
+        let (block, mapped) = PinnedBlock::mapped(&self.context, bytes)?;
         lock(&self.mapped).push(block);
         Ok(mapped)
     }
 
     fn wait_until(&self, ready: &dyn Fn() -> bool) -> Result<()> {
         self.queue.flush()?;
-        let start = Instant::now();
-        while !ready() {
-            if start.elapsed() > POLLING {
-                return self.wait();
-            }
-            std::hint::spin_loop();
-        }
-        Ok(())
+        if poll(ready) { Ok(()) } else { self.wait() }
     }
 }
 

@@ -17,12 +17,13 @@ mod module;
 mod nvrtc;
 mod nvrtc_files;
 mod overlap;
-mod pinned;
 mod queue;
-mod staging;
 mod status;
+mod stream;
 
-pub use compiler::{Compiled, Compiler, Shape};
+pub use compiler::Compiler;
 pub use cudarc;
 pub use driver::{CudaDriver, CudaOptions};
 pub use interop::{CudaBuffer, CudarcOps, Exported, ExportedMut, Imported, ImportedMut};
+
+pub use crate::driver::compiled::{Compiled, Shape};

@@ -5,12 +5,12 @@ use std::ptr;
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUfunction_attribute};
+use upsweep_spec::Result;
 use upsweep_spec::port::driver::{Kernel, Limits};
-use upsweep_spec::{Error, Result};
 
-use super::compiler::{Compiled, Shape};
 use super::context::Context;
 use super::overlap::Overlap;
+use crate::driver::compiled::{Compiled, LAUNCHING, LOADING, Shape};
 
 pub(super) struct Module {
     context: Arc<Context>,
@@ -44,19 +44,8 @@ impl Module {
         Compiled { image, shape, .. }: Compiled,
         limits: &Limits,
     ) -> Result<Self> {
-        const LOADING: &str = "loading a kernel";
         let Shape { threads, shared_bytes, .. } = shape;
-        let too_large = || Error::Compile {
-            kernel: name.into(),
-            log: format!(
-                "a block of {threads} threads and {shared_bytes} bytes of shared memory does not \
-                 fit the device, which allows {} and {}",
-                limits.threads_per_block, limits.shared_per_block
-            ),
-        };
-        if threads > limits.threads_per_block || shared_bytes as usize > limits.shared_per_block {
-            return Err(too_large());
-        }
+        shape.check_limits(name, limits)?;
 
         // The driver reads a cubin's tables in place, so they must be aligned.
         let image: Vec<u64> = bytemuck::pod_collect_to_vec(&image);
@@ -75,13 +64,14 @@ impl Module {
         };
 
         // It compiled, so the name has no zero byte.
-        let name = CString::new(name).unwrap_or_default();
+        let symbol = CString::new(name).unwrap_or_default();
         let shared_limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         let (mut function, mut blocks) = (ptr::null_mut(), 0);
         // SAFETY: the module is alive, and each call writes only to a local.
         unsafe {
-            context
-                .call(LOADING, || sys::cuModuleGetFunction(&mut function, handle, name.as_ptr()))?;
+            context.call(LOADING, || {
+                sys::cuModuleGetFunction(&mut function, handle, symbol.as_ptr())
+            })?;
             context.call(LOADING, || {
                 sys::cuFuncSetAttribute(function, shared_limit, shared_bytes as i32)
             })?;
@@ -96,7 +86,7 @@ impl Module {
             })?;
         }
         if blocks < 1 {
-            return Err(too_large());
+            return Err(shape.too_large(name, limits));
         }
         module.function = function;
         module.blocks_per_multiprocessor = blocks.cast_unsigned();
@@ -115,13 +105,8 @@ impl Module {
         arguments: &[u8],
         overlap: Option<Overlap>,
     ) -> Result<()> {
-        const LAUNCHING: &str = "launching a kernel";
-        let Shape { threads, shared_bytes, argument_bytes } = self.shape;
-        if arguments.len() != argument_bytes as usize {
-            let (name, given) = (self.name, arguments.len());
-            let reason = format!("{name} takes {argument_bytes} bytes of arguments, not {given}");
-            return Err(Error::Driver { operation: LAUNCHING, reason });
-        }
+        let Shape { threads, shared_bytes, .. } = self.shape;
+        self.shape.check_arguments(self.name, arguments)?;
         tracing::trace!(kernel = self.name, blocks, threads, shared_bytes, "launch");
         let mut parameters = [arguments.as_ptr().cast_mut().cast()];
         // SAFETY: the kernel's one parameter has this size, and is copied before the call returns.

@@ -7,8 +7,8 @@ use std::ptr;
 
 use cudarc::driver::sys::{self, CUresult};
 
-use super::compiler::Shape;
 use super::context::driver_library;
+use crate::driver::compiled::Shape;
 
 /// The oldest architecture whose kernels have the instructions.
 const ARCHITECTURE: u32 = 90;

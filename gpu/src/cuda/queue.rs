@@ -75,6 +75,8 @@ impl Queue {
         Ok(())
     }
 
+    /// The gate that both kinds of submission pass. On a user's stream, it refuses `work` under a
+    /// capture, and orders it with the open loans.
     #[inline]
     fn admit(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(loans) = &self.loans else { return work() };

@@ -13,10 +13,10 @@ use upsweep_spec::driver::{Driver, Kernel, Limits, Mapped, Program};
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Address, Error, Memory, Result};
 
+use crate::drivers::probe::run_probe;
+use crate::drivers::{pattern, unpooled};
 use crate::interop::{adopt, delay};
-use crate::kernels::run_probe;
 use crate::loans::copy;
-use crate::memory::{pattern, unpooled};
 
 const GLOBAL: CUstreamCaptureMode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_GLOBAL;
 const MODES: [CUstreamCaptureMode; 3] = [

@@ -1,7 +1,7 @@
 use upsweep_gpu::cuda::{Compiler, Shape};
 use upsweep_spec::Error;
 
-use crate::kernels::probe;
+use crate::drivers::probe::probe;
 
 pub(crate) fn every_architecture_gives_a_cubin_and_its_shape() {
     let compiler = Compiler::new().unwrap();

@@ -1,7 +1,6 @@
 //! Builds `libcuda.rs` and loads it in the place of NVIDIA's library.
 
 use std::path::Path;
-use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
@@ -13,19 +12,14 @@ use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Buffer, Error, Memory};
 
+use crate::drivers::probe::run_probe;
+use crate::drivers::{build_library, pattern, unpooled};
 use crate::interop::adopt;
-use crate::kernels::run_probe;
-use crate::memory::{pattern, unpooled};
 use crate::{capture, interop, loans};
 
-/// A library that is loaded already is found by the name inside it, wherever its file was.
 static FAKE: LazyLock<Library> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
-    let (source, library) = (folder.path().join("libcuda.rs"), folder.path().join("libcuda.so"));
-    std::fs::write(&source, include_str!("libcuda.rs")).unwrap();
-    let options = ["--edition=2024", "--crate-type=cdylib", "-Clink-arg=-Wl,-soname,libcuda.so"];
-    let built = Command::new("rustc").args(options).arg(source).arg("-o").arg(&library).status();
-    assert!(built.unwrap().success());
+    let library = build_library(include_str!("libcuda.rs"), "libcuda.so", folder.path());
     IMAGE.get_or_init(|| std::fs::read(&library).unwrap());
     load(&library)
 });

@@ -10,8 +10,8 @@ use upsweep_gpu::cuda::{CudaDriver, CudarcOps};
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Slice, SliceMut};
 
+use crate::drivers::unpooled;
 use crate::interop::delay;
-use crate::memory::unpooled;
 
 const LEN: usize = 1024;
 

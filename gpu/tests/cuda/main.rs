@@ -7,6 +7,8 @@
 mod background;
 mod capture;
 mod compiler;
+#[path = "../drivers/mod.rs"]
+mod drivers;
 mod fake;
 mod interop;
 mod kernels;
@@ -151,7 +153,7 @@ fn main() {
         }
     };
     add("nvrtc", nvrtc, &[&compiler]);
-    add("templates", nvrtc && sim && Path::new(templates::FOLDER).is_dir(), &[&one_card]);
+    add("templates", nvrtc && sim && Path::new(drivers::templates::FOLDER).is_dir(), &[&one_card]);
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&more_cards]);
     let on_both =

@@ -1,30 +1,16 @@
 use std::{iter, ptr, thread};
 
+use upsweep_gpu::Gpu;
 use upsweep_gpu::cuda::CudaDriver;
 use upsweep_gpu::cuda::cudarc::driver::{CudaContext, sys};
-use upsweep_gpu::{Gpu, Options};
 use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Buffer, Error, Memory};
 
+use crate::drivers::{pattern, unpooled};
 use crate::interop::delay;
 
 const MIB: usize = 1 << 20;
-
-/// With no pool, so that each allocation and free reaches the driver.
-pub(crate) fn unpooled(driver: CudaDriver) -> Gpu {
-    let options = Options { pool_bytes: 0, ..Options::for_limits(&driver.limits()) };
-    Gpu::with_options(driver, options)
-}
-
-/// Bytes whose period is prime, so that no chunk can pass for another.
-pub(crate) fn pattern(seed: u64, len: usize) -> Vec<u8> {
-    let mut period = vec![0; 65_537];
-    fastrand::Rng::with_seed(seed).fill(&mut period);
-    let mut bytes = period.repeat(len.div_ceil(period.len()));
-    bytes.truncate(len);
-    bytes
-}
 
 pub(crate) fn transfers_of_every_size_arrive_whole() {
     let gpu = unpooled(CudaDriver::new(0).unwrap());

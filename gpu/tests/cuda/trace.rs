@@ -7,8 +7,8 @@ use tracing::Level;
 use upsweep_gpu::cuda::CudaDriver;
 use upsweep_spec::prelude::*;
 
-use crate::kernels::run_probe;
-use crate::memory::unpooled;
+use crate::drivers::probe::run_probe;
+use crate::drivers::unpooled;
 
 thread_local! {
     /// Each thread has its own, so tests that run beside this one do not show in it.

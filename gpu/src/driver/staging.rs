@@ -9,13 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::{ptr, thread};
 
-use cudarc::driver::sys::{self, CUresult};
 use upsweep_spec::Result;
 use upsweep_spec::port::Address;
 
-use super::context::Context;
-use super::event::Event;
-use super::pinned::{PinnedBlock, is_pinned};
+use super::pinned::PinnedBlock;
+use super::stream::Stream;
 use crate::shared::lock;
 
 const CHUNK_BYTES: usize = 2 << 20;
@@ -27,18 +25,18 @@ const MAX_THREADS: usize = 8;
 const UNCACHED_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     Upload,
     Download,
 }
 
 /// One copy. Whoever makes it vouches that both ranges are valid until the device is next idle.
 #[derive(Clone, Copy)]
-pub(super) struct Transfer {
-    pub(super) direction: Direction,
-    pub(super) host: *mut u8,
-    pub(super) device: Address,
-    pub(super) bytes: usize,
+pub(crate) struct Transfer {
+    pub(crate) direction: Direction,
+    pub(crate) host: *mut u8,
+    pub(crate) device: Address,
+    pub(crate) bytes: usize,
 }
 
 // SAFETY: threads share it only to work on separate parts.
@@ -55,18 +53,9 @@ impl Transfer {
     }
 
     /// Queues the copy with the driver directly, without staging.
-    fn queue(&self, context: &Context) -> CUresult {
-        let Self { direction, host, device, bytes } = *self;
-        let stream = context.stream();
+    fn queue<S: Stream>(self, stream: &S) -> S::Status {
         // SAFETY: the maker vouches for the ranges.
-        context.status(|| unsafe {
-            match direction {
-                Direction::Upload => sys::cuMemcpyHtoDAsync_v2(device, host.cast(), bytes, stream),
-                Direction::Download => {
-                    sys::cuMemcpyDtoHAsync_v2(host.cast(), device, bytes, stream)
-                }
-            }
-        })
+        unsafe { stream.queue_transfer(self) }
     }
 
     fn operation(&self) -> &'static str {
@@ -78,20 +67,20 @@ impl Transfer {
 }
 
 /// The pinned buffers of one device, which are made when first needed.
-pub(super) struct Staging {
-    context: Arc<Context>,
+pub(crate) struct Staging<S: Stream> {
+    stream: Arc<S>,
     threads: usize,
-    pairs: Mutex<Vec<[StagingBuffer; 2]>>,
+    pairs: Mutex<Vec<[StagingBuffer<S>; 2]>>,
 }
 
-impl Staging {
-    pub(super) fn new(context: &Arc<Context>) -> Self {
+impl<S: Stream> Staging<S> {
+    pub(crate) fn new(stream: &Arc<S>) -> Self {
         let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        Self { context: Arc::clone(context), threads, pairs: Mutex::default() }
+        Self { stream: Arc::clone(stream), threads, pairs: Mutex::default() }
     }
 
     /// Gives up the buffers, which queued copies may still be using.
-    pub(super) fn take_buffers(&mut self) -> impl Send + use<> {
+    pub(crate) fn take_buffers(&mut self) -> impl Send + use<S> {
         std::mem::take(&mut self.pairs)
     }
 
@@ -100,23 +89,23 @@ impl Staging {
     /// # Safety
     ///
     /// As for `Memory::upload` or `Memory::download`.
-    pub(super) unsafe fn run(&self, transfer: Transfer) -> Result<()> {
+    pub(crate) unsafe fn run(&self, transfer: Transfer) -> Result<()> {
         let Transfer { direction, host, bytes, .. } = transfer;
         tracing::trace!(?direction, bytes, "transfer");
         if bytes == 0 {
             return Ok(());
         }
         let threads = self.threads.min(bytes / BYTES_PER_THREAD);
-        if threads < 2 || is_pinned(&self.context, host) {
+        if threads < 2 || self.stream.is_pinned(host) {
             // The driver refuses a range of which the user has pinned only a part. Staging does not
             // mind, since the driver never sees that range.
-            let status = transfer.queue(&self.context);
-            if status != CUresult::CUDA_ERROR_INVALID_VALUE {
-                return self.context.check(transfer.operation(), status);
+            let status = transfer.queue(&*self.stream);
+            if status != S::INVALID_VALUE {
+                return self.stream.check(transfer.operation(), status);
             }
         }
         // The caller of a failed call does not wait, so no part of it may be left running.
-        self.stage(transfer, threads.max(1)).inspect_err(|_| drop(self.context.wait()))
+        self.stage(transfer, threads.max(1)).inspect_err(|_| drop(self.stream.wait()))
     }
 
     /// Passes `transfer` through the pinned buffers, on up to `threads` threads.
@@ -124,17 +113,17 @@ impl Staging {
         let mut pairs = lock(&self.pairs);
         while pairs.len() < threads
             && let (Ok(a), Ok(b)) =
-                (StagingBuffer::new(&self.context), StagingBuffer::new(&self.context))
+                (StagingBuffer::new(&self.stream), StagingBuffer::new(&self.stream))
         {
             pairs.push([a, b]);
         }
         // If pinned memory ran short, use the buffers that there are, or else copy directly.
         let Some((own, others)) = pairs.split_first_mut() else {
-            return self.context.check(transfer.operation(), transfer.queue(&self.context));
+            return self.stream.check(transfer.operation(), transfer.queue(&*self.stream));
         };
 
         let taken = AtomicUsize::new(0);
-        let work = &|pair: &mut [StagingBuffer; 2]| {
+        let work = &|pair: &mut [StagingBuffer<S>; 2]| {
             let chunks = std::iter::from_fn(|| {
                 let start = taken.fetch_add(CHUNK_BYTES, Ordering::Relaxed);
                 let end = transfer.bytes.min(start + CHUNK_BYTES);
@@ -155,7 +144,10 @@ impl Staging {
     }
 }
 
-fn upload(pair: &[StagingBuffer; 2], chunks: impl Iterator<Item = Transfer>) -> Result<()> {
+fn upload<S: Stream>(
+    pair: &[StagingBuffer<S>; 2],
+    chunks: impl Iterator<Item = Transfer>,
+) -> Result<()> {
     for (buffer, chunk) in pair.iter().cycle().zip(chunks) {
         buffer.wait()?;
         // SAFETY: the device is done with the buffer, which holds a chunk.
@@ -165,13 +157,13 @@ fn upload(pair: &[StagingBuffer; 2], chunks: impl Iterator<Item = Transfer>) -> 
     Ok(())
 }
 
-fn download(
-    pair: &[StagingBuffer; 2],
+fn download<S: Stream>(
+    pair: &[StagingBuffer<S>; 2],
     chunks: impl Iterator<Item = Transfer>,
     long: bool,
 ) -> Result<()> {
     let copy = if long { copy_non_temporal } else { ptr::copy_nonoverlapping };
-    let drain = |(buffer, chunk): (&StagingBuffer, Transfer)| {
+    let drain = |(buffer, chunk): (&StagingBuffer<S>, Transfer)| {
         buffer.wait()?;
         // SAFETY: the device has filled the buffer with this chunk, which no other thread has.
         unsafe { copy(buffer.block.start(), chunk.host, chunk.bytes) };
@@ -214,28 +206,28 @@ unsafe fn copy_non_temporal(from: *const u8, to: *mut u8, bytes: usize) {
 }
 
 /// A buffer for one chunk, and the event that follows the device's last use of it.
-struct StagingBuffer {
-    context: Arc<Context>,
-    block: PinnedBlock,
-    used: Event,
+struct StagingBuffer<S: Stream> {
+    stream: Arc<S>,
+    block: PinnedBlock<S>,
+    used: S::Event,
 }
 
-impl StagingBuffer {
-    fn new(context: &Arc<Context>) -> Result<Self> {
-        let block = PinnedBlock::new(context, CHUNK_BYTES)?;
-        Ok(Self { context: Arc::clone(context), block, used: Event::new(context)? })
+impl<S: Stream> StagingBuffer<S> {
+    fn new(stream: &Arc<S>) -> Result<Self> {
+        let block = PinnedBlock::new(stream, CHUNK_BYTES)?;
+        Ok(Self { stream: Arc::clone(stream), block, used: stream.new_event()? })
     }
 
     /// Queues `chunk` with this buffer in the place of its host range.
     fn queue(&self, chunk: Transfer) -> Result<()> {
-        let status = Transfer { host: self.block.start(), ..chunk }.queue(&self.context);
-        self.context.check(chunk.operation(), status)?;
-        self.used.record(self.context.stream())
+        let status = Transfer { host: self.block.start(), ..chunk }.queue(&*self.stream);
+        self.stream.check(chunk.operation(), status)?;
+        self.stream.record(&self.used)
     }
 
     fn wait(&self) -> Result<()> {
         // An event that was recorded during another thread's capture cannot be waited for, but the
         // stream can.
-        self.used.wait().or_else(|_| self.context.wait())
+        self.stream.wait_for(&self.used).or_else(|_| self.stream.wait())
     }
 }
