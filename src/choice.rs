@@ -8,21 +8,25 @@ pub(crate) const VARIABLE: &str = "UPSWEEP_DEVICE";
 pub(crate) enum Choice {
     Cpu,
     Cuda(usize),
+    Hip(usize),
 }
 
 impl Choice {
     /// The device that `value` names. A blank one names none.
     pub(crate) fn parse(value: &str) -> Result<Option<Self>> {
-        let choice = match &*value.trim().to_ascii_lowercase() {
-            "" => return Ok(None),
-            "cpu" => Some(Self::Cpu),
-            "cuda" => Some(Self::Cuda(0)),
-            other => other.strip_prefix("cuda:").and_then(|n| n.parse().ok()).map(Self::Cuda),
+        let lowercase = value.trim().to_ascii_lowercase();
+        let (name, number) = lowercase.split_once(':').unwrap_or((&lowercase, "0"));
+        let choice = match (&*lowercase, name) {
+            ("", _) => return Ok(None),
+            ("cpu", _) => Some(Self::Cpu),
+            (_, "cuda") => number.parse().ok().map(Self::Cuda),
+            (_, "hip") => number.parse().ok().map(Self::Hip),
+            _ => None,
         };
         choice.map(Some).ok_or_else(|| Error::BadSetting {
             name: VARIABLE,
             value: value.into(),
-            expected: "cpu, cuda, or cuda:N with N the number of a GPU",
+            expected: "cpu, cuda, hip, or cuda:N or hip:N with N the number of a GPU",
         })
     }
 }
@@ -37,12 +41,23 @@ mod tests {
         assert_eq!(Choice::parse("cpu"), Ok(Some(Choice::Cpu)));
         assert_eq!(Choice::parse("cuda"), Ok(Some(Choice::Cuda(0))));
         assert_eq!(Choice::parse(" CUDA:12\r"), Ok(Some(Choice::Cuda(12))));
+        assert_eq!(Choice::parse("hip"), Ok(Some(Choice::Hip(0))));
+        assert_eq!(Choice::parse("hip:3"), Ok(Some(Choice::Hip(3))));
     }
 
     #[test]
     fn any_other_value_is_an_error_that_quotes_it() {
-        for value in ["gpu", "cuda:", "cuda:-1", "cuda:0,1", "cpu:0", "cuda:99999999999999999999"] {
-            let expected = "cpu, cuda, or cuda:N with N the number of a GPU";
+        for value in [
+            "gpu",
+            "cuda:",
+            "hip:",
+            ":",
+            "cuda:-1",
+            "cuda:0,1",
+            "cpu:0",
+            "cuda:99999999999999999999",
+        ] {
+            let expected = "cpu, cuda, hip, or cuda:N or hip:N with N the number of a GPU";
             assert_eq!(
                 Choice::parse(value).unwrap_err().to_string(),
                 format!("UPSWEEP_DEVICE is {value:?}, but must be {expected}")

@@ -1,16 +1,14 @@
 //! A backend chosen at run time.
 
-#[cfg(feature = "cuda")]
-use std::collections::BTreeMap;
 use std::sync::Arc;
-#[cfg(feature = "cuda")]
-use std::sync::{Mutex, PoisonError};
 use std::{env, fmt};
 
 #[cfg(feature = "gpu")]
 use upsweep_gpu::Gpu;
 #[cfg(feature = "cuda")]
 use upsweep_gpu::cuda::{CudaDriver, cudarc::driver::CudaStream};
+#[cfg(feature = "hip")]
+use upsweep_gpu::hip::HipDriver;
 use upsweep_spec::{Backend, Result, same_memory};
 
 use crate::choice::{Choice, VARIABLE};
@@ -34,8 +32,9 @@ pub(crate) enum Kind {
 }
 
 impl Device {
-    /// The device that the variable `UPSWEEP_DEVICE` names: `cpu`, `cuda` or `cuda:N`. Without the
-    /// variable, it is the first GPU if that is usable, and otherwise the CPU.
+    /// The device that the variable `UPSWEEP_DEVICE` names: `cpu`, `cuda`, `cuda:N`, `hip` or
+    /// `hip:N`. Without the variable, it is the first NVIDIA GPU if that is usable, and otherwise
+    /// the CPU.
     ///
     /// A named device that cannot be had is an error, and so is any other value.
     ///
@@ -67,14 +66,18 @@ impl Device {
     /// [`NoNvrtc`](crate::Error::NoNvrtc). Each says what to install.
     #[cfg(feature = "cuda")]
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        static OPEN: Mutex<BTreeMap<usize, Gpu>> = Mutex::new(BTreeMap::new());
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        let gpu = match open.get(&ordinal) {
-            Some(gpu) => gpu.clone(),
-            None => Gpu::new(CudaDriver::new(ordinal)?),
-        };
-        open.insert(ordinal, gpu.clone());
-        Ok(gpu.into())
+        Self::open_once(Choice::Cuda(ordinal), || CudaDriver::new(ordinal).map(Gpu::new))
+    }
+
+    /// The AMD GPU numbered `ordinal`, through ROCm. Every call with that number gives the same
+    /// device, which stays open until the process ends.
+    ///
+    /// This driver has never run on a real card, so [`auto`](Self::auto) opens it only by name.
+    /// Check a card with `upsweep-conformance --backend hip` before you rely on it. Without ROCm or
+    /// a card, the error is [`NoHip`](crate::Error::NoHip).
+    #[cfg(feature = "hip")]
+    pub fn hip(ordinal: usize) -> Result<Self> {
+        Self::open_once(Choice::Hip(ordinal), || HipDriver::new(ordinal).map(Gpu::new))
     }
 
     /// A new device whose work is all ordered on a cudarc stream of yours. The stream's context
@@ -152,12 +155,28 @@ impl Device {
         Self { kind, reason: Arc::clone(&self.reason) }
     }
 
+    /// The GPU that `choice` names, which `open` makes the first time that it is asked for.
+    #[cfg(any(feature = "cuda", feature = "hip"))]
+    fn open_once(choice: Choice, open: impl FnOnce() -> Result<Gpu>) -> Result<Self> {
+        use std::sync::{Mutex, PoisonError};
+
+        static OPENED: Mutex<Vec<(Choice, Gpu)>> = Mutex::new(Vec::new());
+        let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+        let (_, gpu) = match opened.iter().find(|(earlier, _)| *earlier == choice) {
+            Some(entry) => entry,
+            None => opened.push_mut((choice, open()?)),
+        };
+        Ok(gpu.clone().into())
+    }
+
     fn open(choice: Choice) -> Result<Self> {
         match choice {
             #[cfg(feature = "cpu")]
             Choice::Cpu => Ok(Self::cpu()),
             #[cfg(feature = "cuda")]
             Choice::Cuda(ordinal) => Self::cuda(ordinal),
+            #[cfg(feature = "hip")]
+            Choice::Hip(ordinal) => Self::hip(ordinal),
             #[cfg(not(feature = "cpu"))]
             Choice::Cpu => Err(crate::Error::BadSetting {
                 name: VARIABLE,
@@ -167,6 +186,10 @@ impl Device {
             #[cfg(not(feature = "cuda"))]
             Choice::Cuda(_) => Err(crate::Error::NoDriver {
                 reason: "upsweep was built without its cuda feature".into(),
+            }),
+            #[cfg(not(feature = "hip"))]
+            Choice::Hip(_) => Err(crate::Error::NoHip {
+                reason: "upsweep was built without its hip feature".into(),
             }),
         }
     }

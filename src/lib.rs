@@ -54,7 +54,8 @@
 //! | Feature | On by default | Gives |
 //! |---|---|---|
 //! | `cuda` | yes | `Device::cuda` and `Device::from_stream` |
-//! | `gpu` | with `cuda` | `gpu::Gpu` over any driver, such as the simulator, and `Device::from` it |
+//! | `hip` | no | `Device::hip`, for AMD GPUs. It has not yet run on one |
+//! | `gpu` | with `cuda` or `hip` | `gpu::Gpu` over any driver, such as the simulator, and `Device::from` it |
 //! | `cpu` | yes | `Device::cpu` |
 //! | `half` | no | `f16` and `bf16` as elements |
 

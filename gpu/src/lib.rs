@@ -27,9 +27,12 @@ mod constants;
 pub mod cuda;
 mod deferral;
 mod divisor;
-#[cfg(feature = "cuda")]
+#[cfg(any(feature = "cuda", feature = "hip"))]
+#[cfg_attr(not(feature = "cuda"), allow(unreachable_pub, reason = "only `cuda` exports from it"))]
 mod driver;
 mod gpu;
+#[cfg(feature = "hip")]
+pub mod hip;
 mod host_result;
 mod launch;
 mod memory;

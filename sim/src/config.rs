@@ -100,9 +100,13 @@ impl Profile {
         processors: 3,
     };
 
-    /// Three multiprocessors with 64 KB each, the least that a supported card has.
+    /// Three multiprocessors with 64 KB each, the least that an NVIDIA card has.
     pub const SMALL: Self =
         Self { shared_per_block: 64 << 10, shared_per_processor: 64 << 10, ..Self::LARGE };
+
+    /// Three compute units of an AMD card, as the HIP driver reports them. Their warps have 64 lanes
+    /// on gfx942 and 32 on gfx1100.
+    pub const AMD: Self = Self { shared_per_block: 63 << 10, ..Self::SMALL };
 
     /// Smaller than any card: just enough for the tiles of `Options::with_small_tiles`.
     pub const TINY: Self = Self {

@@ -116,6 +116,10 @@ pub enum Error {
     #[error("no usable NVRTC: {reason}")]
     NoNvrtc { reason: String },
 
+    /// ROCm is missing or too old, or has no such device.
+    #[error("no usable HIP device: {reason}")]
+    NoHip { reason: String },
+
     /// A setting, such as an environment variable, has a value with no meaning.
     #[error("{name} is {value:?}, but must be {expected}")]
     BadSetting { name: &'static str, value: String, expected: &'static str },

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 use upsweep_conformance::{Suite, Tier};
-use upsweep_conformance_cli::{Cuda, Simulation, Tiles, cpu, reference};
+use upsweep_conformance_cli::{Card, Simulation, Tiles, cpu, reference};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::{Policy, Profile};
 use upsweep_spec::port::Mode;
@@ -59,10 +59,10 @@ pub(crate) struct Arguments {
     pub(crate) list: bool,
 
     /// The number of the GPU
-    #[arg(long, default_value_t = 0, help_heading = "CUDA")]
+    #[arg(long, default_value_t = 0, help_heading = "CUDA and HIP")]
     gpu: usize,
     /// Make each buffer an allocation of its exact size, as a memory checker needs
-    #[arg(long, help_heading = "CUDA")]
+    #[arg(long, help_heading = "CUDA and HIP")]
     no_pool: bool,
     /// Build kernels for an older GPU: 75 stands for compute_75
     #[arg(long, help_heading = "CUDA", value_parser = clap::value_parser!(u32).range(75..))]
@@ -96,12 +96,14 @@ enum Backend {
     Cpu,
     Sim,
     Cuda,
+    Hip,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Size {
     Tiny,
     Small,
+    Amd,
     Large,
 }
 
@@ -122,13 +124,15 @@ impl Arguments {
             // Many cases launch a kernel only once, and so would test only its draft.
             background_compile: false,
         };
-        let cuda = Cuda::new(self.gpu, !self.no_pool, options);
+        let cuda = Card::cuda(self.gpu, !self.no_pool, options);
+        let hip = Card::hip(self.gpu, !self.no_pool);
         let best = || if cuda.open().is_ok() { Backend::Cuda } else { Backend::Cpu };
         Ok(match self.backend.unwrap_or_else(best) {
             Backend::Reference => reference(self.mode),
             Backend::Cpu => cpu(self.mode),
             Backend::Sim => self.simulation().suite(),
             Backend::Cuda => cuda.open().map(|_| cuda.suite(self.mode))?,
+            Backend::Hip => hip.open().map(|_| hip.suite(self.mode))?,
         })
     }
 
@@ -147,6 +151,7 @@ impl Arguments {
             profile: match self.profile {
                 Size::Tiny => Profile::TINY,
                 Size::Small => Profile::SMALL,
+                Size::Amd => Profile::AMD,
                 Size::Large => Profile::LARGE,
             },
             tiles: if matches!(self.profile, Size::Tiny) { Tiles::Small } else { Tiles::Real },

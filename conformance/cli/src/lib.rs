@@ -1,13 +1,13 @@
 //! The conformance suite on each backend that upsweep ships. The command and the workspace's tests
 //! both start here, so that the suite is compiled for each backend only once.
 
-mod cuda;
+mod card;
 mod options;
 mod selection;
 mod shipped;
 mod simulation;
 
-pub use cuda::Cuda;
+pub use card::Card;
 pub use selection::{across_real_tiles, is_in_share, simulated_suites};
 use shipped::Shipped;
 pub use simulation::{Simulation, Tiles};

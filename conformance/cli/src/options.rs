@@ -1,4 +1,4 @@
-//! Options that the CUDA and the simulated suites share.
+//! Options that the suites on real and on simulated GPUs share.
 
 use upsweep_gpu::Options;
 use upsweep_spec::port::driver::Driver;

@@ -122,6 +122,7 @@ fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(Gpu) -> Check) -> Check {
     };
     let profile = match profile {
         Profile::SMALL => " --profile small",
+        Profile::AMD => " --profile amd",
         Profile::LARGE => " --profile large",
         _ => "",
     };

@@ -4,7 +4,7 @@
 use std::process::ExitCode;
 
 use upsweep_conformance::{Case, Clause, Tier};
-use upsweep_conformance_cli::{Cuda, cpu, is_in_share, reference, simulated_suites};
+use upsweep_conformance_cli::{Card, cpu, is_in_share, reference, simulated_suites};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::Sim;
 use upsweep_spec::port::Mode;
@@ -25,7 +25,7 @@ fn main() -> ExitCode {
     for (suite, names) in simulated_suites(|config, run| run(&Sim::new(config)?)) {
         suites.push(suite.listing(move |case| names.contains(case.name())));
     }
-    let cuda = Cuda::new(0, true, CudaOptions::default());
+    let cuda = Card::cuda(0, true, CudaOptions::default());
     suites.push(cuda.clone().suite(Mode::Plain));
     for mode in [Mode::Deferred, Mode::Replayed] {
         for suite in [reference(mode), cpu(mode), cuda.clone().suite(mode)] {

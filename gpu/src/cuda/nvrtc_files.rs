@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::driver::folders::library_folders;
+
 /// An operating system. It is a value instead of a `cfg`, so that both sets of rules are tested on
 /// any machine.
 #[derive(Clone, Copy, Debug)]
@@ -39,12 +41,7 @@ impl System {
             Self::Windows => (None, &["bin/x64", "bin", "Library/bin/x64", "Library/bin"]),
         };
         let named = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"].into_iter().filter_map(variable);
-        // A relative root would load code from wherever the program happens to be started.
-        let roots = named.chain(usual_root).map(PathBuf::from).filter(|root| root.is_absolute());
-        let folders = roots.flat_map(|root| {
-            within.iter().map(move |folder| root.join(PathBuf::from_iter(folder.split('/'))))
-        });
-        [PathBuf::new()].into_iter().chain(folders).collect()
+        library_folders(named.chain(usual_root), within)
     }
 
     /// What to tell a user who has none of these major versions.

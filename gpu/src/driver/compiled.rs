@@ -103,7 +103,7 @@ impl Shape {
 }
 
 /// The bytes of an exported array. Taking them from the file needs no device, and waits for none.
-pub(crate) fn exported<'a>(elf: &'a [u8], name: &str, bytes: usize) -> Option<&'a [u8]> {
+fn exported<'a>(elf: &'a [u8], name: &str, bytes: usize) -> Option<&'a [u8]> {
     let file = object::File::parse(elf).ok()?;
     let symbol = file.symbol_by_name(name)?;
     let section = file.section_by_index(symbol.section_index()?).ok()?;

@@ -2,6 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `folders` | Lists the folders in which a vendor's libraries are sought |
 //! | `rtc` | Calls a run-time compiler that has NVRTC's interface |
 //! | `compiled` | Reads a compiled kernel, and keeps it in the disk cache |
 //! | `status` | Turns a status code into an error |
@@ -10,6 +11,7 @@
 //! | `staging` | Copies pageable memory at the speed of the bus |
 
 pub(crate) mod compiled;
+pub(crate) mod folders;
 pub(crate) mod pinned;
 pub(crate) mod rtc;
 pub(crate) mod staging;

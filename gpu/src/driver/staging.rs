@@ -80,6 +80,7 @@ impl<S: Stream> Staging<S> {
     }
 
     /// Gives up the buffers, which queued copies may still be using.
+    #[cfg(feature = "cuda")]
     pub(crate) fn take_buffers(&mut self) -> impl Send + use<S> {
         std::mem::take(&mut self.pairs)
     }

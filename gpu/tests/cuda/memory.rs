@@ -7,19 +7,13 @@ use upsweep_spec::driver::Driver;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Buffer, Error, Memory};
 
-use crate::drivers::{pattern, unpooled};
+use crate::drivers::{self, pattern, unpooled};
 use crate::interop::delay;
 
 const MIB: usize = 1 << 20;
 
 pub(crate) fn transfers_of_every_size_arrive_whole() {
-    let gpu = unpooled(CudaDriver::new(0).unwrap());
-    for len in [0, 1, 4097, 8 * MIB - 1, 8 * MIB, 8 * MIB + 1, 37 * MIB + 3, 64 * MIB + 7] {
-        let bytes = pattern(len as u64, len);
-        let copy = gpu.upload(&bytes).unwrap().try_clone().unwrap();
-        assert!(copy.to_vec().unwrap() == bytes, "{len} bytes");
-    }
-    assert_eq!(gpu.zeros::<u8>(3).unwrap().to_vec().unwrap(), [0; 3]);
+    drivers::transfer_every_size(&unpooled(CudaDriver::new(0).unwrap()));
 }
 
 pub(crate) fn parts_of_a_mirror_arrive_whole() {
@@ -72,25 +66,15 @@ pub(crate) fn cudarc_can_copy_to_a_mirror() {
 pub(crate) fn memory_that_the_user_pinned_arrives_whole() {
     let _context = CudaContext::new(0).unwrap();
     let gpu = unpooled(CudaDriver::new(0).unwrap());
-    let mut host = vec![0u8; 12 * MIB];
-    let first = host.as_ptr().align_offset(MIB) + MIB;
-    let end = first + 9 * MIB;
-    let pinned = host[first..].as_mut_ptr().cast();
-    // SAFETY: the range is within the vector, and is unregistered before that is freed.
-    unsafe { sys::cuMemHostRegister_v2(pinned, end - first, 0) }.result().unwrap();
-
-    let within = [first..end, first + 1..first + 99];
-    let across = [first - 9..first + 9, end - 9..end + 9, first..end + 9, 0..12 * MIB];
-    for (seed, range) in (0..).zip(within.into_iter().chain(across)) {
-        let (bytes, part) = (pattern(seed, range.len()), &mut host[range]);
-        part.copy_from_slice(&bytes);
-        let vector = gpu.upload(part).unwrap();
-        part.fill(0);
-        vector.slice(..).copy_to_slice(part).unwrap();
-        assert!(*part == bytes, "range {seed}");
-    }
-    // SAFETY: this is the pointer that was registered.
-    unsafe { sys::cuMemHostUnregister(pinned) }.result().unwrap();
+    drivers::transfer_around_pinned_memory(
+        &gpu,
+        // SAFETY: the range is valid, and is unregistered before it is freed.
+        |start, bytes| {
+            unsafe { sys::cuMemHostRegister_v2(start.cast(), bytes, 0) }.result().unwrap()
+        },
+        // SAFETY: this is the pointer that was registered.
+        |start| unsafe { sys::cuMemHostUnregister(start.cast()) }.result().unwrap(),
+    );
 }
 
 /// The driver sets local memory aside for every thread that the card can hold, at the first launch

@@ -14,7 +14,7 @@ pub(crate) struct File {
     pub(crate) text: String,
 }
 
-/// Every kernel file but the CUDA port, which the simulator replaces with its own.
+/// Every kernel file but the ports, which the simulator replaces with its own.
 pub(crate) fn files() -> Vec<File> {
     let entries = WalkDir::new(KERNELS).sort_by_file_name().into_iter().map(Result::unwrap);
     let headers = entries.filter(|entry| entry.path().extension().is_some_and(|it| it == "cuh"));
