@@ -66,15 +66,14 @@ pub(crate) fn cudarc_can_copy_to_a_mirror() {
 pub(crate) fn memory_that_the_user_pinned_arrives_whole() {
     let _context = CudaContext::new(0).unwrap();
     let gpu = unpooled(CudaDriver::new(0).unwrap());
-    drivers::transfer_around_pinned_memory(
-        &gpu,
+    let pin = |start: *mut u8, bytes| {
         // SAFETY: the range is valid, and is unregistered before it is freed.
-        |start, bytes| {
-            unsafe { sys::cuMemHostRegister_v2(start.cast(), bytes, 0) }.result().unwrap()
-        },
-        // SAFETY: this is the pointer that was registered.
-        |start| unsafe { sys::cuMemHostUnregister(start.cast()) }.result().unwrap(),
-    );
+        unsafe { sys::cuMemHostRegister_v2(start.cast(), bytes, 0) }.result().unwrap();
+    };
+    // SAFETY: this is the pointer that was registered.
+    let unpin =
+        |start: *mut u8| unsafe { sys::cuMemHostUnregister(start.cast()) }.result().unwrap();
+    drivers::transfer_around_pinned_memory(&gpu, pin, unpin);
 }
 
 /// The driver sets local memory aside for every thread that the card can hold, at the first launch
