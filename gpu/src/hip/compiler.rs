@@ -40,8 +40,11 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub(super) fn new(architecture: String, version: c_int) -> Result<Self> {
+        // hipRTC crashes on an architecture that it does not know, so it must be of the same major
+        // version as the runtime that named it.
+        let major = version.cast_unsigned() / 10_000_000;
         // SAFETY: the library is hipRTC, and stays loaded.
-        let (rtc, code) = libraries::load("libhiprtc", |library| unsafe {
+        let (rtc, code) = libraries::load("libhiprtc", &[major], |library| unsafe {
             Ok((Rtc::find(library, &AMD)?, Output::find(library, "hiprtcGetCode")?))
         })?;
         Ok(Self { rtc, code, architecture, version, cache: DiskCache::for_user() })

@@ -8,18 +8,17 @@ use upsweep_spec::{Error, Result};
 
 use crate::driver::folders::library_folders;
 
-/// The major versions of ROCm whose interface is the one in sys.rs, best first.
-const MAJORS: [u32; 2] = [7, 6];
-
-/// Loads the library called `stem`, for good, and gives it to `bind`. It is sought where the system
-/// looks for libraries, and then in an installation of ROCm.
+/// Loads the library called `stem`, for good, and gives it to `bind`. `majors` are the versions
+/// that will do, best first. It is sought where the system looks for libraries, and then in an
+/// installation of ROCm.
 pub(super) fn load<T>(
     stem: &str,
+    majors: &[u32],
     bind: impl Fn(&Library) -> Result<T, libloading::Error>,
 ) -> Result<T> {
     let named = ["ROCM_PATH", "HIP_PATH", "CONDA_PREFIX"].into_iter().filter_map(env::var_os);
     let folders = library_folders(named.chain(["/opt/rocm".into()]), &["lib", "lib64"]);
-    let names = MAJORS.map(|major| format!("{stem}.so.{major}"));
+    let names = Vec::from_iter(majors.iter().map(|major| format!("{stem}.so.{major}")));
 
     let mut first_problem = None;
     for file in folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))) {

@@ -1,5 +1,4 @@
-//! The part of hip_runtime_api.h that the driver uses, under its own names. It is the same in ROCm
-//! 6 and 7.
+//! The part of hip_runtime_api.h that the driver uses, under its own names.
 //!
 //! Each macro also describes what it declares, so that a test can have a C++ compiler check all of
 //! it against the header.
@@ -13,6 +12,9 @@ use libloading::Library;
 use upsweep_spec::Result;
 
 use super::libraries;
+
+/// The major versions of ROCm that have this interface, best first.
+const MAJORS: [u32; 2] = [7, 6];
 
 pub(super) type hipError_t = c_uint;
 pub(super) type hipMemcpyKind = c_uint;
@@ -206,7 +208,7 @@ impl Hip {
         if let Some(hip) = HIP.get() {
             return Ok(hip);
         }
-        let hip = libraries::load("libamdhip64", Self::bind)?;
+        let hip = libraries::load("libamdhip64", &MAJORS, Self::bind)?;
         Ok(HIP.get_or_init(|| hip))
     }
 }

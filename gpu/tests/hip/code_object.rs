@@ -15,11 +15,14 @@ pub(crate) struct Descriptor {
     /// The vector registers that are spilled. Scalar ones spill to those, and not to memory.
     pub(crate) spilled_registers: usize,
     pub(crate) lanes: u32,
+    /// Whether floats of every width round to the nearest, and keep their subnormals.
+    pub(crate) has_ieee_floats: bool,
 }
 
 impl Descriptor {
     pub(crate) fn of(image: &[u8]) -> Self {
         const WAVEFRONT_SIZE_32: u32 = 1 << 10;
+        const IEEE_FLOAT_MODES: u32 = 0xf0;
         let file = object::File::parse(image).unwrap();
         let mut symbols = file.symbols();
         let symbol = symbols.find(|symbol| symbol.name().unwrap().ends_with(".kd")).unwrap();
@@ -32,6 +35,7 @@ impl Descriptor {
             scratch_bytes: words[1] as usize,
             spilled_registers: metadata_number(&file, ".vgpr_spill_count"),
             lanes: if words[14] & WAVEFRONT_SIZE_32 == 0 { 64 } else { 32 },
+            has_ieee_floats: words[12] >> 12 & 0xff == IEEE_FLOAT_MODES,
         }
     }
 }

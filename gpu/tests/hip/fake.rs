@@ -3,6 +3,7 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use libloading::Library;
+use upsweep_gpu::hip::HipDriver;
 
 use crate::drivers::build_library;
 
@@ -22,8 +23,15 @@ static FAKE: LazyLock<Library> = LazyLock::new(|| {
 /// Loads the stand-in, and waits until no other test is using it.
 pub(crate) fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    LazyLock::force(&FAKE);
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    // It must claim the major version of the hipRTC that is installed.
+    for major in [7, 6] {
+        claim_version(major);
+        if HipDriver::new(GFX942).is_ok() {
+            break;
+        }
+    }
+    turn
 }
 
 /// A function of the stand-in.
@@ -50,6 +58,11 @@ pub(crate) fn resources(ordinal: usize) -> usize {
 pub(crate) fn with_fault<T>(calls: usize, status: usize, work: impl FnOnce() -> T) -> (T, bool) {
     control("fake_fail_after", calls, status);
     (work(), control("fake_remove_fault", 0, 0) == 0)
+}
+
+/// No real release has such a round version, so none shares its entries in the kernel cache.
+pub(crate) fn claim_version(major: usize) {
+    control("fake_version", major * 10_000_000, 0);
 }
 
 /// The code objects that have been loaded since this was last called.

@@ -4,11 +4,14 @@
 // What is HIP's own is a current device for each thread, a last error, and the limit on a grid. Any
 // call that can fail can be made to.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 const INVALID_DEVICE: u32 = 101;
 
 /// The architecture and the warp of each device. No card is like the last.
 const CARDS: [(&str, u32); 3] = [("gfx942:sramecc+:xnack-", 64), ("gfx1100", 32), ("gfx1100", 64)];
 
+static VERSION: AtomicUsize = AtomicUsize::new(0);
 /// How many more calls succeed before one fails, and with which status.
 static FAULT: Mutex<Option<(usize, u32)>> = Mutex::new(None);
 /// Each code object that has been loaded.
@@ -47,7 +50,7 @@ macro_rules! hip_calls {
 
 hip_calls! { planted_fault() =>
     hipInit(_: u32) { 0 }
-    hipRuntimeGetVersion(version: &mut u32) { *version = 1; 0 }
+    hipRuntimeGetVersion(version: &mut u32) { *version = VERSION.load(Relaxed) as u32; 0 }
     hipGetDeviceCount(count: &mut u32) { cuDeviceGetCount(count) }
     hipGetDevicePropertiesR0600(properties: &mut [u8; 1472], device: u32) {
         let Some((architecture, warp)) = CARDS.get(device as usize) else { return INVALID_DEVICE };
@@ -136,6 +139,11 @@ extern "C" fn hipGetLastError() -> u32 {
 #[unsafe(no_mangle)]
 extern "C" fn hipGetErrorString(_: u32) -> *const std::ffi::c_char {
     c"planted".as_ptr()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn fake_version(version: usize, _: usize) -> usize {
+    VERSION.swap(version, Relaxed)
 }
 
 /// Lets so many calls succeed, and has the next fail.

@@ -1,7 +1,7 @@
 //! Tests of the HIP driver. None needs an AMD GPU, and none runs a kernel on one.
 //!
 //! Those named `fake` and `templates` put the driver over a stand-in for HIP's runtime, with the
-//! real hipRTC. Without hipRTC they show as ignored. `.ci/hip` installs it and runs them all.
+//! real hipRTC. Without ROCm they show as ignored. `.ci/hip` installs it and runs them all.
 
 mod code_object;
 #[path = "../drivers/mod.rs"]
@@ -44,7 +44,10 @@ fn main() {
         running_out_of_memory_is_not_final,
         an_illegal_address_loses_the_device,
     ];
-    let cards = tests![opening: a_card_that_the_kernels_do_not_suit_is_refused];
+    let refusals = tests![opening:
+        a_card_that_the_kernels_do_not_suit_is_refused,
+        a_hiprtc_of_another_version_is_not_used,
+    ];
     let port = tests![port: warp_operations_and_votes_agree_with_the_simulators];
     let templates = tests![templates: gfx942, gfx1100];
 
@@ -60,7 +63,7 @@ fn main() {
             trials.push(trial.with_ignored_flag(!able));
         }
     };
-    add("fake", found.has_rocm, &[&host, &faults, &cards]);
+    add("fake", found.has_rocm, &[&host, &faults, &refusals]);
     add("sim", Sim::new(Config::default()).is_ok(), &[&port]);
     // These are slow, and CI asks for them by name.
     add("templates", false, &[&templates]);

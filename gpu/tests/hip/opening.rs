@@ -9,7 +9,7 @@ use upsweep_gpu::hip::HipDriver;
 use upsweep_spec::Memory;
 
 use crate::drivers::build_library;
-use crate::fake::GFX1100_WITH_64_LANES;
+use crate::fake::{self, GFX942, GFX1100_WITH_64_LANES};
 
 /// Tells a copy of this executable to open a device, and to print the outcome.
 const CHILD: &str = "UPSWEEP_TEST_OPEN_HIP";
@@ -86,4 +86,10 @@ pub(crate) fn a_card_that_the_kernels_do_not_suit_is_refused() {
     );
     assert_eq!(refusal(3), "no usable HIP device: there is no hip:3, as HIP sees 3 GPU(s)");
     assert!(refusal(usize::MAX).contains("there is no hip:"));
+}
+
+pub(crate) fn a_hiprtc_of_another_version_is_not_used() {
+    fake::claim_version(8);
+    let refusal = HipDriver::new(GFX942).unwrap_err().to_string();
+    assert!(refusal.starts_with("no usable HIP device: libhiprtc.so.8 was not found"), "{refusal}");
 }

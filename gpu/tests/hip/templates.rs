@@ -33,7 +33,7 @@ fn check_card(ordinal: usize, lanes: u32) {
         let kernels = Vec::from_iter(fake::take_images().iter().map(|image| Descriptor::of(image)));
         for kernel in &kernels {
             assert!(kernel.shared_bytes <= 64 << 10 && kernel.lanes == lanes, "{kernel:?}");
-            assert_eq!(kernel.spilled_registers, 0, "{kernel:?}");
+            assert!(kernel.spilled_registers == 0 && kernel.has_ieee_floats, "{kernel:?}");
         }
         kernels
     };

@@ -50,6 +50,7 @@ fn cpp_type(rust: &str) -> String {
 /// C++ that compiles only if the header agrees with every declaration.
 fn assertions() -> String {
     let mut text = "#include <cstddef>\n#include <hip/hip_runtime_api.h>\n".to_owned();
+    text += "static_assert(HIP_VERSION / 10000000 == HIP_VERSION_MAJOR);\n";
     for (name, value) in CONSTANTS.iter().chain(&SHARED_CODES) {
         text += &format!("static_assert({name} == {value});\n");
     }
