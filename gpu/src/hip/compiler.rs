@@ -18,7 +18,7 @@ static AMD: Vendor = Vendor {
     unusable: |reason| Error::NoHip { reason },
 };
 
-const OPTIONS: [&str; 6] = [
+const OPTIONS: [&str; 8] = [
     "-std=c++17",
     "-O3",
     // These three keep floats to IEEE's rules. The last two are defaults.
@@ -27,6 +27,10 @@ const OPTIONS: [&str; 6] = [
     "-fhip-fp32-correctly-rounded-divide-sqrt",
     // Kernels use the same shared memory for one type after another.
     "-fno-strict-aliasing",
+    // The vectorisers can make a vector of pointers to shared memory, on which LLVM ends the
+    // process. Kernels make their own wide accesses.
+    "-fno-vectorize",
+    "-fno-slp-vectorize",
 ];
 
 pub(super) struct Compiler {

@@ -88,6 +88,14 @@ pub(crate) fn bad_source_is_an_error() {
     }
 }
 
+/// With its loop vectoriser on, hipRTC 6.3 ends the process on this kernel.
+pub(crate) fn a_scan_of_three_byte_items_compiles() {
+    let gpu = unpooled(HipDriver::new(GFX942).unwrap());
+    let combine = func!(|a: [u8; 3], b: [u8; 3]| [a[0], b[1], a[2] + b[2]]);
+    let sums = gpu.inclusive_scan(&gpu.zeros::<[u8; 3]>(9).unwrap(), combine);
+    assert_eq!(sums.map(|sums| sums.len()), Ok(9));
+}
+
 pub(crate) fn the_cache_tells_architectures_apart() {
     fake::take_images();
     for (ordinal, lanes) in [(GFX942, 64), (GFX1100, 32), (GFX942, 64)] {

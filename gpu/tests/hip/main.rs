@@ -35,6 +35,7 @@ fn main() {
         the_threads_device_and_last_error_are_left_alone,
         what_does_not_fit_is_refused,
         bad_source_is_an_error,
+        a_scan_of_three_byte_items_compiles,
         the_cache_tells_architectures_apart,
         a_code_object_shows_its_shared_memory_and_its_spills,
     ];
