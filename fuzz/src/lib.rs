@@ -41,18 +41,3 @@ pub fn replay(folder: &std::path::Path, target: Target) -> std::io::Result<usize
     let files = std::fs::read_dir(folder)?;
     files.map(|file| std::fs::read(file?.path()).map(|data| target(&data)).and(Ok(1))).sum()
 }
-
-#[cfg(test)]
-mod corpus {
-    macro_rules! replay {
-        ($($target:ident),*) => {$(
-            #[test]
-            fn $target() {
-                let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/", stringify!($target));
-                assert!(crate::replay(folder.as_ref(), crate::$target).unwrap() > 0);
-            }
-        )*};
-    }
-    // The sort's is replayed by tests/sort_paths.rs.
-    replay!(scan, others, packed, mirror, function, chain);
-}

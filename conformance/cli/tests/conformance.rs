@@ -22,8 +22,11 @@ fn crosses_chunks(case: &Case) -> bool {
 
 fn main() -> ExitCode {
     let mut suites = vec![reference(Mode::Plain), cpu(Mode::Plain).listing(crosses_chunks)];
-    for (suite, names) in simulated_suites(|config, run| run(&Sim::new(config)?)) {
-        suites.push(suite.listing(move |case| names.contains(case.name())));
+    // With this setting, `.ci/run` leaves these cases to the coverage test.
+    if std::env::var_os("UPSWEEP_TEST_SIM").is_none_or(|setting| setting != "coverage") {
+        for (suite, names) in simulated_suites(|config, run| run(&Sim::new(config)?)) {
+            suites.push(suite.listing(move |case| names.contains(case.name())));
+        }
     }
     let cuda = Card::cuda(0, true, CudaOptions::default());
     suites.push(cuda.clone().suite(Mode::Plain));

@@ -2,6 +2,7 @@
 //!
 //! It counts statements and not lines, so that the layout of a kernel changes nothing. It is
 //! ignored by default, since it compiles every kernel again with counters, and it needs `clang++`.
+//! The simulator's checks stay on, so `.ci/run` runs these cases only here.
 
 mod excused;
 #[path = "../kernel_text/mod.rs"]
@@ -41,9 +42,8 @@ fn run_the_suite() -> Result<BTreeSet<Position>, Failed> {
     let kernels = Arc::new(Mutex::new(BTreeMap::<u64, Coverage>::new()));
     let totals = Arc::clone(&kernels);
     let counted = move |config, run: &dyn Fn(&Sim) -> Check| {
-        // The conformance tests run the same cases with the checks, which take most of the time.
         let compiler = Some("clang++".into());
-        let sim = Sim::new(Config { coverage: true, checks: false, compiler, ..config })?;
+        let sim = Sim::new(Config { coverage: true, compiler, ..config })?;
         run(&sim)?;
         for counts in sim.coverage() {
             let mut totals = totals.lock().unwrap();

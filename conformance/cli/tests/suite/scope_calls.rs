@@ -5,9 +5,9 @@ use std::path::Path;
 
 /// The text of each file in a folder of the workspace.
 fn texts(folder: &str) -> Vec<String> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
-    let read = |entry: std::io::Result<fs::DirEntry>| fs::read_to_string(entry?.path());
-    fs::read_dir(folder).unwrap().map(read).collect::<Result<_, _>>().unwrap()
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder);
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect()
 }
 
 #[test]

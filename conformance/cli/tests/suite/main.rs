@@ -1,4 +1,7 @@
 //! The suite itself: it catches each of many subtle bugs, and tells its verdicts apart.
+//!
+//! These tests are not in the suite's own package, which is optimised: every case would be optimised
+//! too, for the wrong backends, and that takes minutes.
 
 mod laws;
 mod memory;
@@ -24,9 +27,13 @@ fn each_bug_fails_the_clause_that_it_breaks() {
     for &(bug, clause) in Bug::ALL {
         // A failure that is expected is not shrunk.
         let suite = suite(Some(bug)).known_failures([clause.name()]);
-        let mut cases = suite.select(clause.name());
-        let tier = if clause == Clause::Lengths { Tier::Large } else { Tier::Ordinary };
-        cases.retain(|case| tier.includes(case.tier()));
+        // Any other large case would take minutes to pass.
+        let (filter, tier) = match clause {
+            Clause::Lengths => ("reduce/long", Tier::Large),
+            _ => (clause.name(), Tier::Ordinary),
+        };
+        let mut cases = suite.select(filter);
+        cases.retain(|case| case.clause() == clause && tier.includes(case.tier()));
         let caught = cases.into_iter().find(|it| matches!(suite.run(it), Verdict::KnownFailure(_)));
         let case = caught.unwrap_or_else(|| panic!("no case of {clause} catches {bug:?}"));
         // Only a bug makes short work of a large case, so a shorter one of its family stands in.
