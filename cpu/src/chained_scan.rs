@@ -7,14 +7,15 @@
 //! chunk order as the leaves of a summation tree, so floats round little, and alike for any number
 //! of threads.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::chunks::Chunks;
+use crate::scratch::RawBuffer;
 use crate::threads;
-use crate::tree::Tree;
+use crate::tree::{Operand, Tree};
 
 /// Computes the aggregate of a chunk.
 type Aggregate<'a, S> = &'a (dyn Fn(Range<usize>) -> S + Sync);
@@ -27,7 +28,7 @@ type Combine<'a, S> = &'a (dyn Fn(S, S) -> S + Sync);
 type Emit<'a, S> = &'a (dyn Fn(Range<usize>, Option<S>, Option<S>) -> S + Sync);
 
 /// Emits each chunk, and returns the state after the last. There must be at least one chunk.
-pub(crate) fn chained_scan<S: Copy + Send + Sync>(
+pub(crate) fn chained_scan<S: Operand>(
     chunks: Chunks,
     start: Option<S>,
     aggregate: Aggregate<S>,
@@ -42,22 +43,26 @@ pub(crate) fn chained_scan<S: Copy + Send + Sync>(
     if let Some(start) = start {
         tree.push(start, combine);
     }
-    let (tree, serving, end) = (Mutex::new(tree), AtomicUsize::new(0), OnceLock::new());
+    let (serving, mut end) = (AtomicUsize::new(0), MaybeUninit::uninit());
+    let shared = (RawBuffer::one(&mut tree), RawBuffer::one(&mut end));
     chunks.in_order(&|chunk| {
-        let ticket = Ticket { serving: &serving, number: chunk };
+        let (ticket, range) = (Ticket { serving: &serving, number: chunk }, chunks.range(chunk));
         // Nothing follows the last chunk, so it needs no aggregate.
-        let local = (chunk < last).then(|| aggregate(chunks.range(chunk)));
+        let local = if chunk < last { Some(aggregate(range.clone())) } else { None };
         ticket.wait();
-        let mut tree = tree.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: only the chunk whose ticket is being served uses the tree.
+        let tree = unsafe { shared.0.first() };
         let before = tree.total();
-        let after = local.map(|local| tree.push(local, combine));
-        drop((tree, ticket));
-        let state = emit(chunks.range(chunk), before, after);
+        let after = if let Some(local) = local { Some(tree.push(local, combine)) } else { None };
+        drop(ticket);
+        let state = emit(range, before, after);
         if chunk == last {
-            end.get_or_init(|| state);
+            // SAFETY: no other chunk uses this slot.
+            unsafe { shared.1.first() }.write(state);
         }
     });
-    end.into_inner().expect("the last chunk leaves its state")
+    // SAFETY: every chunk has been emitted, and the last has left its state.
+    unsafe { end.assume_init() }
 }
 
 /// A [`chained_scan`] for stream compaction, in which `count` of a state is the place of the next
@@ -66,7 +71,7 @@ pub(crate) fn chained_scan<S: Copy + Send + Sync>(
 ///
 /// If a chunk yields more or fewer results than it counted, which takes an impure function, one
 /// thread emits the whole input again. No place is then left uninitialised.
-pub(crate) fn compact<S: Copy + Send + Sync>(
+pub(crate) fn compact<S: Operand>(
     chunks: Chunks,
     start: S,
     count: fn(S) -> usize,
@@ -79,7 +84,7 @@ pub(crate) fn compact<S: Copy + Send + Sync>(
         let all = chained_scan(chunks, Some(start), aggregate, combine, &|range, before, after| {
             let end = after.map(count);
             let found = emit(range, before.unwrap_or(start), end);
-            if end.is_some_and(|end| end != count(found)) {
+            if end.is_some() && end != Some(count(found)) {
                 agree.store(false, Relaxed);
             }
             found

@@ -41,7 +41,7 @@ impl<'a, R: Reader> Input<'a, R> {
 
     /// Returns the first `len` items. The compiler can then drop the bounds checks of a loop that
     /// stops at `len`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn up_to(self, len: usize) -> Self {
         assert!(len <= self.len);
         Self { len, ..self }
@@ -64,27 +64,30 @@ impl<'a, R: Reader> Input<'a, R> {
     }
 
     /// The items of `range`, with one bounds check for them all, so that a loop can vectorise.
-    #[inline(always)]
-    pub(crate) fn items(
-        self,
-        range: Range<usize>,
-    ) -> impl ExactSizeIterator<Item = R::Output> + DoubleEndedIterator {
-        assert!(range.end <= self.len);
-        // SAFETY: the indices are in range.
-        range.map(move |index| unsafe { self.get_unchecked(index) })
+    #[inline]
+    pub(crate) fn items(self, range: Range<usize>) -> Items<'a, R> {
+        Items { input: self.up_to(range.end), next: range.start }
     }
+}
 
-    /// As [`items`](Self::items), for `count` arrays that follow one another from `start` on.
-    #[inline(always)]
-    pub(crate) fn arrays<const N: usize>(
-        self,
-        start: usize,
-        count: usize,
-    ) -> impl ExactSizeIterator<Item = [R::Output; N]> {
-        assert!(start <= self.len && count <= (self.len - start) / N);
-        // SAFETY: the indices are in range.
-        let item = move |index| unsafe { self.get_unchecked(index) };
-        (0..count).map(move |array| std::array::from_fn(|offset| item(start + array * N + offset)))
+/// The items of an input from some index on.
+pub(crate) struct Items<'a, R> {
+    input: Input<'a, R>,
+    next: usize,
+}
+
+impl<R: Reader> Iterator for Items<'_, R> {
+    type Item = R::Output;
+
+    #[inline]
+    fn next(&mut self) -> Option<R::Output> {
+        let index = self.next;
+        if index >= self.input.len {
+            return None;
+        }
+        self.next = index + 1;
+        // SAFETY: the index is in range.
+        Some(unsafe { self.input.get_unchecked(index) })
     }
 }
 
@@ -129,7 +132,8 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
     #[inline]
     pub(crate) fn par_for_each(self, chunks: Chunks, work: impl Fn(Range<usize>, Self) + Sync) {
         // SAFETY: the ranges are disjoint, and `self` is consumed.
-        chunks.for_each(&move |range| work(range.clone(), unsafe { self.part(range) }));
+        chunks
+            .for_each(&move |range: Range<usize>| work(range.clone(), unsafe { self.part(range) }));
     }
 
     /// Splits off a cursor over the next `len` places, and moves past them.
@@ -152,37 +156,87 @@ impl<'a, W: Copy + Sync> Output<'a, W> {
         self.next += 1;
     }
 
-    /// Pushes each item, with one bounds check for them all. Items past the end of the range are
-    /// not computed.
+    /// Moves past the next `count` places, and returns the first and how many of them exist.
+    #[inline]
+    fn advance(&mut self, count: usize) -> (usize, usize) {
+        let start = self.next;
+        self.next += count;
+        (start, count.min(self.end.saturating_sub(start)))
+    }
+
+    /// Pushes `item` of each of `0..count`, with one bounds check for them all. Items past the end
+    /// of the range are not computed.
     #[inline(always)]
-    pub(crate) fn extend<T: Item>(&mut self, items: impl ExactSizeIterator<Item = T>)
+    pub(crate) fn extend_with<T: Item>(&mut self, count: usize, mut item: impl FnMut(usize) -> T)
     where
         W: Writer<T>,
     {
-        let start = self.next;
-        self.next += items.len();
-        let places = start..self.next.min(self.end);
+        let (start, count) = self.advance(count);
         let Self { writer, faults, .. } = *self;
-        // SAFETY: the places exist, and belong to this range alone.
-        places.zip(items).for_each(|(place, item)| unsafe { writer.write(place, &item, faults) });
+        for offset in 0..count {
+            // SAFETY: the places exist, and belong to this range alone.
+            unsafe { writer.write(start + offset, &item(offset), faults) };
+        }
     }
 
-    /// Pushes the items of each array. There must be room for them all.
+    /// As [`extend_with`](Self::extend_with), for `map` of each item in a range of `input`.
     #[inline(always)]
-    pub(crate) fn extend_arrays<T: Item, const N: usize>(
+    pub(crate) fn extend_mapped<R: Reader, T: Item>(
         &mut self,
-        arrays: impl ExactSizeIterator<Item = [T; N]>,
+        input: Input<R>,
+        range: Range<usize>,
+        mut map: impl FnMut(R::Output) -> T,
     ) where
         W: Writer<T>,
     {
-        let Self { writer, next: start, faults, .. } = *self;
-        let count = arrays.len();
-        assert!(count <= self.end.saturating_sub(start) / N);
-        self.next += count * N;
-        for (number, array) in (0..count).zip(arrays) {
-            for (offset, item) in array.iter().enumerate() {
-                // SAFETY: the places exist, and belong to this range alone.
-                unsafe { writer.write(start + number * N + offset, item, faults) };
+        let (input, first) = (input.up_to(range.end), range.start);
+        // SAFETY: the indices are in range.
+        self.extend_with(range.len(), |offset| map(unsafe { input.get_unchecked(first + offset) }));
+    }
+
+    /// The same, for the items as they are.
+    #[inline(always)]
+    pub(crate) fn extend<R: Reader>(&mut self, input: Input<R>, range: Range<usize>)
+    where
+        W: Writer<R::Output>,
+    {
+        let (input, (start, count)) = (input.up_to(range.end), self.advance(range.len()));
+        let Self { writer, faults, .. } = *self;
+        for offset in 0..count {
+            // SAFETY: the items and the places exist, and the places belong to this range alone.
+            unsafe {
+                writer.write(start + offset, &input.get_unchecked(range.start + offset), faults)
+            };
+        }
+    }
+
+    /// The same, in batches of `N` items that are each read before any is written.
+    #[inline(always)]
+    pub(crate) fn extend_in_batches<const N: usize, R: Reader>(
+        &mut self,
+        input: Input<R>,
+        range: Range<usize>,
+    ) where
+        W: Writer<R::Output>,
+    {
+        let (input, (mut place, count)) = (input.up_to(range.end), self.advance(range.len()));
+        let Self { writer, faults, .. } = *self;
+        let mut index = range.start;
+        let mut items = [R::Output::zeroed(); N];
+        // SAFETY: the items and the places exist, and the places belong to this range alone.
+        unsafe {
+            for _ in 0..count / N {
+                for item in &mut items {
+                    *item = input.get_unchecked(index);
+                    index += 1;
+                }
+                for item in &items {
+                    writer.write(place, item, faults);
+                    place += 1;
+                }
+            }
+            for offset in 0..count % N {
+                writer.write(place + offset, &input.get_unchecked(index + offset), faults);
             }
         }
     }

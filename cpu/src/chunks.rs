@@ -13,6 +13,17 @@ use crate::tree::has_floats;
 /// about the time that it takes to wake another thread.
 const MAX_SEQUENTIAL_CHUNKS: usize = 4;
 
+/// Work on a range of indices. As a `dyn Fn`, each would have two more functions compiled.
+pub(crate) trait Work: Sync {
+    fn on(&self, range: Range<usize>);
+}
+
+impl<F: Fn(Range<usize>) + Sync> Work for F {
+    fn on(&self, range: Range<usize>) {
+        self(range);
+    }
+}
+
 /// The indices `start..end`, in chunks of `size` and a last one that may be shorter.
 #[derive(Clone, Copy)]
 pub(crate) struct Chunks {
@@ -25,9 +36,11 @@ impl Chunks {
     /// Divides `len` items into chunks that fit a core's cache. The chunk size depends only on the
     /// type, so float sums are grouped alike for any number of threads.
     pub(crate) const fn of<T>(len: usize) -> Self {
-        const BYTES: usize = 256 << 10;
-        let item = if size_of::<T>() < 4 { 4 } else { size_of::<T>().next_power_of_two() };
-        Self::new(0..len, BYTES.div_ceil(item))
+        const fn size_for(item_bytes: usize) -> usize {
+            const BYTES: usize = 256 << 10;
+            BYTES.div_ceil(if item_bytes < 4 { 4 } else { item_bytes.next_power_of_two() })
+        }
+        Self { start: 0, end: len, size: const { size_for(size_of::<T>()) } }
     }
 
     pub(crate) const fn new(range: Range<usize>, size: usize) -> Self {
@@ -92,13 +105,13 @@ impl Chunks {
 
     /// Calls `work` in parallel with ranges of whole chunks. The ranges cover each index once.
     #[inline]
-    pub(crate) fn for_each(self, work: &(dyn Fn(Range<usize>) + Sync)) {
-        if self.is_small() { work(self.all_indices()) } else { self.for_each_parallel(work) }
+    pub(crate) fn for_each(self, work: &dyn Work) {
+        if self.is_small() { work.on(self.all_indices()) } else { self.for_each_parallel(work) }
     }
 
-    fn for_each_parallel(self, work: &(dyn Fn(Range<usize>) + Sync)) {
+    fn for_each_parallel(self, work: &dyn Work) {
         let coarsened = self.coarsened();
-        threads::in_order(coarsened.count(), &|task| work(coarsened.range(task)));
+        threads::in_order(coarsened.count(), &|task| work.on(coarsened.range(task)));
     }
 
     /// Joins chunks into longer ranges. A thread may be the first to touch a page of the output,

@@ -15,8 +15,16 @@ const BATCH: usize = 128;
 
 pub(crate) fn run(flags: Input<impl Reader<Output = bool>>) -> Option<usize> {
     first_in(Chunks::of::<bool>(flags.len()), &move |range| {
-        let has_one = |batch: &Range<usize>| flags.items(batch.clone()).fold(false, |a, b| a | b);
-        Chunks::new(range, BATCH).iter().find(has_one)?.find(|&index| flags.get(index))
+        for mut batch in Chunks::new(range, BATCH).iter() {
+            let mut has_one = false;
+            for flag in flags.items(batch.clone()) {
+                has_one |= flag;
+            }
+            if has_one {
+                return batch.find(|&index| flags.get(index));
+            }
+        }
+        None
     })
 }
 

@@ -27,17 +27,38 @@ pub(crate) struct FlagMask {
 }
 
 impl FlagMask {
-    /// Packs `tests`, which holds the flag of each index of the batch that begins at `start`.
+    /// The flags that `test` gives the items of a batch of `input`.
     #[inline(always)]
-    pub(crate) fn of(start: usize, tests: impl ExactSizeIterator<Item = bool>) -> Self {
-        if tests.len() < BATCH {
-            let bit = |(offset, passed)| u64::from(passed) << offset;
-            return Self { start, bits: tests.enumerate().map(bit).sum() };
+    pub(crate) fn of<R: Reader>(
+        input: Input<R>,
+        batch: Range<usize>,
+        test: impl Fn(R::Output) -> bool,
+    ) -> Self {
+        let input = input.up_to(batch.end);
+        // SAFETY: the indices are in range.
+        Self::from_fn(batch, |index| test(unsafe { input.get_unchecked(index) }))
+    }
+
+    /// The flags that `test` gives the indices of a batch.
+    #[inline(always)]
+    pub(crate) fn from_fn(batch: Range<usize>, test: impl Fn(usize) -> bool) -> Self {
+        let (start, len) = (batch.start, batch.len());
+        if len < BATCH {
+            let mut bits = 0;
+            for offset in 0..len {
+                bits |= u64::from(test(start + offset)) << offset;
+            }
+            return Self { start, bits };
         }
         let mut flags = [0u8; BATCH];
-        for (flag, passed) in flags.iter_mut().zip(tests) {
-            *flag = u8::from(passed);
+        for offset in 0..BATCH {
+            flags[offset] = u8::from(test(start + offset));
         }
+        Self::from_bytes(start, &flags)
+    }
+
+    #[inline]
+    fn from_bytes(start: usize, flags: &[u8; BATCH]) -> Self {
         // The multiplication gathers the low bit of each of eight bytes into the top byte.
         let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         let bits = flags.as_chunks().0.iter().rfold(0, |bits, &bytes| bits << 8 | gather(bytes));
@@ -59,8 +80,10 @@ impl FlagMask {
     ) {
         let end = self.start + BATCH - self.bits.leading_zeros() as usize;
         assert!(end <= input.len());
-        // SAFETY: every flagged index is below `end`.
-        self.for_each(|index| output.push(&unsafe { input.get_unchecked(index) }));
+        for index in self {
+            // SAFETY: every flagged index is below `end`.
+            output.push(&unsafe { input.get_unchecked(index) });
+        }
     }
 }
 
@@ -75,9 +98,17 @@ impl Iterator for FlagMask {
     }
 }
 
-/// Counts the set flags of a chunk.
+/// Counts the items of a chunk that pass `test`.
 #[inline(always)]
-pub(crate) fn count(tests: impl Iterator<Item = bool>) -> usize {
+pub(crate) fn count<R: Reader>(
+    input: Input<R>,
+    chunk: Range<usize>,
+    test: impl Fn(R::Output) -> bool,
+) -> usize {
     // A chunk's count fits 32 bits, and a SIMD register holds more counters if they are narrow.
-    tests.fold(0u32, |count, passed| count + u32::from(passed)) as usize
+    let mut count = 0u32;
+    for item in input.items(chunk) {
+        count += u32::from(test(item));
+    }
+    count as usize
 }

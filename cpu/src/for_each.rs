@@ -1,5 +1,7 @@
 //! `for_each`, which runs a function with effects once for each item.
 
+use std::ops::Range;
+
 use upsweep_spec::port::Reader;
 
 use crate::checked::Input;
@@ -9,6 +11,9 @@ use crate::chunks::Chunks;
 const CHUNK_ITEMS: usize = 256;
 
 pub(crate) fn run<R: Reader>(input: Input<R>, effect: impl Fn(&R::Output) + Sync) {
-    Chunks::new(0..input.len(), CHUNK_ITEMS)
-        .for_each(&|range| input.items(range).for_each(|item| effect(&item)));
+    Chunks::new(0..input.len(), CHUNK_ITEMS).for_each(&|range: Range<usize>| {
+        for item in input.items(range) {
+            effect(&item);
+        }
+    });
 }

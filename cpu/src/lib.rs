@@ -1,10 +1,13 @@
 //! The primitives of upsweep on the host's cores.
 //!
 //! Sources, sinks and functions run as native code, in loops over one chunk of the input. Only
-//! those loops are generic: rayon is reached through `&dyn Fn`, which keeps users' builds short.
+//! those loops are generic: rayon is reached through `&dyn Fn`, which keeps users' builds short. For
+//! the same reason they are plain `for` loops. Each iterator adaptor in generic code would be
+//! compiled again for every call in a program.
 //!
 //! A `func!` always returns the same result for the same arguments. Memory safety here does not
 //! rely on that, because the checks that make it unnecessary cost nothing.
+#![allow(clippy::needless_range_loop, reason = "adaptors lengthen users' builds")]
 
 use std::sync::Arc;
 
@@ -80,16 +83,11 @@ impl Cpu {
     }
 }
 
-/// Runs `work` with an empty fault record, and returns any fault that it raised as an error.
-fn with_faults<T>(work: impl FnOnce(&Faults) -> Result<T>) -> Result<T> {
-    let faults = Faults::new();
-    unless_faulted(work(&faults), faults)
-}
-
-/// This is apart from its caller so that a program compiles it once, and not once for each call.
-fn unless_faulted<T>(outcome: Result<T>, faults: Faults) -> Result<T> {
-    let result = outcome?;
-    faults.check().map(|()| result)
+/// The result of a call, unless it raised a fault.
+#[inline]
+fn unless_faulted<T>(result: T, faults: &Faults) -> Result<T> {
+    faults.check()?;
+    Ok(result)
 }
 
 // SAFETY: each module writes the whole result of its primitive and nothing else.
@@ -106,44 +104,47 @@ unsafe impl Backend for Cpu {
     }
 
     unsafe fn run_copy(&self, input: _, output: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             copy::run(Input::new(input, faults), Output::new(output, input.length(), faults));
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_for_each(&self, input: _, effect: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             for_each::run(Input::new(input, faults), |item| {
                 effect.body().call((item,), faults);
             });
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_scatter(&self, input: _, indices: _, output: _, len: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             scatter::run(
                 Input::new(input, faults),
                 Input::new(indices, faults),
                 output,
                 len,
                 faults,
-            );
-            Ok(())
-        })
+            )?;
+        }
+        faults.check()
     }
 
     unsafe fn run_reduce<R>(&self, input: _, init: _, operator: _) -> Result<R::Output> {
-        with_faults(|faults| {
-            let (input, op) =
-                unsafe { (Input::new(input, faults), checked::binary_op(operator, faults)) };
-            Ok(reduce::run(input, init, op))
-        })
+        let faults = &Faults::new();
+        let (input, op) =
+            unsafe { (Input::new(input, faults), checked::binary_op(operator, faults)) };
+        unless_faulted(reduce::run(input, init, op), faults)
     }
 
     unsafe fn run_scan(&self, input: _, init: _, operator: _, output: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let output = Output::new(output, input.length(), faults);
             scan::run(
                 Input::new(input, faults),
@@ -151,8 +152,8 @@ unsafe impl Backend for Cpu {
                 checked::binary_op(operator, faults),
                 output,
             );
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_reduce_by_key(
@@ -164,68 +165,80 @@ unsafe impl Backend for Cpu {
         output: _,
         capacity: _,
     ) -> Result<usize> {
-        with_faults(|faults| unsafe {
-            Ok(reduce_by_key::run(
+        let faults = &Faults::new();
+        let count = unsafe {
+            reduce_by_key::run(
                 Input::new(keys, faults),
                 Input::new(values, faults),
                 checked::same(equality, faults),
                 checked::binary_op(operator, faults),
                 (Output::new(output.0, capacity, faults), Output::new(output.1, capacity, faults)),
-            ))
-        })
+            )
+        };
+        unless_faulted(count, faults)
     }
 
     unsafe fn run_select(&self, input: _, keep: _, output: _, capacity: _) -> Result<usize> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        let count = unsafe {
             let keep = checked::predicate(*keep.body(), faults);
-            Ok(select::run(Input::new(input, faults), keep, Output::new(output, capacity, faults)))
-        })
+            select::run(Input::new(input, faults), keep, Output::new(output, capacity, faults))
+        };
+        unless_faulted(count, faults)
     }
 
     unsafe fn run_sort(&self, keys: _, values: _, order: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let primary = Primary::new(Pairs { keys, values, faults }, keys.reader.length());
-            sort::run(primary, KeyOrder::new(order, faults))
-        })
+            sort::run(primary, KeyOrder::new(order, faults))?;
+        }
+        faults.check()
     }
 
     unsafe fn run_pack(&self, input: _, output: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             pack::run(Input::new(input, faults), output, faults);
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_partition(&self, input: _, keep: _, output: _, capacities: _) -> Result<usize> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        let count = unsafe {
             let keep = checked::predicate(*keep.body(), faults);
             let accepted = Output::new(output.0, capacities[0], faults);
             let rejected = Output::new(output.1, capacities[1], faults);
-            Ok(partition::run(Input::new(input, faults), keep, (accepted, rejected)))
-        })
+            partition::run(Input::new(input, faults), keep, (accepted, rejected))
+        };
+        unless_faulted(count, faults)
     }
 
     unsafe fn run_search(&self, sorted: _, keys: _, order: _, upper: _, output: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let (sorted, keys) = (Input::new(sorted, faults), Input::new(keys, faults));
             let output = Output::new(output, keys.len(), faults);
             search::run(sorted, keys, KeyOrder::new(order, faults), upper, output);
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_merge(&self, keys: _, values: _, order: _, output: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let keys = (Input::new(keys.0, faults), Input::new(keys.1, faults));
             let values = (Input::new(values.0, faults), Input::new(values.1, faults));
             let output = Output::new(output, keys.0.len() + keys.1.len(), faults);
             merge::run(keys, values, KeyOrder::new(order, faults), output);
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_find(&self, flags: _) -> Result<Option<usize>> {
-        with_faults(|faults| Ok(find::run(unsafe { Input::new(flags, faults) })))
+        let faults = &Faults::new();
+        unless_faulted(find::run(unsafe { Input::new(flags, faults) }), faults)
     }
 
     unsafe fn run_set_operation(
@@ -236,22 +249,25 @@ unsafe impl Backend for Cpu {
         output: _,
         capacity: _,
     ) -> Result<usize> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        let count = unsafe {
             let inputs = (Input::new(inputs.0, faults), Input::new(inputs.1, faults));
             let output = Output::new(output, capacity, faults);
-            Ok(set_operation::run(inputs, KeyOrder::new(order, faults), operation, output))
-        })
+            set_operation::run(inputs, KeyOrder::new(order, faults), operation, output)
+        };
+        unless_faulted(count, faults)
     }
 
     unsafe fn run_top_k<K, I>(&self, keys: _, k: _, order: _, output: _) -> Result<()> {
         if !top_k::suits::<K>(k, keys.length()) {
-            return unsafe { composed::top_k(self, keys, k, order, output) };
+            return unsafe { composed::top_k_by_selecting(self, keys, k, order, output) };
         }
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let (keys, order) = (Input::new(keys, faults), KeyOrder::new(order, faults));
             top_k::run(keys, k, order, Output::new(output, k, faults));
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_segmented_top_k<K, I>(
@@ -265,13 +281,14 @@ unsafe impl Backend for Cpu {
         if !top_k::suits::<K>(k, keys.length() / segments.count()) {
             return unsafe { composed::segmented_top_k(self, keys, segments, k, order, output) };
         }
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let (keys, offsets) =
                 (Input::new(keys, faults), Input::new(segments.offsets(), faults));
             let output = Output::new(output, segments.count() * k, faults);
             top_k::run_segmented(keys, offsets, k, KeyOrder::new(order, faults), output);
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_scatter_reduce(
@@ -281,12 +298,14 @@ unsafe impl Backend for Cpu {
         operator: _,
         target: _,
     ) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let (input, indices) = (Input::new(input, faults), Input::new(indices, faults));
             let (op, held) =
                 (checked::binary_op(operator, faults), Input::new(target.reader, faults));
-            scatter_reduce::run(input, indices, op, held, target.writer, faults)
-        })
+            scatter_reduce::run(input, indices, op, held, target.writer, faults)?;
+        }
+        faults.check()
     }
 
     unsafe fn run_segmented_reduce(
@@ -297,7 +316,8 @@ unsafe impl Backend for Cpu {
         operator: _,
         output: _,
     ) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let (input, offsets) =
                 (Input::new(input, faults), Input::new(segments.offsets(), faults));
             let output = Output::new(output, segments.count(), faults);
@@ -308,15 +328,17 @@ unsafe impl Backend for Cpu {
                 checked::binary_op(operator, faults),
                 output,
             );
-            Ok(())
-        })
+        }
+        faults.check()
     }
 
     unsafe fn run_segmented_sort(&self, keys: _, values: _, segments: _, order: _) -> Result<()> {
-        with_faults(|faults| unsafe {
+        let faults = &Faults::new();
+        unsafe {
             let primary = Primary::new(Pairs { keys, values, faults }, keys.reader.length());
             let offsets = Input::new(segments.offsets(), faults);
-            segmented_sort::run(primary, offsets, KeyOrder::new(order, faults))
-        })
+            segmented_sort::run(primary, offsets, KeyOrder::new(order, faults))?;
+        }
+        faults.check()
     }
 }

@@ -27,53 +27,82 @@ pub(crate) fn run<K: Item, V: Item>(
     order: KeyOrder<impl Order<K>>,
     output: Output<impl Writer<(K, V)>>,
 ) {
-    let len = keys.0.len() + keys.1.len();
-    let chunks = Chunks::of::<(K, V)>(len);
-    let size = if chunks.is_small() { len } else { chunks.size.max(len.div_ceil(MAX_PIECES)) };
-    let rest = Mutex::new((0..keys.0.len(), 0..keys.1.len(), output));
-    let next_piece = || {
-        let (first, second, output) = &mut *rest.lock().unwrap_or_else(PoisonError::into_inner);
-        let count = size.min(first.len() + second.len());
-        let second_is_less = |b, a| order.less(&keys.1.get(b), &keys.0.get(a));
-        let taken = merge_path(count, first.clone(), second.clone(), &second_is_less);
-        let piece = (first.start..first.start + taken, second.start..second.start + count - taken);
-        (first.start, second.start) = (piece.0.end, piece.1.end);
-        (piece, output.split_off_front(count))
-    };
-    Chunks::new(0..len, size).in_order(&|_| {
-        let ((first, second), mut output) = next_piece();
-        let keys = (keys.0.up_to(first.end), keys.1.up_to(second.end));
-        let values = (values.0.up_to(first.end), values.1.up_to(second.end));
-        let (mut a, mut b) = (first.start, second.start);
-        if const { size_of::<(K, V)>() > NARROW_BYTES } {
-            while a < first.end && b < second.end {
-                if order.less(&keys.1.get(b), &keys.0.get(a)) {
-                    output.push(&(keys.1.get(b), values.1.get(b)));
-                    b += 1;
-                } else {
-                    output.push(&(keys.0.get(a), values.0.get(a)));
-                    a += 1;
+    let lens = (keys.0.len(), keys.1.len());
+    let second_is_less = |b, a| order.less(&keys.1.get(b), &keys.0.get(a));
+    for_each_piece(
+        Chunks::of::<(K, V)>(lens.0 + lens.1),
+        lens,
+        &second_is_less,
+        &|first, second| {
+            // SAFETY: each piece starts where the one before it ends, in both inputs.
+            let mut output =
+                unsafe { output.part(first.start + second.start..first.end + second.end) };
+            let keys = (keys.0.up_to(first.end), keys.1.up_to(second.end));
+            let values = (values.0.up_to(first.end), values.1.up_to(second.end));
+            let (mut a, mut b) = (first.start, second.start);
+            if const { size_of::<(K, V)>() > NARROW_BYTES } {
+                while a < first.end && b < second.end {
+                    if order.less(&keys.1.get(b), &keys.0.get(a)) {
+                        output.push(&(keys.1.get(b), values.1.get(b)));
+                        b += 1;
+                    } else {
+                        output.push(&(keys.0.get(a), values.0.get(a)));
+                        a += 1;
+                    }
+                }
+            } else {
+                // Neither input can run out in fewer steps than the shorter has items left.
+                while let steps @ 1.. = (first.end - a).min(second.end - b) {
+                    output.extend_with(steps, |_| {
+                        // SAFETY: each step takes one item, so both indices are still below their ends.
+                        let (from_first, from_second) = unsafe {
+                            (
+                                (keys.0.get_unchecked(a), values.0.get_unchecked(a)),
+                                (keys.1.get_unchecked(b), values.1.get_unchecked(b)),
+                            )
+                        };
+                        let second_is_less = order.less(&from_second.0, &from_first.0);
+                        (a, b) =
+                            (a + usize::from(!second_is_less), b + usize::from(second_is_less));
+                        pick(second_is_less, from_second, from_first)
+                    });
                 }
             }
-        } else {
-            // Neither input can run out in fewer steps than the shorter has items left.
-            while let steps @ 1.. = (first.end - a).min(second.end - b) {
-                output.extend((0..steps).map(|_| {
-                    // SAFETY: each step takes one item, so both indices are still below their ends.
-                    let (from_first, from_second) = unsafe {
-                        (
-                            (keys.0.get_unchecked(a), values.0.get_unchecked(a)),
-                            (keys.1.get_unchecked(b), values.1.get_unchecked(b)),
-                        )
-                    };
-                    let second_is_less = order.less(&from_second.0, &from_first.0);
-                    (a, b) = (a + usize::from(!second_is_less), b + usize::from(second_is_less));
-                    pick(second_is_less, from_second, from_first)
-                }));
+            for a in a..first.end {
+                output.push(&(keys.0.get(a), values.0.get(a)));
             }
-        }
-        (a..first.end).for_each(|a| output.push(&(keys.0.get(a), values.0.get(a))));
-        (b..second.end).for_each(|b| output.push(&(keys.1.get(b), values.1.get(b))));
+            for b in b..second.end {
+                output.push(&(keys.1.get(b), values.1.get(b)));
+            }
+        },
+    );
+}
+
+/// Cuts the merge of two inputs into pieces of at least a chunk, and calls `merge` in parallel with
+/// the range of each input that a piece takes.
+fn for_each_piece(
+    chunks: Chunks,
+    lens: (usize, usize),
+    second_is_less: &(dyn Fn(usize, usize) -> bool + Sync),
+    merge: &(dyn Fn(Range<usize>, Range<usize>) + Sync),
+) {
+    if chunks.is_small() {
+        return merge(0..lens.0, 0..lens.1);
+    }
+    let len = lens.0 + lens.1;
+    let size = chunks.size.max(len.div_ceil(MAX_PIECES));
+    let rest = Mutex::new((0..lens.0, 0..lens.1));
+    let next_piece = || {
+        let (first, second) = &mut *rest.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = size.min(first.len() + second.len());
+        let taken = merge_path(count, first.clone(), second.clone(), second_is_less);
+        let piece = (first.start..first.start + taken, second.start..second.start + count - taken);
+        (first.start, second.start) = (piece.0.end, piece.1.end);
+        piece
+    };
+    Chunks::new(0..len, size).in_order(&|_| {
+        let (first, second) = next_piece();
+        merge(first, second);
     });
 }
 

@@ -2,13 +2,13 @@
 //! Floats use pairwise summation at both levels.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use upsweep_spec::Item;
 use upsweep_spec::port::Reader;
 
 use crate::checked::{BinaryOp, Input};
 use crate::chunks::Chunks;
+use crate::scratch::RawBuffer;
 use crate::tree::{MAX_SERIAL, Tree, has_floats};
 
 /// The most chunk totals that are stored at once. It bounds the scratch memory, since a lazy input
@@ -36,21 +36,28 @@ pub(crate) fn combine<T: Item>(
     op: &dyn Fn(T, T) -> T,
 ) -> T {
     if chunks.is_small() {
-        return chunks.iter().map(total).fold(init, op);
+        let mut all = init;
+        for range in chunks.iter() {
+            all = op(all, total(range));
+        }
+        return all;
     }
-    let mut tree = Tree::default();
-    for first in (0..chunks.count()).step_by(MAX_PENDING_CHUNKS) {
-        let totals = vec![OnceLock::new(); MAX_PENDING_CHUNKS.min(chunks.count() - first)];
-        Chunks::new(0..totals.len(), 1).for_each(&|pending| {
-            for chunk in pending {
-                totals[chunk].get_or_init(|| total(chunks.range(first + chunk)));
+    let mut room = Box::new_uninit_slice(MAX_PENDING_CHUNKS.min(chunks.count()));
+    let totals = RawBuffer::uninit(&mut room);
+    let (mut tree, mut all) = (Tree::default(), T::zeroed());
+    for pending in Chunks::new(0..chunks.count(), MAX_PENDING_CHUNKS).iter() {
+        Chunks::new(0..pending.len(), 1).for_each(&|slots: Range<usize>| {
+            for slot in slots {
+                // SAFETY: each pending chunk has a slot of its own.
+                unsafe { totals.set(slot, &total(chunks.range(pending.start + slot))) };
             }
         });
-        for total in totals {
-            tree.push(total.into_inner().expect("each chunk has been summed"), op);
+        for slot in 0..pending.len() {
+            // SAFETY: every task has ended, so each of these slots is set.
+            all = tree.push(*unsafe { totals.get(slot) }, op);
         }
     }
-    tree.total().map_or(init, |all| op(init, all))
+    op(init, all)
 }
 
 /// Reduces the items of `range`, which must not be empty.
@@ -63,7 +70,11 @@ pub(crate) fn total<R: Reader>(
     if const { !has_floats::<R::Output>() } {
         // A plain loop is enough, because the compiler reassociates and vectorises integer
         // operators.
-        input.items(range.start + 1..range.end).fold(input.get(range.start), op)
+        let mut total = input.get(range.start);
+        for item in input.items(range.start + 1..range.end) {
+            total = op(total, item);
+        }
+        total
     } else if range.len() <= LEAF {
         leaf_total(input, range, op)
     } else {
@@ -92,13 +103,17 @@ fn leaf_total<R: Reader>(
     Range { start, end }: Range<usize>,
     op: impl BinaryOp<R::Output>,
 ) -> R::Output {
-    let count = (end - start) / 8;
-    let eights = input
-        .arrays(start, count)
-        .map(|[a, b, c, d, e, f, g, h]| op(op(op(a, b), op(c, d)), op(op(e, f), op(g, h))));
-    let (total, next) = match eights.reduce(op) {
-        Some(total) => (total, start + 8 * count),
-        None => (input.get(start), start + 1),
-    };
-    input.items(next..end).fold(total, op)
+    let (input, count) = (input.up_to(end), (end - start) / 8);
+    let mut total = input.get(start);
+    for group in 0..count {
+        // SAFETY: the group ends by `end`.
+        let at = |offset| unsafe { input.get_unchecked(start + 8 * group + offset) };
+        let eight =
+            op(op(op(at(0), at(1)), op(at(2), at(3))), op(op(at(4), at(5)), op(at(6), at(7))));
+        total = if group == 0 { eight } else { op(total, eight) };
+    }
+    for item in input.items(start + (8 * count).max(1)..end) {
+        total = op(total, item);
+    }
+    total
 }

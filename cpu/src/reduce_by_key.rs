@@ -7,14 +7,15 @@
 use std::mem::{MaybeUninit, replace};
 use std::ops::Range;
 
+use upsweep_spec::Item;
 use upsweep_spec::port::{Reader, Writer};
 
 use crate::chained_scan::compact;
 use crate::checked::{BinaryOp, Input, KeyEq, Output};
 use crate::chunks::Chunks;
-use crate::flag_mask::{self, BATCH};
+use crate::flag_mask::BATCH;
 use crate::reduce::total;
-use crate::tree::{MAX_SERIAL, Tree, has_floats};
+use crate::tree::{MAX_SERIAL, Operand, Tree, has_floats};
 
 /// The scan's state: the aggregate of a range of the input.
 #[derive(Clone, Copy)]
@@ -23,6 +24,10 @@ struct Runs<V> {
     heads: usize,
     /// The total of the values from the last head on, or of all the values if there is no head.
     open: V,
+}
+
+impl<V: Item> Operand for Runs<V> {
+    const HAS_FLOATS: bool = has_floats::<V>();
 }
 
 /// Returns how many runs there are, whether or not the outputs have room for them.
@@ -41,10 +46,14 @@ pub(crate) fn run<K: Reader, V: Reader>(
         open: if right.heads > 0 { right.open } else { op(left.open, right.open) },
     };
     let aggregate = move |range: Range<usize>| {
-        let heads = flag_mask::count(head_flags(keys, range.clone(), same));
-        let mut flags = head_flags(keys, range.clone(), same);
-        let last = if heads > 0 { flags.rposition(|is_head| is_head) } else { None };
-        Runs { heads, open: total(values, range.start + last.unwrap_or(0)..range.end, op) }
+        let (heads, mut last) = (count_heads(keys, range.clone(), same), range.start);
+        if heads > 0 {
+            last = range.end - 1;
+            while last > range.start && same(&keys.get(last - 1), &keys.get(last)) {
+                last -= 1;
+            }
+        }
+        Runs { heads, open: total(values, last..range.end, op) }
     };
 
     key_output.push(&keys.get(0));
@@ -68,15 +77,22 @@ pub(crate) fn run<K: Reader, V: Reader>(
     all.heads
 }
 
-/// The head flags of `range`, which must not include item 0.
+/// Counts the heads in `range`, which is at most a chunk and does not include item 0.
 #[inline(always)]
-fn head_flags<K: Reader>(
+fn count_heads<K: Reader>(
     keys: Input<K>,
     range: Range<usize>,
     same: impl KeyEq<K::Output>,
-) -> impl ExactSizeIterator<Item = bool> + DoubleEndedIterator {
-    let earlier = keys.items(range.start - 1..range.end - 1);
-    earlier.zip(keys.items(range)).map(move |(earlier, later)| !same(&earlier, &later))
+) -> usize {
+    assert!(range.start > 0 && range.end <= keys.len());
+    // A SIMD register holds more counters if they are narrow.
+    let mut count = 0u32;
+    for index in range {
+        // SAFETY: both indices are in range.
+        count +=
+            u32::from(unsafe { !same(&keys.get_unchecked(index - 1), &keys.get_unchecked(index)) });
+    }
+    count as usize
 }
 
 /// For each run that starts in `range`, writes its key and the total of the run before it. `open`
@@ -96,8 +112,7 @@ fn emit<K: Reader, V: Reader>(
 ) -> Runs<V::Output> {
     // With floats, a run is summed serially only in its first and last batch. The batches in
     // between become the leaves of a summation tree.
-    let needs_tree = const { has_floats::<V::Output>() };
-    let batch_len = if needs_tree { MAX_SERIAL } else { BATCH };
+    let batch_len = if const { has_floats::<V::Output>() } { MAX_SERIAL } else { BATCH };
     let mut tree = Tree::default();
     // Each batch takes the loop that is fastest for its number of heads, which is predicted to
     // equal that of the previous batch.
@@ -107,16 +122,16 @@ fn emit<K: Reader, V: Reader>(
         let whole = batch.start..batch.start + batch_len;
         let is_uniform = predicted % batch_len == 0
             && batch == whole
-            && flag_mask::count(head_flags(keys, whole.clone(), same)) == predicted;
+            && count_heads(keys, whole.clone(), same) == predicted;
         if is_uniform && predicted == 0 {
-            if !needs_tree {
+            if const { !has_floats::<V::Output>() } {
                 open = op(open, total(values, whole, op));
             }
         } else if is_uniform {
             // Every item is a head, so the keys and values are simply copied.
-            key_output.extend(keys.items(whole.clone()));
+            key_output.extend(keys, whole.clone());
             value_output.push(&replace(&mut open, values.get(whole.end - 1)));
-            value_output.extend(values.items(whole.start..whole.end - 1));
+            value_output.extend(values, whole.start..whole.end - 1);
         } else if (2..batch_len - 4).contains(&predicted) {
             // At this density a branch on the head flag is often mispredicted. It is cheaper to
             // store the running total before every item, and to keep the entry only at a head.
@@ -131,16 +146,20 @@ fn emit<K: Reader, V: Reader>(
                 count += usize::from(is_head);
                 open = if is_head { value } else { op(open, value) };
             }
-            // SAFETY: `count` moved past an entry only after that entry was written.
-            let ends = unsafe { ends[..count].assume_init_ref() };
-            for (total, i) in ends {
-                // SAFETY: the entries hold indices of the batch, whose keys have just been read.
-                key_output.push(&unsafe { keys.get_unchecked(*i) });
-                value_output.push(total);
+            for end in 0..count {
+                // SAFETY: `count` moved past an entry only after that entry was written. The entries
+                // hold indices of the batch, whose keys have just been read.
+                unsafe {
+                    let (total, i) = ends.get_unchecked(end).assume_init_ref();
+                    key_output.push(&keys.get_unchecked(*i));
+                    value_output.push(total);
+                }
             }
         } else {
             let mut last = keys.get(batch.start - 1);
-            for (key, value) in keys.items(batch.clone()).zip(values.items(batch.clone())) {
+            let (keys, values) = (keys.up_to(batch.end), values.up_to(batch.end));
+            for i in batch.clone() {
+                let (key, value) = (keys.get(i), values.get(i));
                 if same(&replace(&mut last, key), &key) {
                     open = op(open, value);
                 } else {
@@ -150,9 +169,12 @@ fn emit<K: Reader, V: Reader>(
             }
         }
         predicted = key_output.position() - earlier;
-        if needs_tree && predicted > 0 {
+        if const { !has_floats::<V::Output>() } {
+            continue;
+        }
+        if predicted > 0 {
             tree.clear();
-        } else if needs_tree {
+        } else {
             // The batch is in the middle of a run, so the serial sum computed above is discarded in
             // favour of the tree.
             if tree.total().is_none() {

@@ -22,22 +22,25 @@ pub(crate) fn run<R: Reader>(
     let emit = move |mut range: Range<usize>, prefix: Option<R::Output>, _| {
         // SAFETY: `chained_scan` emits each chunk once, and chunks are disjoint.
         let mut output = unsafe { output.part(range.clone()) };
-        let mut total = prefix.unwrap_or_else(|| {
-            let first = input.get(0);
-            output.push(&first);
-            range.start = 1;
-            first
-        });
+        let mut total = match prefix {
+            Some(prefix) => prefix,
+            None => {
+                let first = input.get(0);
+                output.push(&first);
+                range.start = 1;
+                first
+            }
+        };
         // Moves the total past an item, and returns the result for that item.
         let advance = |total: &mut R::Output, inclusive| {
             let prefix = replace(total, inclusive);
             if exclusive { prefix } else { inclusive }
         };
         if const { !has_floats::<R::Output>() } {
-            output.extend(input.items(range).map(|item| {
+            output.extend_mapped(input, range, |item| {
                 let inclusive = op(total, item);
                 advance(&mut total, inclusive)
-            }));
+            });
             return total;
         }
         // For floats, each batch is scanned on its own and added to the prefix of the batches
@@ -47,10 +50,10 @@ pub(crate) fn run<R: Reader>(
         for batch in Chunks::new(range, MAX_SERIAL).iter() {
             let (carry, mut local) = (total, input.get(batch.start));
             output.push(&advance(&mut total, op(carry, local)));
-            output.extend(input.items(batch.start + 1..batch.end).map(|item| {
+            output.extend_mapped(input, batch.start + 1..batch.end, |item| {
                 local = op(local, item);
                 advance(&mut total, op(carry, local))
-            }));
+            });
             total = tree.push(local, op);
         }
         total

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use upsweep_spec::Index;
 use upsweep_spec::port::{Fault, Faults, Reader, Writer};
+use upsweep_spec::{Index, Result};
 
 use crate::checked::Input;
 use crate::chunks::Chunks;
@@ -27,7 +27,7 @@ pub(crate) unsafe fn run<R: Reader>(
     output: impl Writer<R::Output>,
     len: usize,
     faults: &Faults,
-) {
+) -> Result<()> {
     for_each_task(
         task_count(Chunks::of::<R::Output>(input.len())),
         input.len(),
@@ -38,8 +38,9 @@ pub(crate) unsafe fn run<R: Reader>(
                 // `len`.
                 unsafe { output.write(place, &item, faults) }
             });
+            Ok(())
         },
-    );
+    )
 }
 
 /// The number of tasks to divide the output among, when scattering `items`.
@@ -56,11 +57,16 @@ pub(crate) struct Task {
 }
 
 /// Divides the `len` places into `tasks` ranges, and calls `work` in parallel with a task for each.
-pub(crate) fn for_each_task(tasks: usize, items: usize, len: usize, work: &(dyn Fn(Task) + Sync)) {
-    threads::in_order(tasks, &|task| {
+pub(crate) fn for_each_task(
+    tasks: usize,
+    items: usize,
+    len: usize,
+    work: &(dyn Fn(Task) -> Result<()> + Sync),
+) -> Result<()> {
+    threads::try_in_order(tasks, &|task| {
         let places = len * task / tasks..len * (task + 1) / tasks;
-        work(Task { items: 0..items, places, len });
-    });
+        work(Task { items: 0..items, places, len })
+    })
 }
 
 /// Calls `put` with the place and the value of each item of a task, in input order. The task that
@@ -89,16 +95,32 @@ pub(crate) fn for_each_item<R: Reader, I: Index>(
         // Unrolling by four makes the loop overhead small.
         let rest = items.end - items.len() % 4;
         for first in (items.start..rest).step_by(4) {
-            (0..4).for_each(|offset| visit(first + offset, 0..len));
+            for offset in 0..4 {
+                visit(first + offset, 0..len);
+            }
         }
-        return (rest..items.end).for_each(|i| visit(i, 0..len));
+        for i in rest..items.end {
+            visit(i, 0..len);
+        }
+        return;
     }
-    let owns = |index: I| {
-        let place = index.position() as usize;
-        (place >= owned.start) & ((place < owned.end) | (owned.end == len))
-    };
     for batch in batches(items) {
-        FlagMask::of(batch.start, indices.items(batch).map(owns))
-            .for_each(|i| visit(i, owned.clone()));
+        for i in owned_by(indices, batch, owned.clone(), len) {
+            visit(i, owned.clone());
+        }
     }
+}
+
+/// The indices of a batch that belong to the task with these places.
+#[inline]
+fn owned_by<I: Index>(
+    indices: Input<impl Reader<Output = I>>,
+    batch: Range<usize>,
+    Range { start, end }: Range<usize>,
+    len: usize,
+) -> FlagMask {
+    FlagMask::of(indices, batch, |index| {
+        let place = index.position() as usize;
+        (place >= start) & ((place < end) | (end == len))
+    })
 }

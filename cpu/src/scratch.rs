@@ -8,7 +8,7 @@ use upsweep_spec::port::{HostMemory, Memory};
 use upsweep_spec::{Error, Result};
 
 use crate::chunks::Chunks;
-use crate::spare::Allocation;
+use crate::spare::Lease;
 
 /// The memory of every `Cpu`, and of its scratch buffers.
 pub(crate) static MEMORY: LazyLock<Arc<dyn Memory>> =
@@ -29,26 +29,19 @@ pub(crate) fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { device: MEMORY.name().into(), bytes: len.saturating_mul(size_of::<T>()) }
 }
 
-/// Sets each slot to the next of `items`, of which there must be enough.
+/// Sets each slot to `item` of its index.
 #[inline(always)]
-pub(crate) fn initialise<T>(
-    slots: &mut [MaybeUninit<T>],
-    items: impl Iterator<Item = T>,
-) -> &mut [T] {
-    let mut count = 0;
-    for (slot, item) in slots.iter_mut().zip(items) {
-        slot.write(item);
-        count += 1;
+pub(crate) fn initialise<T>(slots: &mut [MaybeUninit<T>], item: impl Fn(usize) -> T) -> &mut [T] {
+    for index in 0..slots.len() {
+        slots[index].write(item(index));
     }
-    assert!(count == slots.len());
     // SAFETY: every slot has been set.
     unsafe { slots.assume_init_mut() }
 }
 
 /// An uninitialised heap buffer. It never drops the items that are written to it.
 pub(crate) struct Scratch<T> {
-    /// It is `None` only during the drop.
-    allocation: Option<Allocation>,
+    _lease: Lease,
     start: *mut MaybeUninit<T>,
     len: usize,
 }
@@ -56,8 +49,8 @@ pub(crate) struct Scratch<T> {
 impl<T> Scratch<T> {
     /// Allocates `len` slots. Returns an error where a `Vec` would abort for lack of memory.
     pub(crate) fn new(len: usize) -> Result<Self> {
-        let allocation = Allocation::new(len.saturating_mul(size_of::<T>()).max(1))?;
-        Ok(Self { start: allocation.start(), allocation: Some(allocation), len })
+        let (lease, start) = Lease::new(len.saturating_mul(size_of::<T>()))?;
+        Ok(Self { _lease: lease, start: start.cast(), len })
     }
 
     pub(crate) fn slots(&mut self) -> &mut [MaybeUninit<T>] {
@@ -65,46 +58,53 @@ impl<T> Scratch<T> {
         unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
     }
 
-    /// Initialises the buffer, in parallel if it is large. `items` gives the items of a range of
-    /// indices.
-    pub(crate) fn fill<I>(&mut self, items: impl Fn(Range<usize>) -> I + Sync) -> &mut [T]
+    /// Sets each slot to `item` of its index, in parallel if there are many.
+    pub(crate) fn fill(&mut self, item: impl Fn(usize) -> T + Sync) -> &mut [T]
     where
-        T: Send,
-        I: Iterator<Item = T>,
+        T: Send + Sync,
     {
-        let (size, slots) = (Chunks::of::<T>(self.len).size, self.slots());
-        Chunks::for_each_mut(slots, size, &|first, slots| {
-            initialise(slots, items(first..first + slots.len()));
+        let slots = RawBuffer::of(self.slots());
+        Chunks::of::<T>(self.len).for_each(&|range: Range<usize>| {
+            // SAFETY: the ranges are disjoint.
+            let slots = unsafe { slots.skip(range.start).slice(range.len()) };
+            initialise(slots, |index| item(range.start + index));
         });
         // SAFETY: the ranges hold every slot, so all are set.
-        unsafe { slots.assume_init_mut() }
+        unsafe { self.slots().assume_init_mut() }
     }
 }
 
-impl<T> Drop for Scratch<T> {
-    fn drop(&mut self) {
-        self.allocation.take().into_iter().for_each(Allocation::recycle);
-    }
+/// Room for one uninitialised buffer. A small buffer is on the stack, because allocating it would
+/// take longer than sorting its items.
+pub(crate) struct LocalScratch {
+    stack: MaybeUninit<[u128; 128]>,
+    heap: Option<Lease>,
 }
 
-/// Calls `work` with an uninitialised buffer of `len` slots. A small buffer is on the stack,
-/// because allocating it would take longer than sorting its items.
-#[inline(always)]
-pub(crate) fn with_scratch<T>(
-    len: usize,
-    work: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
-) -> Result<()> {
-    type Stack = [u128; 128];
-    const { assert!(align_of::<T>() <= align_of::<Stack>()) };
-    let (mut stack, mut heap);
-    work(if len.saturating_mul(size_of::<T>()) <= size_of::<Stack>() {
-        stack = MaybeUninit::<Stack>::uninit();
-        // SAFETY: the array is large enough and aligned, and has no other use.
-        unsafe { std::slice::from_raw_parts_mut(stack.as_mut_ptr().cast(), len) }
-    } else {
-        heap = Scratch::new(len)?;
-        heap.slots()
-    })
+impl LocalScratch {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { stack: MaybeUninit::uninit(), heap: None }
+    }
+
+    /// Returns `len` slots.
+    #[inline]
+    pub(crate) fn slots<T>(&mut self, len: usize) -> Result<&mut [MaybeUninit<T>]> {
+        const { assert!(align_of::<T>() <= align_of::<u128>()) };
+        let start = self.bytes(len.saturating_mul(size_of::<T>()))?;
+        // SAFETY: the bytes are enough and are aligned, and `self` is borrowed while they are used.
+        Ok(unsafe { std::slice::from_raw_parts_mut(start.cast(), len) })
+    }
+
+    #[inline]
+    fn bytes(&mut self, bytes: usize) -> Result<*mut u8> {
+        if bytes <= size_of_val(&self.stack) {
+            return Ok(self.stack.as_mut_ptr().cast());
+        }
+        let (lease, start) = Lease::new(bytes)?;
+        self.heap = Some(lease);
+        Ok(start)
+    }
 }
 
 /// A pointer to an array that threads can share. It has no length and no lifetime, so callers must
@@ -129,6 +129,21 @@ impl<T> RawBuffer<T> {
     #[inline]
     pub(crate) fn of(items: &mut [T]) -> Self {
         Self(items.as_mut_ptr())
+    }
+
+    /// The result is valid for as long as nothing else uses `item`.
+    #[inline]
+    pub(crate) fn one(item: &mut T) -> Self {
+        Self(item)
+    }
+
+    /// # Safety
+    ///
+    /// The first slot is set, and nothing else uses it while the reference lives.
+    #[inline]
+    pub(crate) unsafe fn first<'a>(self) -> &'a mut T {
+        // SAFETY: the caller promises all that a reference needs.
+        unsafe { &mut *self.0 }
     }
 
     /// The result is valid for as long as nothing else uses `slots`.
@@ -207,15 +222,20 @@ impl<T> RawBuffer<T> {
 /// Prefetches the start of `len` items, after which the hardware follows by itself. The pointer may
 /// be invalid. They go to the second-level cache, which can wait for more lines at once.
 #[inline]
-pub(crate) fn prefetch<T>(_start: *const T, _len: usize) {
+pub(crate) fn prefetch<T>(start: *const T, len: usize) {
+    prefetch_bytes(start.cast(), len * size_of::<T>());
+}
+
+#[inline]
+fn prefetch_bytes(_start: *const i8, _len: usize) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         const LINE_BYTES: usize = 64;
         const MAX_BYTES: usize = 4096;
-        let bytes = _start.addr() % LINE_BYTES + (_len * size_of::<T>()).min(MAX_BYTES);
+        let bytes = _start.addr() % LINE_BYTES + _len.min(MAX_BYTES);
         for line in 0..bytes.div_ceil(LINE_BYTES) {
-            let address = _start.cast::<i8>().wrapping_add(line * LINE_BYTES);
+            let address = _start.wrapping_add(line * LINE_BYTES);
             // SAFETY: a prefetch never faults, and every x86-64 processor has it.
             unsafe { _mm_prefetch::<_MM_HINT_T1>(address) };
         }

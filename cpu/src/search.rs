@@ -21,8 +21,11 @@ pub(crate) fn run<K: Item, I: Index>(
     output: Output<impl Writer<I>>,
 ) {
     // Wide keys are searched one at a time, because eight of them could overflow the stack.
-    let search = if const { size_of::<K>() <= 64 } { search::<8, K, I> } else { search::<1, K, I> };
-    search(sorted, keys, order, upper, output);
+    if const { size_of::<K>() <= 64 } {
+        search::<8, K, I>(sorted, keys, order, upper, output);
+    } else {
+        search::<1, K, I>(sorted, keys, order, upper, output);
+    }
 }
 
 fn search<const LANES: usize, K: Item, I: Index>(
@@ -37,13 +40,16 @@ fn search<const LANES: usize, K: Item, I: Index>(
         move |Range { start, end }, mut output| {
             for first in (start..end).step_by(LANES) {
                 // Lanes past the end repeat the last key, and the output drops their results.
-                let keys: [K; LANES] =
-                    std::array::from_fn(|lane| keys.get((first + lane).min(end - 1)));
+                let mut wanted = [K::zeroed(); LANES];
+                for lane in 0..LANES {
+                    wanted[lane] = keys.get((first + lane).min(end - 1));
+                }
                 // Each key's result lies in `low..low + choices`.
                 let (mut lows, mut choices) = ([0; LANES], sorted.len() + 1);
                 while choices > 1 {
                     let half = choices / 2;
-                    for (low, key) in lows.iter_mut().zip(&keys) {
+                    for lane in 0..LANES {
+                        let (low, key) = (&mut lows[lane], &wanted[lane]);
                         // SAFETY: whatever the order says, `low + choices` is at most one more
                         // than the length, and `half` is at least one and below `choices`.
                         let item = unsafe { sorted.get_unchecked(*low + half - 1) };

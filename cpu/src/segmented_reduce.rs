@@ -19,7 +19,7 @@ pub(crate) fn run<R: Reader>(
     output.par_for_each(chunks.of_segments(offsets.len() - 1), move |segments, mut output| {
         let total = move |range| total(input, range, op);
         let mut start = offsets.get(segments.start).position() as usize;
-        output.extend(offsets.items(segments.start + 1..segments.end + 1).map(|end| {
+        output.extend_mapped(offsets, segments.start + 1..segments.end + 1, |end| {
             let end = (end.position() as usize).min(input.len());
             let items = std::mem::replace(&mut start, end)..end;
             if items.is_empty() {
@@ -29,6 +29,6 @@ pub(crate) fn run<R: Reader>(
             } else {
                 combine(Chunks::new(items, chunks.size), init, &total, &op)
             }
-        }));
+        });
     });
 }

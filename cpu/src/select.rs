@@ -19,12 +19,12 @@ pub(crate) fn run<R: Reader>(
         // SAFETY: `compact` gives each chunk the places `kept..end`, and no two chunks the same.
         let mut output = unsafe { output.part(kept..end.unwrap_or(usize::MAX)) };
         for batch in batches(range) {
-            let flags = FlagMask::of(batch.start, input.items(batch).map(keep));
+            let flags = FlagMask::of(input, batch, keep);
             flags.copy(input, &mut output);
         }
         output.position()
     };
-    let count = move |range| flag_mask::count(input.items(range).map(keep));
+    let count = move |range| flag_mask::count(input, range, keep);
     select(Chunks::of::<R::Output>(input.len()), &count, &emit)
 }
 

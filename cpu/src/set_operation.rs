@@ -80,10 +80,14 @@ fn walk<K: Item>(
         (a, b) = (a + usize::from(!b_is_alone), b + usize::from(!a_is_alone));
     }
     if keeps_first {
-        first.items(a..a_end).for_each(|key| keep(&key));
+        for key in first.items(a..a_end) {
+            keep(&key);
+        }
     }
     if keeps_second {
-        second.items(b..b_end).for_each(|key| keep(&key));
+        for key in second.items(b..b_end) {
+            keep(&key);
+        }
     }
 }
 

@@ -22,15 +22,33 @@ fn spare() -> MutexGuard<'static, Option<Allocation>> {
     SPARE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// An allocation that is recycled when it is dropped.
+pub(crate) struct Lease(Option<Allocation>);
+
+impl Lease {
+    /// Returns the lease of at least `bytes`, and their address.
+    pub(crate) fn new(bytes: usize) -> Result<(Self, *mut u8)> {
+        let allocation = Allocation::new(bytes.max(1))?;
+        let start = allocation.start();
+        Ok((Self(Some(allocation)), start))
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Allocation::recycle);
+    }
+}
+
 /// Uninitialised bytes of the backend's memory.
-pub(crate) struct Allocation {
+struct Allocation {
     address: Address,
     bytes: usize,
 }
 
 impl Allocation {
     /// Takes the spare buffer if it has at least `bytes`, and otherwise allocates.
-    pub(crate) fn new(bytes: usize) -> Result<Self> {
+    fn new(bytes: usize) -> Result<Self> {
         // A spare buffer that is too small is freed first, so that it cannot cause a failure.
         let spare = if bytes < *KEPT_BYTES.start() { None } else { spare().take() };
         match spare.filter(|spare| spare.bytes >= bytes) {
@@ -39,13 +57,12 @@ impl Allocation {
         }
     }
 
-    #[inline]
-    pub(crate) fn start<T>(&self) -> *mut T {
+    fn start(&self) -> *mut u8 {
         HostMemory::pointer(self.address)
     }
 
     /// Keeps this as the spare buffer, or frees it.
-    pub(crate) fn recycle(self) {
+    fn recycle(self) {
         if KEPT_BYTES.contains(&self.bytes) && self.mark_as_free() {
             let mut spare = spare();
             if spare.as_ref().is_none_or(|spare| spare.bytes < self.bytes) {
@@ -59,7 +76,7 @@ impl Allocation {
     fn mark_as_free(&self) -> bool {
         // Marking part of a huge page would split it.
         const HUGE_PAGE: usize = 2 << 20;
-        let start = self.start::<u8>();
+        let start = self.start();
         let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
         let whole = (self.bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
         // SAFETY: the range is within the allocation, whose next user writes before it reads.

@@ -37,7 +37,9 @@ pub(crate) fn run_segmented<K: Item, I: Index>(
     order: KeyOrder<impl Order<K>>,
     output: Output<impl Writer<(K, I)>>,
 ) {
-    Chunks::of::<K>(keys.len()).of_segments(offsets.len() - 1).for_each(&|segments| {
+    Chunks::of::<K>(keys.len()).of_segments(offsets.len() - 1).for_each(&|segments: Range<
+        usize,
+    >| {
         // SAFETY: the ranges of segments are disjoint, and so are their places.
         let mut output = unsafe { output.part(segments.start * k..segments.end * k) };
         let (mut heap, offset) = (Heap::new(k, order), |i| offsets.get(i).position() as usize);
@@ -68,11 +70,13 @@ impl<'a, K: Item, O: Order<K>> Heap<'a, K, O> {
             return self.select_alone(keys, range);
         }
         let (k, order, merged) = (self.k, self.order, Mutex::new(self));
-        chunks.for_each(&|range| {
+        chunks.for_each(&|range: Range<usize>| {
             let mut own = Self::new(k, order);
             own.select_alone(keys, range);
             let mut merged = merged.lock().unwrap_or_else(PoisonError::into_inner);
-            own.entries.into_iter().for_each(|entry| merged.offer(entry));
+            for &entry in &own.entries {
+                merged.offer(entry);
+            }
         });
     }
 
@@ -80,18 +84,29 @@ impl<'a, K: Item, O: Order<K>> Heap<'a, K, O> {
     /// heap.
     fn select_alone(&mut self, keys: Input<impl Reader<Output = K>>, range: Range<usize>) {
         let (order, rest_end) = (self.order, range.end - range.len().min(self.k));
-        self.entries.extend(keys.items(rest_end..range.end).zip(rest_end..));
-        (0..self.entries.len() / 2).rev().for_each(|node| self.sift_down(node, self.entries.len()));
+        for position in rest_end..range.end {
+            self.entries.push((keys.get(position), position));
+        }
+        for node in (0..self.entries.len() / 2).rev() {
+            self.sift_down(node, self.entries.len());
+        }
 
         for batch in Chunks::new(range.start..rest_end, BATCH).iter() {
             let ((worst, position), items) = (self.entries[0], keys.items(batch.clone()));
-            let has_better = if position < batch.start {
-                items.fold(false, |any, key| any | order.less(&key, &worst))
+            let mut has_better = false;
+            if position < batch.start {
+                for key in items {
+                    has_better |= order.less(&key, &worst);
+                }
             } else {
-                items.fold(false, |any, key| any | !order.less(&worst, &key))
-            };
+                for key in items {
+                    has_better |= !order.less(&worst, &key);
+                }
+            }
             if has_better {
-                keys.items(batch.clone()).zip(batch).for_each(|entry| self.replace_worst(entry));
+                for position in batch {
+                    self.replace_worst((keys.get(position), position));
+                }
             }
         }
     }
@@ -145,8 +160,10 @@ impl<'a, K: Item, O: Order<K>> Heap<'a, K, O> {
             self.entries.swap(0, last);
             self.sift_down(0, last);
         }
-        let missing = self.k - self.entries.len();
-        output.extend(self.entries.drain(..).map(|(key, at)| (key, I::from_u64(at as u64))));
-        output.extend(std::iter::repeat_n(composed::padding(), missing));
+        output.extend_with(self.k, |rank| match self.entries.get(rank) {
+            Some(&(key, position)) => (key, I::from_u64(position as u64)),
+            None => composed::padding(),
+        });
+        self.entries.clear();
     }
 }

@@ -3,6 +3,9 @@
 //!
 //! Each method starts with `look_ahead!`, and takes its lengths through `input`, `places` and the
 //! like. A dry run can then find the kernels that the call would take at other lengths.
+//!
+//! Where the type alone decides that a call takes the composed form, the test is a constant, so that
+//! a program compiles that form only for such types.
 
 use std::sync::Arc;
 
@@ -20,7 +23,7 @@ use crate::compile::look_ahead::look_ahead;
 use crate::gpu::Gpu;
 use crate::primitives::scatter::Destinations;
 use crate::primitives::select::Selection;
-use crate::primitives::{self, Input};
+use crate::primitives::{self, Input, is_wide};
 
 // SAFETY: each primitive writes its whole result and nothing else, given checked arguments, which
 // is what the callers of these methods promise.
@@ -40,8 +43,7 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn run_copy(&self, items: _, output: _) -> Result<()> {
-        look_ahead!(self, |gpu| gpu.run_copy(items, output));
-        unsafe { primitives::copy::run(Call::new(self), &self.input(items), &output.plan()) }
+        unsafe { self.copy_plans(Input::of(items), output.plan()) }
     }
 
     unsafe fn run_scatter(&self, items: _, indices: _, output: _, len: _) -> Result<()> {
@@ -168,18 +170,26 @@ unsafe impl Backend for Gpu {
         unsafe { primitives::pack::run(Call::new(self), &self.input(symbols), output) }
     }
 
-    unsafe fn run_partition(&self, items: _, keep: _, output: _, capacities: _) -> Result<usize> {
+    unsafe fn run_partition<R>(
+        &self,
+        items: _,
+        keep: _,
+        output: _,
+        capacities: _,
+    ) -> Result<usize> {
         look_ahead!(self, |gpu| gpu.run_partition(items, keep, output, capacities));
-        let (plan, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
+        if const { is_wide(&R::Output::ITEM_TYPE) } {
+            return unsafe { composed::partition(self, items, keep, output, capacities) };
+        }
+        let (keep, sinks) = (keep.body().plan(), [&output.0.plan(), &output.1.plan()]);
         unsafe {
             primitives::select::partition(
                 Call::new(self),
                 &self.input(items),
-                &plan,
+                &keep,
                 sinks,
                 capacities,
-            )?
-            .map_or_else(|| composed::partition(self, items, keep, output, capacities), Ok)
+            )
         }
     }
 
@@ -400,7 +410,7 @@ unsafe impl Backend for Gpu {
         }
     }
 
-    unsafe fn run_segmented_reduce(
+    unsafe fn run_segmented_reduce<R>(
         &self,
         items: _,
         segments: _,
@@ -409,6 +419,11 @@ unsafe impl Backend for Gpu {
         output: _,
     ) -> Result<()> {
         look_ahead!(self, |gpu| gpu.run_segmented_reduce(items, segments, init, operator, output));
+        if const { is_wide(&R::Output::ITEM_TYPE) } {
+            return unsafe {
+                composed::segmented_reduce(self, items, segments, init, operator, output)
+            };
+        }
         let (offsets, lengths) = self.segments(Input::of(segments.offsets()), segments.lengths());
         unsafe {
             primitives::segmented_reduce::run(
@@ -418,10 +433,6 @@ unsafe impl Backend for Gpu {
                 &Value::of(&init),
                 &operator.plan(),
                 &output.plan(),
-            )?
-            .map_or_else(
-                || composed::segmented_reduce(self, items, segments, init, operator, output),
-                Ok,
             )
         }
     }
@@ -439,5 +450,15 @@ unsafe impl Backend for Gpu {
             )?
             .map_or_else(|| composed::segmented_sort(self, keys, values, segments, order), Ok)
         }
+    }
+}
+
+impl Gpu {
+    /// The body of `run_copy`, of which a program has more than of any other method.
+    unsafe fn copy_plans(&self, mut items: Input, output: SinkPlan) -> Result<()> {
+        items.len = self.items(items.len);
+        look_ahead!(self, |gpu| gpu.copy_plans(items.clone(), output.clone()));
+        // SAFETY: the caller's promises are the same.
+        unsafe { primitives::copy::run(Call::new(self), &items, &output) }
     }
 }

@@ -311,6 +311,9 @@ unsafe impl Deferral for Gpu {
         operator: &OperatorPlan,
         output: &SinkPlan,
     ) -> Result<Option<()>> {
+        if primitives::is_wide(&input.ty) {
+            return Ok(None);
+        }
         look_ahead!(self, |gpu| {
             let (offsets, lengths) = gpu.segments(offsets.clone(), lengths);
             let (input, segments) = (gpu.resized(input), (&offsets, lengths));
@@ -318,5 +321,6 @@ unsafe impl Deferral for Gpu {
         });
         let (call, segments) = (Call::new(self), (offsets, lengths.longest()));
         unsafe { primitives::segmented_reduce::run(call, input, segments, init, operator, output) }
+            .map(Some)
     }
 }

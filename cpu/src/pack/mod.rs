@@ -40,10 +40,11 @@ pub(crate) unsafe fn run(
                 BATCH,
             );
         }
-        let (items, mut all) = (input.items(start..start + symbols.len()), 0);
-        for (symbol, item) in symbols.iter_mut().zip(items) {
-            *symbol = item;
-            all |= item;
+        let (input, mut all) = (input.up_to(start + symbols.len()), 0);
+        for offset in 0..symbols.len() {
+            // SAFETY: the index is in range.
+            symbols[offset] = unsafe { input.get_unchecked(start + offset) };
+            all |= symbols[offset];
         }
         all
     };
@@ -63,7 +64,7 @@ unsafe fn pack(len: usize, output: Symbols, faults: &Faults, read: Read) {
     let after = |symbols| HostMemory::pointer::<u8>(address).wrapping_add(bytes(symbols));
     // SAFETY: these bytes are the padding, which the caller promises room for.
     unsafe { after(len).write_bytes(0, padded_bytes(len, bits) - bytes(len)) };
-    Chunks::of::<u32>(len).for_each(&|range| {
+    Chunks::of::<u32>(len).for_each(&|range: Range<usize>| {
         let mut batch = [0; BATCH];
         for start in range.clone().step_by(BATCH) {
             let count = BATCH.min(range.end - start);

@@ -7,7 +7,6 @@
 //! Either way, the items of a place are combined in input order, and floats are summed pairwise.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use upsweep_spec::port::{Faults, Reader, Writer};
 use upsweep_spec::{Index, Item, Result};
@@ -15,7 +14,7 @@ use upsweep_spec::{Index, Item, Result};
 use crate::checked::{BinaryOp, Input};
 use crate::chunks::Chunks;
 use crate::scatter::{Task, for_each_item, for_each_task, task_count};
-use crate::scratch::try_vec;
+use crate::scratch::{RawBuffer, Scratch};
 use crate::threads;
 use crate::tree::{MAX_SERIAL, has_floats};
 
@@ -61,7 +60,7 @@ pub(crate) unsafe fn run<T: Item>(
             let (totals, task) = (&mut totals[..len], Task { items, places: 0..len, len });
             if const { has_floats::<T>() } {
                 let keep = |place: usize, total| totals[place] = Some(total);
-                return pairwise::run(input, indices, task, op, |_| None, keep, faults);
+                return pairwise::run_dense(input, indices, task, op, |_| None, keep, faults);
             }
             for_each_item(input, indices, task, faults, |place, item| match &mut totals[place] {
                 Some(total) => *total = op(*total, item),
@@ -69,11 +68,21 @@ pub(crate) unsafe fn run<T: Item>(
             });
             Ok(())
         };
-        let tables =
-            private_tables(Chunks::new(0..items, items.div_ceil(ranges)), len, &reduce_range)?;
-        Chunks::new(0..len, 1 << 10).for_each(&|places| {
+        let ranges = Chunks::new(0..items, items.div_ceil(ranges));
+        let stride = len + GAP_BYTES.div_ceil(size_of::<Option<T>>());
+        let mut tables = Scratch::new(ranges.count() * stride)?;
+        let tables = fill_tables(&mut tables, stride, ranges, &reduce_range)?;
+        Chunks::new(0..len, 1 << 10).for_each(&|places: Range<usize>| {
             for place in places {
-                if let Some(total) = tables.iter().filter_map(|totals| totals[place]).reduce(op) {
+                let mut all = None;
+                for table in 0..ranges.count() {
+                    all = match (all, tables[table * stride + place]) {
+                        (Some(earlier), Some(total)) => Some(op(earlier, total)),
+                        (earlier, None) => earlier,
+                        (None, total) => total,
+                    };
+                }
+                if let Some(total) = all {
                     store(place, op(load(place), total));
                 }
             }
@@ -84,36 +93,46 @@ pub(crate) unsafe fn run<T: Item>(
     // An output that fits in cache stays with one task. Its writes cost little more than reading
     // the indices, which every task would repeat, and tasks would share cache lines.
     let tasks = if Chunks::of::<T>(len).is_small() { 1 } else { task_count(chunks) };
-    let failure = &OnceLock::new();
     for_each_task(tasks, items, len, &move |task| {
-        if const { !has_floats::<T>() } {
-            let add = |place, item| store(place, op(load(place), item));
-            return for_each_item(input, indices, task, faults, add);
+        if const { has_floats::<T>() } {
+            return pairwise::run(
+                input,
+                indices,
+                task,
+                op,
+                |place| Some(load(place)),
+                store,
+                faults,
+            );
         }
-        let initial = |place| Some(load(place));
-        if let Err(error) = pairwise::run(input, indices, task, op, initial, store, faults) {
-            failure.get_or_init(|| error);
-        }
-    });
-    failure.get().cloned().map_or(Ok(()), Err)
+        let add = |place, item| store(place, op(load(place), item));
+        for_each_item(input, indices, task, faults, add);
+        Ok(())
+    })
 }
 
 /// Reduces a range of the items into a private table, whose entries are all `None` at first.
 type ReduceRange<'a, T> = &'a (dyn Fn(Range<usize>, &mut [Option<T>]) -> Result<()> + Sync);
 
-/// Builds the private table of each range, in parallel. Each has an entry for each of `len` places.
-fn private_tables<T: Item>(
+/// Builds the private table of each range, in parallel. They fill `tables`, `stride` entries each.
+fn fill_tables<'a, T: Item>(
+    tables: &'a mut Scratch<Option<T>>,
+    stride: usize,
     ranges: Chunks,
-    len: usize,
     reduce_range: ReduceRange<T>,
-) -> Result<Vec<Vec<Option<T>>>> {
-    let padded = len + GAP_BYTES.div_ceil(size_of::<Option<T>>());
-    let tables = vec![OnceLock::new(); ranges.count()];
-    threads::in_order(ranges.count(), &|range| {
-        tables[range].get_or_init(|| {
-            let mut totals = try_vec(std::iter::repeat_n(None, padded))?;
-            reduce_range(ranges.range(range), &mut totals).map(|()| totals)
-        });
-    });
-    tables.into_iter().map(|table| table.into_inner().expect("each task has ended")).collect()
+) -> Result<&'a [Option<T>]> {
+    let len = ranges.count() * stride;
+    let tables = RawBuffer::uninit(&mut tables.slots()[..len]);
+    threads::try_in_order(ranges.count(), &|range| {
+        let table = tables.skip(range * stride);
+        // SAFETY: each range has a table of its own, which it sets before it reads.
+        unsafe {
+            for place in 0..stride {
+                table.set(place, &None);
+            }
+            reduce_range(ranges.range(range), table.slice(stride))
+        }
+    })?;
+    // SAFETY: every task has set its table, and has ended.
+    Ok(unsafe { tables.slice(len) })
 }

@@ -4,14 +4,16 @@
 //! summation tree and starts again. The grouping therefore depends only on how many items the place
 //! receives, and most places never need a tree.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use upsweep_spec::port::{Faults, Reader};
-use upsweep_spec::{Error, Index, Item, Result};
+use upsweep_spec::{Index, Item, Result};
 
 use crate::checked::{BinaryOp, Input};
 use crate::flag_mask::{FlagMask, batches};
 use crate::scatter::{Task, for_each_item};
-use crate::scratch::{out_of_memory, try_vec};
+use crate::scratch::{Scratch, initialise, out_of_memory};
 use crate::tree::{MAX_SERIAL, Tree};
 
 /// With more than this many places for each item, the sums are kept in a hash map instead of an
@@ -31,35 +33,50 @@ pub(super) fn run<T: Item>(
     faults: &Faults,
 ) -> Result<()> {
     let (items, places) = (task.items.len(), task.places.clone());
-    let trees = &mut Trees { by_place: FxHashMap::default(), op, failure: None };
     if task.len / SPARSE <= items {
-        let start = places.start;
-        let mut sums = try_vec(places.clone().map(|place| Sum::new(initial(place))))?;
-        let sums = &mut sums[..places.len()];
-        for_each_item(input, indices, task, faults, |place, item| {
-            trees.add(place, &mut sums[place - start], item);
-        });
-        trees.check()?;
-        for batch in batches(0..sums.len()) {
-            for i in FlagMask::of(batch.start, sums[batch].iter().map(Sum::has_items)) {
-                store(start + i, trees.total(start + i, &sums[i]));
-            }
+        return run_dense(input, indices, task, op, initial, store, faults);
+    }
+    let trees = &mut Trees::new(op);
+    let mut sums = FxHashMap::default();
+    // Items that are spread evenly need no more room than this.
+    let mut has_room = sums.try_reserve(items / (task.len / places.len().max(1))).is_ok();
+    for_each_item(input, indices, task, faults, |place, item| {
+        has_room = has_room && sums.try_reserve(1).is_ok();
+        if has_room {
+            let sum = sums.entry(place).or_insert_with(|| Sum::new(initial(place)));
+            trees.add(place, sum, item);
         }
-    } else {
-        let mut sums = FxHashMap::default();
-        // Items that are spread evenly need no more room than this.
-        let mut room = sums.try_reserve(items / (task.len / places.len().max(1)));
-        for_each_item(input, indices, task, faults, |place, item| {
-            room = room.clone().and_then(|()| sums.try_reserve(1));
-            if room.is_ok() {
-                let sum = sums.entry(place).or_insert_with(|| Sum::new(initial(place)));
-                trees.add(place, sum, item);
-            }
-        });
-        room.map_err(|_| out_of_memory::<(usize, Sum<T>)>(items))?;
-        trees.check()?;
-        for (&place, sum) in &sums {
-            store(place, trees.total(place, sum));
+    });
+    if !has_room {
+        return Err(out_of_memory::<(usize, Sum<T>)>(items));
+    }
+    trees.check()?;
+    for (&place, sum) in &sums {
+        store(place, trees.total(place, sum));
+    }
+    Ok(())
+}
+
+/// As [`run`], with a sum for every place of the task.
+pub(super) fn run_dense<T: Item>(
+    input: Input<impl Reader<Output = T>>,
+    indices: Input<impl Reader<Output: Index>>,
+    task: Task,
+    op: impl BinaryOp<T>,
+    initial: impl Fn(usize) -> Option<T>,
+    mut store: impl FnMut(usize, T),
+    faults: &Faults,
+) -> Result<()> {
+    let (start, trees) = (task.places.start, &mut Trees::new(op));
+    let mut sums = Scratch::new(task.places.len())?;
+    let sums = initialise(sums.slots(), |i| Sum::new(initial(start + i)));
+    for_each_item(input, indices, task, faults, |place, item| {
+        trees.add(place, &mut sums[place - start], item);
+    });
+    trees.check()?;
+    for batch in batches(0..sums.len()) {
+        for i in Sum::with_items(sums, batch) {
+            store(start + i, trees.total(start + i, &sums[i]));
         }
     }
     Ok(())
@@ -98,6 +115,14 @@ impl<T: Item> Sum<T> {
         }
     }
 
+    /// The sums of a batch that have received an item.
+    #[inline]
+    fn with_items(sums: &[Self], batch: Range<usize>) -> FlagMask {
+        let sums = &sums[..batch.end];
+        // SAFETY: the indices are in range.
+        FlagMask::from_fn(batch, |i| unsafe { sums.get_unchecked(i) }.has_items())
+    }
+
     #[inline]
     fn has_items(&self) -> bool {
         (self.start != Start::Empty) & ((self.start != Start::Initial) | (self.room < Self::ROOM))
@@ -106,12 +131,18 @@ impl<T: Item> Sum<T> {
 
 /// The trees of the places whose serial sums have been full.
 struct Trees<T, Op> {
-    by_place: FxHashMap<usize, Tree<T>>,
+    /// The trees are apart from their hash table, which a program thus compiles only once.
+    indices: Indices,
+    trees: Vec<Tree<T>>,
     op: Op,
-    failure: Option<Error>,
+    has_failed: bool,
 }
 
 impl<T: Item, Op: BinaryOp<T>> Trees<T, Op> {
+    fn new(op: Op) -> Self {
+        Self { indices: Indices::default(), trees: Vec::new(), op, has_failed: false }
+    }
+
     #[inline(always)]
     fn add(&mut self, place: usize, sum: &mut Sum<T>, item: T) {
         if sum.room > 0 {
@@ -127,23 +158,49 @@ impl<T: Item, Op: BinaryOp<T>> Trees<T, Op> {
 
     #[cold]
     fn push(&mut self, place: usize, leaf: T) {
-        let pushed = self.by_place.try_reserve(1).and_then(|()| {
-            let tree = self.by_place.entry(place).or_default();
-            tree.try_reserve().map(|()| tree.push(leaf, self.op))
-        });
-        if pushed.is_err() && self.failure.is_none() {
-            self.failure = Some(out_of_memory::<(usize, Tree<T>)>(self.by_place.len() + 1));
+        let next = self.trees.len();
+        if self.trees.try_reserve(1).is_ok()
+            && let Some(index) = self.indices.find_or_add(place, next)
+        {
+            if index == next {
+                self.trees.push(Tree::default());
+            }
+            if self.trees[index].try_reserve().is_ok() {
+                self.trees[index].push(leaf, self.op);
+                return;
+            }
         }
+        self.has_failed = true;
     }
 
     /// Fails if an allocation for some tree has failed.
-    fn check(&mut self) -> Result<()> {
-        self.failure.take().map_or(Ok(()), Err)
+    fn check(&self) -> Result<()> {
+        if self.has_failed { Err(out_of_memory::<Tree<T>>(self.trees.len() + 1)) } else { Ok(()) }
     }
 
     #[inline]
     fn total(&self, place: usize, sum: &Sum<T>) -> T {
-        let earlier = if sum.start == Start::Tree { self.by_place[&place].total() } else { None };
-        earlier.map_or(sum.total, |earlier| (self.op)(earlier, sum.total))
+        if sum.start == Start::Tree
+            && let Some(earlier) = self.trees[self.indices.find(place)].total()
+        {
+            return (self.op)(earlier, sum.total);
+        }
+        sum.total
+    }
+}
+
+/// The index of each place's tree.
+#[derive(Default)]
+struct Indices(FxHashMap<usize, usize>);
+
+impl Indices {
+    fn find(&self, place: usize) -> usize {
+        self.0[&place]
+    }
+
+    /// A new place gets the index `next`. Returns `None` if there is no memory for one.
+    fn find_or_add(&mut self, place: usize, next: usize) -> Option<usize> {
+        self.0.try_reserve(1).ok()?;
+        Some(*self.0.entry(place).or_insert(next))
     }
 }

@@ -18,31 +18,38 @@ const LANES: usize = 16;
 /// For each key, how many keys are less.
 pub(super) type Counts = [u8; MAX_ITEMS];
 
-/// Returns the rank of each key in their stable order, or `None` if they are in order already.
+/// Counts how many keys are less than each item's, unless the items are in order already.
 #[inline(always)]
-pub(super) fn ranks<R: RadixKey>(radix_keys: impl ExactSizeIterator<Item = R>) -> Option<Ranks> {
-    let (mut keys, len) = ([R::default(); MAX_ITEMS], radix_keys.len());
+pub(super) fn counts<T, R: RadixKey>(items: &[T], radix_key: impl Fn(&T) -> R) -> Option<Counts> {
+    assert!(items.len() <= MAX_ITEMS);
+    let mut keys = [R::default(); MAX_ITEMS];
     let (mut last, mut is_sorted) = (R::default(), true);
-    for (slot, key) in keys[..len].iter_mut().zip(radix_keys) {
+    for index in 0..items.len() {
+        let key = radix_key(&items[index]);
         is_sorted &= last <= key;
-        (*slot, last) = (key, key);
+        (keys[index], last) = (key, key);
     }
-    (!is_sorted).then(|| Ranks(R::count_less(&keys, len)))
+    if is_sorted { None } else { Some(R::count_less(&keys, items.len())) }
 }
 
-/// The ranks of some keys, which are a permutation of their indices.
-pub(super) struct Ranks(Counts);
+/// Turns the counts of some keys, taken in order, into their ranks in the stable order. Those are a
+/// permutation of their indices.
+pub(super) struct Ranks {
+    earlier_ties: [u8; MAX_ITEMS],
+}
 
 impl Ranks {
-    /// Calls `place` with each of the keys' items and its rank.
-    #[inline(always)]
-    pub(super) fn for_each<T>(&self, items: &[T], mut place: impl FnMut(usize, &T)) {
-        let mut earlier_ties = [0u8; MAX_ITEMS];
-        for (&less, item) in self.0.iter().zip(items) {
-            let ties = &mut earlier_ties[usize::from(less) % MAX_ITEMS];
-            place(usize::from(less + *ties), item);
-            *ties += 1;
-        }
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self { earlier_ties: [0; MAX_ITEMS] }
+    }
+
+    /// The rank of the next key, which `less` keys are less than.
+    #[inline]
+    pub(super) fn next(&mut self, less: u8) -> usize {
+        let ties = &mut self.earlier_ties[usize::from(less) % MAX_ITEMS];
+        *ties += 1;
+        usize::from(less + *ties - 1)
     }
 }
 

@@ -5,13 +5,13 @@
 //! key's width. A short tie is finished by insertion sort, and a long one by recursion on the bits
 //! that follow.
 
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, replace};
 
 use upsweep_spec::{Error, Result};
 
 use super::radix_key::{Bounds, RadixKey};
 use super::{enumeration, lsd};
-use crate::scratch::{RawBuffer, initialise, with_scratch};
+use crate::scratch::{LocalScratch, RawBuffer};
 use crate::simd::vectorised;
 
 /// The longest tie that is sorted by insertion.
@@ -23,12 +23,12 @@ pub(super) struct Workspace<'a, T> {
     words: &'a mut [MaybeUninit<u32>],
 }
 
-impl<T: Copy> Workspace<'_, T> {
-    /// Calls `work` with room to sort up to `len` items.
-    #[inline(always)]
-    pub(super) fn with(len: usize, work: impl FnOnce(Workspace<T>) -> Result<()>) -> Result<()> {
+impl<'a, T: Copy> Workspace<'a, T> {
+    /// Takes room to sort up to `len` items.
+    #[inline]
+    pub(super) fn new([sorted, words]: &'a mut [LocalScratch; 2], len: usize) -> Result<Self> {
         assert!(len <= lsd::MAX_ITEMS);
-        with_scratch(len, |sorted| with_scratch(2 * len, |words| work(Workspace { sorted, words })))
+        Ok(Self { sorted: sorted.slots(len)?, words: words.slots(2 * len)? })
     }
 
     /// Returns a stably sorted copy of `items`, which it overwrites. There must be at least one.
@@ -69,9 +69,14 @@ unsafe fn sort<T: Copy, R: RadixKey>(
     // SAFETY: `to` has room for the items.
     let copy = |items: &mut [T]| unsafe { to.copy_from(RawBuffer::of(items), len) };
     if len <= enumeration::MAX_ITEMS {
-        match enumeration::ranks(items.iter().map(radix_key)) {
-            // SAFETY: the ranks are a permutation of the slots.
-            Some(ranks) => ranks.for_each(items, |rank, item| unsafe { to.set(rank, item) }),
+        match enumeration::counts(items, radix_key) {
+            Some(counts) => {
+                let mut ranks = enumeration::Ranks::new();
+                for index in 0..len {
+                    // SAFETY: the ranks are a permutation of the slots.
+                    unsafe { to.set(ranks.next(counts[index]), &items[index]) };
+                }
+            }
             None => copy(items),
         }
         return true;
@@ -82,7 +87,7 @@ unsafe fn sort<T: Copy, R: RadixKey>(
     }
     let bounds = vectorised(
         #[inline(always)]
-        || Bounds::of(items.iter().map(radix_key)),
+        || Bounds::of(items, radix_key),
     );
     if !(1..=max_bits).contains(&bounds.bits()) {
         copy(items);
@@ -91,10 +96,14 @@ unsafe fn sort<T: Copy, R: RadixKey>(
     let top = bounds.top_bits(lsd::bits_for(len));
     // SAFETY: each value fits in `top.bits`, and the sort sets every slot.
     let sorted = unsafe {
-        let tops = words.as_uninit().slice(len);
+        let (items, tops) = (&*items, words.as_uninit().slice(len));
         vectorised(
             #[inline(always)]
-            || initialise(tops, items.iter().map(move |item| top.of(radix_key(item)))),
+            move || {
+                for index in 0..items.len().min(tops.len()) {
+                    tops[index].write(top.of(radix_key(&items[index])));
+                }
+            },
         );
         lsd::sort(items, words.view(0..len), top.bits, words.skip(len), to);
         to.slice(len)
@@ -114,9 +123,13 @@ unsafe fn sort<T: Copy, R: RadixKey>(
         }
         sorted[hole] = item;
         if next - hole > MAX_INSERTION {
-            let ties = |other: &&T| top.of(radix_key(other)) == top.of(key);
-            let start = hole - sorted[..hole].iter().rev().take_while(ties).count();
-            next += sorted[next..].iter().take_while(ties).count();
+            let (mut start, bits) = (hole, top.of(key));
+            while start > 0 && top.of(radix_key(&sorted[start - 1])) == bits {
+                start -= 1;
+            }
+            while next < len && top.of(radix_key(&sorted[next])) == bits {
+                next += 1;
+            }
             let (tie, destination) = (&mut items[start..next], &mut sorted[start..next]);
             tie.copy_from_slice(destination);
             // SAFETY: the tie has no more items than this call, which has finished with `words`.
@@ -136,17 +149,23 @@ fn first_descent<T, R: RadixKey>(
     start: usize,
     radix_key: impl Fn(&T) -> R,
 ) -> Option<usize> {
-    let mut last = radix_key(&items[start - 1]);
-    let mut descends = |item: &T| {
-        let key = radix_key(item);
-        key < std::mem::replace(&mut last, key)
-    };
+    let (mut last, mut index) = (radix_key(&items[start - 1]), start);
     // Unrolling by four makes the loop overhead small.
     let (fours, rest) = items[start..].as_chunks::<4>();
-    for (group, four) in fours.iter().enumerate() {
-        if let Some(offset) = four.iter().position(&mut descends) {
-            return Some(start + 4 * group + offset);
+    for four in fours {
+        for offset in 0..4 {
+            let key = radix_key(&four[offset]);
+            if key < replace(&mut last, key) {
+                return Some(index + offset);
+            }
+        }
+        index += 4;
+    }
+    for offset in 0..rest.len() {
+        let key = radix_key(&rest[offset]);
+        if key < replace(&mut last, key) {
+            return Some(index + offset);
         }
     }
-    rest.iter().position(descends).map(|offset| items.len() - rest.len() + offset)
+    None
 }

@@ -15,15 +15,15 @@ pub(super) fn sort<S: Storage>(
     less: impl Fn(&S::Item, &S::Item) -> bool + Sync,
 ) -> Result<()> {
     let (mut items, mut indices) = (Scratch::new(primary.len())?, Scratch::new(primary.len())?);
-    let (items, indices) = (&*items.fill(|range| primary.items(range)), indices.fill(|all| all));
+    let (items, indices) = (&*items.fill(|i| primary.get(i)), indices.fill(|i| i));
     sort_indices(indices, &|a, b| less(&items[a], &items[b]))?;
     primary.par_for_each(|range, mut part| {
-        part.store(range.map(|i| {
+        for i in range.clone() {
             if let Some(&ahead) = indices.get(i + PREFETCH_DISTANCE) {
                 prefetch(items.as_ptr().wrapping_add(ahead), 1);
             }
-            &items[indices[i]]
-        }));
+            part.set(i - range.start, &items[indices[i]]);
+        }
     });
     Ok(())
 }

@@ -10,7 +10,7 @@
 //! equal size would compete for the same sets of the cache.
 
 use std::hash::{BuildHasher, RandomState};
-use std::iter::{repeat, repeat_n};
+use std::iter::repeat_n;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -173,7 +173,7 @@ fn sampled_splitters(
     let start = |i: usize| i * (len / count) + i.min(len % count);
     let positions = try_vec((0..count).map(|i| random.usize(start(i)..start(i + 1))))?;
     let mut sample = Scratch::new(count * key_words)?;
-    let sample = sample.fill(|_| repeat(0));
+    let sample = sample.fill(|_| 0);
     let chunk_words = Chunks::of::<u64>(0).size.next_multiple_of(key_words);
     Chunks::for_each_mut(sample, chunk_words, &|first, keys| {
         items.sample_keys(&positions[first / key_words..][..keys.len() / key_words], keys);

@@ -14,7 +14,7 @@ use upsweep_spec::Result;
 
 use super::primary::{Primary, Storage};
 use crate::merge::merge_path;
-use crate::scratch::{RawBuffer, with_scratch};
+use crate::scratch::{LocalScratch, RawBuffer};
 use crate::threads;
 
 /// The length of the runs that the first merges take.
@@ -30,40 +30,39 @@ pub(super) fn sort<S: Storage>(
     less: impl Fn(&S::Item, &S::Item) -> bool + Copy + Send + Sync,
 ) -> Result<()> {
     let len = primary.len();
-    with_scratch(2 * len, |scratch| {
-        let scratch = RawBuffer::uninit(scratch);
-        let sides = [scratch, scratch.skip(len)];
-        let begin = |side: usize, range: Range<usize>| {
-            // SAFETY: `Steps` gives each task slots of its own.
-            let slots = unsafe { sides[side].skip(range.start).as_uninit().slice(range.len()) };
-            let items = primary.load(range.start, slots);
-            let (fours, rest) = items.as_chunks_mut();
-            fours.iter_mut().for_each(|four| *four = sorted_four(four, less));
-            insert(rest, less);
-        };
-        let round = move |side: usize, width: usize, range: Range<usize>| {
-            let pair = |start| Piece::pair(start, start + width, start + 2 * width);
-            for start in range.step_by(4 * width) {
-                let pieces = [pair(start), pair(start + 2 * width)];
-                // SAFETY: `Steps` merges from a side that is set, into slots of the task's own.
-                unsafe { merge(sides[side], pieces, sides[1 - side], less) };
-            }
-        };
-        let steps = Steps {
-            begin: &begin,
-            round: &round,
-            // SAFETY: as in `round`.
-            merge: &move |side, pieces| unsafe {
-                merge(sides[side], pieces, sides[1 - side], less)
-            },
-            // SAFETY: `Steps` compares only items of a side that is set, which no task is writing.
-            less: &move |side, a, b| unsafe { less(sides[side].get(a), sides[side].get(b)) },
-        };
-        steps.sort(0..len, 0)?;
-        // SAFETY: the sort has set side 0, and has ended.
-        primary.store_all(unsafe { sides[0].view(0..len) });
-        Ok(())
-    })
+    let mut scratch = LocalScratch::new();
+    let scratch = RawBuffer::uninit(scratch.slots(2 * len)?);
+    let sides = [scratch, scratch.skip(len)];
+    let begin = |side: usize, range: Range<usize>| {
+        // SAFETY: `Steps` gives each task slots of its own.
+        let slots = unsafe { sides[side].skip(range.start).as_uninit().slice(range.len()) };
+        let items = primary.load(range.start, slots);
+        let (fours, rest) = items.as_chunks_mut();
+        for four in fours {
+            *four = sorted_four(four, less);
+        }
+        insert(rest, less);
+    };
+    let round = move |side: usize, width: usize, range: Range<usize>| {
+        let pair = |start| Piece::pair(start, start + width, start + 2 * width);
+        for start in range.step_by(4 * width) {
+            let pieces = [pair(start), pair(start + 2 * width)];
+            // SAFETY: `Steps` merges from a side that is set, into slots of the task's own.
+            unsafe { merge(sides[side], pieces, sides[1 - side], less) };
+        }
+    };
+    let steps = Steps {
+        begin: &begin,
+        round: &round,
+        // SAFETY: as in `round`.
+        merge: &move |side, pieces| unsafe { merge(sides[side], pieces, sides[1 - side], less) },
+        // SAFETY: `Steps` compares only items of a side that is set, which no task is writing.
+        less: &move |side, a, b| unsafe { less(sides[side].get(a), sides[side].get(b)) },
+    };
+    steps.sort(0..len, 0)?;
+    // SAFETY: the sort has set side 0, and has ended.
+    primary.store_all(unsafe { sides[0].view(0..len) });
+    Ok(())
 }
 
 /// The steps that depend on the item type, behind `dyn` so that the rest is compiled once. Each
@@ -233,7 +232,9 @@ unsafe fn finish<T>(
     // SAFETY: steps are counted by `shorter`, and the rest is copied only if it has not crossed.
     unsafe {
         while let steps @ 1.. = rest.shorter() {
-            (0..steps).for_each(|_| rest.step(from, into, less));
+            for _ in 0..steps {
+                rest.step(from, into, less);
+            }
         }
         concatenate(from, if rest.shorter() == 0 { rest } else { whole }, into);
     }

@@ -106,9 +106,13 @@ fn sort_if_monotonic<S: Storage>(
     // With `descending`, tests that every item of `range` is less than its predecessor. Otherwise
     // tests that none is.
     let holds = |range: Range<usize>, descending| {
-        let mut neighbours =
-            primary.items(range.start - 1..range.end - 1).zip(primary.items(range));
-        neighbours.all(|(earlier, later)| less(&later, &earlier) == descending)
+        let primary = primary.window(range.start - 1..range.end);
+        for later in 1..primary.len() {
+            if less(&primary.get(later), &primary.get(later - 1)) != descending {
+                return false;
+            }
+        }
+        true
     };
     let descending = holds(1..2, true);
     let chunks = Chunks::new(1..primary.len(), Chunks::of::<S::Item>(0).size);

@@ -9,6 +9,7 @@ use super::primary::{Primary, Storage};
 use super::radix_key::RadixKey;
 use super::sample::Keys;
 use super::{enumeration, lsd};
+use crate::scratch::LocalScratch;
 
 /// The keys that a function gives as radix keys.
 #[derive(Clone, Copy)]
@@ -23,20 +24,26 @@ impl<T: Copy, R: RadixKey, F: Fn(&T) -> R + Copy + Sync> Keys<T> for Narrow<F> {
     }
 
     #[inline]
-    fn write(self, items: impl Iterator<Item = T>, keys: &mut [u64]) {
-        keys.iter_mut().zip(items).for_each(|(key, item)| *key = self.0(&item).into());
+    fn write(self, items: &Primary<impl Storage<Item = T>>, keys: &mut [u64]) {
+        let keys = &mut keys[..items.len()];
+        for index in 0..items.len() {
+            keys[index] = self.0(&items.get(index)).into();
+        }
     }
 
     #[inline(never)]
     fn finish(self, items: &mut [T], primary: &mut Primary<impl Storage<Item = T>>) -> Result<()> {
-        let mut outcome = Ok(());
-        let allocated = Workspace::with(items.len(), |mut workspace| {
-            let sorted;
-            (sorted, outcome) = workspace.sort(items, self.0);
-            primary.store(sorted);
-            Ok(())
-        });
-        allocated.inspect_err(|_| primary.store(&*items)).and(outcome)
+        let mut room = [LocalScratch::new(), LocalScratch::new()];
+        let mut workspace;
+        let (sorted, outcome) = match Workspace::new(&mut room, items.len()) {
+            Ok(made) => {
+                workspace = made;
+                workspace.sort(items, self.0)
+            }
+            Err(error) => (&*items, Err(error)),
+        };
+        primary.store(sorted);
+        outcome
     }
 }
 
@@ -44,14 +51,14 @@ impl<T: Copy, R: RadixKey, F: Fn(&T) -> R + Copy + Sync> Keys<T> for Narrow<F> {
 #[inline(always)]
 pub(super) fn sort_short<S: Storage, R: RadixKey>(
     mut primary: Primary<S>,
-    radix_key: impl Fn(&S::Item) -> R,
+    radix_key: impl Fn(&S::Item) -> R + Copy,
 ) {
     let mut slots = [const { MaybeUninit::uninit() }; enumeration::MAX_ITEMS];
-    let slots = &mut slots[..primary.len()];
-    let items = slots.iter_mut().zip(primary.items(0..primary.len()));
-    if let Some(ranks) = enumeration::ranks(items.map(|(slot, item)| radix_key(slot.write(item)))) {
-        // SAFETY: every key has been read, which set its slot.
-        let items = unsafe { slots.assume_init_ref() };
-        ranks.for_each(items, |rank, item| primary.set(rank, item));
+    let items = primary.load(0, &mut slots[..primary.len()]);
+    if let Some(counts) = enumeration::counts(items, radix_key) {
+        let mut ranks = enumeration::Ranks::new();
+        for index in 0..items.len() {
+            primary.set(ranks.next(counts[index]), &items[index]);
+        }
     }
 }

@@ -11,7 +11,7 @@ use upsweep_spec::Result;
 
 use super::in_cache::Workspace;
 use super::merge;
-use crate::scratch::{initialise, with_scratch};
+use crate::scratch::{LocalScratch, initialise};
 
 const INDEX_BITS: u32 = 16;
 
@@ -50,12 +50,24 @@ impl Entry {
 pub(super) fn sort(keys: &[u64], words: usize, read: &mut dyn FnMut(&[Entry])) -> Result<()> {
     let len = keys.len() / words;
     assert!(len <= MAX_KEYS);
-    with_scratch(len, |entries| {
-        let entries = initialise(entries, (0..).map(Entry));
-        Workspace::with(len, |workspace| Rows { keys, words }.sort(entries, workspace))?;
-        read(entries);
-        Ok(())
-    })
+    let (mut entries, mut room) = (LocalScratch::new(), [LocalScratch::new(), LocalScratch::new()]);
+    let entries = initialise(entries.slots(len)?, |index| Entry(index as _));
+    Rows { keys, words }.sort(entries, Workspace::new(&mut room, len)?)?;
+    read(entries);
+    Ok(())
+}
+
+/// As [`sort`], for `len` keys that `write` puts in zeroed words. `read` gets the keys too.
+pub(super) fn sort_written(
+    len: usize,
+    words: usize,
+    write: &dyn Fn(&mut [u64]),
+    read: &mut dyn FnMut(&[u64], &[Entry]),
+) -> Result<()> {
+    let mut keys = LocalScratch::new();
+    let keys = initialise(keys.slots(len * words)?, |_| 0);
+    write(keys);
+    sort(keys, words, &mut |entries| read(keys, entries))
 }
 
 /// Finds the runs of two or more equal keys among sorted `entries`.

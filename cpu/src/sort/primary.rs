@@ -2,11 +2,12 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use upsweep_spec::Item;
 use upsweep_spec::port::{Faults, Reader, Slots, Writer};
 
+use super::prefix::Entry;
 use crate::chunks::Chunks;
 use crate::scratch::{RawBuffer, initialise};
 
@@ -118,6 +119,12 @@ impl<'a, T> Primary<'a, RawBuffer<T>> {
     pub(super) fn of(items: &'a mut [T]) -> Self {
         Self { storage: RawBuffer::of(items), start: 0, len: items.len(), borrow: PhantomData }
     }
+
+    #[inline]
+    pub(super) fn as_slice(&self) -> &[T] {
+        // SAFETY: the items are set, and nothing writes while `self` is borrowed.
+        unsafe { self.storage.view(self.start..self.start + self.len) }
+    }
 }
 
 impl<'a, S: Storage> Primary<'a, S> {
@@ -155,12 +162,11 @@ impl<'a, S: Storage> Primary<'a, S> {
         unsafe { self.part(range) }
     }
 
-    #[inline(always)]
-    pub(super) fn items(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = S::Item> {
-        assert!(range.end <= self.len);
-        let Self { storage, start, .. } = *self;
-        // SAFETY: the indices are in range, and nothing writes while `self` is borrowed.
-        range.map(move |index| unsafe { storage.read(start + index) })
+    /// The items of `range`, to read. A loop up to its length needs no further bounds check.
+    #[inline]
+    pub(super) fn window(&self, range: Range<usize>) -> Window<'_, S> {
+        // SAFETY: a window only reads, and nothing writes while `self` is borrowed.
+        Window(unsafe { self.part(range) })
     }
 
     #[inline]
@@ -177,7 +183,8 @@ impl<'a, S: Storage> Primary<'a, S> {
         start: usize,
         to: &'b mut [MaybeUninit<S::Item>],
     ) -> &'b mut [S::Item] {
-        initialise(to, self.items(start..start + to.len()))
+        let items = self.window(start..start + to.len());
+        initialise(to, |index| items.get(index))
     }
 
     #[inline]
@@ -189,14 +196,21 @@ impl<'a, S: Storage> Primary<'a, S> {
 
     /// Overwrites the items from index 0 on.
     #[inline]
-    pub(super) fn store<'b>(&mut self, items: impl IntoIterator<Item = &'b S::Item>)
-    where
-        S::Item: 'b,
-    {
+    pub(super) fn store(&mut self, items: &[S::Item]) {
         let Self { storage, start, len, .. } = *self;
-        for (index, item) in (start..start + len).zip(items) {
+        assert!(items.len() <= len);
+        for index in 0..items.len() {
             // SAFETY: the index is within this range, to which `self` has exclusive access.
-            unsafe { storage.write(index, item) };
+            unsafe { storage.write(start + index, &items[index]) };
+        }
+    }
+
+    /// Overwrites the items from index 0 on, with those of `items` that `entries` name.
+    #[inline]
+    pub(super) fn gather(&mut self, items: &[S::Item], entries: &[Entry]) {
+        let mut places = self.part_mut(0..entries.len());
+        for index in 0..entries.len() {
+            places.set(index, &items[entries[index].index()]);
         }
     }
 
@@ -216,8 +230,9 @@ impl<'a, S: Storage> Primary<'a, S> {
 
     pub(super) fn reverse(&mut self) {
         let Self { storage, start, len, .. } = *self;
-        Chunks::of::<S::Item>(len / 2).for_each(&move |range| {
-            for (front, back) in range.map(|i| (start + i, start + len - 1 - i)) {
+        Chunks::of::<S::Item>(len / 2).for_each(&move |range: Range<usize>| {
+            for index in range {
+                let (front, back) = (start + index, start + len - 1 - index);
                 // SAFETY: an index and its mirror image belong to one chunk.
                 unsafe {
                     let first = storage.read(front);
@@ -226,5 +241,17 @@ impl<'a, S: Storage> Primary<'a, S> {
                 }
             }
         });
+    }
+}
+
+/// Shared access to a range of some storage.
+pub(super) struct Window<'a, S>(Primary<'a, S>);
+
+impl<'a, S> Deref for Window<'a, S> {
+    type Target = Primary<'a, S>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }

@@ -44,9 +44,14 @@ impl Bounds {
     pub(super) const NONE: Self = Self { min: u64::MAX, max: 0 };
 
     #[inline(always)]
-    pub(super) fn of<R: RadixKey>(mut keys: impl Iterator<Item = R>) -> Self {
-        let Some(first) = keys.next() else { return Self::NONE };
-        let (min, max) = keys.fold((first, first), |all, key| (all.0.min(key), all.1.max(key)));
+    pub(super) fn of<T, R: RadixKey>(items: &[T], radix_key: impl Fn(&T) -> R) -> Self {
+        let [first, rest @ ..] = items else { return Self::NONE };
+        let mut min = radix_key(first);
+        let mut max = min;
+        for item in rest {
+            let key = radix_key(item);
+            (min, max) = (min.min(key), max.max(key));
+        }
         Self { min: min.into(), max: max.into() }
     }
 

@@ -13,7 +13,7 @@ use upsweep_spec::{Error, Result};
 use super::level::{self, Items, Rest, Shape};
 use super::lsd;
 use super::primary::{Primary, Storage};
-use crate::scratch::{RawBuffer, Scratch, with_scratch};
+use crate::scratch::{LocalScratch, RawBuffer, Scratch};
 use crate::threads;
 
 /// How many fragments ahead a gather prefetches.
@@ -37,7 +37,7 @@ pub(super) trait Keys<T>: Copy + Sync {
     fn words(self) -> usize;
 
     /// Writes the normalized key of each item, with its most significant word first.
-    fn write(self, items: impl Iterator<Item = T>, keys: &mut [u64]);
+    fn write(self, items: &Primary<impl Storage<Item = T>>, keys: &mut [u64]);
 
     /// Sorts one or more `items` into `primary`, on this thread. If it fails, it still copies them
     /// there in some order.
@@ -73,34 +73,65 @@ fn sort_after<S: Storage, K: Keys<S::Item>>(
 ) -> Result<()> {
     let len = primary.len();
     let shape = Shape::new(len, size_of::<S::Item>(), keys.words(), K::MAX_BUCKET);
-    // A level doubles the work, so with two threads or fewer it pays only beyond the cache.
-    let is_short =
-        len <= K::MAX_SEQUENTIAL || len <= 4 * K::MAX_SEQUENTIAL && threads::count() <= 2;
-    if is_short && len <= shape.max_bucket {
-        return with_scratch(len, |items| keys.finish(primary.load(0, items), &mut primary));
+    if is_short(len, K::MAX_SEQUENTIAL) && len <= shape.max_bucket {
+        let mut items = LocalScratch::new();
+        return keys.finish(primary.load(0, items.slots(len)?), &mut primary);
     }
-    let mut rest = {
+    let rest = {
         let mut alternate = Scratch::new(len)?;
         let alternate = RawBuffer::uninit(alternate.slots());
-        level::run(&Buffers { primary: &primary, alternate, keys }, shape)?
+        level::run(&Buffers { primary: &primary, alternate, keys }, shape)
     };
-    rest.retain(|bucket| !(bucket.is_tie && keys.is_whole(&primary.get(bucket.places.start))));
-    threads::try_in_order(rest.len(), &|i| {
-        let Rest { places, is_tie } = rest[i].clone();
+    let is_whole = |place| keys.is_whole(&primary.get(place));
+    sort_rest(rest, len, poor_levels, &is_whole, &|places, next| {
         // SAFETY: the buckets are disjoint.
         let bucket = unsafe { primary.part(places) };
-        if is_tie {
-            keys.sort_tie(bucket)
-        } else if bucket.len() == len {
-            // Splitters separate the keys of their own sample, unless those have changed since.
-            Err(Error::Inconsistent)
-        } else if bucket.len() <= len / 2 {
-            sort(bucket, keys)
-        } else if poor_levels + 1 < MAX_POOR_LEVELS {
-            sort_after(bucket, keys, poor_levels + 1)
-        } else {
-            keys.sort_sparse(bucket)
+        match next {
+            Next::Level { poor_levels } => sort_after(bucket, keys, poor_levels),
+            Next::Tie => keys.sort_tie(bucket),
+            Next::Sparse => keys.sort_sparse(bucket),
         }
+    })
+}
+
+/// A level doubles the work, so with two threads or fewer it pays only beyond the cache.
+#[inline]
+fn is_short(len: usize, max_sequential: usize) -> bool {
+    len <= max_sequential || len <= 4 * max_sequential && threads::count() <= 2
+}
+
+/// How a bucket that a level has left unsorted is finished.
+enum Next {
+    Level { poor_levels: u32 },
+    Tie,
+    Sparse,
+}
+
+/// Calls `sort` in parallel with each bucket that a level of `len` items has left out of order.
+fn sort_rest(
+    rest: Result<Vec<Rest>>,
+    len: usize,
+    poor_levels: u32,
+    is_whole: &dyn Fn(usize) -> bool,
+    sort: &(dyn Fn(Range<usize>, Next) -> Result<()> + Sync),
+) -> Result<()> {
+    let mut rest = rest?;
+    rest.retain(|bucket| !(bucket.is_tie && is_whole(bucket.places.start)));
+    threads::try_in_order(rest.len(), &|i| {
+        let Rest { places, is_tie } = rest[i].clone();
+        let next = if is_tie {
+            Next::Tie
+        } else if places.len() == len {
+            // Splitters separate the keys of their own sample, unless those have changed since.
+            return Err(Error::Inconsistent);
+        } else if places.len() <= len / 2 {
+            Next::Level { poor_levels: 0 }
+        } else if poor_levels + 1 < MAX_POOR_LEVELS {
+            Next::Level { poor_levels: poor_levels + 1 }
+        } else {
+            Next::Sparse
+        };
+        sort(places, next)
     })
 }
 
@@ -113,19 +144,24 @@ struct Buffers<'a, S: Storage, K> {
 
 impl<S: Storage, K: Keys<S::Item>> Items for Buffers<'_, S, K> {
     fn sample_keys(&self, positions: &[usize], keys: &mut [u64]) {
-        self.keys.write(positions.iter().map(|&position| self.primary.get(position)), keys);
+        let words = self.keys.words();
+        for (i, &position) in positions.iter().enumerate() {
+            let item = self.primary.window(position..position + 1);
+            self.keys.write(&item, &mut keys[i * words..][..words]);
+        }
     }
 
     fn write_keys(&self, range: Range<usize>, keys: &mut [u64]) {
         // The scatter that follows writes these slots in an order that the hardware cannot foresee.
         self.alternate.prefetch(range.clone());
-        self.keys.write(self.primary.items(range), keys);
+        self.keys.write(&self.primary.window(range), keys);
     }
 
     unsafe fn scatter(&self, start: usize, buckets: &[u16], next_slots: &mut [u32]) {
         let alternate = self.alternate.skip(start);
-        let items = self.primary.items(start..start + buckets.len());
-        for (&bucket, item) in buckets.iter().zip(items) {
+        let items = self.primary.window(start..start + buckets.len());
+        for index in 0..buckets.len() {
+            let (bucket, item) = (buckets[index], items.get(index));
             // SAFETY: the caller vouches for the bucket, and for each of its slots.
             unsafe {
                 let slot = lsd::next_slot(next_slots.get_unchecked_mut(usize::from(bucket)));
@@ -147,9 +183,14 @@ impl<S: Storage, K: Keys<S::Item>> Items for Buffers<'_, S, K> {
     }
 
     unsafe fn finish(&self, fragments: &[Range<usize>], places: Range<usize>) -> Result<()> {
-        let mut bucket = Scratch::new(places.len())
-            // SAFETY: the caller's promises are the same.
-            .inspect_err(|_| unsafe { self.copy_back(fragments, places.start) })?;
+        let mut bucket = match Scratch::new(places.len()) {
+            Ok(bucket) => bucket,
+            Err(error) => {
+                // SAFETY: the caller's promises are the same.
+                unsafe { self.copy_back(fragments, places.start) };
+                return Err(error);
+            }
+        };
         let (bucket, mut len) = (RawBuffer::uninit(bucket.slots()), 0);
         // SAFETY: the caller vouches for the fragments and the places, and that they are as many.
         unsafe {

@@ -8,6 +8,7 @@
 //! The sample sort sees a fixed number of those words, which is enough for nearly all of the keys.
 //! Longer keys that tie in them are then sorted by comparison.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use upsweep_spec::port::KeyFields;
@@ -17,7 +18,7 @@ use super::primary::{Primary, Storage};
 use super::sample::{self, Keys};
 use super::{prefix, sort_by_comparison};
 use crate::checked::KeyOrder;
-use crate::scratch::{initialise, prefetch, with_scratch};
+use crate::scratch::prefetch;
 
 /// The bytes of a string that one word holds.
 const WORD_BYTES: usize = 7;
@@ -60,10 +61,10 @@ impl<K: Item, V: Item, O: Order<K>> Keys<(K, V)> for Truncated<'_, O> {
         self.words
     }
 
-    fn write(self, items: impl Iterator<Item = (K, V)>, keys: &mut [u64]) {
+    fn write(self, items: &Primary<impl Storage<Item = (K, V)>>, keys: &mut [u64]) {
         keys.fill(0);
-        for (words, item) in keys.chunks_exact_mut(self.words).zip(items) {
-            self.order.visit_key(&item.0, &mut Encoder(words));
+        for (index, words) in keys.chunks_exact_mut(self.words).enumerate() {
+            self.order.visit_key(&items.get(index).0, &mut Encoder(words));
         }
     }
 
@@ -73,23 +74,24 @@ impl<K: Item, V: Item, O: Order<K>> Keys<(K, V)> for Truncated<'_, O> {
         primary: &mut Primary<impl Storage<Item = (K, V)>>,
     ) -> Result<()> {
         let mut ties: Vec<Range<usize>> = Vec::new();
-        let outcome = with_scratch(items.len() * self.words, |keys| {
-            let (keys, mut longest) = (initialise(keys, std::iter::repeat(0)), 0);
+        let longest = Cell::new(0);
+        let write = |keys: &mut [u64]| {
             for (i, words) in keys.chunks_exact_mut(self.words).enumerate() {
                 if let Some(ahead) = items.get(i + PREFETCH_DISTANCE) {
                     self.order.visit_key(&ahead.0, &mut Prefetcher(self.words));
                 }
-                longest = longest.max(length(self.order, &items[i].0));
+                longest.set(longest.get().max(length(self.order, &items[i].0)));
                 self.order.visit_key(&items[i].0, &mut Encoder(words));
             }
-            prefix::sort(keys, self.words, &mut |entries| {
-                primary.store(entries.iter().map(|entry| &items[entry.index()]));
-                if longest > self.words {
+        };
+        let outcome =
+            prefix::sort_written(items.len(), self.words, &write, &mut |keys, entries| {
+                primary.gather(items, entries);
+                if longest.get() > self.words {
                     ties = prefix::ties(keys, self.words, entries);
                 }
-            })
-        });
-        outcome.inspect_err(|_| primary.store(&*items))?;
+            });
+        outcome.inspect_err(|_| primary.store(items))?;
         ties.retain(|tie| !self.is_whole(&primary.get(tie.start)));
         ties.into_iter().try_for_each(|tie| self.sort_tie(primary.part_mut(tie)))
     }

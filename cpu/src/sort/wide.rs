@@ -7,7 +7,6 @@ use super::primary::{Primary, Storage};
 use super::sample::Keys;
 use super::{prefix, sort_by_comparison};
 use crate::checked::KeyOrder;
-use crate::scratch::{initialise, with_scratch};
 use crate::simd::vectorised;
 
 /// The keys of an order whose normalized keys have a fixed length.
@@ -28,9 +27,10 @@ impl<K: Item, V: Item, O: Order<K>> Keys<(K, V)> for Wide<'_, O> {
     }
 
     #[inline]
-    fn write(self, items: impl Iterator<Item = (K, V)>, keys: &mut [u64]) {
+    fn write(self, items: &Primary<impl Storage<Item = (K, V)>>, keys: &mut [u64]) {
         let words = Keys::<(K, V)>::words(self);
-        for (key, item) in keys.chunks_exact_mut(words).zip(items) {
+        for index in 0..items.len() {
+            let (key, item) = (&mut keys[index * words..][..words], items.get(index));
             key[words - 1] = 0;
             let bytes = &mut bytemuck::cast_slice_mut(key)[..O::KEY_BYTES.unwrap_or(0)];
             self.0.write_key(&item.0, bytes);
@@ -45,14 +45,16 @@ impl<K: Item, V: Item, O: Order<K>> Keys<(K, V)> for Wide<'_, O> {
         primary: &mut Primary<impl Storage<Item = (K, V)>>,
     ) -> Result<()> {
         let words = Keys::<(K, V)>::words(self);
-        let outcome = with_scratch(items.len() * words, |keys| {
-            let keys = initialise(keys, std::iter::repeat(0));
-            self.write(items.iter().copied(), keys);
-            prefix::sort(keys, words, &mut |entries| {
-                primary.store(entries.iter().map(|entry| &items[entry.index()]));
-            })
+        let unsorted = Primary::of(items);
+        let write = |keys: &mut [u64]| self.write(&unsorted, keys);
+        let items = unsorted.as_slice();
+        let outcome = prefix::sort_written(items.len(), words, &write, &mut |_, entries| {
+            primary.gather(items, entries)
         });
-        outcome.inspect_err(|_| primary.store(&*items))
+        if outcome.is_err() {
+            primary.store(items);
+        }
+        outcome
     }
 
     fn sort_sparse(self, bucket: Primary<impl Storage<Item = (K, V)>>) -> Result<()> {

@@ -2,6 +2,8 @@
 
 use std::thread;
 
+use upsweep_spec::Result;
+
 use super::dry_run::{Launches, Lengths};
 use crate::gpu::Gpu;
 use crate::print::Preamble;
@@ -21,22 +23,33 @@ const LONGEST_LIKELY: usize = 1 << 30;
 macro_rules! look_ahead {
     ($this:ident, |$gpu:ident| $call:expr) => {
         // SAFETY: a dry run touches no memory, whatever its arguments are.
-        let again = |$gpu: &$crate::gpu::Gpu| drop(unsafe { $call });
+        let again = |$gpu: &$crate::gpu::Gpu| unsafe { $call };
         let _look_ahead = $crate::compile::look_ahead::LookAhead::new($this, &again);
     };
 }
 pub(crate) use look_ahead;
 
+/// A call that can be made again. As a `dyn Fn`, each would have two more functions compiled.
+pub(crate) trait Repeat {
+    fn on(&self, gpu: &Gpu);
+}
+
+impl<F: Fn(&Gpu) -> Result<T>, T> Repeat for F {
+    fn on(&self, gpu: &Gpu) {
+        let _ = self(gpu);
+    }
+}
+
 /// Looks ahead when a call ends, if the call needed a new kernel or is being precompiled. It costs
 /// any other call three loads.
 pub(crate) struct LookAhead<'a> {
     gpu: &'a Gpu,
-    call: &'a dyn Fn(&Gpu),
+    call: &'a dyn Repeat,
     launched_before: usize,
 }
 
 impl<'a> LookAhead<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, call: &'a dyn Fn(&Gpu)) -> Self {
+    pub(crate) fn new(gpu: &'a Gpu, call: &'a dyn Repeat) -> Self {
         Self { gpu, call, launched_before: gpu.0.kernels.launched_count() }
     }
 
@@ -72,7 +85,7 @@ impl Drop for LookAhead<'_> {
 /// Dry runs of one call at many lengths.
 struct Sweep<'a> {
     dry: Gpu,
-    call: &'a dyn Fn(&Gpu),
+    call: &'a dyn Repeat,
 }
 
 impl Sweep<'_> {
@@ -99,7 +112,7 @@ impl Sweep<'_> {
 
     fn launches_at(&self, lengths: Lengths) -> Launches {
         let run = self.dry.dry_run().expect("the handle is in a dry run");
-        run.launches_at(lengths, || (self.call)(&self.dry))
+        run.launches_at(lengths, || self.call.on(&self.dry))
     }
 
     fn has_second_length(&self) -> bool {

@@ -34,3 +34,4 @@ mod tiled;
 
 pub(crate) use input::Input;
 use input::grid;
+pub(crate) use shape::is_wide;

@@ -8,6 +8,7 @@ use super::{Input, shape, spread};
 use crate::call::Call;
 use crate::launch::Launch;
 
+/// The items must not be wide.
 pub(crate) unsafe fn run(
     mut call: Call<'_>,
     input: &Input,
@@ -15,10 +16,7 @@ pub(crate) unsafe fn run(
     init: &Value,
     operator: &OperatorPlan,
     output: &SinkPlan,
-) -> Result<Option<()>> {
-    if shape::is_wide(&input.ty) {
-        return Ok(None);
-    }
+) -> Result<()> {
     let (limits, tuning) = (call.limits(), &call.tuning().toolbox);
     let (threads, warp, segments) =
         (tuning.segmented_reduce.threads, limits.warp as usize, offsets.len - 1);
@@ -78,5 +76,5 @@ pub(crate) unsafe fn run(
         .number("by_segments", u32::from(by_segments));
     // SAFETY: the offsets divide the input, and the output has a place for each segment.
     unsafe { launch.run(work.div_ceil(share_len * threads / warp))? };
-    call.finish().map(Some)
+    call.finish()
 }

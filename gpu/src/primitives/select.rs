@@ -5,7 +5,7 @@ use upsweep_spec::port::Result;
 use upsweep_spec::port::plan::{FuncPlan, SinkPlan};
 
 use super::tiled::{self, ItemCost};
-use super::{Input, cost, shape, spread};
+use super::{Input, cost, spread};
 use crate::bind::Destination;
 use crate::call::Call;
 use crate::constants::WIDEST_ACCESS_BYTES;
@@ -86,17 +86,15 @@ pub(crate) unsafe fn queue(
     unsafe { launch.run_with(|resident| if defers { tiles.clamp(1, resident) } else { tiles }) }
 }
 
+/// The items must not be wide.
 pub(crate) unsafe fn partition(
     call: Call<'_>,
     input: &Input,
     keep: &FuncPlan,
     [kept, rest]: [&SinkPlan; 2],
     [capacity, rest_capacity]: [usize; 2],
-) -> Result<Option<usize>> {
-    if shape::is_wide(&input.ty) {
-        return Ok(None);
-    }
+) -> Result<usize> {
     let selection = Selection::Partition { keep, rest, rest_capacity };
     // SAFETY: the caller's promises are the same, and the items are not wide.
-    unsafe { run(call, input, selection, kept, capacity).map(Some) }
+    unsafe { run(call, input, selection, kept, capacity) }
 }

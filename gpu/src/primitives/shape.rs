@@ -6,16 +6,16 @@ use upsweep_spec::port::plan::{Capture, SinkPlan, SourcePlan};
 use crate::constants::{WIDE_BYTES, WIDE_UNALIGNED_BYTES, WIDEST_ACCESS_BYTES};
 
 /// The size of an item in a kernel, where even an empty record has a byte.
-pub(super) fn size(ty: &Type) -> usize {
-    ty.size().max(1)
+pub(super) const fn size(ty: &Type) -> usize {
+    if ty.size() == 0 { 1 } else { ty.size() }
 }
 
-pub(super) fn is_wide(ty: &Type) -> bool {
+pub(crate) const fn is_wide(ty: &Type) -> bool {
     is_wide_size(size(ty))
 }
 
 /// `IS_WIDE` in source.cuh.
-fn is_wide_size(bytes: usize) -> bool {
+const fn is_wide_size(bytes: usize) -> bool {
     bytes >= WIDE_BYTES
         || (bytes >= WIDE_UNALIGNED_BYTES && !bytes.is_multiple_of(size_of::<u32>()))
 }

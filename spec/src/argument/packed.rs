@@ -55,6 +55,7 @@ impl<'a> Source for &'a PackedVec {
 
 impl Reader for PackedReader<'_> {
     const SEAL: Seal = Seal;
+    const IS_PACKED: bool = true;
 
     type Output = u32;
 

@@ -22,14 +22,9 @@ pub(crate) struct Scratch<T: Item> {
 }
 
 impl<T: Item> Scratch<T> {
-    /// The items that `write` puts in a sink. It returns how many there are.
-    fn filled(
-        backend: &impl Backend,
-        write: impl FnOnce(T::VecsSink<'_>) -> Result<usize>,
-    ) -> Result<Self> {
-        let mut vecs = T::new_vecs(backend.memory());
-        let len = write(T::vecs_sink(&mut vecs))?;
-        Ok(Self { vecs, len })
+    /// New vectors, which do not yet hold their `len` items.
+    pub(crate) fn empty(backend: &impl Backend, len: usize) -> Self {
+        Self { vecs: T::new_vecs(backend.memory()), len }
     }
 
     /// The `len` items that `run` writes. It is not called for none.
@@ -40,12 +35,12 @@ impl<T: Item> Scratch<T> {
     pub(crate) unsafe fn written(
         backend: &impl Backend,
         len: usize,
-        run: impl FnOnce(T::VecsWriter) -> Result<()>,
+        run: impl FnOnce(T::VecsWriter) -> Result<()> + Copy,
     ) -> Result<Self> {
+        let mut scratch = Self::empty(backend, len);
         // SAFETY: the caller's promise is the same.
-        Self::filled(backend, |sink| unsafe {
-            write_all(sink, backend.memory(), len, run).map(|()| len)
-        })
+        unsafe { write_all(T::vecs_sink(&mut scratch.vecs), backend.memory(), len, run)? };
+        Ok(scratch)
     }
 
     /// Room for `len` items.
@@ -68,8 +63,10 @@ impl<T: Item> Scratch<T> {
         most: usize,
         run: impl Fn(T::VecsWriter, usize) -> Result<usize>,
     ) -> Result<Self> {
+        let mut vecs = T::new_vecs(backend.memory());
         // SAFETY: the caller's promise is the same.
-        Self::filled(backend, |sink| unsafe { write_counted(sink, backend.memory(), most, run) })
+        let len = unsafe { write_counted(T::vecs_sink(&mut vecs), backend.memory(), most, run)? };
+        Ok(Self { vecs, len })
     }
 
     /// A copy of `input`.
@@ -81,10 +78,10 @@ impl<T: Item> Scratch<T> {
         backend: &impl Backend,
         input: impl Reader<Output = T>,
     ) -> Result<Self> {
-        Self::filled(backend, |sink| {
-            // SAFETY: the caller's promise is the same.
-            unsafe { sink.receive(backend, input) }.map(|()| input.length())
-        })
+        let mut scratch = Self::empty(backend, input.length());
+        // SAFETY: the caller's promise is the same.
+        unsafe { T::vecs_sink(&mut scratch.vecs).receive(backend, input)? };
+        Ok(scratch)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -89,7 +89,7 @@ impl<B: Backend> Scope<'_, B> {
         &self,
         mut output: Output<K>,
         length: Length,
-        run: impl FnOnce(&Length, K::Writer) -> Result<()>,
+        run: impl FnOnce(&Length, K::Writer) -> Result<()> + Copy,
     ) -> Result<ResultLength> {
         let (length, result) = match length {
             Length::Host(_) => (length, ResultLength::Host),

@@ -12,7 +12,7 @@ use super::ir::{Function, Op};
 use super::native::Host;
 use super::syntax::Node;
 use super::{Body, Faults, Func, Params};
-use crate::item::Layout;
+use crate::item::{Layout, Type};
 use crate::seal::Seal;
 
 /// An operator, a method or an associated function of the type `Owner`. `Operation` is what that
@@ -44,6 +44,15 @@ pub enum Action {
     Apply(Op),
     /// It calls this function, which captures nothing.
     Call(&'static Function),
+}
+
+impl Action {
+    fn node<'a>(self, result: Type, arguments: &'a [Node<'a>]) -> Node<'a> {
+        match self {
+            Self::Apply(op) => Node::Apply(op, result, arguments),
+            Self::Call(function) => Node::Invoke(function, arguments),
+        }
+    }
 }
 
 impl Action {
@@ -118,10 +127,7 @@ impl<D: Depth, N, Marker, P: Params, R> Site<D, N, Marker, P, R> {
         N: Callee<Marker, P, R>,
         R: Layout,
     {
-        match N::action::<D>() {
-            Action::Apply(op) => Node::Apply(op, R::LAYOUT, arguments),
-            Action::Call(function) => Node::Invoke(function, arguments),
-        }
+        N::action::<D>().node(R::LAYOUT, arguments)
     }
 
     #[inline(always)]

@@ -13,8 +13,8 @@ use super::syntax::Witness;
 use super::{Body, Func, Params};
 use crate::error::Result;
 use crate::function::Faults;
-use crate::function::plan::FuncPlan;
-use crate::item::Layout;
+use crate::function::plan::{Capture, FuncPlan};
+use crate::item::{Layout, Type};
 use crate::memory::Memory;
 use crate::seal::Seal;
 
@@ -91,15 +91,42 @@ where
     }
 
     fn plan(&self) -> FuncPlan {
-        let function = function_of(typeid::of::<Self>(), &|| {
-            let mut lowering = Lowering::new(P::TYPES, R::LAYOUT);
-            self.captures.declare(&mut lowering);
-            (self.describe)(lowering)
-        });
-        let mut captures = Vec::with_capacity(function.captures.len());
-        self.captures.plan(&mut captures);
-        FuncPlan { function, can_fault: function.hazards.can_fault(&captures), captures }
+        plan_of(typeid::of::<Self>(), P::TYPES, R::LAYOUT, &self.captures, &self.describe)
     }
+}
+
+/// What a plan needs of some [`Captures`], with no type.
+trait AnyCaptures {
+    fn declare(&self, lowering: &mut Lowering);
+    fn plan(&self, captures: &mut Vec<Capture>);
+}
+
+impl<C: Captures> AnyCaptures for C {
+    fn declare(&self, lowering: &mut Lowering) {
+        Captures::declare(self, lowering);
+    }
+
+    fn plan(&self, captures: &mut Vec<Capture>) {
+        Captures::plan(self, captures);
+    }
+}
+
+/// This is not generic, so that a program compiles it once and not once for each closure.
+fn plan_of(
+    closure: TypeId,
+    params: &'static [Type],
+    result: Type,
+    captured: &dyn AnyCaptures,
+    describe: &dyn Fn(Lowering) -> Function,
+) -> FuncPlan {
+    let function = function_of(closure, &|| {
+        let mut lowering = Lowering::new(params, result);
+        captured.declare(&mut lowering);
+        describe(lowering)
+    });
+    let mut captures = Vec::with_capacity(function.captures.len());
+    captured.plan(&mut captures);
+    FuncPlan { function, can_fault: function.hazards.can_fault(&captures), captures }
 }
 
 #[derive(Default)]

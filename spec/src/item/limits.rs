@@ -16,7 +16,12 @@ pub const MAX_ACCUMULATOR_BYTES: usize = 256;
 /// in bytes or bits cannot overflow.
 #[inline]
 pub(crate) fn check_items<T: Layout>(len: usize) -> Result<()> {
-    let bytes = const { T::LAYOUT.size() };
+    check_size(const { T::LAYOUT.size() }, len)
+}
+
+/// The same for items of this many bytes.
+#[inline]
+pub(crate) fn check_size(bytes: usize, len: usize) -> Result<()> {
     if bytes > MAX_ITEM_BYTES {
         return Err(Error::ItemTooLarge { bytes, limit: MAX_ITEM_BYTES });
     }

@@ -115,7 +115,7 @@ pub type Vecs<S> = <<S as crate::argument::Source>::Item as Item>::Vecs;
 /// New vectors, which `write` fills.
 pub(crate) fn collected<T: Item, Unused>(
     memory: &Arc<dyn Memory>,
-    write: impl FnOnce(T::VecsSink<'_>) -> Result<Unused>,
+    write: impl FnOnce(T::VecsSink<'_>) -> Result<Unused> + Copy,
 ) -> Result<T::Vecs> {
     let mut vecs = T::new_vecs(memory);
     write(T::vecs_sink(&mut vecs))?;

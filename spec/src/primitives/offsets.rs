@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{CopyOps, ReduceOps};
 use crate::argument::source::{Reader, checked};
-use crate::argument::{Add, Counting, Max, Min, Source};
-use crate::backend::{Backend, Reference, SegmentLengths, Segments};
+use crate::argument::{Add, Counting, Max, Min, Operator, Source};
+use crate::backend::{Backend, SegmentLengths, Segments};
 use crate::error::{Error, Result};
+use crate::function::Faults;
 use crate::function::macros::func;
 use crate::item::Index;
 use crate::memory::{Memory, Slice};
@@ -18,11 +19,7 @@ pub(crate) fn checked_segments<I: Index, O: Reader<Output = I>>(
     items: usize,
 ) -> Result<Segments<O>> {
     let offsets = checked_offsets(offsets, items, backend.memory())?;
-    let (lengths, is_suspect) = if are_checked_on_host(offsets) {
-        survey::<I, I::Widened>(&Reference::new(), offsets, items)?
-    } else {
-        survey::<I, I::Widened>(backend, offsets, items)?
-    };
+    let (lengths, is_suspect) = survey::<I, I::Widened>(backend, offsets, items)?;
     if is_suspect {
         let index = backend.reduce(bad_offsets(offsets, items), usize::MAX, Min)?;
         if index != usize::MAX {
@@ -61,7 +58,17 @@ fn survey<I: Index, W: Index>(
         (if is_right { len } else { wrong }, if len as usize > long { len } else { zero }, len)
     });
     let measures = offsets.slice(..segments).zip(offsets.slice(1..)).map(measure);
-    let sums = backend.reduce(measures, (zero, zero, zero), (Max, Add, Add))?;
+    let (mut sums, operator) = ((zero, zero, zero), (Max, Add, Add));
+    if are_checked_on_host(offsets) {
+        let faults = Faults::new();
+        for segment in 0..segments {
+            // SAFETY: such offsets read no memory, and the operator has nothing to check.
+            sums = unsafe { operator.apply(&sums, &measures.read(segment, &faults), &faults) };
+        }
+        faults.check()?;
+    } else {
+        sums = backend.reduce(measures, sums, operator)?;
+    }
     let [longest, items_in_long, total] = <[W; 3]>::from(sums).map(|sum| sum.position() as usize);
     let is_suspect = longest == wrong.position() as usize || total != items;
     Ok((SegmentLengths { items, longest, items_in_long }, is_suspect))

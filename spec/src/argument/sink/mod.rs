@@ -119,19 +119,29 @@ pub(crate) unsafe fn write_all<T: Item, K: Sink<T>>(
     mut sink: K,
     memory: &Arc<dyn Memory>,
     len: usize,
-    run: impl FnOnce(K::Writer) -> Result<()>,
+    run: impl FnOnce(K::Writer) -> Result<()> + Copy,
 ) -> Result<()> {
-    let capacity = sink.room(memory)?;
-    if capacity < len {
-        return Err(Error::SinkTooSmall { capacity, needed: len });
-    }
-    let writer = sink.open(len)?;
+    let writer = open_for(&mut sink, memory, len)?;
     if len > 0 {
         run(writer)?;
     }
     // SAFETY: `run` wrote them.
     unsafe { sink.close(len) };
     Ok(())
+}
+
+/// This is apart from its caller so that a program compiles it once for each type of sink.
+#[inline]
+fn open_for<T: Item, K: Sink<T>>(
+    sink: &mut K,
+    memory: &Arc<dyn Memory>,
+    len: usize,
+) -> Result<K::Writer> {
+    let capacity = sink.room(memory)?;
+    if capacity < len {
+        return Err(Error::SinkTooSmall { capacity, needed: len });
+    }
+    sink.open(len)
 }
 
 /// Has `run` write a result of up to `most` items to `sink`, and returns their count. `run` gets
@@ -149,10 +159,21 @@ pub(crate) unsafe fn write_counted<T: Item, K: Sink<T>>(
     most: usize,
     run: impl Fn(K::Writer, usize) -> Result<usize>,
 ) -> Result<usize> {
-    let room = Room::of(&sink, memory)?;
-    let [count] = until_it_fits([room], most, &mut |[capacity]| match sink.open(capacity)? {
-        _ if most == 0 => Ok([0]),
-        writer => Ok([run(writer, capacity)?]),
+    // SAFETY: the caller's promises are the same.
+    unsafe { fill_counted(&mut sink, memory, most, &run) }
+}
+
+/// The body of [`write_counted`], which a program thus compiles once for each type of sink.
+unsafe fn fill_counted<T: Item, K: Sink<T>>(
+    sink: &mut K,
+    memory: &Arc<dyn Memory>,
+    most: usize,
+    run: &dyn Fn(K::Writer, usize) -> Result<usize>,
+) -> Result<usize> {
+    let rooms = [Room::of(sink, memory)?, Room::NONE];
+    let [count, _] = until_it_fits(rooms, most, &mut |[capacity, _]| {
+        let writer = sink.open(capacity)?;
+        Ok([if most == 0 { 0 } else { run(writer, capacity)? }, 0])
     })?;
     // SAFETY: the last attempt had room for all `count` items.
     unsafe { sink.close(count) };
@@ -167,28 +188,31 @@ pub(crate) struct Room {
 }
 
 impl Room {
+    /// The second room of a call that has one sink.
+    const NONE: Self = Self { items: 0, growth: 0 };
+
     pub(crate) fn of<T: Item, K: Sink<T>>(sink: &K, memory: &Arc<dyn Memory>) -> Result<Self> {
         Ok(Self { items: sink.room(memory)?, growth: K::GROWTH })
     }
 }
 
-/// Calls `attempt` with a capacity for each sink, and returns the counts that it finds.
+/// Calls `attempt` with a capacity for each of two sinks, and returns the counts that it finds.
 ///
 /// The first capacities are the worst case, as far as a budget allows. If a count is over its
 /// capacity, a second attempt gets the exact counts. If the worst case does not fit in memory, the
 /// first attempt only counts.
-pub(crate) fn until_it_fits<const N: usize>(
-    rooms: [Room; N],
+pub(crate) fn until_it_fits(
+    rooms: [Room; 2],
     most: usize,
-    attempt: &mut dyn FnMut([usize; N]) -> Result<[usize; N]>,
-) -> Result<[usize; N]> {
+    attempt: &mut dyn FnMut([usize; 2]) -> Result<[usize; 2]>,
+) -> Result<[usize; 2]> {
     const BUDGET_BYTES: usize = 4 << 30;
 
     let budget = |room: Room| BUDGET_BYTES.checked_div(room.growth).unwrap_or(most);
     let guesses = rooms.map(|room| most.min(room.items).min(budget(room)));
     let (counts, capacities) = match attempt(guesses) {
         Err(Error::OutOfMemory { .. }) if rooms.iter().any(|room| room.growth > 0) => {
-            (attempt([0; N])?, [0; N])
+            (attempt([0; 2])?, [0; 2])
         }
         outcome => (outcome?, guesses),
     };
@@ -211,8 +235,10 @@ mod tests {
         // The budget has room for four items of this size.
         let room = Room { items: usize::MAX, growth: 1 << 30 };
         let second_finds = |count| {
-            until_it_fits([room], 9, &mut |[capacity]| Ok([if capacity == 4 { 7 } else { count }]))
+            until_it_fits([room, Room::NONE], 9, &mut |[capacity, _]| {
+                Ok([if capacity == 4 { 7 } else { count }, 0])
+            })
         };
-        assert_eq!([second_finds(7), second_finds(6)], [Ok([7]), Err(Error::Inconsistent)]);
+        assert_eq!([second_finds(7), second_finds(6)], [Ok([7, 0]), Err(Error::Inconsistent)]);
     }
 }

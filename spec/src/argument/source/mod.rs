@@ -8,8 +8,8 @@ use crate::argument::Item;
 use crate::error::Result;
 use crate::function::plan::{Length, SourcePlan};
 use crate::function::{Body, Faults, Func};
-use crate::item::Index;
-use crate::item::limits::check_items;
+use crate::item::limits::{check_items, check_size};
+use crate::item::{Index, Layout};
 use crate::memory::Memory;
 use crate::seal::Seal;
 
@@ -189,6 +189,10 @@ pub trait Reader: Copy + Send + Sync {
     #[doc(hidden)]
     const SEAL: Seal;
 
+    /// Whether it is a packed vector with no adaptor, so that its plan is `SourcePlan::Packed`.
+    #[doc(hidden)]
+    const IS_PACKED: bool = false;
+
     /// The type of its items.
     type Output: Item;
 
@@ -232,9 +236,16 @@ impl<R: Reader> Source for R {
 /// The reader of `source`, once it is known to be fit for a call on `memory`.
 #[inline]
 pub(crate) fn checked<S: Source>(source: S, memory: &Arc<dyn Memory>) -> Result<S::Reader> {
-    let reader = checked_with_any_length(source, memory)?;
-    reader.length_plan().check_on_host("this call")?;
+    let reader = source.reader();
+    reader.check(memory)?;
+    check_length_on_host(const { S::Item::LAYOUT.size() }, reader.length(), reader.length_plan())?;
     Ok(reader)
+}
+
+#[inline]
+fn check_length_on_host(item_bytes: usize, len: usize, length: Length) -> Result<()> {
+    check_size(item_bytes, len)?;
+    length.check_on_host("this call")
 }
 
 /// As [`checked`], but its length may be on the device. Items past that may be uninitialised, so

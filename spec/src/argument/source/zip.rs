@@ -14,8 +14,8 @@ use crate::seal::Seal;
 pub struct Zip<T>(pub(crate) T);
 
 /// The length of the sources that have these lengths, of which there is at least one.
-fn side_by_side<const N: usize>(lengths: [Length; N]) -> Length {
-    lengths.into_iter().reduce(Length::beside).expect("a zip has a source")
+fn side_by_side(lengths: &[Length]) -> Length {
+    lengths.iter().cloned().reduce(Length::beside).expect("a zip has a source")
 }
 
 /// Refuses known lengths that differ. The others are compared on the device.
@@ -50,7 +50,7 @@ macro_rules! tuple_source {
 
             #[inline]
             fn length_plan(&self) -> Length {
-                side_by_side([$(self.0.$i.length_plan()),*])
+                side_by_side(&[$(self.0.$i.length_plan()),*])
             }
 
             #[inline]

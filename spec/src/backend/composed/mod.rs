@@ -41,5 +41,5 @@ pub(crate) use segmented::same_segment;
 pub use segmented::{segmented_reduce, segmented_scan, segmented_sort};
 pub use set_operation::set_operation;
 pub(crate) use set_operation::{is_flagged, merge_with_flags};
-pub use top_k::{padding, segmented_top_k, top_k, top_k_by_sorting};
+pub use top_k::{padding, segmented_top_k, top_k, top_k_by_selecting, top_k_by_sorting};
 pub use unique::unique;

@@ -38,21 +38,63 @@ pub unsafe fn top_k<K: Item, I: Index>(
     order: impl Order<K>,
     output: (impl Writer<K>, impl Writer<I>),
 ) -> Result<()> {
+    // SAFETY: the caller's promises are the same.
+    unsafe {
+        by_sampling(backend, keys, k, order, output, |sample| match backend.deferral() {
+            Some(deferral) => sample.queue_candidates(backend, deferral, keys, k, order),
+            None if k <= keys.length() / SPARSE_RATIO => {
+                sample.gather_candidates(backend, keys, order)
+            }
+            None => sample.select_candidates(backend, keys, order),
+        })
+    }
+}
+
+/// As [`top_k`], with less code for a backend that has no [`Deferral`], and no quicker way to find
+/// positions than a selection.
+///
+/// # Safety
+///
+/// As for [`Backend::run_top_k`].
+pub unsafe fn top_k_by_selecting<K: Item, I: Index>(
+    backend: &impl Backend,
+    keys: impl Reader<Output = K>,
+    k: usize,
+    order: impl Order<K>,
+    output: (impl Writer<K>, impl Writer<I>),
+) -> Result<()> {
+    // SAFETY: the caller's promises are the same.
+    unsafe {
+        by_sampling(backend, keys, k, order, output, |sample| {
+            sample.select_candidates(backend, keys, order)
+        })
+    }
+}
+
+/// Keeps the first `k` of the sorted candidates that `candidates` finds. If it finds too few, or if
+/// sampling would not pay, this sorts all the keys.
+unsafe fn by_sampling<K: Item, I: Index>(
+    backend: &impl Backend,
+    keys: impl Reader<Output = K>,
+    k: usize,
+    order: impl Order<K>,
+    output: (impl Writer<K>, impl Writer<I>),
+    candidates: impl Fn(&Sample<K, I>) -> Result<Scratch<(K, I)>> + Copy,
+) -> Result<()> {
     // SAFETY: the arguments are checked, and the first `k` of any sorted candidates are written.
     unsafe {
         if keys.length() >= FEWEST_TO_SAMPLE && k <= keys.length() / 4 * 3 {
-            let seed = RandomState::new().hash_one(0);
-            let sample = Sample::<K, I>::new(backend, keys, k, order, seed)?;
-            let candidates = match backend.deferral() {
-                None => sample.sorted_candidates(backend, keys, k, order)?,
-                Some(deferral) => sample.queue_candidates(backend, deferral, keys, k, order)?,
-            };
-            if let Some(candidates) = candidates {
+            let candidates = candidates(&Sample::new(backend, keys, k, order, fresh_seed())?)?;
+            if candidates.len() >= k {
                 return backend.run_copy(candidates.reader().slice(..k), output);
             }
         }
         top_k_by_sorting(backend, keys, k, order, output)
     }
+}
+
+fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(0)
 }
 
 /// Sorts all the keys, and keeps the first `k`.
@@ -125,7 +167,7 @@ struct Sample<K: Item, I: Index> {
     most_candidates: usize,
 }
 
-/// Each method is `unsafe` because the keys and the order must be checked for the backend's memory.
+/// A method is `unsafe` because the keys and the order must be checked for the backend's memory.
 impl<K: Item, I: Index> Sample<K, I> {
     /// Takes one key from each of some equal parts of the input. There are as many as balance the
     /// sort of the sample against that of the surplus candidates.
@@ -153,39 +195,57 @@ impl<K: Item, I: Index> Sample<K, I> {
         })
     }
 
-    /// The keys that reach the threshold, in order, unless they are too few or too many.
-    unsafe fn sorted_candidates(
+    /// The keys that reach the threshold, in order, or none if they are too many.
+    unsafe fn select_candidates(
         &self,
         backend: &impl Backend,
         keys: impl Reader<Output = K>,
-        k: usize,
         order: impl Order<K>,
-    ) -> Result<Option<Scratch<(K, I)>>> {
-        let (threshold, most) = (self.sorted.get(self.threshold)?, self.most_candidates);
-        let (reaches, unless_too_many) =
-            (reaches(order), |count| if count > most { 0 } else { count });
-        // SAFETY: the functions capture only the order, and a count within the capacity has all
+    ) -> Result<Scratch<(K, I)>> {
+        let (threshold, reaches) = (self.sorted.get(self.threshold)?, reaches(order));
+        let keep = func!(|pair: (K, I)| reaches(pair.0, pair.1, threshold));
+        // SAFETY: the function captures only the order, and a count within the capacity has all
         // been written.
         unsafe {
-            let candidates = if k <= keys.length() / SPARSE_RATIO {
-                let keep = func!(|key: K, at: usize| reaches(key, at as I, threshold));
-                let positions = Scratch::<usize>::counted(backend, most, |output, capacity| {
-                    backend.run_positions(keys, keep, output, capacity).map(unless_too_many)
+            let candidates =
+                Scratch::<(K, I)>::counted(backend, self.most_candidates, |output, capacity| {
+                    Ok(self.unless_too_many(backend.run_select(
+                        numbered(keys),
+                        keep,
+                        output,
+                        capacity,
+                    )?))
                 })?;
-                Scratch::of(backend, numbered(keys).gather(positions.reader()))?
-            } else {
-                let keep = func!(|pair: (K, I)| reaches(pair.0, pair.1, threshold));
-                Scratch::<(K, I)>::counted(backend, most, |output, capacity| {
-                    backend.run_select(numbered(keys), keep, output, capacity).map(unless_too_many)
-                })?
-            };
-            (candidates.len() >= k).then(|| sorted(backend, candidates, order)).transpose()
+            sorted(backend, candidates, order)
         }
+    }
+
+    /// The same, by way of their positions.
+    unsafe fn gather_candidates(
+        &self,
+        backend: &impl Backend,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+    ) -> Result<Scratch<(K, I)>> {
+        let (threshold, reaches) = (self.sorted.get(self.threshold)?, reaches(order));
+        let keep = func!(|key: K, at: usize| reaches(key, at as I, threshold));
+        // SAFETY: as in `select_candidates`.
+        unsafe {
+            let positions =
+                Scratch::<usize>::counted(backend, self.most_candidates, |output, capacity| {
+                    Ok(self.unless_too_many(backend.run_positions(keys, keep, output, capacity)?))
+                })?;
+            sorted(backend, Scratch::of(backend, numbered(keys).gather(positions.reader()))?, order)
+        }
+    }
+
+    fn unless_too_many(&self, count: usize) -> usize {
+        if count > self.most_candidates { 0 } else { count }
     }
 
     /// The same with no wait. There is room for all the keys, which take the place of the
     /// candidates if those prove too few. Only the first `k` of the result are sure to be
-    /// initialised, and there is none if the backend cannot sort these keys by a length on the
+    /// initialised, and it is empty if the backend cannot sort these keys by a length on the
     /// device.
     unsafe fn queue_candidates(
         &self,
@@ -194,7 +254,7 @@ impl<K: Item, I: Index> Sample<K, I> {
         keys: impl Reader<Output = K>,
         k: usize,
         order: impl Order<K>,
-    ) -> Result<Option<Scratch<(K, I)>>> {
+    ) -> Result<Scratch<(K, I)>> {
         let (sample, threshold, reaches) = (self.sorted.reader(), self.threshold, reaches(order));
         let keep = func!(|pair: (K, I)| reaches(pair.0, pair.1, sample[threshold]));
         let (all, len) = (Input::of(numbered::<K, I>(keys)), keys.length());
@@ -219,7 +279,7 @@ impl<K: Item, I: Index> Sample<K, I> {
                 let keys = Input::of(keys.reader).with_length(&length(len));
                 deferral.queue_sort(&keys, &positions.columns(), &order.plan())?
             };
-            Ok(queued.map(|()| candidates))
+            Ok(if queued.is_some() { candidates } else { Scratch::empty(backend, 0) })
         }
     }
 }
@@ -284,8 +344,11 @@ mod tests {
             picks.into_iter().for_each(|at| keys[at as usize] = sampled);
 
             let keys = dev.upload(&keys).unwrap();
-            let candidates = sample_of(&keys).sorted_candidates(&dev, keys.slice(..), k, Ascending);
-            candidates.unwrap().map(|candidates| candidates.len())
+            let sample = sample_of(&keys);
+            let selected = sample.select_candidates(&dev, keys.slice(..), Ascending).unwrap().len();
+            let gathered = sample.gather_candidates(&dev, keys.slice(..), Ascending).unwrap().len();
+            assert_eq!(selected, gathered);
+            Some(selected).filter(|&count| count >= k)
         }
     }
 
