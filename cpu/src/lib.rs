@@ -7,7 +7,11 @@
 //!
 //! A `func!` always returns the same result for the same arguments. Memory safety here does not
 //! rely on that, because the checks that make it unnecessary cost nothing.
-#![allow(clippy::needless_range_loop, reason = "adaptors lengthen users' builds")]
+#![allow(
+    clippy::manual_map,
+    clippy::needless_range_loop,
+    reason = "adaptors lengthen users' builds"
+)]
 
 use std::sync::Arc;
 

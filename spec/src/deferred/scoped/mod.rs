@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use in_scope::InScope;
 
+#[cfg(doc)]
+use super::Scope;
 use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
 use crate::argument::target::Slots;
