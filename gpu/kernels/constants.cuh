@@ -33,6 +33,14 @@ constexpr u32 MOST_BIT_KEYS_PER_THREAD = 31;
 // The symbols that a thread packs together. They make whole bytes, whatever their width.
 constexpr u32 PACKED_GROUP = 8;
 
+// The limbs of a long accumulator. See scatter/long_accumulator.cuh.
+constexpr u32 F32_LIMBS = 11;
+constexpr u32 F64_LIMBS = 68;
+
+// The bits of a place that has such an accumulator, and of the number of items that it can take.
+constexpr u32 EXACT_PLACE_BITS = 24;
+constexpr u32 EXACT_LEN_BITS = 30;
+
 // ---- The sort
 
 // A key of up to this many bytes is loaded into registers. A longer one is read where it lies.

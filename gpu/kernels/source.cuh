@@ -174,6 +174,18 @@ struct Checked {
     DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
         return at_below(faults, source, i, len);
     }
+    // For an index that is known to be in range.
+    DEVICE decltype(auto) unchecked_at(const Faults& faults, u64 i) const {
+        return at_in_range(faults, source, i);
+    }
+
+    static DEVICE decltype(auto) at_in_range(const Faults& faults, const Source& source, u64 i) {
+        if constexpr (IS_WIDE<ItemOf<Source>>) {
+            return source.at(faults, i);
+        } else {
+            return load_item(faults, source, i);
+        }
+    }
 
     static DEVICE decltype(auto) at_below(const Faults& faults, const Source& source, u64 i,
                                           u64 len) {
@@ -206,6 +218,22 @@ struct Bounded {
     DEVICE decltype(auto) at(const Faults& faults, u64 i) const {
         return Checked<Source>::at_below(faults, source, i, length(faults));
     }
+    DEVICE decltype(auto) unchecked_at(const Faults& faults, u64 i) const {
+        return Checked<Source>::at_in_range(faults, source, i);
+    }
+};
+
+// Whether a `Checked` or a `Bounded` has an item at every index from `start` up to `end`.
+template <class Source, class Index>
+DEVICE bool covers(const Faults& faults, const Source& source, Index start, Index end) {
+    return (!IS_SIGNED<Index> || i64(start) >= 0) && u64(end) <= source.length(faults);
+}
+
+// Field I of each item of a source.
+template <u32 I, class Source>
+struct FieldOf {
+    Source source;
+    DEVICE auto at(const Faults& faults, u64 i) const { return field<I>(source.at(faults, i)); }
 };
 
 template <class Source, class Positions>

@@ -22,6 +22,7 @@ use crate::call::Call;
 use crate::compile::look_ahead::look_ahead;
 use crate::gpu::Gpu;
 use crate::primitives::scatter::Destinations;
+use crate::primitives::search::Bounds;
 use crate::primitives::select::Selection;
 use crate::primitives::{self, Input, is_wide};
 
@@ -266,10 +267,17 @@ unsafe impl Backend for Gpu {
                 Call::new(self),
                 inputs,
                 &less,
-                upper,
+                Bounds::one(upper),
                 (&output.plan(), I::TYPE),
             )
         }
+    }
+
+    unsafe fn run_equal_range<K, I>(&self, sorted: _, keys: _, order: _, output: _) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_equal_range(sorted, keys, order, output));
+        let inputs = [&self.indexed(Input::of(sorted)), &self.input(keys)];
+        let (less, output) = (less_of(order).body().plan(), (&output.plan(), I::TYPE));
+        unsafe { primitives::search::run(Call::new(self), inputs, &less, Bounds::Both, output) }
     }
 
     unsafe fn run_merge(&self, keys: _, values: _, order: _, output: _) -> Result<()> {

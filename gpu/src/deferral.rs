@@ -14,6 +14,7 @@ use crate::call::Call;
 use crate::compile::look_ahead::look_ahead;
 use crate::gpu::Gpu;
 use crate::primitives::scatter::Destinations;
+use crate::primitives::search::Bounds;
 use crate::primitives::select::Selection;
 use crate::primitives::{self, copy, reduce, reduce_by_key, scan, scan_by_key, select};
 use crate::scope::ScopeState;
@@ -284,7 +285,9 @@ unsafe impl Deferral for Gpu {
             let inputs = [&gpu.indexed(inputs[0].clone()), &gpu.resized(inputs[1])];
             gpu.queue_search(inputs, less, upper, output)
         });
-        unsafe { primitives::search::run(Call::new(self), inputs, less, upper, output) }
+        unsafe {
+            primitives::search::run(Call::new(self), inputs, less, Bounds::one(upper), output)
+        }
     }
 
     unsafe fn queue_sort(

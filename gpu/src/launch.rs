@@ -7,6 +7,7 @@ use upsweep_spec::port::driver::{Kernel, MAX_ARGUMENT_BYTES};
 use upsweep_spec::port::{Address, Error, Result, Type};
 
 use crate::call::Call;
+use crate::compile::kernels::IfNew;
 use crate::print::{Kind, Preamble, Token};
 use crate::scope::ScopeState;
 
@@ -53,6 +54,7 @@ pub(crate) struct Launch<'c, 'a> {
     /// The kernel, once it has been compiled or found. The preamble is final from then on.
     kernel: Option<Arc<Kernel>>,
     pub(crate) can_fault: bool,
+    if_new: IfNew,
     /// The first thing to go wrong while binding, which `run` returns.
     pub(crate) outcome: Result<()>,
 }
@@ -117,6 +119,7 @@ impl<'a> Call<'a> {
             bound: Recycled::new(name),
             kernel: None,
             can_fault: false,
+            if_new: IfNew::Draft,
             outcome: Ok(()),
         };
         launch.number("faults.step", step);
@@ -287,13 +290,36 @@ impl Launch<'_, '_> {
         &mut self,
         expressions: [&'static str; N],
     ) -> Result<[usize; N]> {
+        self.ask(expressions);
+        self.answers()
+    }
+
+    /// The first half of a [`query`](Self::query), which compiles nothing.
+    pub(crate) fn ask<const N: usize>(&mut self, expressions: [&'static str; N]) {
         for expression in expressions {
             self.push(Token::Query(expression.into()));
         }
+    }
+
+    /// The second half.
+    pub(crate) fn answers<const N: usize>(&mut self) -> Result<[usize; N]> {
         // The offsets of the fields come first.
         let first = self.bound.0.fields.len();
         let constants = &self.compiled()?.constants;
         Ok(std::array::from_fn(|i| constants[first + i] as usize))
+    }
+
+    /// Says that the kernel will run several times, which a draft may not.
+    pub(crate) fn will_repeat(&mut self) -> &mut Self {
+        self.if_new = IfNew::Wait;
+        self
+    }
+
+    /// For a caller that has another way to the same result. It is false if the kernel has yet to
+    /// be compiled, which then goes on in the background. Bind and ask everything first.
+    pub(crate) fn is_worth_waiting_for(&mut self) -> Result<bool> {
+        self.kernel = self.find_or_compile(IfNew::GoWithout)?;
+        Ok(self.kernel.is_some())
     }
 
     /// Queues `blocks` blocks.
@@ -332,11 +358,13 @@ impl Launch<'_, '_> {
 
     /// The kernel for the preamble, which is compiled if this device has not seen it.
     fn compiled(&mut self) -> Result<&Kernel> {
-        let kernel = self.kernel.take().map_or_else(|| self.find_or_compile(), Ok)?;
-        Ok(self.kernel.insert(kernel))
+        if self.kernel.is_none() {
+            self.kernel = self.find_or_compile(self.if_new)?;
+        }
+        Ok(self.kernel.as_deref().expect("only `GoWithout` gives no kernel"))
     }
 
-    fn find_or_compile(&self) -> Result<Arc<Kernel>> {
+    fn find_or_compile(&self, if_new: IfNew) -> Result<Option<Arc<Kernel>>> {
         self.outcome.clone()?;
         if self.bound.0.values.len() > MAX_ARGUMENT_BYTES {
             let (bytes, limit) = (self.bound.0.values.len(), MAX_ARGUMENT_BYTES);
@@ -346,8 +374,8 @@ impl Launch<'_, '_> {
         }
         let (gpu, preamble) = (self.call.gpu, &self.bound.0.preamble);
         match gpu.dry_run() {
-            None => gpu.0.kernels.get(preamble, &gpu.0.pooled),
-            Some(dry_run) => Ok(dry_run.note(preamble)),
+            None => gpu.0.kernels.get(preamble, &gpu.0.pooled, if_new),
+            Some(dry_run) => Ok(Some(dry_run.note(preamble))),
         }
     }
 }

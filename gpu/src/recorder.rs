@@ -91,7 +91,8 @@ unsafe impl Driver for Recorder {
         self.device.with_room(|driver| driver.compile(program))
     }
 
-    // `compile_quickly` is not passed on, because every replay would run the draft.
+    // `compile_quickly` and `start_compiling` are not passed on, because every replay would run the
+    // slow kernel.
 
     fn compiles_in_background(&self) -> bool {
         self.device.driver.compiles_in_background()

@@ -59,11 +59,10 @@ fn transfers() -> Vec<Row> {
 }
 
 pub(crate) fn first_calls() -> Vec<Row> {
-    let streaming = streaming::first_calls().into_iter().map(|job| (job, 1000.0));
-    let sorts = sort::first_calls().into_iter().map(|job| (job, 3000.0));
+    let jobs = streaming::first_calls().into_iter().chain(sort::first_calls());
     let mut rows = Vec::new();
-    for (job, cold_ms) in streaming.chain(sorts) {
-        for (cache, cached, millis) in [("cold", false, cold_ms), ("cached", true, 20.0)] {
+    for job in jobs {
+        for (cache, cached, millis) in [("cold", false, 1000.0), ("cached", true, 20.0)] {
             rows.push(Row {
                 name: format!("{}/{cache}", job.name()),
                 len: job.len,

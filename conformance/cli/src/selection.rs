@@ -16,7 +16,7 @@ const CARDS: [(&str, Profile, u32); 4] = [
     ("sim-h100-warp64", Profile::LARGE, 64),
 ];
 
-/// Sorts that one level of small tiles does not finish.
+/// Sorts that one level of small tiles does not finish. They try the merge sort too.
 const OUTLAST_ONE_LEVEL: [&str; 5] = [
     "sort/wide_keys/key=tuple/data=duplicates/len=3001",
     "sort_pairs/stable/len=12289",
@@ -87,6 +87,11 @@ pub fn simulated_suites(
 
     let one_level = Simulation { tiles: Tiles::SmallWithOneLevel, ..Simulation::default() };
     add("sim-one-level", one_level, &|suite| {
+        OUTLAST_ONE_LEVEL.iter().flat_map(|filter| suite.select(filter)).collect()
+    });
+
+    let merging = Simulation { tiles: Tiles::SmallWithMerging, ..Simulation::default() };
+    add("sim-merging", merging, &|suite| {
         OUTLAST_ONE_LEVEL.iter().flat_map(|filter| suite.select(filter)).collect()
     });
 

@@ -38,6 +38,8 @@ pub enum Tiles {
     Small,
     /// The same, but a sort may divide its input only once, so that its fallback has to finish.
     SmallWithOneLevel,
+    /// The same, but a sort takes the merge sort that stands in while its levels are compiled.
+    SmallWithMerging,
 }
 
 impl Default for Simulation {
@@ -112,6 +114,12 @@ fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(Gpu) -> Check) -> Check {
             // SAFETY: the table is made for this device, and one level is in the field's range.
             Options { tuning: Some(unsafe { CustomTuning::new(tuning) }), ..options }
         }
+        Tiles::SmallWithMerging => {
+            let mut tuning = Tuning::small_tiles(&sim.limits());
+            tuning.sort.merged_len = usize::MAX;
+            // SAFETY: the table is made for this device, and any length can be merged.
+            Options { tuning: Some(unsafe { CustomTuning::new(tuning) }), ..options }
+        }
     };
     let outcome = check(Gpu::with_options(sim.clone(), options));
     let problem = match (sim.finish(), outcome) {
@@ -129,6 +137,7 @@ fn simulate(sim: &Sim, tiles: Tiles, check: &dyn Fn(Gpu) -> Check) -> Check {
     // No flag chooses this tuning, so the flags alone would not reproduce the failure.
     let tuning = match tiles {
         Tiles::SmallWithOneLevel => ", and the tuning of the `sim-one-level/` tests",
+        Tiles::SmallWithMerging => ", and the tuning of the `sim-merging/` tests",
         Tiles::Real | Tiles::Small => "",
     };
     Err(Failure::Wrong(format!(

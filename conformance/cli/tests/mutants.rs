@@ -78,6 +78,8 @@ const USERS: &[(&str, &[(Tiles, &str)])] = &[
     ("device/scatter_reduce_ordered", &[(Small, "scatter_reduce/op=compose")]),
     ("device/scatter_reduce", &[(Small, "scatter_reduce")]),
     ("device/scatter", &[(Small, "scatter")]),
+    ("scatter/cache", &[(Small, "scatter_reduce")]),
+    ("device/search", &[(Small, "bounds/key=u32")]),
     ("device/set_operation", &[(Small, "set_operations/order=by_less")]),
     ("device/top_k", &[(Small, "segmented_top_k/key=u32/k=3")]),
     ("device/sort_segments", &[SORT_SEGMENTS]),

@@ -15,6 +15,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .family("function/loops/long", Clause::Control, long)
         .ordinary(lens(&[301]))
         .medium(lens(&[100_003, 9_000_011]));
+    registry.family("function/loops/reads", Clause::Errors, reads).ordinary(once());
     registry.family("function/loops/faults", Clause::Errors, faults).ordinary(once());
 }
 
@@ -110,6 +111,35 @@ fn long<B: Backend>(dev: &B, cx: &Context) -> Check {
         return Ok(());
     }
     refused("an index past the vector", sum(2), Error::IndexOutOfRange { index: 2, len: 2 })
+}
+
+/// A backend may check the whole range of such a loop at once. An index is still a fault only if
+/// the loop gets as far as to read it.
+fn reads<B: Backend>(dev: &B, _: &Context) -> Check {
+    let (narrow, wide) = (dev.upload(&[1u32, 20, 300])?, dev.upload(&[[4000u32; 20]; 4])?);
+    let sum = func!(|[start, end, stop]: [i8; 3]| {
+        let mut sum = 0;
+        for i in start..end {
+            if i == stop {
+                break;
+            }
+            sum += narrow[i as usize] + wide[i as usize][19];
+        }
+        sum
+    });
+    let run = |ranges: &[[i8; 3]]| dev.transform(&dev.upload(ranges)?, sum)?.to_vec();
+    let sound = [[0, 3, 9], [1, 2, 9], [9, -9, 0], [1, 100, 3], [-1, 2, -1]];
+    same("the sums", &run(&sound)?, &[12_321, 4020, 0, 8320, 0])?;
+    let past = |index| Error::IndexOutOfRange { index, len: 3 };
+    refused("a range past the shorter vector", run(&[[0, 4, 9]]), past(3))?;
+    let first = func!(|start: i8| {
+        let mut sum = 0;
+        for i in start..1 {
+            sum += narrow[i as usize];
+        }
+        sum
+    });
+    refused("a negative start", dev.transform(&dev.upload(&[-1])?, first), past(u64::MAX))
 }
 
 fn faults<B: Backend>(dev: &B, _: &Context) -> Check {

@@ -40,6 +40,7 @@ mod rows;
 mod scan;
 mod scan_by_key;
 mod scatter;
+mod scatter_floats;
 mod scatter_if;
 mod scatter_reduce;
 mod search;
@@ -77,6 +78,7 @@ pub(crate) fn register<B: Backend>(registry: &mut Registry<B>) {
     search::register(registry);
     merge::register(registry);
     scatter_reduce::register(registry);
+    scatter_floats::register(registry);
     for_each::register(registry);
     scatter_if::register(registry);
     rows::register(registry);

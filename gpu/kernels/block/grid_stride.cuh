@@ -10,6 +10,8 @@ struct GridShare {
     // Whether its tiles lie together, where otherwise they alternate with those of the other
     // blocks.
     bool is_consecutive = false;
+
+    static DEVICE GridShare consecutive() { return {block_index(), block_count(), true}; }
 };
 
 struct DoNothing {

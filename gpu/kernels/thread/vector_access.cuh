@@ -131,15 +131,61 @@ DEVICE auto load(const Faults& faults, const Map<Source, Function>& map,
     }
 }
 
+template <u32 I, class T, u32 N>
+DEVICE auto field_of_items(const Items<T, N>& items) {
+    return make_items<N>([&](u32 i) { return field<I>(items[i]); });
+}
+
+template <u32 I, class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
+DEVICE auto load(const Faults& faults, const FieldOf<I, Source>& fields,
+                 const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
+    return field_of_items<I>(load(faults, fields.source, accesses));
+}
+
 template <u32 N, class... T>
 DEVICE auto zip_items(const Items<T, N>&... fields) {
     return make_items<N>([&](u32 i) { return record(fields[i]...); });
 }
 
+// Whether a source's items lie in memory, in their order.
+template <class Source>
+constexpr bool IS_STORED = false;
+template <class T, u32 ALIGN>
+constexpr bool IS_STORED<Column<T, ALIGN>> = true;
+template <u32 BITS>
+constexpr bool IS_STORED<Packed<BITS>> = true;
+
+// Loads a stored source now. Any other gives nothing, and `finish_load` loads it.
+struct NotLoaded {};
+template <class Source, class Accesses>
+DEVICE auto start_load_if_stored(const Faults& faults, const Source& source,
+                                 const Accesses& accesses) {
+    if constexpr (IS_STORED<Source>) {
+        return load(faults, source, accesses);
+    } else {
+        return NotLoaded{};
+    }
+}
+template <class Source, class Accesses, class Started>
+DEVICE auto finish_load(const Faults& faults, const Source& source, const Accesses& accesses,
+                        const Started& started) {
+    if constexpr (IS_STORED<Source>) {
+        return started;
+    } else {
+        return load(faults, source, accesses);
+    }
+}
+
+// The stored parts are loaded first. Another may have to wait for loads of its own, as a gather
+// does, and the compiler moves no load ahead of a gather's check.
 template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip,
                  const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
-    return zip_items<ROWS * ACCESS_ITEMS>(load(faults, field<I>(zip.parts), accesses)...);
+    auto finish = [&](const auto&... started) {
+        return zip_items<ROWS * ACCESS_ITEMS>(
+            finish_load(faults, field<I>(zip.parts), accesses, started)...);
+    };
+    return finish(start_load_if_stored(faults, field<I>(zip.parts), accesses)...);
 }
 
 template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
@@ -213,11 +259,6 @@ DEVICE void store(const Faults& faults, const Mapped<Function, Sink>& mapped, u6
         store(faults, mapped.sink, start,
               make_items<N>([&](u32 i) { return mapped.function(faults, items[i]); }));
     }
-}
-
-template <u32 I, class T, u32 N>
-DEVICE auto field_of_items(const Items<T, N>& items) {
-    return make_items<N>([&](u32 i) { return field<I>(items[i]); });
 }
 
 template <u32... I, class... Parts, class T, u32 N>

@@ -31,9 +31,18 @@ pub(crate) struct Kernels {
     wanted: Mutex<FxHashMap<Key, Arc<Preamble>>>,
 }
 
+/// What a kernel's first launch may do to avoid the wait for its optimised build.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IfNew {
+    Wait,
+    Draft,
+    GoWithout,
+}
+
 /// The outcomes of a build that are not kept for the next launch.
 enum NotKept {
     Draft(Arc<Kernel>),
+    InBackground,
     Failure(Error),
 }
 
@@ -49,19 +58,27 @@ impl Kernels {
         }
     }
 
-    /// The kernel for one launch. Only the first can get a draft, so from the second on a program
-    /// runs at its full speed.
-    pub(crate) fn get(&self, preamble: &Preamble, device: &PooledMemory) -> Result<Arc<Kernel>> {
+    /// The kernel for one launch. Only the first can get a draft or none, so from the second on a
+    /// program runs at its full speed.
+    pub(crate) fn get(
+        &self,
+        preamble: &Preamble,
+        device: &PooledMemory,
+        if_new: IfNew,
+    ) -> Result<Option<Arc<Kernel>>> {
         let found = self.loaded.get_or_build(preamble.key(), || {
             let is_first = lock(&self.launched).insert(preamble.key().clone());
             self.launched_count.fetch_add(is_first.into(), Relaxed);
             self.want(preamble);
 
-            let (program, may_draft) =
-                (templates::program(preamble), is_first && draft::suits(preamble));
-            let build = device.with_room(|driver| match may_draft {
-                true => driver.compile_quickly(&program),
-                false => driver.compile(&program).map(Build::Optimised),
+            let program = templates::program(preamble);
+            let if_new = if is_first && draft::suits(preamble) { if_new } else { IfNew::Wait };
+            if if_new == IfNew::GoWithout && device.driver.start_compiling(&program) {
+                return Err(NotKept::InBackground);
+            }
+            let build = device.with_room(|driver| match if_new {
+                IfNew::Wait => driver.compile(&program).map(Build::Optimised),
+                IfNew::Draft | IfNew::GoWithout => driver.compile_quickly(&program),
             });
             match build.map_err(NotKept::Failure)? {
                 Build::Optimised(kernel) => Ok(Arc::new(kernel)),
@@ -69,7 +86,8 @@ impl Kernels {
             }
         });
         match found {
-            Ok(kernel) | Err(NotKept::Draft(kernel)) => Ok(kernel),
+            Ok(kernel) | Err(NotKept::Draft(kernel)) => Ok(Some(kernel)),
+            Err(NotKept::InBackground) => Ok(None),
             Err(NotKept::Failure(error)) => Err(error),
         }
     }

@@ -55,23 +55,28 @@ impl Builds {
         self.share(program, None)
     }
 
-    /// A draft, if the optimised build has yet to be made. That is started in the background, and
-    /// an exit waits for it, so the next run finds it in the cache.
+    /// Starts the optimised build in the background if it has yet to be made, and returns whether
+    /// it has. An exit waits for it, so the next run finds it in the cache.
+    pub(super) fn start(self: &Arc<Self>, program: &Program) -> bool {
+        let is_made =
+            || self.optimised.is_built(program) || self.compiler.is_cached(program, self.target);
+        if !self.in_background || is_made() {
+            return false;
+        }
+        let (builds, copy) = (Arc::clone(self), program.clone());
+        background::start(move || drop(builds.share(&copy, None)))
+    }
+
+    /// A draft, if the optimised build has yet to be made. That is then [started](Self::start).
     ///
     /// If the draft fails there is none, and the optimised build has any error to report.
     pub(super) fn draft(self: &Arc<Self>, program: &Program) -> Option<Compiled> {
-        let is_made = || self.optimised.is_built(program);
-        let can_draft = self.in_background && self.compiler.can_draft(self.target);
-        if !can_draft || is_made() || self.compiler.is_cached(program, self.target) {
-            return None;
-        }
-        let (builds, copy) = (Arc::clone(self), program.clone());
-        if !background::start(move || drop(builds.share(&copy, None))) {
+        if !self.compiler.can_draft(self.target) || !self.start(program) {
             return None;
         }
         let draft = self.compiler.draft(program, self.target);
         background::wait_at_exit();
-        draft.ok().filter(|_| !is_made())
+        draft.ok().filter(|_| !self.optimised.is_built(program))
     }
 
     /// Makes the optimised build in the background, unless the device or the process ends first.

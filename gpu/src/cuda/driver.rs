@@ -265,6 +265,10 @@ unsafe impl Driver for CudaDriver {
         }
     }
 
+    fn start_compiling(&self, program: &Program) -> bool {
+        self.builds.start(program)
+    }
+
     fn compiles_in_background(&self) -> bool {
         self.builds.can_speculate()
     }

@@ -4,6 +4,7 @@ use upsweep_spec::Type;
 use upsweep_spec::port::ir::{Expression, Function, Loop, Op, Operand, Root, Statement, Step};
 
 use super::constant::{Constant, aggregate, constant};
+use super::hoisted_checks::reads_at_counter;
 use super::nan_bits::{NanBits, Seen, holds_float};
 use super::outline::{is_outlined, is_passed_by_value, is_too_long_to_unroll};
 use super::types::type_name;
@@ -54,14 +55,16 @@ struct Printer<'a> {
     loops: Vec<(usize, bool)>,
     /// The current member's locals that are checked copies of a captured divisor, with its number.
     divisors: Vec<(Root, usize)>,
+    /// The locals that are read at an index which their loop has checked.
+    unchecked: Vec<usize>,
 }
 
 impl Printer<'_> {
     fn print(functions: &mut Functions, function: &'static Function, name: &str) -> String {
         let (text, members) = (String::new(), vec![Member { function, first_capture: 0 }]);
-        let (loops, divisors) = (Vec::new(), Vec::new());
+        let (loops, divisors, unchecked) = (Vec::new(), Vec::new(), Vec::new());
         let mut printer =
-            Printer { functions, text, depth: 0, members, current: 0, loops, divisors };
+            Printer { functions, text, depth: 0, members, current: 0, loops, divisors, unchecked };
         printer.line("#include \"function.cuh\"");
         printer.open(&format!("struct {name}"));
         while printer.current < printer.members.len() {
@@ -113,7 +116,7 @@ impl Printer<'_> {
                     }
                     self.close("}");
                 }
-                Statement::For(repeat) => self.for_loop(repeat),
+                Statement::For(repeat) => self.versioned_loop(repeat),
                 Statement::Break(counter) => self.jump("break", *counter),
                 Statement::Continue(counter) => self.jump("continue", *counter),
                 Statement::Return(value) => self.line(&format!("return {};", self.operand(value))),
@@ -172,7 +175,9 @@ impl Printer<'_> {
             Expression::Len(source) => format!("{}.length(faults)", self.capture(*source)),
             Expression::Read(source, index) => {
                 // A reference, so that a wide item is not copied just to be looked at.
-                let item = format!("{}.at(faults, {})", self.capture(*source), self.operand(index));
+                let at = if self.unchecked.contains(&local) { "unchecked_at" } else { "at" };
+                let item =
+                    format!("{}.{at}(faults, {})", self.capture(*source), self.operand(index));
                 return self.line(&format!("const {name}& v{local} = {item};"));
             }
             Expression::Atomic(op, vector, operands) => {
@@ -205,6 +210,28 @@ impl Printer<'_> {
             self.members.push(callee);
             self.members.len() - 1
         }))
+    }
+
+    /// Prints the loop twice if one check before it can replace some within it.
+    fn versioned_loop(&mut self, repeat: &Loop) {
+        let reads = reads_at_counter(repeat, &self.members[self.current].function.locals);
+        if reads.is_empty() {
+            return self.for_loop(repeat);
+        }
+        let range = format!("{}, {}", self.operand(&repeat.start), self.operand(&repeat.end));
+        let covers = |capture| format!("covers(faults, {}, {range})", self.capture(capture));
+        let condition = Vec::from_iter(reads.iter().map(|read| covers(read.capture))).join(" && ");
+        self.open(&format!("if ({condition})"));
+        self.unchecked.extend(reads.iter().map(|read| read.local));
+        // Lanes make different numbers of rounds, so unrolling would cost more than it saves.
+        self.line("NO_UNROLL");
+        self.for_loop(repeat);
+        self.unchecked.clear();
+        self.depth -= 1;
+        self.open("} else");
+        self.line("NO_UNROLL");
+        self.for_loop(repeat);
+        self.close("}");
     }
 
     fn for_loop(&mut self, repeat: &Loop) {

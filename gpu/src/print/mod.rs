@@ -7,6 +7,7 @@ use upsweep_spec::port::ir::Function;
 
 mod constant;
 mod function;
+mod hoisted_checks;
 mod nan_bits;
 mod outline;
 mod token;

@@ -30,6 +30,9 @@ pub struct SortTuning {
     pub bins: u32,
     /// The most levels that split segments: 1 to 61. A slow merge sort finishes what they leave.
     pub levels: usize,
+    /// The longest input that always gets the merge sort, which otherwise runs only while the
+    /// levels are being compiled. Tests raise it from zero.
+    pub merged_len: usize,
     /// How much of a tile the mean bucket should fill.
     pub bucket_percent: usize,
     /// Bins are uneven, so in planning its levels the sort takes each to divide a length by only
@@ -110,6 +113,7 @@ impl SortTuning {
             shared_bytes: 196 << 10,
             bins: 512,
             levels: 61,
+            merged_len: 0,
             bucket_percent: 92,
             fan_out_per_mille: 875,
             samples_per_bin: 8,

@@ -28,6 +28,8 @@ pub struct Toolbox {
     pub most_merge_bytes: usize,
     /// The most searches that a thread has in flight.
     pub most_search_items: usize,
+    /// The shared memory in which a block of a search keeps a sample of the sorted items.
+    pub search_tree_bytes: usize,
     /// The most items that a thread loads in one step of a grid-stride loop.
     pub most_grid_stride_items: usize,
     /// The threads that keep a multiprocessor busy. Room for more would only cost registers.
@@ -42,6 +44,13 @@ pub struct Toolbox {
     pub cache_slots: usize,
     /// How many items such a block takes for each slot of its cache, before it may empty it.
     pub items_per_cache_slot: usize,
+    /// The largest column into which floats are summed exactly. The limbs in use take four times
+    /// as much, and should fit the L2 cache.
+    pub most_exact_target_bytes: usize,
+    /// The most scratch that such sums may take for each item.
+    pub exact_bytes_per_item: usize,
+    /// The scratch that they may take however few the items are.
+    pub least_exact_bytes: usize,
     /// The shared memory of an ordered `scatter_reduce` block, which bounds its places.
     pub ordered_slot_bytes: usize,
     /// The items per thread in a tile of such a block. A slot adds that many one after another, so
@@ -111,12 +120,13 @@ impl Toolbox {
             scatter_reduce: tiling(512, 64, 24),
             scatter_reduce_alone: tiling(1024, 64, 24),
             scatter_reduce_ordered: tiling(256, 64, 48),
-            search: tiling(256, 16, 0),
+            search: tiling(1024, 16, 0),
             segmented_reduce: tiling(128, 64, 32),
             set_operation: tiling(set_threads, SET_BYTES, 32),
             most_merge_items: 15,
             most_merge_bytes: 64,
             most_search_items: 4,
+            search_tree_bytes: (limits.shared_per_block / 2).min(64 << 10),
             most_grid_stride_items: 64,
             busy_threads: limits.threads_per_multiprocessor.min(1024) as usize,
             slot_bytes: limits.shared_per_block.min(32 << 10),
@@ -124,6 +134,9 @@ impl Toolbox {
             most_place_ranges: 4,
             cache_slots: 8192,
             items_per_cache_slot: 2,
+            most_exact_target_bytes: 4 << 20,
+            exact_bytes_per_item: 24,
+            least_exact_bytes: 8 << 20,
             ordered_slot_bytes: limits.shared_per_block.min(48 << 10),
             ordered_items: 64,
             most_ordered_rows: 8,

@@ -80,6 +80,22 @@ pub(crate) fn an_exit_waits_for_the_optimised_build_of_a_draft() {
     });
 }
 
+pub(crate) fn a_first_long_sort_does_not_wait_for_its_levels() {
+    with_empty_cache(|cache| {
+        let cold = Log::of("sort once", "1", cache);
+        assert!(cold.drafted().is_empty(), "{}", cold.0);
+        let compiled = cold.compiled();
+        assert!(
+            compiled.contains(&"sort_merge") && compiled.contains(&"sort_levels"),
+            "{}",
+            cold.0
+        );
+
+        let warm = Log::of("sort once", "1", cache);
+        assert!(!warm.0.contains("sort_merge"), "{}", warm.0);
+    });
+}
+
 pub(crate) fn other_lengths_are_compiled_unasked() {
     with_empty_cache(|cache| {
         let log = Log::of("grow", "1", cache);
@@ -151,6 +167,12 @@ fn run(program: &str, is_fake: bool) -> Result<()> {
         "scan once" => {
             let sums = gpu.inclusive_scan(Constant::new(1u32, LONG), Add)?;
             assert!(is_fake || sums.get(LONG - 1)? == LONG as u32);
+            Ok(())
+        }
+        "sort once" => {
+            let mut keys = gpu.upload(&Vec::from_iter((0..20_000u32).rev()))?;
+            gpu.sort(&mut keys, Ascending)?;
+            assert!(is_fake || keys.to_vec()?.into_iter().eq(0..20_000));
             Ok(())
         }
         "precompile" => gpu.precompile(|_| sort(2)),

@@ -129,6 +129,7 @@ fn main() {
     ];
 
     let speculating = tests![background:
+        a_first_long_sort_does_not_wait_for_its_levels,
         other_lengths_are_compiled_unasked,
         an_exit_in_the_middle_of_a_compile_is_clean,
     ];

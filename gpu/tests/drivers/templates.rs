@@ -11,6 +11,9 @@ use upsweep_spec::{AtomicInteger, Atomics, Effect, Result};
 
 pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/device");
 
+/// Too long for an enumeration sort on any card.
+const MERGED_LEN: usize = 17_000;
+
 /// Fails unless these are the names of all the templates.
 pub(crate) fn assert_all_are_among(names: &BTreeSet<String>) {
     let files = fs::read_dir(FOLDER).unwrap().map(|file| file.unwrap().path());
@@ -18,11 +21,13 @@ pub(crate) fn assert_all_are_among(names: &BTreeSet<String>) {
     assert_eq!(*names, templates, "a template needs a call in `use_each_template`");
 }
 
-/// The tiles that ship, except that a short vector is permuted in place as a long one is.
+/// The tiles that ship, except that a short vector is permuted in place as a long one is, and that
+/// a few lengths always get the merge sort.
 pub(crate) fn options(limits: &Limits) -> Options {
     let mut tuning = Tuning::for_limits(limits);
     (tuning.sort.walked_row, tuning.sort.walked_bytes) = (32, 0);
-    // SAFETY: any vector can be permuted in place.
+    tuning.sort.merged_len = MERGED_LEN;
+    // SAFETY: any vector can be permuted in place, and any length merged.
     Options { tuning: Some(unsafe { CustomTuning::new(tuning) }), ..Options::for_limits(limits) }
 }
 
@@ -46,6 +51,7 @@ pub(crate) fn use_each_template(gpu: &Gpu) -> Result<()> {
     let wide = Vec::from_iter(many.to_vec()?.into_iter().map(|key| [key; 10]));
     gpu.sort_pairs(&mut gpu.upload(&wide)?, &mut gpu.zeros::<[u32; 5]>(MANY_TILES)?, Ascending)?;
     gpu.sort(&mut many, ByLess(func!(|a: u32, b: u32| a > b)))?;
+    gpu.sort(many.slice_mut(..MERGED_LEN), Ascending)?;
     gpu.sort(&mut many, Ascending)?;
     gpu.sort(&mut gpu.zeros::<i8>(MANY_TILES)?, Descending)?;
     gpu.sort(&mut gpu.zeros::<i16>(MANY_TILES)?, Descending)?;
@@ -102,6 +108,9 @@ fn use_the_toolbox(gpu: &Gpu, many: &mut DeviceVec<u32>) -> Result<()> {
     let target = (&mut gpu.zeros(100)?, &mut gpu.zeros(100)?);
     gpu.scatter_reduce(signed, Counting::new(0i32, 100), (Min, Max), target)?;
     gpu.scatter_reduce(few, Constant::new(0u8, 100), BitXor, &mut gpu.zeros(1)?)?;
+    let floats = many.map(func!(|x: u32| (x as f32, x as f64)));
+    let sums = (&mut gpu.zeros(5000)?, &mut gpu.zeros(5000)?);
+    gpu.scatter_reduce(floats, Constant::new(0u8, many.len()), (Add, Add), sums)?;
     gpu.segmented_reduce(&*many, &gpu.upload(&[0, many.len()])?, 0, Add)?;
     gpu.top_k(&*many, 50, Descending)?;
     gpu.segmented_max_index(few, &offsets)?;

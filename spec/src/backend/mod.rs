@@ -266,6 +266,20 @@ pub unsafe trait Backend: Sized + Send + Sync {
         unsafe { composed::search(self, sorted, keys, order, upper, output) }
     }
 
+    /// Writes the lower and the upper bound of each key, with the assumptions of
+    /// [`run_search`](Self::run_search). Even if `sorted` is out of order, no range ends before it
+    /// starts.
+    unsafe fn run_equal_range<K: Item, I: Index>(
+        &self,
+        sorted: impl Reader<Output = K>,
+        keys: impl Reader<Output = K>,
+        order: impl Order<K>,
+        output: impl Writer<(I, I)>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::equal_range(self, sorted, keys, order, output) }
+    }
+
     /// Merges two inputs, of which one may be empty. With keys alone, the values are `()`.
     unsafe fn run_merge<K: Item, V: Item>(
         &self,

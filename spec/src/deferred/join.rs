@@ -3,12 +3,13 @@
 use super::{Bounded, Scope};
 use crate::argument::{BoundedVec, Expansion, Order, Sink, Source};
 use crate::backend::Backend;
+use crate::backend::composed::ranges;
 use crate::error::Result;
 use crate::function::macros::func;
 use crate::item::Index;
 use crate::item::limits::{check_counts, check_positions};
 use crate::memory::DeviceVec;
-use crate::primitives::join::{pairs, ranges, tie_counts};
+use crate::primitives::join::pairs;
 #[cfg(doc)]
 use crate::primitives::*;
 
@@ -91,7 +92,8 @@ impl<B: Backend> Scope<'_, B> {
         most: usize,
     ) -> Result<(Expansion, BoundedVec<usize>)> {
         let starts = self.lower_bound(right, left, order)?;
-        let counts = self.collect(tie_counts(right, left, &starts, order))?;
+        let ranges = ranges::<_, _, usize>(right, left, &starts, order);
+        let counts = self.collect(ranges.map(func!(|(start, end): (usize, usize)| end - start)))?;
         Ok((self.expand(&counts, most)?, starts))
     }
 }

@@ -44,6 +44,13 @@ pub unsafe trait Driver: Memory {
         self.compile(program).map(Build::Optimised)
     }
 
+    /// Starts to compile a program on another thread if [`compile`](Self::compile) would take long,
+    /// and returns whether it has. The caller then does without the kernel this once.
+    fn start_compiling(&self, program: &Program) -> bool {
+        let _ = program;
+        false
+    }
+
     /// Whether it is worth finding programs for
     /// [`compile_in_background`](Self::compile_in_background).
     fn compiles_in_background(&self) -> bool {

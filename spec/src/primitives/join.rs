@@ -1,10 +1,12 @@
-use super::{CopyOps, ExpandOps, SearchOps, collected};
-use crate::argument::{Expansion, Order, Sink, Source, less_of};
+use super::{CopyOps, ExpandOps, collected};
+use crate::argument::sink::write_all;
+use crate::argument::source::{Reader, checked};
+use crate::argument::{Expansion, Order, Sink, Source};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::function::macros::func;
 use crate::item::Index;
-use crate::item::limits::check_positions;
+use crate::item::limits::{check_counts, check_positions};
 use crate::memory::DeviceVec;
 
 /// Finding all the items of a sorted input that tie with each of many keys, which may be in any
@@ -14,7 +16,7 @@ use crate::memory::DeviceVec;
 /// still lies within it.
 pub trait JoinOps: Backend {
     /// For each of `keys`, where the items of `sorted` that tie with it start and end. These are
-    /// its [lower and upper bounds](SearchOps), for little more than the cost of one.
+    /// its [lower and upper bounds](super::SearchOps), for little more than the cost of one.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};
@@ -44,10 +46,7 @@ pub trait JoinOps: Backend {
         start_output: impl Sink<I>,
         end_output: impl Sink<I>,
     ) -> Result<usize> {
-        let mut starts = DeviceVec::<I>::new_in(self.memory());
-        self.lower_bound_into(sorted, keys, order, &mut starts)?;
-        self.copy(ranges::<_, _, I>(sorted, keys, &starts, order), (start_output, end_output))?;
-        Ok(starts.len())
+        equal_ranges::<S, I>(self, sorted, keys, order, (start_output, end_output))
     }
 
     /// The positions in `left` and in `right` of every pair of keys that tie. Only `right` must be
@@ -84,9 +83,13 @@ pub trait JoinOps: Backend {
         right_output: impl Sink<I>,
     ) -> Result<usize> {
         let mut starts = DeviceVec::<I>::new_in(self.memory());
-        self.lower_bound_into(right, left, order, &mut starts)?;
+        let mut counts = DeviceVec::<I>::new_in(self.memory());
+        let start_and_count = func!(|(start, end): (I, I)| (start, end - start));
+        let output = (&mut starts, &mut counts).after(start_and_count);
+        equal_ranges::<_, I>(self, right, left, order, output)?;
         check_positions::<I>(starts.len())?;
-        let expansion = self.expand(&self.collect(tie_counts(right, left, &starts, order))?)?;
+        let expansion = self.expand(&counts)?;
+        drop(counts);
         self.copy(pairs::<_, I>(&expansion, &starts), (left_output, right_output))?;
         Ok(expansion.len())
     }
@@ -94,46 +97,27 @@ pub trait JoinOps: Backend {
 
 impl<B: Backend> JoinOps for B {}
 
-/// The equal range of each key, given where it starts. An exponential search finds the end, in as
-/// many steps as the logarithm of the range's length (Bentley and Yao, "An almost optimal algorithm
-/// for unbounded searching").
-pub(crate) fn ranges<S: Source, L: Index, I: Index>(
+fn equal_ranges<S: Source, I: Index>(
+    backend: &impl Backend,
     sorted: S,
     keys: impl Source<Item = S::Item>,
-    starts: impl Source<Item = L>,
     order: impl Order<S::Item>,
-) -> impl Source<Item = (I, I)> {
-    let less = less_of(order);
-    starts.enumerate().map(func!(|(i, start): (usize, L)| {
-        // The end is from `low` to `high`. The probes get further apart until one passes it, and
-        // from then on each halves what is left.
-        let (mut low, mut high) = (start as usize, sorted.len());
-        for _ in 0..high - low {
-            let probe = low + (low - start as usize).min((high - low) / 2);
-            if less(keys[i], sorted[probe]) {
-                high = probe;
-            } else {
-                low = probe + 1;
-            }
-            if low == high {
-                break;
-            }
-        }
-        (start as I, low as I)
-    }))
+    output: impl Sink<(I, I)>,
+) -> Result<usize> {
+    let memory = backend.memory();
+    let (sorted, keys) = (checked(sorted, memory)?, checked(keys, memory)?);
+    order.check(memory)?;
+    check_counts::<I>(sorted.length())?;
+    // SAFETY: the inputs are checked, and the backend writes a range for every key.
+    unsafe {
+        write_all(output, memory, keys.length(), |output| {
+            backend.run_equal_range(sorted, keys, order, output)
+        })?;
+    }
+    Ok(keys.length())
 }
 
-/// The length of each of the [`ranges`].
-pub(crate) fn tie_counts<S: Source, I: Index>(
-    sorted: S,
-    keys: impl Source<Item = S::Item>,
-    starts: impl Source<Item = I>,
-    order: impl Order<S::Item>,
-) -> impl Source<Item = I> {
-    ranges::<S, I, I>(sorted, keys, starts, order).map(func!(|(start, end): (I, I)| end - start))
-}
-
-/// The pairs of a join, from the expansion of its [`tie_counts`].
+/// The pairs of a join, from the expansion of the lengths of its equal ranges.
 pub(crate) fn pairs<L: Index, I: Index>(
     expansion: &Expansion,
     starts: impl Source<Item = L>,

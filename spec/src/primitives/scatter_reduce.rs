@@ -16,8 +16,9 @@ pub trait ScatterReduceOps: Backend {
     ///
     /// A GPU uses atomics for `Add`, `Min`, `Max`, `BitAnd` and `BitOr` on integers of 32 or 64
     /// bits, and for tuples of those. Any other operator takes one pass too if the target has up to
-    /// about 5 KiB, and otherwise costs a sort. Either way a float sum has the same bits on every
-    /// run.
+    /// about 5 KiB. Into more places, `Add` on floats takes a pass for each column, if that has up
+    /// to 4 MiB and its places get more than a few items each. What is left costs a sort. In every
+    /// case a float sum has the same bits on every run.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};

@@ -4,6 +4,7 @@ use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, SourcePlan};
 use upsweep_spec::port::{Result, Scalar, Type};
 
 use super::Job;
+use super::cache::Cache;
 use crate::call::Call;
 use crate::launch::Launch;
 use crate::primitives::grid_stride::{GridStride, MAX_ITEMS_PER_BLOCK};
@@ -57,8 +58,9 @@ unsafe fn with_slot_for_each_place(call: &mut Call<'_>, job: &Job<'_>) -> Result
         .min(len / (places * tuning.items_per_place))
         .max(len.div_ceil(MAX_ITEMS_PER_BLOCK));
 
-    let mut launch = kernel(call, "scatter_reduce", job, grid);
+    let mut launch = kernel(call, "scatter_reduce", job);
     launch
+        .sizes(grid.sizes())
         .sizes([("SLOTS", slots)])
         .number("places", places as u32)
         .number("copy_bits", copies.ilog2())
@@ -69,39 +71,20 @@ unsafe fn with_slot_for_each_place(call: &mut Call<'_>, job: &Job<'_>) -> Result
 }
 
 unsafe fn with_cache(call: &mut Call<'_>, job: &Job<'_>) -> Result<()> {
-    let (limits, tuning) = (call.limits(), &call.tuning().toolbox);
     let place = if job.places() <= u32::MAX as usize { Scalar::U32 } else { Scalar::U64 };
-    // A slot has a total and an owner, and at most a byte of the gaps between the slots.
-    let bytes_per_slot = slot_bytes(job) + place.size() + 1;
-    let slot_bits = (limits.shared_per_block / bytes_per_slot).clamp(2, tuning.cache_slots).ilog2();
-    let bytes = bytes_per_slot << slot_bits;
-    let is_alone = 2 * bytes > limits.shared_per_block;
-    let tiling = if is_alone { tuning.scatter_reduce_alone } else { tuning.scatter_reduce };
-    let grid = GridStride::new(call, tiling, job.register_bytes(), bytes, job.input.len);
-    let tiles_per_flush = (tuning.items_per_cache_slot << slot_bits).div_ceil(grid.tile_len());
-
-    let mut launch = kernel(call, "scatter_reduce_cached", job, grid);
-    launch
-        .ty("Place", Type::Scalar(place))
-        .constant("SLOT_BITS", slot_bits)
-        .sizes([("TILES_PER_FLUSH", tiles_per_flush)])
-        .number("places", job.places());
-    // A block may never empty its cache, so it must have too few items to overflow a 32-bit count.
-    let blocks = grid.blocks.max(job.input.len.div_ceil(MAX_ITEMS_PER_BLOCK)).max(1);
+    let cache = Cache::new(call, job, place.size(), slot_bytes(job));
+    let mut launch = kernel(call, "scatter_reduce_cached", job);
+    cache.define(&mut launch);
+    launch.ty("Place", Type::Scalar(place)).number("places", job.places());
     // SAFETY: the kernel skips positions past the places.
-    unsafe { launch.run(blocks) }
+    unsafe { launch.run(cache.blocks) }
 }
 
 /// Starts to bind either kernel.
-fn kernel<'c, 'a>(
-    call: &'c mut Call<'a>,
-    name: &'static str,
-    job: &Job<'_>,
-    grid: GridStride,
-) -> Launch<'c, 'a> {
+fn kernel<'c, 'a>(call: &'c mut Call<'a>, name: &'static str, job: &Job<'_>) -> Launch<'c, 'a> {
     let mut launch = call.kernel(name);
     job.bind(&mut launch);
-    launch.sizes(grid.sizes()).constant("COUNTS", counts(job)).sink("target", job.target);
+    launch.constant("COUNTS", counts(job)).sink("target", job.target);
     launch
 }
 

@@ -7,6 +7,7 @@ use upsweep_spec::port::driver::Limits;
 use upsweep_spec::port::{Address, Result, Type};
 
 use super::job::Job;
+use super::merge;
 use super::shape::Shape;
 use crate::call::Call;
 use crate::constants::{INTERLEAVED_TILES, SORT_MAX_BINS_PER_BUCKET, SORT_MIN_BINS};
@@ -41,6 +42,11 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) ->
     let shape = shape_of(job, tuning, call.limits());
     let plan = Plan::new(inputs, shape, tuning, call.limits());
     let alternate = job.alternate(call, len)?;
+    let is_whole = inputs.list == 0;
+    if is_whole && len <= tuning.merged_len {
+        // SAFETY: the alternate buffer has room for the whole job.
+        return unsafe { merge::sort(call, job, &alternate) };
+    }
     let (counters, seed) = (call.counters()?, call.gpu.next_seed());
 
     let mut launch = call.kernel("sort_levels");
@@ -69,7 +75,13 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) ->
         .number("bucket_len", plan.bucket_len as u32)
         .number("first_tile_len", plan.first_tile_len as u32)
         .pointer("counters", counters);
-    bind_lists(&mut launch, &plan)?;
+    let lists = Lists::bind(&mut launch, &plan);
+    if is_whole && !launch.is_worth_waiting_for()? {
+        drop(launch);
+        // SAFETY: the alternate buffer has room for the whole job.
+        return unsafe { merge::sort(call, job, &alternate) };
+    }
+    lists.allocate(&mut launch)?;
 
     // SAFETY: the alternate buffer has room for the inputs, and each list for the most that `Plan`
     // finds.
@@ -121,31 +133,40 @@ impl Plan {
     }
 }
 
-/// Allocates the kernel's lists, and binds them. The sizes of their entries come from the compiled
-/// kernel, so everything else must be bound by now.
-fn bind_lists(launch: &mut Launch<'_, '_>, plan: &Plan) -> Result<()> {
-    // Each is a field of `Args`, the size of an entry, and the number of entries.
-    let lists = [
-        ("parts", "sizeof(Part)", plan.parts),
-        ("segments", "sizeof(Segment)", plan.segments),
-        ("tiles", "sizeof(ListedTile)", plan.tiles),
-        ("bins", "sizeof(Bin)", plan.bins),
-        ("splitters", "sizeof(Splitter)", plan.bins),
-        ("bin_offsets[0]", "sizeof(u16)", plan.bin_offsets[0]),
-        ("bin_offsets[1]", "sizeof(u16)", plan.bin_offsets[1]),
-        ("copy_backs[0]", "sizeof(Extent)", plan.parts + plan.tiles),
-        ("copy_backs[1]", "sizeof(Extent)", plan.parts + plan.tiles),
-    ];
-    for (field, ..) in lists {
-        launch.later(field, Kind::Pointer);
+/// The kernel's lists. Each has a field of `Args`, the size of an entry, and the number of entries.
+struct Lists([(&'static str, &'static str, usize); 9]);
+
+impl Lists {
+    /// The sizes of the entries come from the compiled kernel, so everything else must be bound by
+    /// now.
+    fn bind(launch: &mut Launch<'_, '_>, plan: &Plan) -> Self {
+        let lists = [
+            ("parts", "sizeof(Part)", plan.parts),
+            ("segments", "sizeof(Segment)", plan.segments),
+            ("tiles", "sizeof(ListedTile)", plan.tiles),
+            ("bins", "sizeof(Bin)", plan.bins),
+            ("splitters", "sizeof(Splitter)", plan.bins),
+            ("bin_offsets[0]", "sizeof(u16)", plan.bin_offsets[0]),
+            ("bin_offsets[1]", "sizeof(u16)", plan.bin_offsets[1]),
+            ("copy_backs[0]", "sizeof(Extent)", plan.parts + plan.tiles),
+            ("copy_backs[1]", "sizeof(Extent)", plan.parts + plan.tiles),
+        ];
+        for (field, ..) in lists {
+            launch.later(field, Kind::Pointer);
+        }
+        launch.ask(lists.map(|(_, entry_size, _)| entry_size));
+        Self(lists)
     }
-    let mut sizes = launch.query(lists.map(|(_, entry_size, _)| entry_size))?;
-    for (bytes, (.., entries)) in sizes.iter_mut().zip(lists) {
-        *bytes *= entries;
+
+    fn allocate(self, launch: &mut Launch<'_, '_>) -> Result<()> {
+        let mut sizes: [usize; 9] = launch.answers()?;
+        for (bytes, (.., entries)) in sizes.iter_mut().zip(self.0) {
+            *bytes *= entries;
+        }
+        let addresses = launch.call.scratch_for_each(sizes)?;
+        for ((field, ..), address) in self.0.into_iter().zip(addresses) {
+            launch.set(field, address);
+        }
+        Ok(())
     }
-    let addresses = launch.call.scratch_for_each(sizes)?;
-    for ((field, ..), address) in lists.into_iter().zip(addresses) {
-        launch.set(field, address);
-    }
-    Ok(())
 }

@@ -19,6 +19,7 @@ mod enumeration;
 mod histogram;
 mod job;
 mod levels;
+mod merge;
 mod narrow;
 mod onesweep;
 pub(super) mod order;

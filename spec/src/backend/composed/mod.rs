@@ -4,6 +4,7 @@
 //! does.
 
 mod argsort;
+mod equal_range;
 mod find;
 mod histogram;
 mod merge;
@@ -23,6 +24,8 @@ mod unique;
 
 pub use super::Segments;
 pub use argsort::{argsort, segmented_argsort};
+pub use equal_range::equal_range;
+pub(crate) use equal_range::ranges;
 pub use find::find;
 pub(crate) use find::set_positions;
 pub use histogram::{histogram_even, histogram_range};

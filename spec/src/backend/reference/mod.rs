@@ -272,18 +272,24 @@ unsafe impl Backend for Reference {
                             call.less(order, &item, &key)
                         }
                     };
-                    let mut range = 0..sorted.length();
-                    while !range.is_empty() {
-                        let middle = range.start.midpoint(range.end);
-                        range = if is_before(call.item(sorted, middle)) {
-                            middle + 1..range.end
-                        } else {
-                            range.start..middle
-                        };
-                    }
-                    number(range.start)
+                    let all = 0..sorted.length();
+                    number(partition_point(all, |i| is_before(call.item(sorted, i))))
                 };
                 call.write(output, call.items(keys).map(bound))
+            })
+        }
+    }
+
+    unsafe fn run_equal_range<K, I>(&self, sorted: _, keys: _, order: _, output: _) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let (len, item) = (sorted.length(), |i| call.item(sorted, i));
+                let range = |key: K| {
+                    let start = partition_point(0..len, |i| call.less(order, &item(i), &key));
+                    let end = partition_point(start..len, |i| !call.less(order, &key, &item(i)));
+                    (number(start), number(end))
+                };
+                call.write(output, call.items(keys).map(range))
             })
         }
     }
@@ -495,4 +501,13 @@ unsafe impl Backend for Reference {
             })
         }
     }
+}
+
+/// The first position of `range` that is not before some point, by binary search.
+fn partition_point(mut range: std::ops::Range<usize>, is_before: impl Fn(usize) -> bool) -> usize {
+    while !range.is_empty() {
+        let middle = range.start.midpoint(range.end);
+        range = if is_before(middle) { middle + 1..range.end } else { range.start..middle };
+    }
+    range.start
 }
