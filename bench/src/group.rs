@@ -38,7 +38,7 @@ impl Group {
             Self::ComputedKey => ("A computed 56-byte key", None),
             Self::Segmented => ("Segments", Some(4.0)),
             Self::Uniform => ("Uniform keys", None),
-            Self::Cpu => ("The CPU", Some(4.0)),
+            Self::Cpu => ("Real keys on the CPU", Some(4.0)),
         }
     }
 

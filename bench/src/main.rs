@@ -14,6 +14,7 @@ mod nvcc;
 mod operands;
 mod peers;
 mod programs;
+mod publish;
 mod real;
 mod report;
 mod row;
@@ -23,7 +24,7 @@ mod timing;
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -64,16 +65,13 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         peers: Option<PathBuf>,
     },
-    /// Print the figures of a run as Markdown
-    Report {
-        /// The file that `run --json` wrote
-        json: PathBuf,
-        /// Also draw the sort-sizes rows in this SVG file
-        #[arg(long, value_name = "FILE")]
-        chart: Option<PathBuf>,
-        /// Cut a longer table to this many of its worst rows
-        #[arg(long, value_name = "N", default_value_t = 40)]
-        most: usize,
+    /// Put runs in the manual's data file, and make its summaries and charts again
+    Publish {
+        /// Files that `run --json` wrote. A row takes its figures from the last that has it
+        json: Vec<PathBuf>,
+        /// The folder of performance.md
+        #[arg(long, value_name = "FOLDER", default_value = "docs")]
+        docs: PathBuf,
     },
     /// The process that a first-call row starts
     #[command(hide = true)]
@@ -125,6 +123,11 @@ fn main() -> ExitCode {
     }
 }
 
+fn read_run(path: &Path) -> Result<Report> {
+    let bytes = fs::read(path).map_err(about(path))?;
+    Ok(serde_json::from_slice(&bytes).map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
 fn execute(command: Command) -> Result<()> {
     let mut out = std::io::stdout();
     match command {
@@ -148,12 +151,12 @@ fn execute(command: Command) -> Result<()> {
                 writeln!(out)?;
             }
         }
-        Command::Report { json, chart, most } => {
-            let report: Report = serde_json::from_slice(&fs::read(&json).map_err(about(&json))?)?;
-            if let Some(path) = chart {
-                fs::write(&path, report::chart::chart(&report)?).map_err(about(&path))?;
+        Command::Publish { json, docs } => {
+            let runs = json.iter().map(|path| read_run(path)).collect::<Result<Vec<_>>>()?;
+            for note in publish::publish(&docs, &runs, &|family| rows::of(family, &Arc::default()))?
+            {
+                writeln!(out, "{note}")?;
             }
-            write!(out, "{}", report::markdown::markdown(&report, most))?;
         }
         Command::FirstCall { peers, job: name } => {
             let rows = rows::first_calls();

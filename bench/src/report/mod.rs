@@ -1,8 +1,6 @@
 //! The figures of a run, as they are stored and shown. None of this needs a GPU.
 
-pub(crate) mod chart;
 pub(crate) mod groups;
-pub(crate) mod markdown;
 pub(crate) mod text;
 
 use std::collections::BTreeMap;
@@ -63,13 +61,13 @@ impl Figures {
     }
 
     /// The stages on one line, which is empty if there are none.
-    fn stage_list(&self) -> String {
+    pub(crate) fn stage_list(&self) -> String {
         let stage = |(name, millis): &(String, f64)| format!("{name} {}", three_digits(*millis));
         Vec::from_iter(self.stages.iter().map(stage)).join("; ")
     }
 
     /// The peer's name and time, our time, the ratio, the share and the scratch, empty if absent.
-    fn cells(&self) -> [String; 6] {
+    pub(crate) fn cells(&self) -> [String; 6] {
         let (peer, peer_ms) = self.peer.clone().unzip();
         let scratch = self.scratch_and_data_bytes.map(|(bytes, data)| bytes as f64 / data as f64);
         [
@@ -138,6 +136,16 @@ impl Report {
         Vec::from_iter(gpu.into_iter().chain(self.cpu.clone())).join("; ")
     }
 
+    /// What the rows of a family ran on.
+    pub(crate) fn machine(&self, family: Family) -> String {
+        if family == Family::Cpu {
+            return self.cpu.clone().unwrap_or_default();
+        }
+        // The device's name has the card's in brackets, after its ordinal.
+        let card = self.device.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
+        format!("{}, CUB {}", card.unwrap_or(&self.device), self.cub_version)
+    }
+
     pub(crate) fn families(&self) -> BTreeMap<Family, Vec<&Record>> {
         let mut families = BTreeMap::<_, Vec<_>>::new();
         for record in &self.records {
@@ -171,7 +179,7 @@ pub(crate) fn summary(records: &[&Record]) -> String {
     text
 }
 
-fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
+pub(crate) fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
     let logs: Vec<_> = ratios.map(f64::ln).collect();
     (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
 }

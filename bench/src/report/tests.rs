@@ -24,8 +24,6 @@ fn report() -> Report {
         record(Family::Sort, "fast", 1, 16.0, 2.0),
         record(Family::Sort, "slow", 1, 2.0, 4.0),
         Record { outcome: failed, ..record(Family::Sort, "wrong", 1, 1.0, 1.0) },
-        record(Family::SortSizes, "sort/u32/uniform/2^20", 1 << 20, 1.048576, 0.524288),
-        record(Family::SortSizes, "sort/u32/uniform/2^22", 1 << 22, 2.097152, 1.048576),
     ];
     Report {
         device: "A<B".into(),
@@ -91,8 +89,6 @@ fn a_program_shows_its_stages() {
     let outcome = Ok(Figures { ours_ms: 2.0, stages, ..Figures::default() });
     let record = Record { outcome, ..record(Family::Programs, "csr", 1, 1.0, 1.0) };
     assert_eq!(text::line(&record).lines().nth(1), Some("    sort 1.50; offsets 0.250"));
-    let table = markdown::markdown(&Report { records: vec![record], ..report() }, 1);
-    assert!(table.contains("| 2.00 (sort 1.50; offsets 0.250) |"), "{table}");
 }
 
 #[test]
@@ -101,24 +97,6 @@ fn times_have_three_digits() {
         [0.02149, 0.965, 6.423, 168.4].map(three_digits),
         ["0.0215", "0.965", "6.42", "168"]
     );
-}
-
-#[test]
-fn a_long_table_keeps_its_worst_rows() {
-    let text = markdown::markdown(&report(), 2);
-    assert!(text.contains("| `wrong` |  |  | failed |"), "{text}");
-    assert!(text.contains("| `slow` | cub | 2.00 | 4.00 | 0.50x | 1.5x | 25% | 1.10x |"), "{text}");
-    assert!(!text.contains("`fast`"), "{text}");
-}
-
-#[test]
-fn the_chart_plots_items_a_second() {
-    let svg = chart::chart(&report()).unwrap();
-    // upsweep does 2 and 4 billion, and the peer 1 and 2, on an axis of 4 that is 200 high.
-    assert!(svg.contains("points='0.0,100.0 350.0,0.0'"), "{svg}");
-    assert!(svg.contains("points='0.0,150.0 350.0,100.0'"), "{svg}");
-    assert!(svg.contains("A&lt;B"), "{svg}");
-    assert!(chart::chart(&Report { records: Vec::new(), ..report() }).is_err());
 }
 
 #[test]

@@ -1,15 +1,12 @@
 //! Sorting speed against size, as SVG: a panel for each job of the size series.
 
-use super::{Record, Report};
-use crate::error::Result;
-use crate::family::Family;
+use super::svg::{self, GRID, OURS, PEER, escape};
+use super::{Measured, machines};
 
 const PANEL: (f64, f64) = (420.0, 270.0);
 /// The corner of the plot within its panel, and its size.
 const PLOT: (f64, f64, f64, f64) = (50.0, 30.0, 350.0, 200.0);
 const TOP: f64 = 56.0;
-const OURS: &str = "#c2410c";
-const PEER: &str = "#475569";
 
 /// The logarithm of a length, and billions of items a second for upsweep and for the peer.
 struct Point {
@@ -17,34 +14,26 @@ struct Point {
     speeds: [f64; 2],
 }
 
-pub(crate) fn chart(report: &Report) -> Result<String> {
-    let families = report.families();
-    let records = families.get(&Family::SortSizes).ok_or("the chart needs the sort-sizes rows")?;
-    let series: Vec<_> = records.chunk_by(|a, b| job(a) == job(b)).collect();
-
-    let (width, height) = (2.0 * PANEL.0, TOP + series.len().div_ceil(2) as f64 * PANEL.1);
-    let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' \
-         font-family='sans-serif' font-size='12'>\n\
-         <rect width='100%' height='100%' fill='white'/>\n\
-         <text x='20' y='24' font-size='16'>Billions of items sorted a second: \
-         <tspan fill='{OURS}' font-weight='bold'>upsweep</tspan> and \
-         <tspan fill='{PEER}' font-weight='bold'>CUB (dashed)</tspan></text>\n\
-         <text x='20' y='44' fill='{PEER}'>{}</text>\n",
-        escape(&report.heading()),
-    );
-    for (index, records) in series.iter().enumerate() {
+pub(super) fn chart(measured: &[Measured]) -> String {
+    let series: Vec<_> = measured.chunk_by(|a, b| job(a) == job(b)).collect();
+    let mut body = String::new();
+    for (index, rows) in series.iter().enumerate() {
         let (x, y) = ((index % 2) as f64 * PANEL.0, TOP + (index / 2) as f64 * PANEL.1);
-        let points: Vec<_> = records.iter().filter_map(|record| point(record)).collect();
-        svg += &format!("<g transform='translate({} {})'>\n", x + PLOT.0, y + PLOT.1);
-        svg += &format!("<text y='-10' font-weight='bold'>{}</text>\n", title(job(records[0])));
-        svg += &(plot(&points) + "</g>\n");
+        let points: Vec<_> = rows.iter().filter_map(point).collect();
+        body += &format!("<g transform='translate({} {})'>\n", x + PLOT.0, y + PLOT.1);
+        body += &format!("<text y='-10' font-weight='bold'>{}</text>\n", title(job(&rows[0])));
+        body += &(plot(&points) + "</g>\n");
     }
-    Ok(svg + "</svg>\n")
+    let size = (2.0 * PANEL.0, TOP + series.len().div_ceil(2) as f64 * PANEL.1);
+    let heading = format!(
+        "Billions of items sorted a second: <tspan fill='{OURS}' font-weight='bold'>upsweep</tspan> \
+         and <tspan fill='{PEER}' font-weight='bold'>CUB (dashed)</tspan>"
+    );
+    svg::image(size, &heading, &machines(measured), &body)
 }
 
-fn job(record: &Record) -> &str {
-    record.name.split('/').nth(1).unwrap_or_default()
+fn job<'a>((row, _): &Measured<'a>) -> &'a str {
+    row.name.split('/').nth(1).unwrap_or_default()
 }
 
 fn title(job: &str) -> String {
@@ -54,10 +43,8 @@ fn title(job: &str) -> String {
     })
 }
 
-fn point(record: &Record) -> Option<Point> {
-    let figures = record.outcome.as_ref().ok()?;
-    let times = [figures.ours_ms, figures.peer.as_ref()?.1];
-    let len = record.len as f64;
+fn point((row, line): &Measured) -> Option<Point> {
+    let (times, len) = ([line.ours_ms()?, line.peer_ms()?], row.len as f64);
     Some(Point { log: len.log2(), speeds: times.map(|millis| len / millis / 1e6) })
 }
 
@@ -73,7 +60,7 @@ fn plot(points: &[Point]) -> String {
     let mut svg = String::new();
     for speed in (0..=ticks as u32).map(|tick| f64::from(tick) * step) {
         let y = y(speed);
-        svg += &format!("<path d='M0 {y:.1}h{width}' stroke='#e2e8f0'/>");
+        svg += &format!("<path d='M0 {y:.1}h{width}' stroke='{GRID}'/>");
         svg += &format!("<text x='-6' y='{:.1}' text-anchor='end'>{speed}</text>\n", y + 4.0);
     }
     for log in (first.log as u32..=last.log as u32).step_by(2) {
@@ -100,8 +87,4 @@ fn plot(points: &[Point]) -> String {
 fn tick_step(most: f64) -> f64 {
     let mut steps = (0..9).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
     steps.find(|step| 6.0 * step >= most).unwrap_or(most)
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
 }
