@@ -13,6 +13,27 @@ pub struct Tiling {
     pub spare_registers: usize,
 }
 
+impl Tiling {
+    /// Makes the tilings of a table from the numbers of their fields, with blocks that the device
+    /// can run.
+    pub(super) fn fitted(limits: &Limits) -> impl Fn(u32, usize, usize) -> Self {
+        |threads, thread_bytes, spare_registers| Self {
+            threads: block_threads(threads, limits) as usize,
+            thread_bytes,
+            spare_registers,
+        }
+    }
+
+    /// The same with small tiles, whatever threads and bytes the table asks for.
+    pub(super) fn small(
+        limits: &Limits,
+        thread_bytes: usize,
+    ) -> impl Fn(u32, usize, usize) -> Self {
+        let threads = small_block_threads(limits) as usize;
+        move |_, _, spare_registers| Self { threads, thread_bytes, spare_registers }
+    }
+}
+
 /// The largest block of whole warps that has at most `wanted` threads and that the device can run.
 pub(super) fn block_threads(wanted: u32, limits: &Limits) -> u32 {
     (wanted.min(limits.threads_per_block) / limits.warp).max(1) * limits.warp

@@ -2,7 +2,7 @@
 
 use upsweep_spec::port::driver::Limits;
 
-use super::tiling::{Tiling, block_threads, small_block_threads};
+use super::tiling::Tiling;
 
 /// The part of a [`Tuning`](super::Tuning) for the primitives beyond the core.
 #[derive(Clone, Debug)]
@@ -81,16 +81,11 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub(super) fn for_limits(limits: &Limits) -> Self {
-        Self::with_tilings(limits, |threads, thread_bytes, spare_registers| Tiling {
-            threads: block_threads(threads, limits) as usize,
-            thread_bytes,
-            spare_registers,
-        })
+        Self::with_tilings(limits, Tiling::fitted(limits))
     }
 
     pub(super) fn small_tiles(limits: &Limits) -> Self {
-        let threads = small_block_threads(limits) as usize;
-        let tiling = |_, _, spare_registers| Tiling { threads, thread_bytes: 32, spare_registers };
+        let tiling = Tiling::small(limits, 32);
         Self {
             slot_bytes: 2 << 10,
             most_place_ranges: 2,
