@@ -130,6 +130,19 @@ fn reads<B: Backend>(dev: &B, _: &Context) -> Check {
     let run = |ranges: &[[i8; 3]]| dev.transform(&dev.upload(ranges)?, sum)?.to_vec();
     let sound = [[0, 3, 9], [1, 2, 9], [9, -9, 0], [1, 100, 3], [-1, 2, -1]];
     same("the sums", &run(&sound)?, &[12_321, 4020, 0, 8320, 0])?;
+    let sums = dev.defer(|dev| {
+        let large = dev.select(&narrow, func!(|x: u32| x > 1))?;
+        let sum_to = func!(|end: usize| {
+            let mut sum = 0;
+            for i in 0..end {
+                sum += large[i];
+            }
+            sum
+        });
+        dev.transform(Counting::new(0, 3), sum_to)?.into_vec()
+    })?;
+    same("the sums of a vector whose length is on the device", &sums.to_vec()?, &[0, 20, 320])?;
+
     let past = |index| Error::IndexOutOfRange { index, len: 3 };
     refused("a range past the shorter vector", run(&[[0, 4, 9]]), past(3))?;
     let first = func!(|start: i8| {

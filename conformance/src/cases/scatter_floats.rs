@@ -17,6 +17,9 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
         .ordinary(lens(&[15_001]))
         .medium(lens(&[3_000_017]));
     registry
+        .family("scatter_reduce/floats/device_length", Clause::DeviceLengths, device_length)
+        .ordinary(lens(&[3001]));
+    registry
         .family("scatter_reduce/floats/index_out_of_range", Clause::Errors, out_of_range)
         .ordinary(once());
 }
@@ -125,6 +128,19 @@ fn carries<B: Backend>(dev: &B, cx: &Context) -> Check {
         same("the f64 sums", &doubles.to_vec()?[..3], &expected.map(f64::from))?;
     }
     Ok(())
+}
+
+/// The true length is far below its bound, or zero.
+fn device_length<B: Backend>(dev: &B, cx: &Context) -> Check {
+    let (items, mut sums) = (dev.upload(&vec![0.5f32; cx.len])?, dev.zeros(PLACES)?);
+    for len in [cx.len.min(5), 0] {
+        let count = dev.upload(&[len])?;
+        dev.defer(|dev| {
+            let items = dev.take(&items, &count)?;
+            dev.scatter_reduce(items, items.map(func!(|_: f32| 1u8)), Add, &mut sums)
+        })?;
+    }
+    same("the sums", &sums.to_vec()?[..3], &[0.0, 0.5 * cx.len.min(5) as f32, 0.0])
 }
 
 /// One of the bad indices would be in range if it were truncated to 32 bits.
