@@ -3,7 +3,7 @@
 use super::search::bound_in;
 use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
-use crate::argument::{Counting, Discard, Item, Order, Source};
+use crate::argument::{Counting, Discard, Item, Order, Source, less_of};
 use crate::backend::{Backend, Scratch, SetOperation};
 use crate::error::Result;
 use crate::function::macros::func;
@@ -64,11 +64,31 @@ fn flags<K: Item>(
     order: impl Order<K>,
     [if_alone, if_paired]: [bool; 2],
 ) -> impl Reader<Output = bool> {
-    let run_start = bound_in::<K, usize>(keys, order, false);
-    let lower = bound_in::<K, usize>(others, order, false);
-    let upper = bound_in::<K, usize>(others, order, true);
+    let (less, lower) = (less_of(order), bound_in::<K, usize>(others, order, false));
+    // Runs are mostly short, so the search for the start of one doubles its reach from the key, and
+    // then halves it (Bentley and Yao, "An Almost Optimal Algorithm for Unbounded Searching").
+    let earlier_copies = func!(|at: usize| {
+        let (mut copies, mut step, mut is_growing) = (0, 1, true);
+        for _ in 0..2 * usize::BITS {
+            let is_copy = copies + step <= at && !less(keys[at - copies - step], keys[at]);
+            copies += if is_copy { step } else { 0 };
+            is_growing &= is_copy;
+            step = if is_growing { 2 * step } else { step / 2 };
+            if step == 0 {
+                break;
+            }
+        }
+        copies
+    });
     Counting::new(0usize, keys.length()).map(func!(|at: usize| {
-        let earlier_copies = at - run_start(keys[at]);
-        if earlier_copies < upper(keys[at]) - lower(keys[at]) { if_paired } else { if_alone }
+        if if_alone == if_paired {
+            return if_alone;
+        }
+        let partner = lower(keys[at]) + earlier_copies(at);
+        if partner < others.len() && !less(keys[at], others[partner]) {
+            if_paired
+        } else {
+            if_alone
+        }
     }))
 }
