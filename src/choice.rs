@@ -9,6 +9,7 @@ pub(crate) enum Choice {
     Cpu,
     Cuda(usize),
     Hip(usize),
+    Wgpu(usize),
 }
 
 impl Choice {
@@ -21,12 +22,13 @@ impl Choice {
             ("cpu", _) => Some(Self::Cpu),
             (_, "cuda") => number.parse().ok().map(Self::Cuda),
             (_, "hip") => number.parse().ok().map(Self::Hip),
+            (_, "wgpu") => number.parse().ok().map(Self::Wgpu),
             _ => None,
         };
         choice.map(Some).ok_or_else(|| Error::BadSetting {
             name: VARIABLE,
             value: value.into(),
-            expected: "cpu, cuda, hip, or cuda:N or hip:N with N the number of a GPU",
+            expected: "cpu, cuda, hip or wgpu, and a GPU may have a number, as in cuda:1",
         })
     }
 }
@@ -57,7 +59,7 @@ mod tests {
             "cpu:0",
             "cuda:99999999999999999999",
         ] {
-            let expected = "cpu, cuda, hip, or cuda:N or hip:N with N the number of a GPU";
+            let expected = "cpu, cuda, hip or wgpu, and a GPU may have a number, as in cuda:1";
             assert_eq!(
                 Choice::parse(value).unwrap_err().to_string(),
                 format!("UPSWEEP_DEVICE is {value:?}, but must be {expected}")

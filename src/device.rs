@@ -10,6 +10,8 @@ use upsweep_gpu::cuda::{CudaDriver, cudarc::driver::CudaStream};
 #[cfg(feature = "hip")]
 use upsweep_gpu::hip::HipDriver;
 use upsweep_spec::{Backend, Result, same_memory};
+#[cfg(feature = "wgpu")]
+use upsweep_wgpu::Wgpu;
 
 use crate::choice::{Choice, VARIABLE};
 
@@ -29,12 +31,14 @@ pub(crate) enum Kind {
     Cpu(upsweep_cpu::Cpu),
     #[cfg(feature = "gpu")]
     Gpu(Gpu),
+    #[cfg(feature = "wgpu")]
+    Wgpu(Wgpu),
 }
 
 impl Device {
-    /// The device that the variable `UPSWEEP_DEVICE` names: `cpu`, `cuda`, `cuda:N`, `hip` or
-    /// `hip:N`. Without the variable, it is the first NVIDIA GPU if that is usable, and otherwise
-    /// the CPU.
+    /// The device that the variable `UPSWEEP_DEVICE` names: `cpu`, or else `cuda`, `hip` or `wgpu`,
+    /// which may end in a number, as in `cuda:1`. Without the variable, it is the first NVIDIA GPU
+    /// if that is usable; then, with the `wgpu` feature, any other GPU; and otherwise the CPU.
     ///
     /// A named device that cannot be had is an error, and so is any other value.
     ///
@@ -50,6 +54,10 @@ impl Device {
             Some(choice) => (Self::open(choice)?, format!("{VARIABLE} is {}", setting.trim())),
             None => match Self::open(Choice::Cuda(0)) {
                 Ok(device) => (device, "it is the first GPU".into()),
+                #[cfg(feature = "wgpu")]
+                Err(no_cuda) if let Some(device) = Self::hardware_adapter() => {
+                    (device, no_cuda.to_string())
+                }
                 Err(no_gpu) => {
                     let reason = no_gpu.to_string();
                     (Self::open(Choice::Cpu).or(Err(no_gpu))?, reason)
@@ -66,7 +74,7 @@ impl Device {
     /// [`NoNvrtc`](crate::Error::NoNvrtc). Each says what to install.
     #[cfg(feature = "cuda")]
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        Self::open_once(Choice::Cuda(ordinal), || CudaDriver::new(ordinal).map(Gpu::new))
+        Self::open_once(Choice::Cuda(ordinal), || Ok(Gpu::new(CudaDriver::new(ordinal)?).into()))
     }
 
     /// The AMD GPU numbered `ordinal`, through ROCm. Every call with that number gives the same
@@ -77,7 +85,18 @@ impl Device {
     /// a card, the error is [`NoHip`](crate::Error::NoHip).
     #[cfg(feature = "hip")]
     pub fn hip(ordinal: usize) -> Result<Self> {
-        Self::open_once(Choice::Hip(ordinal), || HipDriver::new(ordinal).map(Gpu::new))
+        Self::open_once(Choice::Hip(ordinal), || Ok(Gpu::new(HipDriver::new(ordinal)?).into()))
+    }
+
+    /// The GPU numbered `ordinal` among wgpu's [adapters](crate::wgpu::adapters), through
+    /// Vulkan, Metal or DirectX 12. Every call with that number gives the same device, which stays
+    /// open until the process ends. To use a wgpu device of your own, convert a [`Wgpu`].
+    ///
+    /// Its float arithmetic is [not exact](Backend::has_exact_floats). If there is no such adapter,
+    /// the error is [`NoAdapter`](crate::Error::NoAdapter).
+    #[cfg(feature = "wgpu")]
+    pub fn wgpu(ordinal: usize) -> Result<Self> {
+        Self::open_once(Choice::Wgpu(ordinal), || Wgpu::new(ordinal).map(Self::from))
     }
 
     /// A new device whose work is all ordered on a cudarc stream of yours. The stream's context
@@ -96,8 +115,8 @@ impl Device {
         Self::asked_for(Kind::Cpu(upsweep_cpu::Cpu::new()))
     }
 
-    /// Why this device was picked. Where [`auto`](Self::auto) fell back to the CPU, this says what
-    /// kept it from a GPU.
+    /// Why this device was picked. Where [`auto`](Self::auto) did not pick CUDA, this says what kept
+    /// it from doing so.
     #[must_use]
     pub fn reason(&self) -> &str {
         &self.reason
@@ -105,7 +124,7 @@ impl Device {
 
     /// Runs `calls`, and then compiles, on all cores, every kernel that the same calls could need
     /// at any other length. They are loaded, and left in the disk cache for later runs. On the CPU
-    /// this only runs the calls.
+    /// and through wgpu, this only runs the calls.
     ///
     /// The calls run as usual, so give them short inputs. A call on fewer than two items may launch
     /// nothing, and then compiles nothing. A kernel belongs to the types and the `func!`s of its
@@ -134,18 +153,40 @@ impl Device {
         calls(self)
     }
 
-    /// The GPU, if it is one, for looking at its memory use and trimming its pool.
+    /// The CUDA or HIP backend, if it is that, for looking at its memory use and trimming its pool.
     #[cfg(feature = "gpu")]
     #[must_use]
     pub fn gpu(&self) -> Option<&Gpu> {
         match &self.kind {
             #[cfg(feature = "cpu")]
             Kind::Cpu(_) => None,
+            #[cfg(feature = "wgpu")]
+            Kind::Wgpu(_) => None,
             Kind::Gpu(gpu) => Some(gpu),
         }
     }
 
-    #[cfg(any(feature = "cpu", feature = "gpu"))]
+    /// The wgpu backend, if it is that, for asking its limits and sharing its buffers.
+    #[cfg(feature = "wgpu")]
+    #[must_use]
+    pub fn as_wgpu(&self) -> Option<&Wgpu> {
+        match &self.kind {
+            #[cfg(feature = "cpu")]
+            Kind::Cpu(_) => None,
+            #[cfg(feature = "gpu")]
+            Kind::Gpu(_) => None,
+            Kind::Wgpu(wgpu) => Some(wgpu),
+        }
+    }
+
+    /// wgpu's first adapter, unless that only emulates a GPU, which the CPU backend would outrun.
+    #[cfg(feature = "wgpu")]
+    fn hardware_adapter() -> Option<Self> {
+        let is_hardware = |wgpu: &Wgpu| !wgpu.limits().is_software;
+        Self::wgpu(0).ok().filter(|device| device.as_wgpu().is_some_and(is_hardware))
+    }
+
+    #[cfg(any(feature = "cpu", feature = "gpu", feature = "wgpu"))]
     fn asked_for(kind: Kind) -> Self {
         Self { kind, reason: "the program asked for it".into() }
     }
@@ -156,17 +197,17 @@ impl Device {
     }
 
     /// The GPU that `choice` names, which `open` makes the first time that it is asked for.
-    #[cfg(any(feature = "cuda", feature = "hip"))]
-    fn open_once(choice: Choice, open: impl FnOnce() -> Result<Gpu>) -> Result<Self> {
+    #[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
+    fn open_once(choice: Choice, open: impl FnOnce() -> Result<Self>) -> Result<Self> {
         use std::sync::{Mutex, PoisonError};
 
-        static OPENED: Mutex<Vec<(Choice, Gpu)>> = Mutex::new(Vec::new());
+        static OPENED: Mutex<Vec<(Choice, Device)>> = Mutex::new(Vec::new());
         let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
-        let (_, gpu) = match opened.iter().find(|(earlier, _)| *earlier == choice) {
+        let (_, device) = match opened.iter().find(|(earlier, _)| *earlier == choice) {
             Some(entry) => entry,
             None => opened.push_mut((choice, open()?)),
         };
-        Ok(gpu.clone().into())
+        Ok(device.clone())
     }
 
     fn open(choice: Choice) -> Result<Self> {
@@ -177,6 +218,8 @@ impl Device {
             Choice::Cuda(ordinal) => Self::cuda(ordinal),
             #[cfg(feature = "hip")]
             Choice::Hip(ordinal) => Self::hip(ordinal),
+            #[cfg(feature = "wgpu")]
+            Choice::Wgpu(ordinal) => Self::wgpu(ordinal),
             #[cfg(not(feature = "cpu"))]
             Choice::Cpu => Err(crate::Error::BadSetting {
                 name: VARIABLE,
@@ -191,6 +234,10 @@ impl Device {
             Choice::Hip(_) => Err(crate::Error::NoHip {
                 reason: "upsweep was built without its hip feature".into(),
             }),
+            #[cfg(not(feature = "wgpu"))]
+            Choice::Wgpu(_) => Err(crate::Error::NoAdapter {
+                reason: "upsweep was built without its wgpu feature".into(),
+            }),
         }
     }
 }
@@ -199,6 +246,13 @@ impl Device {
 impl From<Gpu> for Device {
     fn from(gpu: Gpu) -> Self {
         Self::asked_for(Kind::Gpu(gpu))
+    }
+}
+
+#[cfg(feature = "wgpu")]
+impl From<Wgpu> for Device {
+    fn from(wgpu: Wgpu) -> Self {
+        Self::asked_for(Kind::Wgpu(wgpu))
     }
 }
 

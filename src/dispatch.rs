@@ -1,5 +1,5 @@
 //! Hands each call on a `Device` to the backend inside it.
-#![cfg_attr(not(any(feature = "cpu", feature = "gpu")), allow(unused))]
+#![cfg_attr(not(any(feature = "cpu", feature = "gpu", feature = "wgpu")), allow(unused))]
 
 use std::sync::Arc;
 
@@ -14,6 +14,8 @@ macro_rules! forward {
             Kind::Cpu(ref cpu) => cpu.$($call)*,
             #[cfg(feature = "gpu")]
             Kind::Gpu(ref gpu) => gpu.$($call)*,
+            #[cfg(feature = "wgpu")]
+            Kind::Wgpu(ref wgpu) => wgpu.$($call)*,
         }
     };
 }
@@ -25,12 +27,18 @@ unsafe impl Backend for Device {
         forward!(self.memory())
     }
 
+    fn has_exact_floats(&self) -> bool {
+        forward!(self.has_exact_floats())
+    }
+
     fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
         let handle = match self.kind {
             #[cfg(feature = "cpu")]
             Kind::Cpu(ref cpu) => cpu.open_scope(kind)?.map(Kind::Cpu),
             #[cfg(feature = "gpu")]
             Kind::Gpu(ref gpu) => gpu.open_scope(kind)?.map(Kind::Gpu),
+            #[cfg(feature = "wgpu")]
+            Kind::Wgpu(ref wgpu) => wgpu.open_scope(kind)?.map(Kind::Wgpu),
         };
         Ok(Option::map(handle, |kind| self.with_kind(kind)))
     }

@@ -75,6 +75,10 @@ struct Readme;
 #[doc = include_str!("../docs/simulator.md")]
 struct Simulator;
 
+#[cfg(all(doctest, feature = "wgpu"))]
+#[doc = include_str!("../docs/wgpu.md")]
+struct WgpuPage;
+
 pub use device::Device;
 #[cfg(feature = "gpu")]
 pub use upsweep_gpu as gpu;
@@ -89,6 +93,8 @@ pub use upsweep_spec::{
     Scope, Sink, Slice, SliceMut, Source, Strings, Target, deferred, effect, func, host_device,
     packed, primitives, sink, source, target,
 };
+#[cfg(feature = "wgpu")]
+pub use upsweep_wgpu as wgpu;
 // These have their pages in `port`. `derive(Element)` and the raw parts of a slice name them here.
 #[doc(no_inline)]
 pub use upsweep_spec::port;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use upsweep_spec::port::driver::{Driver, Limits};
 use upsweep_spec::port::{Memory, Result, ScopeKind};
+use upsweep_spec::port::{MemoryUse, Pool};
 
 use crate::compile::dry_run::{DryDriver, DryRun};
 use crate::compile::kernels::Kernels;
@@ -14,7 +15,6 @@ use crate::host_result::HostResultPool;
 use crate::memory::PooledMemory;
 use crate::recorder::Recorder;
 use crate::scope::ScopeState;
-use crate::shared::pool::{MemoryUse, Pool};
 use crate::tile_status::TileStatusPool;
 use crate::tuning::Tuning;
 

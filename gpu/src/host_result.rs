@@ -6,14 +6,23 @@ use std::sync::{Arc, Mutex};
 
 use upsweep_spec::MAX_ACCUMULATOR_BYTES;
 use upsweep_spec::port::driver::Mapped;
-use upsweep_spec::port::{Address, Buffer, Error, Failure, Fault, Memory, Report, Result};
+use upsweep_spec::port::{Address, Buffer, FaultKind, Memory, Report, Result};
 
-use crate::constants::{
-    FAULT_CHECK, FAULT_COUNT, FAULT_DIVISION_BY_ZERO, FAULT_INDEX, FAULT_LENGTH_MISMATCH,
-    FAULT_NEGATIVE_INDEX, FAULT_SINK_TOO_SMALL, FAULT_SYMBOL,
-};
+use crate::constants;
 use crate::memory::PooledMemory;
 use crate::shared::lock;
+
+// Kernels number their faults as the host does.
+const _: () = assert!(
+    FaultKind::DivisionByZero as usize == constants::FAULT_DIVISION_BY_ZERO
+        && FaultKind::Index as usize == constants::FAULT_INDEX
+        && FaultKind::Symbol as usize == constants::FAULT_SYMBOL
+        && FaultKind::Count as usize == constants::FAULT_COUNT
+        && FaultKind::LengthMismatch as usize == constants::FAULT_LENGTH_MISMATCH
+        && FaultKind::SinkTooSmall as usize == constants::FAULT_SINK_TOO_SMALL
+        && FaultKind::Check as usize == constants::FAULT_CHECK
+        && FaultKind::NegativeIndex as usize == constants::FAULT_NEGATIVE_INDEX
+);
 
 /// Each word of a value carries this many of its bytes.
 const PAYLOAD_BYTES: usize = size_of::<u32>();
@@ -93,10 +102,7 @@ impl HostResult {
     pub(crate) fn take_fault(&mut self) -> Option<Report> {
         let report = &self.words().report;
         let [kind, number, limit, detail, step] = report.each_ref().map(|word| word.load(Relaxed));
-        let failure = match kind as usize {
-            FAULT_CHECK => Failure::Check([number, limit, detail]),
-            kind => Failure::Error(error_of(kind, number, limit)?),
-        };
+        let failure = FaultKind::numbered(kind)?.failure([number, limit, detail]);
         report[0].store(0, Relaxed);
         self.dirty = true;
         Some(Report { step: step as usize, failure })
@@ -132,19 +138,4 @@ impl HostResult {
         // `raised` keeps alive.
         unsafe { self.mapped.host.cast().as_ref() }
     }
-}
-
-/// The error that a kind of fault stands for, if it is one.
-fn error_of(kind: usize, number: u64, limit: u64) -> Option<Error> {
-    let (len, most) = (number as usize, limit as usize);
-    Some(match kind {
-        FAULT_DIVISION_BY_ZERO => Fault::DivisionByZero.into(),
-        FAULT_INDEX => Fault::Index { index: number, len: limit }.into(),
-        FAULT_NEGATIVE_INDEX => Fault::NegativeIndex { index: number.cast_signed() }.into(),
-        FAULT_SYMBOL => Fault::Symbol { symbol: number, alphabet: limit }.into(),
-        FAULT_COUNT => Error::BadRange { start: 0, end: number.into(), len: most },
-        FAULT_LENGTH_MISMATCH => Error::LengthMismatch { left: len, right: most },
-        FAULT_SINK_TOO_SMALL => Error::SinkTooSmall { capacity: most, needed: len },
-        _ => return None,
-    })
 }

@@ -46,5 +46,5 @@ mod tile_status;
 mod tuning;
 
 pub use gpu::{CustomTuning, Gpu, Options};
-pub use shared::pool::MemoryUse;
 pub use tuning::{SortTuning, Streaming, Tiling, Toolbox, TopKTuning, Tuning};
+pub use upsweep_spec::port::MemoryUse;

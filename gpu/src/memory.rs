@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use upsweep_spec::port::driver::Driver;
-use upsweep_spec::port::{Address, Error, Memory, Result};
-
-use crate::shared::pool::Pool;
+use upsweep_spec::port::{Address, Error, Memory, Pool, Result};
 
 pub(crate) struct PooledMemory {
     pub(crate) driver: Box<dyn Driver>,

@@ -3,7 +3,7 @@
 #[path = "../src/shared/once_map.rs"]
 #[allow(dead_code, reason = "the library uses the rest")]
 mod once_map;
-#[path = "../src/shared/pool.rs"]
+#[path = "../../spec/src/memory/pool.rs"]
 #[allow(dead_code, unreachable_pub, reason = "the library uses and exports the rest")]
 mod pool;
 

@@ -120,6 +120,14 @@ pub enum Error {
     #[error("no usable HIP device: {reason}")]
     NoHip { reason: String },
 
+    /// wgpu has no such adapter, or none that can run upsweep's shaders.
+    #[error("no usable wgpu adapter: {reason}")]
+    NoAdapter { reason: String },
+
+    /// A call needs more of something than its device has. Nothing was changed.
+    #[error("{device} allows at most {limit} {what}, but the call needs {needed}")]
+    OverDeviceLimit { device: String, what: &'static str, needed: u64, limit: u64 },
+
     /// A setting, such as an environment variable, has a value with no meaning.
     #[error("{name} is {value:?}, but must be {expected}")]
     BadSetting { name: &'static str, value: String, expected: &'static str },

@@ -20,7 +20,9 @@ pub use crate::argument::{Equality, Item, Operator, Order, less_of};
 pub use crate::backend::Backend;
 #[doc(hidden)]
 pub use crate::backend::typed_method;
-pub use crate::backend::{CountedSinks, Deferral, Failure, Input, Replay, Report, ScopeKind};
+pub use crate::backend::{
+    CountedSinks, Deferral, Failure, FaultKind, Input, Replay, Report, ScopeKind,
+};
 pub use crate::backend::{
     EvenBins, SegmentLengths, Segments, SetOperation, composed, forward_backend,
 };
@@ -36,7 +38,8 @@ pub use crate::item::{Index, Number};
 pub use crate::item::{Layout, Scalar, Type, bytes_of};
 pub use crate::memory::packed::padded_bytes;
 pub use crate::memory::{
-    ALIGNMENT, Address, Buffer, HasMemory, HostMemory, Memory, driver, same_memory,
+    ALIGNMENT, Address, Allocator, Buffer, HasMemory, HostMemory, Memory, MemoryUse, Pool, driver,
+    lock, same_memory,
 };
 pub use crate::primitives::clause::Clause;
 pub use upsweep_macros::backend_impl;

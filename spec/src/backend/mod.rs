@@ -3,6 +3,7 @@
 
 pub mod composed;
 mod deferral;
+mod fault_kind;
 mod reference;
 mod scratch;
 mod segments;
@@ -11,6 +12,7 @@ mod set_operation;
 use std::sync::Arc;
 
 pub use deferral::{CountedSinks, Deferral, Failure, Input, Replay, Report, ScopeKind};
+pub use fault_kind::FaultKind;
 pub use reference::Reference;
 pub(crate) use scratch::{Scratch, no_values};
 pub use segments::{SegmentLengths, Segments};
@@ -90,6 +92,14 @@ impl<T: Number> EvenBins<T> {
 pub unsafe trait Backend: Sized + Send + Sync {
     /// Where its vectors live. It is the same memory on every call.
     fn memory(&self) -> &Arc<dyn Memory>;
+
+    /// Whether its float arithmetic gives the bits that Rust's does. If not, `+`, `-`, `*`, `/`,
+    /// `sqrt`, `mul_add` and the approximate methods are held to the bounds of the device's own
+    /// platform, and subnormal operands and results may become zero. Moving, comparing, sorting and
+    /// casting floats are exact on every device.
+    fn has_exact_floats(&self) -> bool {
+        true
+    }
 
     /// A handle to this device for one [`Scope`](crate::Scope). It has a
     /// [`deferral`](Self::deferral), and no call on it waits for a fault.

@@ -31,7 +31,8 @@
 ///   of zero in `step_by` is a division by zero, and so is the logarithm of an integer zero.
 /// - The bits of a float result are the same on every backend, and nothing is fused unless you call
 ///   `mul_add`. The exceptions are the methods listed as approximate, which differ between backends
-///   by at most 16 units in the last place.
+///   by at most 16 units in the last place, and a device that says that its floats are
+///   [not exact](crate::Backend::has_exact_floats).
 /// - A NaN that an operator, a cast or a method computes is quiet, and has no sign and no payload.
 ///   One that is only moved, or that `from_bits` or `copysign` makes, keeps its bits.
 /// - With the `half` feature, `f16` and `bf16` convert by `to_f32`, `from_f32` and `as`. Each cast,

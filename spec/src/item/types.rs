@@ -40,6 +40,12 @@ impl Scalar {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
     }
 
+    /// Whether it is an integer that can be negative.
+    #[must_use]
+    pub const fn is_signed_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128)
+    }
+
     /// Its name in Rust.
     #[must_use]
     pub const fn name(self) -> &'static str {

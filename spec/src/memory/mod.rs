@@ -1,5 +1,6 @@
 //! Layer 2: where bytes live and how they move, and the vectors that are built on that.
 
+mod allocator;
 mod atomics;
 mod buffer;
 pub mod driver;
@@ -7,21 +8,24 @@ mod extent;
 mod host;
 mod mirror;
 pub(crate) mod packed;
+mod pool;
 mod slice;
 mod vec;
 
+pub use allocator::Allocator;
 pub use atomics::Atomics;
 pub use buffer::Buffer;
 pub(crate) use extent::Extent;
 pub use host::HostMemory;
 pub use mirror::{HostDeviceVec, MirrorState};
 pub use packed::PackedVec;
+pub use pool::{MemoryUse, Pool};
 pub use slice::{Slice, SliceMut};
 pub(crate) use slice::{extend_host, host_vec};
 pub use vec::DeviceVec;
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result};
 
@@ -107,6 +111,11 @@ pub trait HasMemory {
     /// Where its vectors live.
     #[doc(hidden)]
     fn vector_memory(&self) -> &Arc<dyn Memory>;
+}
+
+/// Locks `mutex`, for state that no update can leave half done, so that poison means nothing.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Whether two handles are the same device.

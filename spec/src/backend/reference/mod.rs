@@ -71,6 +71,10 @@ unsafe impl Backend for Reference {
         &self.memory
     }
 
+    fn has_exact_floats(&self) -> bool {
+        true
+    }
+
     fn open_scope(&self, _: ScopeKind) -> Result<Option<Self>> {
         Ok(None)
     }

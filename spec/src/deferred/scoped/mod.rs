@@ -96,6 +96,10 @@ unsafe impl<B: Backend> Backend for Scoped<B> {
         self.backend.memory()
     }
 
+    fn has_exact_floats(&self) -> bool {
+        self.backend.has_exact_floats()
+    }
+
     /// The calls on a handle are in a scope already.
     fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
         let handle = self.backend.open_scope(kind)?;

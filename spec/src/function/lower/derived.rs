@@ -1,6 +1,7 @@
 //! Writes the function that an order, an operator or an equality stands for.
 
 use super::{Lowering, len_of};
+use crate::function::closure::intern;
 use crate::function::ir::{self, CaptureType, Expression, Function, Op, Operand, Root, Statement};
 use crate::function::plan::{
     Capture, Column, FuncPlan, OperatorPlan, OrderPlan, SourcePlan, Value,
@@ -56,6 +57,11 @@ impl Recipe {
         plan
     }
 
+    /// The whole function, for a caller that has only a plan and so cannot cache it by a type.
+    fn function(&self, item: Type, result: Type) -> FuncPlan {
+        self.plan(intern(self.lower(item, result)))
+    }
+
     pub(crate) fn lower(&self, item: Type, result: Type) -> Function {
         let mut lowering = Lowering::new(&[item, item], result);
         for slot in self.slots() {
@@ -78,6 +84,32 @@ impl Recipe {
         };
         lowering.emit(Statement::Return(value));
         lowering.function
+    }
+}
+
+impl OperatorPlan {
+    /// The function that combines two items of this type. A backend that can print a function
+    /// need print no operator.
+    #[must_use]
+    pub fn function(&self, item: Type) -> FuncPlan {
+        Recipe::Combine(self.clone()).function(item, item)
+    }
+}
+
+impl OrderPlan {
+    /// The function that says whether one key of this type goes before another.
+    #[must_use]
+    pub fn function(&self, key: Type) -> FuncPlan {
+        Recipe::Less(self.clone()).function(key, BOOL)
+    }
+}
+
+impl FuncPlan {
+    /// The function that says whether two keys of this type are equal: the user's if there is one,
+    /// and otherwise `==`.
+    #[must_use]
+    pub fn equality(of_user: Option<&Self>, key: Type) -> Self {
+        of_user.cloned().unwrap_or_else(|| Recipe::Same(None).function(key, BOOL))
     }
 }
 

@@ -2,15 +2,17 @@
 //!
 //! All work on a device is in one queue, so a block can be handed out again the moment it is
 //! freed: whatever uses it next is queued after whatever used it last.
+//!
+//! This file takes its `Mutex` from the parent module, so that a test can include it over loom's.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use upsweep_spec::port::{Address, Error, Memory, Result};
+use upsweep_spec::port::{Address, Allocator, Error, Result};
 
 use super::{Mutex, lock};
 
-/// How much device memory a [`Gpu`](crate::Gpu) holds, in bytes.
+/// How much device memory a backend holds, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MemoryUse {
     /// What vectors and running calls have asked for.
@@ -21,7 +23,8 @@ pub struct MemoryUse {
     pub pooled: usize,
 }
 
-pub(crate) struct Pool {
+/// The free blocks of one device. Every call on it must be given the same source.
+pub struct Pool {
     /// The most bytes to keep, unless [`Pool::make_room_for`] asks for more. With none, each
     /// request is an allocation of exactly its size.
     limit: usize,
@@ -56,17 +59,19 @@ impl State {
 }
 
 impl Pool {
-    pub(crate) fn new(limit: usize) -> Self {
+    /// A pool that keeps at most `limit` bytes.
+    #[must_use]
+    pub fn new(limit: usize) -> Self {
         Self { limit, state: Mutex::new(State::default()) }
     }
 
     /// Whether each request is an allocation of its own, of its exact size.
-    pub(crate) fn is_off(&self) -> bool {
+    pub fn is_off(&self) -> bool {
         self.limit == 0
     }
 
     /// A block of at least `bytes` bytes, from the pool or else from `source`.
-    pub(crate) fn allocate(&self, source: &dyn Memory, bytes: usize) -> Result<Address> {
+    pub fn allocate(&self, source: &(impl Allocator + ?Sized), bytes: usize) -> Result<Address> {
         let size = self.block_size(bytes);
         {
             let mut state = lock(&self.state);
@@ -78,11 +83,11 @@ impl Pool {
                 return Ok(state.lend(address, size, bytes));
             }
         }
-        let (address, size) = match source.allocate(size) {
+        let (address, size) = match source.allocate_block(size) {
             Err(Error::OutOfMemory { .. }) => {
                 self.trim(source, 0);
-                source.wait()?;
-                (source.allocate(bytes)?, bytes)
+                source.await_frees()?;
+                (source.allocate_block(bytes)?, bytes)
             }
             outcome => (outcome?, size),
         };
@@ -90,7 +95,7 @@ impl Pool {
     }
 
     /// Takes back the block that `allocate` gave for `bytes` bytes.
-    pub(crate) fn free(&self, source: &dyn Memory, address: Address, bytes: usize) {
+    pub fn free(&self, source: &(impl Allocator + ?Sized), address: Address, bytes: usize) {
         let mut state = lock(&self.state);
         let Some(size) = state.lent.remove(&address) else { return };
         state.usage.in_use -= bytes;
@@ -98,7 +103,7 @@ impl Pool {
         if size > limit {
             drop(state);
             // SAFETY: the block came from `source` at this size, and is no longer lent.
-            return unsafe { source.free(address, size) };
+            return unsafe { source.free_block(address, size) };
         }
         state.frees += 1;
         state.usage.pooled += size;
@@ -111,8 +116,7 @@ impl Pool {
     }
 
     /// Forgets the block that `allocate` gave for `bytes` bytes, since someone else will free it.
-    #[cfg(feature = "cuda")]
-    pub(crate) fn disown(&self, address: Address, bytes: usize) {
+    pub fn disown(&self, address: Address, bytes: usize) {
         let mut state = lock(&self.state);
         if state.lent.remove(&address).is_some() {
             state.usage.in_use -= bytes;
@@ -121,7 +125,7 @@ impl Pool {
 
     /// Lets the pool keep blocks that were asked for with this many bytes in all, until it is
     /// trimmed.
-    pub(crate) fn make_room_for(&self, bytes: usize) {
+    pub fn make_room_for(&self, bytes: usize) {
         // A short call has room already, and need not take the lock.
         if bytes > self.limit / 2 {
             // A block can be up to a quarter larger than its request, and its rounding.
@@ -131,13 +135,13 @@ impl Pool {
     }
 
     /// Leaves at most `keep` bytes pooled, and goes back to the usual limit.
-    pub(crate) fn trim(&self, source: &dyn Memory, keep: usize) {
+    pub fn trim(&self, source: &(impl Allocator + ?Sized), keep: usize) {
         lock(&self.state).room = 0;
         self.release(source, keep);
     }
 
     /// Gives the longest-idle blocks back to `source` until at most `keep` bytes are pooled.
-    fn release(&self, source: &dyn Memory, keep: usize) {
+    fn release(&self, source: &(impl Allocator + ?Sized), keep: usize) {
         // The lock is held throughout, so a thread that finds the pool empty finds the memory free.
         let mut state = lock(&self.state);
         let mut by_age: Vec<_> = state.idle.keys().copied().collect();
@@ -147,16 +151,18 @@ impl Pool {
                 && let Some((address, size)) = state.take_idle(key)
             {
                 // SAFETY: the block came from `source` at this size, and nothing else has it.
-                unsafe { source.free(address, size) };
+                unsafe { source.free_block(address, size) };
             }
         }
     }
 
-    pub(crate) fn usage(&self) -> MemoryUse {
+    /// What it has handed out, and what it keeps.
+    pub fn usage(&self) -> MemoryUse {
         lock(&self.state).usage
     }
 
-    pub(crate) fn reset_peak(&self) {
+    /// Starts [`MemoryUse::peak`] again from what is in use now.
+    pub fn reset_peak(&self) {
         let usage = &mut lock(&self.state).usage;
         usage.peak = usage.in_use;
     }

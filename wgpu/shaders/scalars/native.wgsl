@@ -1,0 +1,45 @@
+// The basic operations on an integer of up to 64 bits, or a `bool`. It is held as its bits, with
+// zeros above them, in a `T` of WIDTH bits.
+
+// These are functions because naga cannot compute a 64-bit constant.
+fn ones_T() -> T { return ~T(0) >> (WIDTH - BITS); }
+fn sign_T() -> T { return T(SIGN_BITS) << (BITS - 1u); }
+fn one_T() -> T { return T(1); }
+
+fn is_equal_T(a: T, b: T) -> bool { return a == b; }
+fn is_less_T(a: T, b: T) -> bool { return (a ^ sign_T()) < (b ^ sign_T()); }
+
+fn sum_T(a: T, b: T) -> T { return (a + b) & ones_T(); }
+fn difference_T(a: T, b: T) -> T { return (a - b) & ones_T(); }
+fn product_T(a: T, b: T) -> T { return (a * b) & ones_T(); }
+fn unsigned_quotient_T(a: T, b: T) -> T { return a / b; }
+
+fn shift_left_T(a: T, count: u32) -> T { return (a << (count % BITS)) & ones_T(); }
+fn unsigned_shift_right_T(a: T, count: u32) -> T { return a >> (count % BITS); }
+
+// Every cast between integers passes through 128 bits. The compiler drops the unused words.
+fn widen_T(a: T) -> vec2<u64> {
+    return vec2(u64(a ^ sign_T()) - u64(sign_T()), select(0lu, ~0lu, is_negative_T(a)));
+}
+fn narrow_T(a: vec2<u64>) -> T { return T(a.x) & ones_T(); }
+
+// The built-in functions on bits take only 32 of them.
+fn count_ones_T(a: T) -> u32 {
+    return countOneBits(u32(a)) + countOneBits(u32(u64(a) >> 32u));
+}
+fn leading_zeros_T(a: T) -> u32 {
+    let high = u32(u64(a) >> 32u);
+    let zeros = select(countLeadingZeros(high), 32u + countLeadingZeros(u32(a)), high == 0u);
+    return zeros - (64u - BITS);
+}
+fn reverse_bits_T(a: T) -> T {
+    let reversed = (u64(reverseBits(u32(a))) << 32u) | u64(reverseBits(u32(u64(a) >> 32u)));
+    return T(reversed >> (64u - BITS));
+}
+fn swap_bytes_T(a: T) -> T {
+    var swapped = T(0);
+    for (var bit = 0u; bit < BITS; bit += 8u) {
+        swapped = (swapped << 8u) | ((a >> bit) & T(255));
+    }
+    return swapped;
+}
