@@ -176,6 +176,9 @@ impl Suite {
                 Some(Expectation::Failure) => Verdict::Stale,
                 _ => Verdict::Unsupported(what),
             },
+            (Err(Failure::Error(error @ Error::OverDeviceLimit { .. })), None) => {
+                Verdict::Unsupported(error.to_string())
+            }
             (Err(failure), Some(Expectation::Failure)) => Verdict::KnownFailure(broken(failure)),
             (Err(failure), _) => Verdict::Fail(broken(failure)),
         }

@@ -3,10 +3,10 @@
 use std::mem::discriminant;
 
 use upsweep_conformance::Check;
-use upsweep_gpu::Gpu;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{BoundedVec, Error, Reference, Result, Scope};
 
+use crate::UnderTest;
 use crate::device::{describe, on_device};
 use crate::input::{read_input, reading};
 
@@ -85,7 +85,7 @@ fn plain(dev: &Reference, step: Step, mut items: DeviceVec<u32>) -> Result<Devic
 }
 
 fn deferred(
-    dev: &Scope<'_, Gpu>,
+    dev: &Scope<'_, UnderTest>,
     step: Step,
     mut items: BoundedVec<u32>,
 ) -> Result<BoundedVec<u32>> {
@@ -110,7 +110,7 @@ pub fn chain(data: &[u8]) {
 
 /// Each replay takes its share, in 255ths, of the numbers, from a new place on.
 fn compare(
-    gpu: &Gpu,
+    gpu: &UnderTest,
     steps: [Option<Step>; MOST_STEPS],
     numbers: &[u32],
     shares: [u8; 3],

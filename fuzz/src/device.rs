@@ -1,5 +1,6 @@
 //! The device that an input runs on.
 
+use std::cell::Cell;
 use std::env;
 use std::sync::{LazyLock, OnceLock};
 
@@ -7,7 +8,10 @@ use upsweep_conformance::{Check, Failure};
 use upsweep_gpu::cuda::CudaDriver;
 use upsweep_gpu::{CustomTuning, Gpu, Options, Tuning};
 use upsweep_sim::{Config, Coverage, Policy, Profile, Sim};
+use upsweep_spec::Backend;
 use upsweep_spec::port::driver::{Driver, Limits};
+
+use crate::UnderTest;
 
 static OBSERVER: OnceLock<fn(Coverage)> = OnceLock::new();
 
@@ -73,27 +77,36 @@ pub(crate) fn describe(schedule: u64) -> String {
     format!("{:?} tiles on {:?}", Tiles::of(schedule), config(schedule))
 }
 
-/// Runs `check` on the GPU, if the environment asks for one, or else on a new simulated device. A
-/// new one makes a run depend on its input alone, and the simulator keeps kernels loaded for it.
-pub(crate) fn on_device(schedule: u64, check: &dyn Fn(&Gpu) -> Check) -> Check {
-    static WANTS_GPU: LazyLock<bool> = LazyLock::new(|| {
-        let name = env::var("UPSWEEP_DEVICE").unwrap_or_default();
-        assert!(matches!(&*name, "" | "cuda"), "for fuzzing, UPSWEEP_DEVICE is cuda or not set");
-        name == "cuda"
+/// Runs `check` on the device that the environment asks for, or else on a new simulated one. A new
+/// one makes a run depend on its input alone, and the simulator keeps kernels loaded for it.
+pub(crate) fn on_device(schedule: u64, check: &dyn Fn(&UnderTest) -> Check) -> Check {
+    static NAME: LazyLock<String> =
+        LazyLock::new(|| env::var("UPSWEEP_DEVICE").unwrap_or_default());
+    static GPU_WITH_TILES: [OnceLock<UnderTest>; 4] = [const { OnceLock::new() }; 4];
+    #[cfg(feature = "wgpu")]
+    static WGPU: LazyLock<UnderTest> = LazyLock::new(|| {
+        UnderTest::Wgpu(upsweep_wgpu::Wgpu::new(0).unwrap_or_else(|error| panic!("{error}")))
     });
-    static GPU_WITH_TILES: [OnceLock<Gpu>; 4] = [const { OnceLock::new() }; 4];
 
     let tiles = Tiles::of(schedule);
-    if *WANTS_GPU {
-        return check(GPU_WITH_TILES[tiles as usize].get_or_init(|| {
+    match NAME.as_str() {
+        "" => simulated(schedule, check),
+        "cuda" => check(GPU_WITH_TILES[tiles as usize].get_or_init(|| {
             let driver = CudaDriver::new(0).unwrap_or_else(|error| panic!("{error}"));
             let options = tiles.options(&driver.limits());
-            Gpu::with_options(driver, options)
-        }));
+            UnderTest::Gpu(Gpu::with_options(driver, options))
+        })),
+        #[cfg(feature = "wgpu")]
+        "wgpu" => check(&WGPU),
+        _ => panic!("for fuzzing, UPSWEEP_DEVICE is cuda, wgpu with that feature, or not set"),
     }
+}
+
+fn simulated(schedule: u64, check: &dyn Fn(&UnderTest) -> Check) -> Check {
+    let tiles = Tiles::of(schedule);
     let sim = Sim::new(config(schedule))?;
     let options = Options { pool_bytes: 0, seed: schedule, ..tiles.options(&sim.limits()) };
-    let outcome = check(&Gpu::with_options(sim.clone(), options));
+    let outcome = check(&UnderTest::Gpu(Gpu::with_options(sim.clone(), options)));
     let finished = sim.finish().map_err(|finding| Failure::Wrong(finding.to_string()));
     if let Some(&observer) = OBSERVER.get() {
         sim.coverage().into_iter().for_each(observer);
@@ -104,4 +117,18 @@ pub(crate) fn on_device(schedule: u64, check: &dyn Fn(&Gpu) -> Check) -> Check {
 /// Refuses to go on if there is no device, which would otherwise look like a fault in every input.
 pub(crate) fn assert_present() {
     on_device(0, &|_| Ok(())).unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+/// Whether the device's float arithmetic gives the bits that Rust's does.
+pub(crate) fn has_exact_floats() -> bool {
+    static IS_EXACT: LazyLock<bool> = LazyLock::new(|| {
+        let is_exact = Cell::new(true);
+        let ask = |dev: &UnderTest| {
+            is_exact.set(dev.has_exact_floats());
+            Ok(())
+        };
+        on_device(0, &ask).unwrap_or_else(|failure| panic!("{failure}"));
+        is_exact.get()
+    });
+    *IS_EXACT
 }

@@ -1,7 +1,7 @@
 //! The fuzzing targets. Each reads a structured input from any bytes, and panics on a fault.
 //!
 //! Kernels run in the simulator, whose schedule is part of the input. With `UPSWEEP_DEVICE=cuda`
-//! they run on a GPU instead.
+//! they run on a GPU instead, and with `UPSWEEP_DEVICE=wgpu` the WGSL shaders do.
 
 mod cases;
 mod chain;
@@ -12,6 +12,7 @@ mod mirror;
 mod packed;
 mod sort;
 mod steering;
+mod under_test;
 
 pub use cases::{others, scan};
 pub use chain::chain;
@@ -21,6 +22,7 @@ pub use mirror::mirror;
 pub use packed::packed;
 pub use sort::{SORTS, Sort, sort};
 pub use steering::steer;
+pub use under_test::UnderTest;
 
 /// A fuzzing target.
 pub type Target = fn(&[u8]);

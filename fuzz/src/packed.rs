@@ -2,9 +2,9 @@
 
 use arbitrary::{Result, Unstructured};
 use upsweep_conformance::Check;
-use upsweep_gpu::Gpu;
 use upsweep_spec::prelude::*;
 
+use crate::UnderTest;
 use crate::cases::{self, Area};
 use crate::device::on_device;
 use crate::input::reading;
@@ -28,7 +28,7 @@ fn payload(bytes: &mut Unstructured) -> Result<()> {
     Ok(())
 }
 
-fn round_trip(gpu: &Gpu, payload: &[u8], len: usize, alphabet: u64) -> Check {
+fn round_trip(gpu: &UnderTest, payload: &[u8], len: usize, alphabet: u64) -> Check {
     let loaded = gpu.upload_packed(payload, len, alphabet);
     let Some(symbols) = decoded(payload, len, alphabet) else {
         assert!(loaded.is_err(), "a bad payload was accepted");

@@ -5,16 +5,16 @@
 
 use arbitrary::{Result, Unstructured};
 use upsweep_conformance::{Check, Failure};
-use upsweep_gpu::Gpu;
 use upsweep_spec::port::bytes_of;
 use upsweep_spec::prelude::*;
 use upsweep_spec::{Order, Reference};
 
+use crate::UnderTest;
 use crate::device::{describe, on_device};
 use crate::input::{read_input, reading};
 
 /// Checks one sort of keys that it makes from these numbers.
-pub type Sort = fn(&Gpu, &[u64]) -> Check;
+pub type Sort = fn(&UnderTest, &[u64]) -> Check;
 
 /// The sorts, by name. An input's first byte is an index here, so a new one goes at the end.
 pub const SORTS: &[(&str, Sort)] = &[
@@ -102,7 +102,12 @@ fn same<T: Element>(column: &str, found: &[T], expected: &[T]) -> Check {
     Err(Failure::Wrong(format!("the {column} first differ at index {first}")))
 }
 
-fn keys<K: Element>(gpu: &Gpu, numbers: &[u64], key: fn(u64) -> K, order: impl Order<K>) -> Check {
+fn keys<K: Element>(
+    gpu: &UnderTest,
+    numbers: &[u64],
+    key: fn(u64) -> K,
+    order: impl Order<K>,
+) -> Check {
     let keys = Vec::from_iter(numbers.iter().map(|&number| key(number)));
     as_the_reference!(gpu, |dev| {
         let mut keys = dev.upload(&keys)?;
@@ -113,7 +118,7 @@ fn keys<K: Element>(gpu: &Gpu, numbers: &[u64], key: fn(u64) -> K, order: impl O
 
 /// Each value is made from its position, so a sort that is not stable fails.
 fn pairs<K: Element, V: Element>(
-    gpu: &Gpu,
+    gpu: &UnderTest,
     numbers: &[u64],
     key: fn(u64) -> K,
     value: fn(u32) -> V,
@@ -129,7 +134,7 @@ fn pairs<K: Element, V: Element>(
 }
 
 /// The low half of a number is a key, and a segment starts wherever the top byte changes.
-fn segments(gpu: &Gpu, numbers: &[u64]) -> Check {
+fn segments(gpu: &UnderTest, numbers: &[u64]) -> Check {
     let keys = Vec::from_iter(numbers.iter().map(|&number| number as u32));
     let values = Vec::from_iter(0..keys.len() as u32);
     let mut offsets = vec![0];
@@ -160,7 +165,7 @@ fn string(number: u64) -> Vec<u8> {
     number.to_be_bytes().into_iter().flat_map(run).collect()
 }
 
-fn strings(gpu: &Gpu, numbers: &[u64]) -> Check {
+fn strings(gpu: &UnderTest, numbers: &[u64]) -> Check {
     as_the_reference!(gpu, |dev| {
         let column = dev.upload_strings(numbers.iter().copied().map(string))?;
         ([0u8; 0], dev.argsort(&column, directions(numbers).0)?.to_vec()?)
@@ -168,7 +173,7 @@ fn strings(gpu: &Gpu, numbers: &[u64]) -> Check {
 }
 
 /// The low 16 bits of a number break the ties of the string that the other bits make.
-fn string_and_number(gpu: &Gpu, numbers: &[u64]) -> Check {
+fn string_and_number(gpu: &UnderTest, numbers: &[u64]) -> Check {
     let scores = Vec::from_iter(numbers.iter().map(|&number| number as i16));
     as_the_reference!(gpu, |dev| {
         let names = dev.upload_strings(numbers.iter().map(|number| string(number >> 16)))?;
@@ -176,7 +181,7 @@ fn string_and_number(gpu: &Gpu, numbers: &[u64]) -> Check {
     })
 }
 
-fn two_directions(gpu: &Gpu, numbers: &[u64]) -> Check {
+fn two_directions(gpu: &UnderTest, numbers: &[u64]) -> Check {
     let groups = Vec::from_iter(numbers.iter().map(|&number| (number >> 32) as i8));
     let scores = Vec::from_iter(numbers.iter().map(|&number| f32::from_bits(number as u32)));
     as_the_reference!(gpu, |dev| {
@@ -187,7 +192,7 @@ fn two_directions(gpu: &Gpu, numbers: &[u64]) -> Check {
 
 /// A comparator that is wrong about some pairs of keys, which the first number chooses. The sort
 /// must end and keep its pairs.
-fn invalid(gpu: &Gpu, numbers: &[u64]) -> Check {
+fn invalid(gpu: &UnderTest, numbers: &[u64]) -> Check {
     let first = numbers.first().copied().unwrap_or_default();
     let (mask, flips) = ((first >> 32) as u32 >> 1, first >> 32 & 1 == 1);
     let order =

@@ -100,7 +100,8 @@ fn small_tiles_reach_every_path() {
     let config = Config { profile: Profile::TINY, coverage: true, ..Config::default() };
     let sim = Sim::new(config).unwrap();
     let options = Options { seed: 1, ..Options::for_limits(&sim.limits()) };
-    let gpu = Gpu::with_options(sim.clone(), options.with_small_tiles());
+    let gpu =
+        upsweep_fuzz::UnderTest::Gpu(Gpu::with_options(sim.clone(), options.with_small_tiles()));
     let mut rng = Rng::with_seed(1);
     let any = u64::MAX;
     // Each is a sort, a length, and the bits of its numbers that are random.

@@ -8,10 +8,11 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 use upsweep_conformance::{Suite, Tier};
-use upsweep_conformance_cli::{Card, Simulation, Tiles, cpu, reference};
+use upsweep_conformance_cli::{Adapter, Card, Simulation, Tiles, cpu, reference};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::{Policy, Profile};
 use upsweep_spec::port::Mode;
+use upsweep_wgpu::wgpu::Features;
 
 const SIMULATOR: &str = "Simulator (by default, a case's name picks its warp, policy and seed)";
 
@@ -58,8 +59,8 @@ pub(crate) struct Arguments {
     #[arg(long)]
     pub(crate) list: bool,
 
-    /// The number of the GPU
-    #[arg(long, default_value_t = 0, help_heading = "CUDA and HIP")]
+    /// The number of the GPU, or of wgpu's adapter
+    #[arg(long, default_value_t = 0)]
     gpu: usize,
     /// Make each buffer an allocation of its exact size, as a memory checker needs
     #[arg(long, help_heading = "CUDA and HIP")]
@@ -70,6 +71,13 @@ pub(crate) struct Arguments {
     /// Use at most this much shared memory, as an older GPU must: compute_75 has 65536
     #[arg(long, help_heading = "CUDA", value_name = "BYTES")]
     shared_bytes: Option<usize>,
+
+    /// Do without these features, as some devices must
+    #[arg(long, help_heading = "wgpu", value_delimiter = ',')]
+    without: Vec<Feature>,
+    /// Afterwards, translate each shader to MSL and HLSL. Metal has neither f64 nor atomics64
+    #[arg(long, help_heading = "wgpu")]
+    pub(crate) translate: bool,
 
     /// Run each case at both warp widths and under every policy
     #[arg(long, help_heading = SIMULATOR, conflicts_with_all = ["warp", "policy"])]
@@ -97,6 +105,14 @@ enum Backend {
     Sim,
     Cuda,
     Hip,
+    Wgpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Feature {
+    F64,
+    Atomics64,
+    Immediates,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -116,7 +132,7 @@ fn one_of<T: Copy + Send + Sync>(
 }
 
 impl Arguments {
-    pub(crate) fn suite(&self) -> Result<Suite> {
+    pub(crate) fn suite(&self, wgpu: &Adapter) -> Result<Suite> {
         let all = CudaOptions::default();
         let options = CudaOptions {
             architecture: self.architecture.unwrap_or(all.architecture),
@@ -133,7 +149,17 @@ impl Arguments {
             Backend::Sim => self.simulation().suite(),
             Backend::Cuda => cuda.open().map(|_| cuda.suite(self.mode))?,
             Backend::Hip => hip.open().map(|_| hip.suite(self.mode))?,
+            Backend::Wgpu => wgpu.open().map(|_| wgpu.clone().suite(self.mode))?,
         })
+    }
+
+    pub(crate) fn adapter(&self) -> Adapter {
+        let features = self.without.iter().map(|feature| match feature {
+            Feature::F64 => Features::SHADER_F64,
+            Feature::Atomics64 => Features::SHADER_INT64_ATOMIC_ALL_OPS,
+            Feature::Immediates => Features::IMMEDIATES,
+        });
+        Adapter::new(self.gpu, features.fold(Features::empty(), Features::union))
     }
 
     pub(crate) fn jobs(&self) -> usize {

@@ -1,16 +1,20 @@
 //! The conformance suite on each backend that upsweep ships. The command and the workspace's tests
 //! both start here, so that the suite is compiled for each backend only once.
 
+mod adapter;
 mod card;
 mod options;
 mod selection;
 mod shipped;
 mod simulation;
+mod translate;
 
+pub use adapter::Adapter;
 pub use card::Card;
 pub use selection::{across_real_tiles, is_in_share, simulated_suites};
 use shipped::Shipped;
 pub use simulation::{Simulation, Tiles};
+pub use translate::translate;
 use upsweep_conformance::Suite;
 use upsweep_cpu::Cpu;
 use upsweep_spec::Reference;

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use arguments::Arguments;
 use clap::Parser;
 use upsweep_conformance::{Case, Suite};
-use upsweep_conformance_cli::across_real_tiles;
+use upsweep_conformance_cli::{across_real_tiles, translate};
 
 fn main() -> ExitCode {
     match run(&Arguments::parse()) {
@@ -30,7 +30,8 @@ fn main() -> ExitCode {
 
 /// Returns whether all went well.
 fn run(arguments: &Arguments) -> Result<bool> {
-    let mut suite = arguments.suite()?;
+    let adapter = arguments.adapter();
+    let mut suite = arguments.suite(&adapter)?;
     if let Some(path) = &arguments.known_failures {
         let text = fs::read_to_string(path).with_context(|| path.display().to_string())?;
         let filters = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
@@ -56,6 +57,12 @@ fn run(arguments: &Arguments) -> Result<bool> {
         serde_json::to_writer_pretty(io::BufWriter::new(file), &report.to_json(&backend))?;
     }
     write!(io::stdout(), "{report}")?;
+    if arguments.translate {
+        let shaders = adapter.open()?.shaders();
+        ensure!(!shaders.is_empty(), "no shader has run, so there is none to translate");
+        shaders.iter().try_for_each(|shader| translate(shader))?;
+        println!("{} shaders translate to MSL and HLSL", shaders.len());
+    }
     Ok(report.is_clean())
 }
 

@@ -6,11 +6,13 @@ use upsweep_cpu::Cpu;
 use upsweep_gpu::Gpu;
 use upsweep_spec::Reference;
 use upsweep_spec::port::*;
+use upsweep_wgpu::Wgpu;
 
 pub(crate) enum Shipped {
     Reference(Reference),
     Cpu(Cpu),
     Gpu(Gpu),
+    Wgpu(Wgpu),
 }
 
 impl Shipped {
@@ -26,6 +28,7 @@ macro_rules! forward {
             Shipped::Reference(reference) => reference.$($call)*,
             Shipped::Cpu(cpu) => cpu.$($call)*,
             Shipped::Gpu(gpu) => gpu.$($call)*,
+            Shipped::Wgpu(wgpu) => wgpu.$($call)*,
         }
     };
 }
@@ -36,11 +39,16 @@ unsafe impl Backend for Shipped {
         forward!(self.memory())
     }
 
+    fn has_exact_floats(&self) -> bool {
+        forward!(self.has_exact_floats())
+    }
+
     fn open_scope(&self, kind: ScopeKind) -> Result<Option<Self>> {
         Ok(match self {
             Self::Reference(reference) => reference.open_scope(kind)?.map(Self::Reference),
             Self::Cpu(cpu) => cpu.open_scope(kind)?.map(Self::Cpu),
             Self::Gpu(gpu) => gpu.open_scope(kind)?.map(Self::Gpu),
+            Self::Wgpu(wgpu) => wgpu.open_scope(kind)?.map(Self::Wgpu),
         })
     }
 

@@ -4,10 +4,11 @@
 use std::process::ExitCode;
 
 use upsweep_conformance::{Case, Clause, Tier};
-use upsweep_conformance_cli::{Card, cpu, is_in_share, reference, simulated_suites};
+use upsweep_conformance_cli::{Adapter, Card, cpu, is_in_share, reference, simulated_suites};
 use upsweep_gpu::cuda::CudaOptions;
 use upsweep_sim::Sim;
 use upsweep_spec::port::Mode;
+use upsweep_wgpu::wgpu::Features;
 
 /// An ordinary input fits in one chunk, so the CPU also gets the shortest ones that do not.
 fn crosses_chunks(case: &Case) -> bool {
@@ -30,6 +31,11 @@ fn main() -> ExitCode {
     }
     let cuda = Card::cuda(0, true, CudaOptions::default());
     suites.push(cuda.clone().suite(Mode::Plain));
+    // lavapipe is slow to compile shaders, so the whole tier is left to `.ci/wgpu`.
+    let wgpu = Adapter::new(0, Features::empty());
+    for mode in Mode::ALL {
+        suites.push(wgpu.clone().suite(mode).listing(move |case| is_in_share(case, mode, 64)));
+    }
     for mode in [Mode::Deferred, Mode::Replayed] {
         for suite in [reference(mode), cpu(mode), cuda.clone().suite(mode)] {
             suites.push(suite.listing(move |case| is_in_share(case, mode, 16)));

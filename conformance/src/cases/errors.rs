@@ -111,7 +111,7 @@ fn out_of_memory<B: Backend>(dev: &B, _: &Context) -> Check {
     let mut keys = dev.upload(&[2u32, 1])?;
     // This is 64 PiB, which no address space has room for.
     match dev.zeros::<[u8; MAX_ITEM_BYTES]>(MAX_LEN) {
-        Err(Error::OutOfMemory { .. }) => {}
+        Err(Error::OutOfMemory { .. } | Error::OverDeviceLimit { .. }) => {}
         other => wrong(format_args!("an impossible allocation gave {other:?}"))?,
     }
     dev.sort(&mut keys, Ascending)?;

@@ -33,9 +33,21 @@ pub(super) fn agrees<B: Backend, T: Element, R: Element>(
     function: Func<(T,), R, impl Body<(T,), R>>,
     model: &dyn Fn(T) -> R,
 ) -> Check {
+    agrees_within_bounds(dev, cx, function, &|item, _| model(item))
+}
+
+/// The model is shown what the device found, and can return that if it is near enough.
+fn agrees_within_bounds<B: Backend, T: Element, R: Element>(
+    dev: &B,
+    cx: &Context,
+    function: Func<(T,), R, impl Body<(T,), R>>,
+    model: &dyn Fn(T, R) -> R,
+) -> Check {
     let (items, mut output) = (cx.items::<T>(), cx.output(cx.len)?);
     dev.transform_into(cx.guarded(&items)?.slice(), function, output.slice_mut())?;
-    output.holds_computed("the output", &Vec::from_iter(items.into_iter().map(model)))
+    let expected =
+        items.into_iter().zip(output.slice().to_vec()?).map(|(item, found)| model(item, found));
+    output.holds_computed("the output", &Vec::from_iter(expected))
 }
 
 fn words<B: Backend>(dev: &B, cx: &Context) -> Check {
@@ -129,11 +141,29 @@ macro_rules! floats {
                 let (a, b, c) = (x[0], x[1], x[2]);
                 [a + b, a - b, a * b + c, a / b, a % b, a.sqrt(), a.mul_add(b, c), a.min(b), a.max(b)]
             });
-            agrees(dev, cx, function, &|[a, b, c]| {
+            agrees_within_bounds(dev, cx, function, &|[a, b, c], found| {
                 let numbers = || [a, b].into_iter().filter(|x| !x.is_nan());
                 let least = numbers().min_by($ty::total_cmp).unwrap_or(a);
                 let greatest = numbers().max_by($ty::total_cmp).unwrap_or(a);
-                [a + b, a - b, a * b + c, a / b, a % b, a.sqrt(), a.mul_add(b, c), least, greatest]
+                // These are WGSL's bounds, in units in the last place of the greater of the result
+                // and `term`. They hold only well within the range of normal numbers.
+                let bounded = |at: usize, exact: $ty, units: $ty, term: $ty| {
+                    let range = 4.0 * $ty::MIN_POSITIVE..0.25 / $ty::MIN_POSITIVE;
+                    let is_usual = [a, b, c, exact, term].iter().all(|x| range.contains(&x.abs()));
+                    let is_near = (found[at] - exact).abs() <= units * $ty::EPSILON * exact.abs().max(term.abs());
+                    if dev.has_exact_floats() || (is_usual && !is_near) { exact } else { found[at] }
+                };
+                [
+                    bounded(0, a + b, 1.0, a + b),
+                    bounded(1, a - b, 1.0, a - b),
+                    bounded(2, a * b + c, 2.0, a * b),
+                    bounded(3, a / b, 3.0, a / b),
+                    a % b,
+                    bounded(5, a.sqrt(), 5.0, a.sqrt()),
+                    bounded(6, a.mul_add(b, c), 2.0, a * b),
+                    least,
+                    greatest,
+                ]
             })
         }
     )*};

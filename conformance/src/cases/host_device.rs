@@ -22,8 +22,8 @@ struct Vec2 {
 
 #[host_device]
 impl Vec2 {
-    fn unit() -> Self {
-        Self { x: 0.6, y: 0.8 }
+    fn axis() -> Self {
+        Self { x: 0.5, y: 0.25 }
     }
 
     fn dot(&self, other: &Self) -> f32 {
@@ -61,14 +61,17 @@ fn ratio(row: [u32; 2], top: usize) -> u32 {
 fn results<B: Backend>(dev: &B, cx: &Context) -> Check {
     let function = func!(|mut v: Vec2| {
         let bits = v.x.to_bits();
-        v -= Vec2::unit() * v.dot(&Vec2::unit());
+        // Whole numbers times powers of two are exact, even on a device that fuses or flushes.
+        v = Vec2 { x: v.x.round(), y: v.y.round() };
+        v -= Vec2::axis() * v.dot(&Vec2::axis());
         [v.x, v.y, mix(mix(bits)) as f32, mix(bits as i8) as f32]
     });
     agrees(dev, cx, function, &|Vec2 { x, y }| {
-        let (along, bits) = (x * 0.6 + y * 0.8, x.to_bits());
+        let (bits, x, y) = (x.to_bits(), x.round(), y.round());
+        let along = x * 0.5 + y * 0.25;
         let word = |word: u32| (word ^ word >> 3).wrapping_mul(77);
         let byte = (bits as i8 ^ bits as i8 >> 3).wrapping_mul(77);
-        [x - 0.6 * along, y - 0.8 * along, word(word(bits)) as f32, byte.into()]
+        [x - 0.5 * along, y - 0.25 * along, word(word(bits)) as f32, byte.into()]
     })
 }
 

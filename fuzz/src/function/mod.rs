@@ -12,6 +12,7 @@ use upsweep_spec::func::runtime::{Pattern, generated};
 use upsweep_spec::port::{Body, Faults};
 use upsweep_spec::prelude::*;
 
+use crate::UnderTest;
 use crate::device::on_device;
 use crate::input::reading;
 
@@ -26,7 +27,7 @@ pub fn function(data: &[u8]) {
         let native = |param: &Param, faults: &Faults| meaning::call(&body, param, faults);
         // SAFETY: the generator builds only well-typed trees, with this signature.
         let function = unsafe { generated(Pattern::Bind(tree::PARAM, false), &body, &native) };
-        let agree = |gpu: &upsweep_gpu::Gpu| -> Check {
+        let agree = |gpu: &UnderTest| -> Check {
             for param in params {
                 let reference = Reference::new();
                 let expected = reference.transform(Constant::new(param, 1), function);

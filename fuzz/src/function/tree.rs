@@ -40,6 +40,17 @@ const ON_FLOATS: &[(usize, &[Op])] =
     &[(1, &[Sqrt, Recip, Floor, Ceil, Round, RoundTiesEven, Trunc, Fract]), (3, &[MulAdd])];
 const COMPARISONS: &[Op] = &[IsEqual, IsUnequal, IsLess, IsAtMost, IsGreater, IsAtLeast];
 
+/// The operation, or if the device need not compute it exactly, another with as many operands.
+fn exact(op: Op, ty: Scalar) -> Op {
+    match op {
+        _ if !ty.is_float() || crate::device::has_exact_floats() => op,
+        Sum | Difference | Product | Quotient | DivEuclid | RemEuclid => Remainder,
+        Sqrt | Recip | Fract => Trunc,
+        MulAdd => Clamp,
+        _ => op,
+    }
+}
+
 /// Bits that are often small, or at the edge of a type.
 pub(super) fn number(bytes: &mut Unstructured) -> Result<u64> {
     let (kind, small) = bytes.arbitrary::<(u8, i8)>()?;
@@ -107,7 +118,7 @@ impl Builder<'_, '_> {
     fn statement(&mut self, depth: usize) -> Result<Tree> {
         let (variable, less) = (self.bytes.choose_index(TYPES.len())?, depth.saturating_sub(1));
         let (ty, target) = (TYPES[variable], leak(Node::Variable(variable)));
-        let op = if ty == Bool { BitXor } else { self.pick(ON_NUMBERS[0].1)? };
+        let op = if ty == Bool { BitXor } else { exact(self.pick(ON_NUMBERS[0].1)?, ty) };
         Ok(match self.bytes.choose_index(if depth > 0 { 9 } else { 5 })? {
             0 | 1 => Node::Assign(target, None, leak(self.value(ty, depth)?)),
             2 => {
@@ -262,7 +273,7 @@ impl Builder<'_, '_> {
                     |&(count, ops): &(usize, &'static [Op])| ops.iter().map(move |op| (op, count));
                 let all = Vec::from_iter(ON_NUMBERS.iter().chain(own).flat_map(each));
                 let (&op, count) = self.pick(&all)?;
-                self.applied(op, ty, &vec![ty; count], less)?
+                self.applied(exact(op, ty), ty, &vec![ty; count], less)?
             }
         })
     }

@@ -216,7 +216,7 @@ fn out_of_memory<B: Backend>(dev: &B, _: &Context) -> Check {
     let elements = [[1u8; 4096], [2; 4096]];
     let mut vector = HostDeviceVec::from_slice_on(dev, &elements)?;
     match vector.resize_zeroed(upsweep_spec::MAX_LEN) {
-        Err(Error::OutOfMemory { .. }) => {}
+        Err(Error::OutOfMemory { .. } | Error::OverDeviceLimit { .. }) => {}
         other => wrong(format_args!("growing to 4 PiB gave {other:?}"))?,
     }
     is_in(&vector, Device)?;
