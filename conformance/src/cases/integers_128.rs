@@ -62,7 +62,7 @@ fn casts<B: Backend>(dev: &B, cx: &Context) -> Check {
             (a as u128 as f32).to_bits() as i128,
             (a as f64).to_bits() as i128,
             (a as u128 as f64).to_bits() as i128,
-            (a as f64 / 3.0) as i128,
+            (a as f64 * 0.3) as i128,
             single as i128,
             single as u128 as i128,
             double as i128,

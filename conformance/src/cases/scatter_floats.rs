@@ -33,11 +33,13 @@ fn magnitudes<B: Backend>(dev: &B, cx: &Context) -> Check {
     let places = cx.number as usize;
     let place_of = |draw: u32| (draw.swap_bytes() as usize % places) as u32;
     let indices = Vec::from_iter(cx.items().into_iter().map(place_of));
+    // A device whose floats are not exact may flush subnormals.
+    let (least_single, least_exponent) =
+        if dev.has_exact_floats() { (f32::from_bits(1), 0) } else { (f32::MIN_POSITIVE, 1) };
     let item = |(&place, multiple): (&u32, u32)| {
         let multiple = multiple as f32 - 3.0;
-        let single =
-            f32::from_bits(1) * 2f32.powi(place as i32 % 120) * 2f32.powi(place as i32 % 113);
-        let double = f64::from_bits(u64::from(place % 2000) << 52 | 1 << 40);
+        let single = least_single * 2f32.powi(place as i32 % 120) * 2f32.powi(place as i32 % 113);
+        let double = f64::from_bits(u64::from(place % 2000 + least_exponent) << 52 | 1 << 40);
         (multiple * single, f64::from(multiple) * double)
     };
     let (singles, doubles): (Vec<_>, Vec<_>) = indices.iter().zip(cx.below(8)).map(item).unzip();
@@ -66,7 +68,8 @@ fn extremes<B: Backend>(dev: &B, _: &Context) -> Check {
     macro_rules! check {
         ($float:ty, $from:expr) => {{
             let (infinity, nan, most) = (<$float>::INFINITY, <$float>::NAN, <$float>::MAX);
-            let (least, odd_nan) = (<$float>::from_bits(1), <$float>::from_bits(!0));
+            let (subnormal, odd_nan) = (<$float>::from_bits(1), <$float>::from_bits(!0));
+            let least = if dev.has_exact_floats() { subnormal } else { <$float>::MIN_POSITIVE };
             let [zero, one, two]: [$float; 3] = [0.0, 1.0, 2.0].map($from);
             // What a place holds, and the items that are sent to it.
             let sums: &[($float, &[$float])] = &[

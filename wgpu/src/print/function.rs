@@ -9,6 +9,10 @@ use super::Printer;
 use super::item::{Item, literal};
 use crate::program::{Capture, Form};
 
+const UNROLLED_COPIES: usize = 16;
+const LEAST_UNROLLED_ROUNDS: u128 = 2048;
+const MOST_UNROLLED_STATEMENTS: usize = 16;
+
 impl Printer<'_> {
     /// A call of a function. It is printed once for each set of captures and of forms.
     pub(super) fn call(
@@ -171,7 +175,10 @@ impl Body<'_, '_> {
                 self.printer.call(function, captures, &arguments)
             }
         };
-        let is_assigned = assigns(&self.function.body, local);
+        let is_assigned = any_statement(
+            &self.function.body,
+            &|statement| matches!(statement, Statement::Assign(target, _) if target.root == Root::Local(local)),
+        );
         if is_assigned {
             item = self.printer.loaded(item);
         }
@@ -282,7 +289,19 @@ impl Body<'_, '_> {
             }
         }
         self.loops.push((counter, Vec::new()));
-        self.statements(&repeat.body);
+        if is_unrolled(repeat) {
+            for copy in 0..UNROLLED_COPIES {
+                if copy > 0 {
+                    self.line(format!("{i} = {};", step(&i)));
+                    self.line(format!("if !is_less_{ty}({i}, {end}) {{ break; }}"));
+                }
+                self.open(String::new());
+                self.statements(&repeat.body);
+                self.close();
+            }
+        } else {
+            self.statements(&repeat.body);
+        }
         self.close();
 
         // WGSL has no labels, so a jump out of several loops sets a flag and leaves them in turn.
@@ -356,6 +375,19 @@ impl Body<'_, '_> {
     }
 }
 
+/// Whether it is a long, plain loop with a short body, as that which compares two wide keys is.
+/// lavapipe ends a thread's loops after 65,535 rounds in all, and a sort compares many times.
+fn is_unrolled(repeat: &Loop) -> bool {
+    let is_long = matches!(repeat.end.root, Root::Literal(end) if end >= LEAST_UNROLLED_ROUNDS);
+    let is_nested =
+        any_statement(&repeat.body, &|statement| matches!(statement, Statement::For(_)));
+    is_long
+        && !is_nested
+        && !repeat.inclusive
+        && !repeat.reversed
+        && repeat.body.len() <= MOST_UNROLLED_STATEMENTS
+}
+
 fn cast(number: &str, from: Scalar, to: Scalar) -> String {
     let (source, target) = (from.name(), to.name());
     if from.is_float() || to.is_float() {
@@ -370,12 +402,14 @@ fn name_of(ty: Type) -> &'static str {
     scalar.name()
 }
 
-/// Whether any of the statements overwrites the local, or a part of it.
-fn assigns(statements: &[Statement], local: usize) -> bool {
+/// Whether any of the statements passes the test, or any statement within them.
+fn any_statement(statements: &[Statement], test: &dyn Fn(&Statement) -> bool) -> bool {
     statements.iter().any(|statement| match statement {
-        Statement::Assign(target, _) => target.root == Root::Local(local),
-        Statement::If(_, then, otherwise) => assigns(then, local) || assigns(otherwise, local),
-        Statement::For(repeat) => assigns(&repeat.body, local),
+        _ if test(statement) => true,
+        Statement::If(_, then, otherwise) => {
+            any_statement(then, test) || any_statement(otherwise, test)
+        }
+        Statement::For(repeat) => any_statement(&repeat.body, test),
         _ => false,
     })
 }
