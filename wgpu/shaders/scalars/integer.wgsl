@@ -19,7 +19,12 @@ fn negate_if_T(a: T, condition: bool) -> T { return select(a, negate_T(a), condi
 fn abs_T(a: T) -> T { return negate_if_T(a, is_negative_T(a)); }
 fn unsigned_abs_T(a: T) -> T { return abs_T(a); }
 fn abs_diff_T(a: T, b: T) -> T { return difference_T(greatest_T(a, b), least_T(a, b)); }
-fn signum_T(a: T) -> T { return select(negate_if_T(one_T(), is_negative_T(a)), a, is_zero_T(a)); }
+
+// NVIDIA's Vulkan compiler can fail on a choice among -1, 0 and 1 by comparisons.
+fn signum_T(a: T) -> T {
+    let is_nonzero = unsigned_shift_right_T(a | negate_T(a), BITS - 1u);
+    return select(T(), ones_T(), is_negative_T(a)) | is_nonzero;
+}
 
 // ---- Division. A divisor has been through `divisor`, or is known not to be zero.
 
