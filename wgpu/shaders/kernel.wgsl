@@ -10,6 +10,9 @@ const EQUAL = 1u;
 const GREATER = 2u;
 const UNORDERED = 3u;
 
+// This is zero, since no dispatch has 2^30 workgroups, but a compiler cannot tell.
+fn opaque_zero() -> u32 { return workgroup_count & (1u << 30u); }
+
 fn divide_up(a: Index, b: u32) -> Index { return (a + Index(b - 1u)) / Index(b); }
 
 fn in_range(index: u64, len: u64) -> bool {

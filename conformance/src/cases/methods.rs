@@ -32,6 +32,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     family("function/methods/unsigned", Clause::Integers, unsigned);
     family("function/methods/bytes", Clause::Integers, bytes);
     family("function/methods/division", Clause::Integers, divisions);
+    family("function/methods/idioms", Clause::Integers, idioms);
     family("function/methods/item=f64", Clause::Floats, doubles);
     family("function/methods/halves", Clause::Floats, halves);
     family("function/comparisons", Clause::Floats, comparisons);
@@ -133,6 +134,25 @@ fn divisions<B: Backend>(dev: &B, cx: &Context) -> Check {
             (a as i64).rem_euclid(by),
             (a as u64).div_ceil(by.unsigned_abs()) as i64,
             (a as u32).is_multiple_of(b as u32 % 4) as i64,
+        ]
+    })
+}
+
+/// An optimiser turns each of these into one operation, which some driver has then got wrong.
+fn idioms<B: Backend>(dev: &B, cx: &Context) -> Check {
+    as_in_rust!(dev, cx, |[a, b]: [u64; 2]| {
+        let (short, mut sign) = (a as u16, a as i64);
+        for _ in 0..5 {
+            sign = sign.signum().rem_euclid(5);
+        }
+        [
+            short.swap_bytes() as u64,
+            short.rotate_left(8) as u64,
+            (short.swap_bytes() == short) as u64,
+            if a.wrapping_add(b) < a { u64::MAX } else { a.wrapping_add(b) },
+            a.max(b) - a,
+            (if a < b { -1 } else { (a != b) as i64 }) as u64,
+            sign as u64,
         ]
     })
 }

@@ -53,7 +53,7 @@ fn greatest_T(a: T, b: T) -> T {
 // ---- Casts
 
 fn parts_T(a: T) -> Parts {
-    let biased = max(i32(abs_T(a) >> FRACTION_BITS), 1) - 1;
+    let biased = i32(greatest_u32(u32(abs_T(a) >> FRACTION_BITS), 1u)) - 1;
     let significand = u64(abs_T(a) - (T(biased) << FRACTION_BITS));
     let exponent = select(INFINITE_EXPONENT, biased + least_exponent_T(), is_finite_T(a));
     return Parts(is_nan_T(a), is_sign_negative_T(a), significand, exponent);

@@ -7,14 +7,24 @@ fn sign_T() -> T { return T(SIGN_BITS) << (BITS - 1u); }
 fn one_T() -> T { return T(1); }
 
 fn is_equal_T(a: T, b: T) -> bool { return a == b; }
-fn is_less_T(a: T, b: T) -> bool { return (a ^ sign_T()) < (b ^ sign_T()); }
 
-fn sum_T(a: T, b: T) -> T { return (a + b) & ones_T(); }
-fn difference_T(a: T, b: T) -> T { return (a - b) & ones_T(); }
-fn product_T(a: T, b: T) -> T { return (a * b) & ones_T(); }
+// NVIDIA's Vulkan compiler joins a comparison and the arithmetic around it into saturating and
+// three-way operations, which it then gets wrong. So it is not shown what is compared.
+fn is_less_T(a: T, b: T) -> bool { return is_plainly_less_T(a | T(opaque_zero()), b); }
+
+// A loop of a fixed length is tested with this, so that it can be unrolled.
+fn is_plainly_less_T(a: T, b: T) -> bool { return (a ^ sign_T()) < (b ^ sign_T()); }
+
+// That compiler also leaves stray bits above the result of a 16-bit operation, such as a swap of
+// bytes. An opaque mask keeps the work in 32 bits.
+fn wrap_T(a: T) -> T { return a & (ones_T() | T(select(0u, opaque_zero(), BITS == 16u))); }
+
+fn sum_T(a: T, b: T) -> T { return wrap_T(a + b); }
+fn difference_T(a: T, b: T) -> T { return wrap_T(a - b); }
+fn product_T(a: T, b: T) -> T { return wrap_T(a * b); }
 fn unsigned_quotient_T(a: T, b: T) -> T { return a / b; }
 
-fn shift_left_T(a: T, count: u32) -> T { return (a << (count % BITS)) & ones_T(); }
+fn shift_left_T(a: T, count: u32) -> T { return wrap_T(a << (count % BITS)); }
 fn unsigned_shift_right_T(a: T, count: u32) -> T { return a >> (count % BITS); }
 
 // Every cast between integers passes through 128 bits. The compiler drops the unused words.
@@ -39,7 +49,7 @@ fn reverse_bits_T(a: T) -> T {
 fn swap_bytes_T(a: T) -> T {
     var swapped = T(0);
     for (var bit = 0u; bit < BITS; bit += 8u) {
-        swapped = (swapped << 8u) | ((a >> bit) & T(255));
+        swapped = (swapped << 8u) | ((a >> bit) & T(255u | opaque_zero()));
     }
     return swapped;
 }

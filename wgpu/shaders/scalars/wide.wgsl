@@ -6,11 +6,13 @@ fn one_T() -> T { return T(1lu, 0lu); }
 
 fn is_equal_T(a: T, b: T) -> bool { return a.x == b.x && a.y == b.y; }
 fn is_less_T(a: T, b: T) -> bool {
-    return select((a.y ^ sign_T().y) < (b.y ^ sign_T().y), a.x < b.x, a.y == b.y);
+    let is_high_less = is_less_u64(a.y ^ sign_T().y, b.y ^ sign_T().y);
+    return select(is_high_less, is_less_u64(a.x, b.x), a.y == b.y);
 }
+fn is_plainly_less_T(a: T, b: T) -> bool { return is_less_T(a, b); }
 
-fn sum_T(a: T, b: T) -> T { return T(a.x + b.x, a.y + b.y + u64(a.x + b.x < a.x)); }
-fn difference_T(a: T, b: T) -> T { return T(a.x - b.x, a.y - b.y - u64(a.x < b.x)); }
+fn sum_T(a: T, b: T) -> T { return T(a.x + b.x, a.y + b.y + u64(is_less_u64(a.x + b.x, a.x))); }
+fn difference_T(a: T, b: T) -> T { return T(a.x - b.x, a.y - b.y - u64(is_less_u64(a.x, b.x))); }
 
 // The low halves are multiplied in pieces of 32 bits, so that no carry is lost.
 fn product_T(a: T, b: T) -> T {

@@ -5,6 +5,9 @@ use wgpu::Features;
 /// A shader addresses bytes with 32 bits.
 const MOST_ADDRESSABLE_BYTES: u64 = (1 << 32) - 256;
 
+/// `opaque_zero` in kernel.wgsl relies on this.
+const MOST_WORKGROUPS: u32 = (1 << 30) - 1;
+
 /// What a device can do. A call that needs more is refused, and changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -53,7 +56,7 @@ impl Limits {
             workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
             // Arguments share DirectX 12's 64 words of root signature with the bindings.
             immediate_words: (immediate_bytes as usize / size_of::<u32>()).min(32),
-            workgroups: limits.max_compute_workgroups_per_dimension as usize,
+            workgroups: limits.max_compute_workgroups_per_dimension.min(MOST_WORKGROUPS) as usize,
         }
     }
 }

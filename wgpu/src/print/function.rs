@@ -270,20 +270,23 @@ impl Body<'_, '_> {
         let step = |from: &str| {
             format!("{}_{ty}({from}, one_{ty}())", if reversed { "difference" } else { "sum" })
         };
+        let is_fixed =
+            matches!((repeat.start.root, repeat.end.root), (Root::Literal(_), Root::Literal(_)));
+        let is_less = format!("is_{}less_{ty}", if is_fixed { "plainly_" } else { "" });
         let first_line = self.lines.len();
         match (inclusive, reversed) {
             (false, false) => self.open(format!(
-                "for (var {i} = {start}; is_less_{ty}({i}, {end}); {i} = {})",
+                "for (var {i} = {start}; {is_less}({i}, {end}); {i} = {})",
                 step(&i)
             )),
             (false, true) => {
-                self.open(format!("for (var {i} = {end}; is_less_{ty}({start}, {i});)"));
+                self.open(format!("for (var {i} = {end}; {is_less}({start}, {i});)"));
                 self.line(format!("{i} = {};", step(&i)));
             }
             // An inclusive range may end at the limit of its type, so its counter must wrap.
             (true, _) => {
                 let (first, last) = if reversed { (&end, &start) } else { (&start, &end) };
-                self.line(format!("var more{counter} = is_at_most_{ty}({start}, {end});"));
+                self.line(format!("var more{counter} = !{is_less}({end}, {start});"));
                 self.open(format!("for (var {i} = {first}; more{counter}; {i} = {})", step(&i)));
                 self.line(format!("more{counter} = is_unequal_{ty}({i}, {last});"));
             }
@@ -293,7 +296,7 @@ impl Body<'_, '_> {
             for copy in 0..UNROLLED_COPIES {
                 if copy > 0 {
                     self.line(format!("{i} = {};", step(&i)));
-                    self.line(format!("if !is_less_{ty}({i}, {end}) {{ break; }}"));
+                    self.line(format!("if !{is_less}({i}, {end}) {{ break; }}"));
                 }
                 self.open(String::new());
                 self.statements(&repeat.body);
