@@ -5,14 +5,21 @@ fn sign_T() -> T { return T(0lu, u64(SIGN_BITS) << 63u); }
 fn one_T() -> T { return T(1lu, 0lu); }
 
 fn is_equal_T(a: T, b: T) -> bool { return a.x == b.x && a.y == b.y; }
+
+// Carries come from the top bits. With comparisons in their place, NVIDIA's Vulkan compiler runs a
+// loop over an empty range of these.
+fn carry_T(a: u64, b: u64) -> u64 { return ((a & b) | ((a | b) & ~(a + b))) >> 63u; }
+fn borrow_T(a: u64, b: u64) -> u64 { return ((~a & b) | ((~a | b) & (a - b))) >> 63u; }
+
 fn is_less_T(a: T, b: T) -> bool {
-    let is_high_less = is_less_u64(a.y ^ sign_T().y, b.y ^ sign_T().y);
-    return select(is_high_less, is_less_u64(a.x, b.x), a.y == b.y);
+    let is_high_less = u32(is_less_u64(a.y ^ sign_T().y, b.y ^ sign_T().y));
+    let is_high_equal = u32((a.y | u64(opaque_zero())) == b.y);
+    return (is_high_less | (is_high_equal & u32(is_less_u64(a.x, b.x)))) != opaque_zero();
 }
 fn is_plainly_less_T(a: T, b: T) -> bool { return is_less_T(a, b); }
 
-fn sum_T(a: T, b: T) -> T { return T(a.x + b.x, a.y + b.y + u64(is_less_u64(a.x + b.x, a.x))); }
-fn difference_T(a: T, b: T) -> T { return T(a.x - b.x, a.y - b.y - u64(is_less_u64(a.x, b.x))); }
+fn sum_T(a: T, b: T) -> T { return T(a.x + b.x, a.y + b.y + carry_T(a.x, b.x)); }
+fn difference_T(a: T, b: T) -> T { return T(a.x - b.x, a.y - b.y - borrow_T(a.x, b.x)); }
 
 // The low halves are multiplied in pieces of 32 bits, so that no carry is lost.
 fn product_T(a: T, b: T) -> T {
