@@ -52,17 +52,7 @@ impl Device {
         let setting = setting.to_string_lossy();
         let (device, reason) = match Choice::parse(&setting)? {
             Some(choice) => (Self::open(choice)?, format!("{VARIABLE} is {}", setting.trim())),
-            None => match Self::open(Choice::Cuda(0)) {
-                Ok(device) => (device, "it is the first GPU".into()),
-                #[cfg(feature = "wgpu")]
-                Err(no_cuda) if let Some(device) = Self::hardware_adapter() => {
-                    (device, no_cuda.to_string())
-                }
-                Err(no_gpu) => {
-                    let reason = no_gpu.to_string();
-                    (Self::open(Choice::Cpu).or(Err(no_gpu))?, reason)
-                }
-            },
+            None => Self::best()?,
         };
         Ok(Self { reason: reason.into(), ..device })
     }
@@ -179,11 +169,23 @@ impl Device {
         }
     }
 
-    /// wgpu's first adapter, unless that only emulates a GPU, which the CPU backend would outrun.
-    #[cfg(feature = "wgpu")]
-    fn hardware_adapter() -> Option<Self> {
-        let is_hardware = |wgpu: &Wgpu| !wgpu.limits().is_software;
-        Self::wgpu(0).ok().filter(|device| device.as_wgpu().is_some_and(is_hardware))
+    /// The device to use where none is named, and why.
+    fn best() -> Result<(Self, String)> {
+        let no_cuda = match Self::open(Choice::Cuda(0)) {
+            Ok(device) => return Ok((device, "it is the first GPU".into())),
+            Err(error) => error,
+        };
+        let reason = no_cuda.to_string();
+        #[cfg(feature = "wgpu")]
+        let reason = match Self::wgpu(0) {
+            // The CPU backend would outrun an adapter that runs on the same cores.
+            Ok(device) if device.as_wgpu().is_some_and(|wgpu| wgpu.limits().is_software) => {
+                format!("{reason}; and {device} only emulates a GPU")
+            }
+            Ok(device) => return Ok((device, reason)),
+            Err(no_adapter) => format!("{reason}; and {no_adapter}"),
+        };
+        Ok((Self::open(Choice::Cpu).or(Err(no_cuda))?, reason))
     }
 
     #[cfg(any(feature = "cpu", feature = "gpu", feature = "wgpu"))]

@@ -37,6 +37,13 @@ impl Wgpu {
                 entries,
             })
         })?;
+        // wgpu would notice this only at a submission, and drop all the work in that.
+        if buffer.get_mapped_range_mut(..4).is_ok() {
+            return Err(Error::Driver {
+                operation: "importing a buffer",
+                reason: "it is still mapped".into(),
+            });
+        }
         let len = bytes.checked_div(size_of::<T>()).unwrap_or(0);
         let address = context.buffers.hold(buffer);
         // SAFETY: wgpu initialises every buffer, any bits are a `T`, and the address is held.
@@ -60,6 +67,7 @@ impl Wgpu {
         self.context.buffers.mark_exported(slice.address());
         let (buffer, offset) = self.context.buffers.locate(slice.address());
         let bytes = (slice.len() * size_of::<T>()) as u64;
+        let offset = if bytes == 0 { 0 } else { offset };
         Ok(Exported { buffer, offset, bytes, vector: PhantomData })
     }
 }

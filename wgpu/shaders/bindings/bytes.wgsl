@@ -9,6 +9,15 @@ fn load_64_B(at: u32) -> u64 {
 }
 fn load_128_B(at: u32) -> vec2<u64> { return vec2(load_64_B(at), load_64_B(at + 8u)); }
 
+// These load a part of an item that stays in memory, which is zero if that is NO_ITEM.
+fn load_part_8_B(at: u32) -> u32 { return select(load_8_B(at), 0u, at >= NO_ITEM); }
+fn load_part_16_B(at: u32) -> u32 { return select(load_16_B(at), 0u, at >= NO_ITEM); }
+fn load_part_32_B(at: u32) -> u32 { return select(load_32_B(at), 0u, at >= NO_ITEM); }
+fn load_part_64_B(at: u32) -> u64 { return select(load_64_B(at), 0lu, at >= NO_ITEM); }
+fn load_part_128_B(at: u32) -> vec2<u64> {
+    return vec2(load_part_64_B(at), load_part_64_B(at + 8u));
+}
+
 fn store_8_B(at: u32, bits: u32) {
     store_masked_B(at / 4u, bits << (at % 4u * 8u), 0xffu << (at % 4u * 8u));
 }

@@ -4,8 +4,9 @@
 fn visit_each() {
     const TILE = THREADS * RUNS * RUN;
     let len = visited_len();
-    for (var tile = workgroup_index; Index(tile) < divide_up(len, TILE); tile += workgroup_count) {
-        let first = Index(tile) * Index(TILE) + Index(thread * RUN);
+    let tiles = divide_up(len, TILE);
+    for (var tile = Index(workgroup_index); tile < tiles; tile += Index(workgroup_count)) {
+        let first = tile * Index(TILE) + Index(thread * RUN);
         for (var k = 0u; k < RUNS * RUN; k++) {
             let i = first + Index(k / RUN * THREADS * RUN + k % RUN);
             if i < len {

@@ -2,8 +2,9 @@
 
 use wgpu::Features;
 
-/// A shader addresses bytes with 32 bits.
-const MOST_ADDRESSABLE_BYTES: u64 = (1 << 32) - 256;
+/// A shader addresses bytes with 32 bits. No buffer reaches this offset, which stands for an item
+/// that was out of range, and leaves room for that item's parts.
+pub(crate) const NO_ITEM: u64 = (1 << 32) - 2 * upsweep_spec::MAX_ITEM_BYTES as u64;
 
 /// `opaque_zero` in kernel.wgsl relies on this.
 const MOST_WORKGROUPS: u32 = (1 << 30) - 1;
@@ -12,10 +13,12 @@ const MOST_WORKGROUPS: u32 = (1 << 30) - 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The most bytes in one vector. A call's scratch counts as vectors too: a sort needs up to 32
-    /// bytes for each row, and a scatter of items that are not 4 bytes needs 4 for each place.
+    /// The most bytes in one vector. A call's scratch counts as vectors too: a sort needs 4
+    /// bytes for each row, or as many as its widest column has, or for a comparator up to 32. A
+    /// scatter of items that are not 4 bytes needs 4 for each place.
     pub vector_bytes: usize,
-    /// The most vectors that one kernel can use. Up to four are its scratch.
+    /// The most vectors that one kernel can use. Its scratch counts too, and a sort may have five
+    /// pieces of that.
     pub vectors_per_kernel: usize,
     /// Whether an `effect!` can be lent a vector of 64-bit numbers.
     pub has_64_bit_atomics: bool,
@@ -46,7 +49,7 @@ impl Limits {
             if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 };
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         Self {
-            vector_bytes: bytes.min(MOST_ADDRESSABLE_BYTES) as usize / 16 * 16,
+            vector_bytes: bytes.min(NO_ITEM) as usize / 16 * 16,
             vectors_per_kernel: vectors as usize,
             has_64_bit_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             has_hardware_f64: features.contains(Features::SHADER_F64),

@@ -46,10 +46,12 @@ impl Staging {
         }
         let mut in_flight = VecDeque::new();
         for (chunk, offset) in host.chunks(CHUNK_BYTES).zip((offset..).step_by(CHUNK_BYTES)) {
-            let oldest =
-                if in_flight.len() == CHUNKS_IN_FLIGHT { in_flight.pop_front() } else { None };
-            let mut stage =
-                oldest.map_or_else(|| self.take(queue, MapMode::Write, chunk.len()), Ok)?;
+            // Once the upload has begun, it must not fail for want of another stage.
+            let is_full = in_flight.len() == CHUNKS_IN_FLIGHT;
+            let oldest = if is_full { in_flight.pop_front() } else { None };
+            let mut stage = oldest
+                .map_or_else(|| self.take(queue, MapMode::Write, chunk.len()), Ok)
+                .or_else(|error| in_flight.pop_front().ok_or(error))?;
             let bytes = chunk.len() as u64;
             stage.map(queue, bytes)?;
             let mut view = stage.buffer.get_mapped_range_mut(..bytes).map_err(mapping_failed)?;

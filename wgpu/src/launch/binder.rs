@@ -101,6 +101,7 @@ impl Binder {
                 let (source, len) = self.indexed(source, len);
                 Capture::Source(source, len)
             }
+            plan::Capture::Lent(_, 0) => Capture::NoneLent,
             plan::Capture::Lent(column, len) => {
                 let access = if column.ty.size() == 8 { Access::Atomic64 } else { Access::Atomic };
                 Capture::Lent(self.column(column, access), self.number(len))

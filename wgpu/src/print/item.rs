@@ -21,7 +21,7 @@ impl Item {
     fn stored(ty: Type, binding: usize, offset: String) -> Self {
         match ty {
             Type::Scalar(scalar) => Self {
-                text: format!("load_{}_b{binding}({offset})", 8 * scalar.size()),
+                text: format!("load_part_{}_b{binding}({offset})", 8 * scalar.size()),
                 form: Form::Scalar(scalar),
             },
             _ => Self { text: offset, form: Form::Stored(ty, binding) },
@@ -109,6 +109,18 @@ impl Printer<'_> {
         }
     }
 
+    /// The item whose every number is zero.
+    pub(super) fn zero(&mut self, form: &Form) -> String {
+        match form {
+            Form::Stored(..) => "NO_ITEM".into(),
+            Form::Record(fields) if *form != form.loaded() => {
+                let parts = Vec::from_iter(fields.iter().map(|field| self.zero(field)));
+                self.aggregate(form.clone(), &parts).text
+            }
+            _ => format!("{}()", self.type_name(form)),
+        }
+    }
+
     /// An array or a record of these parts.
     pub(super) fn aggregate(&mut self, form: Form, parts: &[String]) -> Item {
         Item { text: format!("{}({})", self.type_name(&form), parts.join(", ")), form }
@@ -157,6 +169,12 @@ impl Printer<'_> {
 
     /// The item at a byte offset in a buffer, in the form in which a source gives it.
     pub(super) fn load(&mut self, ty: Type, binding: usize, offset: String) -> Item {
+        if let Type::Scalar(scalar) = ty {
+            return Item::new(
+                format!("load_{}_b{binding}({offset})", 8 * scalar.size()),
+                &Form::of(ty),
+            );
+        }
         let item = Item::stored(ty, binding, offset);
         if Form::stays_stored(ty) { item } else { self.loaded(item) }
     }

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 
 use upsweep_spec::port::{FaultKind, Result};
 
-use crate::device::limits::Limits;
+use crate::device::limits::{Limits, NO_ITEM};
 use crate::program::{Access, Column, Number, Part, Program, Word};
 
 /// The shader whose entry point `main` runs `function`.
@@ -87,6 +87,7 @@ impl Printer<'_> {
         let index = if program.has_wide_index { "u64" } else { "u32" };
         self.declare("Index", format!("alias Index = {index};\n"));
 
+        self.part("NO_ITEM", &Part::Constant(NO_ITEM as usize));
         for kind in FaultKind::ALL {
             self.part(fault_name(kind), &Part::Constant(kind as usize));
         }

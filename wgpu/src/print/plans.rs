@@ -13,7 +13,7 @@ impl Printer<'_> {
                 format!("if in_range(index, u64({})) {{", self.length(len)),
                 format!("    return {};", self.item(source, "Index(index)").text),
                 "}".into(),
-                format!("return {}();", self.type_name(&form)),
+                format!("return {};", self.zero(&form)),
             ],
             _ => vec![format!("return {};", self.item(source, "i").text)],
         };

@@ -163,6 +163,8 @@ pub(crate) enum Capture {
     Value(Value),
     Source(Source, Length),
     Lent(Column, Number),
+    /// A lent vector that is empty. Those of all types share a buffer, which has only one type.
+    NoneLent,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,7 @@
 //! What the conformance suite cannot know of this backend. Without an adapter, every test is
 //! skipped.
 
+mod faults;
 mod floats;
 mod limits;
 mod queue;
@@ -32,7 +33,9 @@ fn adopted(change: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Wgpu>
 
 fn main() {
     let is_absent = adapters().is_empty();
-    let tests = [floats::TESTS, limits::TESTS, queue::TESTS, sharing::TESTS, sorts::TESTS].concat();
+    let tests =
+        [faults::TESTS, floats::TESTS, limits::TESTS, queue::TESTS, sharing::TESTS, sorts::TESTS]
+            .concat();
     let trial = |(name, test): (&str, fn() -> Result<()>)| {
         Trial::test(name, move || Ok(test()?)).with_ignored_flag(is_absent)
     };

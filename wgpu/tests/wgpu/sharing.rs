@@ -4,7 +4,7 @@ use upsweep_spec::prelude::*;
 use upsweep_spec::{Error, Result};
 use upsweep_wgpu::Wgpu;
 use upsweep_wgpu::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use upsweep_wgpu::wgpu::{Buffer, BufferUsages};
+use upsweep_wgpu::wgpu::{Buffer, BufferDescriptor, BufferUsages};
 
 use crate::{adopted, tests};
 
@@ -52,6 +52,7 @@ fn an_exported_buffer_goes_to_no_later_vector() -> Result<()> {
     let later = dev.upload(&[3u32, 4])?;
     dev.queue().write_buffer(&kept, 0, &[0; 8]);
     assert_eq!(later.to_vec()?, [3, 4]);
+    assert_eq!(dev.export(dev.zeros::<u32>(0)?.slice(..))?.offset, 0);
     Ok(())
 }
 
@@ -72,6 +73,16 @@ fn a_buffer_that_cannot_be_bound_is_refused() -> Result<()> {
     let error = dev.import::<u32>(&mut vertices).err().unwrap().to_string();
     assert!(error.contains("STORAGE"), "{error}");
     assert!(matches!(dev.export(other.upload(&[1u32])?.slice(..)), Err(Error::WrongDevice { .. })));
+
+    let mut mapped = dev.device().create_buffer(&BufferDescriptor {
+        label: None,
+        size: 16,
+        usage: BufferUsages::STORAGE,
+        mapped_at_creation: true,
+    });
+    assert!(dev.import::<u32>(&mut mapped).err().unwrap().to_string().contains("still mapped"));
+    mapped.unmap();
+    assert_eq!(dev.reduce(dev.import::<u32>(&mut mapped)?.slice(..), 1, Add)?, 1);
 
     // A transfer that wgpu refuses leaves the work before it queued.
     let mut unreadable = buffer(&dev, &[5], BufferUsages::STORAGE);
