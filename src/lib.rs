@@ -54,6 +54,7 @@
 //! | Feature | On by default | Gives |
 //! |---|---|---|
 //! | `cuda` | yes | `Device::cuda` and `Device::from_stream` |
+//! | `wgpu` | no | `Device::wgpu`, for any GPU with Vulkan, Metal or DirectX 12 |
 //! | `hip` | no | `Device::hip`, for AMD GPUs. It has not yet run on one |
 //! | `gpu` | with `cuda` or `hip` | `gpu::Gpu` over any driver, such as the simulator, and `Device::from` it |
 //! | `cpu` | yes | `Device::cpu` |
