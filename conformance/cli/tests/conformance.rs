@@ -34,7 +34,7 @@ fn main() -> ExitCode {
     // lavapipe is slow to compile shaders, so the whole tier is left to `.ci/wgpu`.
     let wgpu = Adapter::new(0, Features::empty());
     for mode in Mode::ALL {
-        suites.push(wgpu.clone().suite(mode).listing(move |case| is_in_share(case, mode, 64)));
+        suites.push(wgpu.clone().suite(mode).listing(move |case| is_in_share(case, mode, 256)));
     }
     for mode in [Mode::Deferred, Mode::Replayed] {
         for suite in [reference(mode), cpu(mode), cuda.clone().suite(mode)] {
