@@ -201,10 +201,10 @@ impl Device {
     /// The GPU that `choice` names, which `open` makes the first time that it is asked for.
     #[cfg(any(feature = "cuda", feature = "hip", feature = "wgpu"))]
     fn open_once(choice: Choice, open: impl FnOnce() -> Result<Self>) -> Result<Self> {
-        use std::sync::{Mutex, PoisonError};
+        use std::sync::Mutex;
 
         static OPENED: Mutex<Vec<(Choice, Device)>> = Mutex::new(Vec::new());
-        let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut opened = upsweep_spec::port::lock(&OPENED);
         let (_, device) = match opened.iter().find(|(earlier, _)| *earlier == choice) {
             Some(entry) => entry,
             None => opened.push_mut((choice, open()?)),

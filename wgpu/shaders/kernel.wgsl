@@ -10,8 +10,9 @@ const EQUAL = 1u;
 const GREATER = 2u;
 const UNORDERED = 3u;
 
-// This is zero, since no dispatch has 2^30 workgroups, but a compiler cannot tell. Nor can it tell
-// that every thread has the same, and NVIDIA's moves bytes wrongly in values for which it can.
+// This is zero, since no dispatch has 2^30 workgroups, but a compiler cannot tell. It also looks
+// as if it differs between threads. NVIDIA's Vulkan compiler has swapped the bytes of a 16-bit
+// value wrongly where it knew that value to be uniform.
 fn opaque_zero() -> u32 { return (workgroup_count & (1u << 30u)) >> (thread % 2u); }
 
 fn divide_up(a: Index, b: u32) -> Index { return (a + Index(b - 1u)) / Index(b); }

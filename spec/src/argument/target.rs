@@ -6,7 +6,7 @@ use crate::argument::Item;
 use crate::argument::sink::{ColumnWriter, Writer};
 use crate::argument::source::{Reader, Zip, checked};
 use crate::error::Result;
-use crate::function::plan::{Column, SourcePlan};
+use crate::function::plan::Column;
 use crate::item::Element;
 use crate::memory::{DeviceVec, Memory, Slice, SliceMut};
 use crate::seal::Seal;
@@ -47,14 +47,7 @@ pub struct Slots<R, W> {
 impl<R: Reader, W> Slots<R, W> {
     /// The vectors that hold the items, one for each element among their fields, in order.
     pub fn columns(&self) -> Vec<Column> {
-        fn flatten(plan: SourcePlan) -> Vec<Column> {
-            match plan {
-                SourcePlan::Column(column) => vec![column],
-                SourcePlan::Zip(fields) => fields.into_iter().flat_map(flatten).collect(),
-                _ => Vec::new(),
-            }
-        }
-        flatten(self.reader.plan())
+        self.reader.plan().columns()
     }
 }
 

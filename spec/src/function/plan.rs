@@ -100,6 +100,16 @@ impl SourcePlan {
         }
     }
 
+    /// The vectors that hold the items of a target, in the order of their fields.
+    #[must_use]
+    pub fn columns(&self) -> Vec<Column> {
+        match self {
+            Self::Column(column) => vec![*column],
+            Self::Zip(fields) => fields.iter().flat_map(Self::columns).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether the host can find the items, and is sure to get those that any device would. They
     /// must then depend neither on the device's memory nor on how it rounds floats.
     pub(crate) fn is_same_on_host(&self) -> bool {

@@ -52,7 +52,7 @@ impl Context {
             let reason = format!("{name} was opened with less than wgpu's default limits");
             return Err(Error::NoAdapter { reason });
         }
-        let queue = Arc::new(Queue::new(name, device, queue));
+        let queue = Arc::new(Queue::new(name, device, queue, limits.is_software));
         Ok(Self {
             limits,
             buffers: Buffers::new(Arc::clone(&queue), limits.vector_bytes)?,

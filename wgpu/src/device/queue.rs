@@ -42,9 +42,13 @@ struct State {
 }
 
 impl Queue {
-    pub(crate) fn new(name: String, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+    pub(crate) fn new(
+        name: String,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        is_software: bool,
+    ) -> Self {
         // An adapter that runs on the host needs the core more than the wait does.
-        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let spin_time = if is_software { Duration::ZERO } else { SPIN_TIME };
         Self { name, device, queue, spin_time, loss: Arc::default(), state: Mutex::default() }
     }

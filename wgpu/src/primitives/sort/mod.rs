@@ -33,7 +33,7 @@ pub(crate) fn sort(
     order: &OrderPlan,
 ) -> Result<()> {
     call.context.check_limit("rows in a sort", keys.len, MOST_ROWS)?;
-    let columns = [&columns_of(&keys.plan), values].concat();
+    let columns = [&keys.plan.columns(), values].concat();
     let sorted = match radix_key(call, keys, order) {
         Some(key) => radix::sort_rows(call, keys, &columns, &key)?,
         None => merge::sort_rows(call, keys, values, order)?,
@@ -76,13 +76,4 @@ fn permute(call: &mut Call<'_>, positions: &Input, columns: &[Column]) -> Result
 
 fn counting() -> SourcePlan {
     SourcePlan::Counting(Value::of(&0u32))
-}
-
-/// The columns of a target, in the order of their fields.
-fn columns_of(target: &SourcePlan) -> Vec<Column> {
-    match target {
-        SourcePlan::Column(column) => vec![*column],
-        SourcePlan::Zip(fields) => fields.iter().flat_map(columns_of).collect(),
-        _ => Vec::new(),
-    }
 }
