@@ -29,8 +29,7 @@ impl Graph {
 
 /// A sorted copy. A tuple of vectors sorts as a table, by its first column and then its second.
 pub(crate) fn sorted(dev: &Device, edges: &Edges) -> Result<Edges> {
-    let (mut from, mut to) = dev.collect((&edges.from, &edges.to))?;
-    dev.sort((&mut from, &mut to), Ascending)?;
+    let (from, to) = dev.sorted((&edges.from, &edges.to), Ascending)?;
     Ok(Edges { vertices: edges.vertices, from, to })
 }
 

@@ -147,6 +147,26 @@ unsafe impl Backend for Gpu {
         unsafe { primitives::sort::sort(Call::new(self), &keys, &values, &order.plan()) }
     }
 
+    unsafe fn run_sorted(
+        &self,
+        keys: _,
+        values: _,
+        order: _,
+        key_output: _,
+        value_output: _,
+    ) -> Result<()> {
+        look_ahead!(self, |gpu| gpu.run_sorted(keys, values, order, key_output, value_output));
+        let (sources, values_plan) = ([keys.plan(), values.plan()], value_output.reader.plan());
+        let (call, output) = (Call::new(self), self.input(key_output.reader));
+        unsafe {
+            primitives::sort::sorted(call, &sources, &output, &values_plan, &order.plan())?
+                .map_or_else(
+                    || composed::sorted(self, keys, values, order, key_output, value_output),
+                    Ok,
+                )
+        }
+    }
+
     unsafe fn run_argsort<K, I>(&self, keys: _, order: _, output: _) -> Result<()> {
         look_ahead!(self, |gpu| gpu.run_argsort(keys, order, output));
         let (input, mut sink) = (self.input(keys), output.plan());

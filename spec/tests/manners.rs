@@ -74,6 +74,7 @@ fn every_call_refuses_a_length_that_could_wrap() -> Result<()> {
             dev.unique(long);
             dev.select(long, odd);
             dev.partition(long, odd);
+            dev.sorted(long, Ascending);
             dev.argsort(long, Ascending);
             dev.top_k(long, len, Ascending);
             dev.merge(&few, long, Ascending);

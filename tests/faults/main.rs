@@ -166,6 +166,13 @@ fn sort() {
 }
 
 #[test]
+fn sorted_pairs() {
+    for len in SORT_LENS {
+        survives(len, |dev, data| dev.sorted_pairs(&data.keys, &data.values, Ascending).map(drop));
+    }
+}
+
+#[test]
 fn sort_pairs() {
     for len in SORT_LENS {
         survives(len, |dev, data| dev.sort_pairs(&mut data.keys, &mut data.values, Ascending));

@@ -380,6 +380,20 @@ pub unsafe trait Backend: Sized + Send + Sync {
         unsafe { composed::segmented_scan(self, input, segments, init, operator, output) }
     }
 
+    /// Writes the pairs, stably sorted, to uninitialised outputs. With keys alone, the values are
+    /// `()`.
+    unsafe fn run_sorted<K: Item, V: Item>(
+        &self,
+        keys: impl Reader<Output = K>,
+        values: impl Reader<Output = V>,
+        order: impl Order<K>,
+        key_output: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        value_output: Slots<impl Reader<Output = V>, impl Writer<V>>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promises are the same.
+        unsafe { composed::sorted(self, keys, values, order, key_output, value_output) }
+    }
+
     /// Writes the position of each key of the stable sort. Every position fits in an `I`.
     unsafe fn run_argsort<K: Item, I: Index>(
         &self,

@@ -84,6 +84,10 @@ impl<T: Item> Scratch<T> {
         Ok(scratch)
     }
 
+    pub(crate) fn into_vecs(self) -> T::Vecs {
+        self.vecs
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.len
     }

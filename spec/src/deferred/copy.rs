@@ -115,7 +115,7 @@ impl<B: Backend> Scope<'_, B> {
         self.call("pack_into", || self.backend.pack_into(symbols, output).map(drop))
     }
 
-    fn copy_to<S: Source>(
+    pub(super) fn copy_to<S: Source>(
         &self,
         input: S,
         output: Output<impl Sink<S::Item>>,

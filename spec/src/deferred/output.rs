@@ -24,6 +24,11 @@ pub(super) fn given<K>(sink: K) -> Output<K> {
     Output { sink, is_new: false }
 }
 
+/// The sink of new vectors, which the caller then makes [`Bounded`].
+pub(super) fn new_vecs<K>(sink: K) -> Output<K> {
+    Output { sink, is_new: true }
+}
+
 impl<K> Output<K> {
     /// Refuses a vector of the program's, which would be resized to a length on the device.
     fn check_fixed<T: Item>(&self) -> Result<()>
@@ -68,7 +73,7 @@ impl<B: Backend> Scope<'_, B> {
         write: impl FnOnce(Output<T::VecsSink<'_>>) -> Result<L>,
     ) -> Result<Bounded<T>> {
         let mut vecs = T::new_vecs(self.memory());
-        let length = write(Output { sink: T::vecs_sink(&mut vecs), is_new: true })?;
+        let length = write(new_vecs(T::vecs_sink(&mut vecs)))?;
         Ok(vecs.bounded(&length.into()))
     }
 

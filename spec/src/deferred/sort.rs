@@ -1,19 +1,19 @@
 //! Sorts and argsorts.
 
 use super::checks::QueuedStringCheck;
-use super::output::{Output, given};
+use super::output::{Output, given, new_vecs};
 use super::{Bounded, Scope};
 use crate::argument::sink::Writer;
 use crate::argument::source::Reader;
 use crate::argument::target::Slots;
-use crate::argument::{Counting, Item, Order, ResultLength, Sink, Source, Target};
+use crate::argument::{Columns, Counting, Item, Order, ResultLength, Sink, Source, Target};
 use crate::backend::{Backend, no_values};
 use crate::error::Result;
 use crate::function::plan::Length;
 use crate::item::Index;
 #[cfg(doc)]
 use crate::primitives::*;
-use crate::primitives::{Keys, OrderOf, argsort, sort};
+use crate::primitives::{Keys, OrderOf, SortOps, argsort, sort};
 
 impl<B: Backend> Scope<'_, B> {
     /// The deferred form of [`SortOps::sort`].
@@ -40,6 +40,49 @@ impl<B: Backend> Scope<'_, B> {
             let (_, length) = self.beside(self.input(keys.reader)?.1, values.reader)?;
             // SAFETY: both are checked, and are separate borrows.
             unsafe { self.sort_slots(keys, values, &length, order) }
+        })
+    }
+
+    /// The deferred form of [`SortOps::sorted`].
+    #[track_caller]
+    pub fn sorted<K: Source>(
+        &self,
+        keys: K,
+        order: impl Order<K::Item>,
+    ) -> Result<Bounded<K::Item>> {
+        self.call("sorted", || {
+            let (_, length) = self.input(keys)?;
+            if let Length::Host(_) = length {
+                return Ok(self.backend.sorted(keys, order)?.bounded(&ResultLength::Host));
+            }
+            let (mut copy, len) = (K::Item::new_vecs(self.memory()), length.bound());
+            let result = self.copy_to(keys, new_vecs(K::Item::vecs_sink(&mut copy)))?;
+            // SAFETY: the new vectors have `length` items.
+            unsafe { self.sort_slots(copy.slots(len), no_values(len), &length, order)? };
+            Ok(copy.bounded(&result))
+        })
+    }
+
+    /// The deferred form of [`SortOps::sorted_pairs`].
+    #[track_caller]
+    pub fn sorted_pairs<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        order: impl Order<K::Item>,
+    ) -> Result<Bounded<(K::Item, V::Item)>> {
+        self.call("sorted_pairs", || {
+            let (_, length) = self.beside(self.input(keys)?.1, values)?;
+            if let Length::Host(_) = length {
+                let sorted = self.backend.sorted_pairs(keys, values, order)?;
+                return Ok(sorted.bounded(&ResultLength::Host));
+            }
+            let (mut copy, len) = (<(K::Item, V::Item)>::new_vecs(self.memory()), length.bound());
+            let sink = <(K::Item, V::Item)>::vecs_sink(&mut copy);
+            let result = self.copy_to((keys, values), new_vecs(sink))?;
+            // SAFETY: the new vectors have `length` items.
+            unsafe { self.sort_slots(copy.0.slots(len), copy.1.slots(len), &length, order)? };
+            Ok(copy.bounded(&result))
         })
     }
 

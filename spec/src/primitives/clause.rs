@@ -70,6 +70,7 @@ clauses! {
     SortFields "sort.fields" "Arrays, tuples and structs compare field by field.";
     SortDirection "sort.direction" "A direction chosen at run time is the order that it names.";
     SortInvalid "sort.invalid-comparator" "With any comparator a sort ends, and keeps its pairs.";
+    Sorted "sorted.copy" "A sorted copy is what a sort in place would give, and leaves its input.";
     Argsort "argsort.positions" "An argsort gives the positions of a stable sort, and leaves its keys.";
     ArgsortStrings "argsort.strings" "Strings compare by unsigned bytes, and a prefix is first.";
     TopK "top-k.prefix" "The top k are the first k of a stable sort, in that order.";

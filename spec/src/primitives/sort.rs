@@ -1,12 +1,13 @@
+use super::Vecs;
 use crate::argument::sink::Writer;
-use crate::argument::source::Reader;
+use crate::argument::source::{Reader, checked};
 use crate::argument::target::{Slots, checked_slots};
-use crate::argument::{Item, Order, Target};
-use crate::backend::{Backend, no_values};
+use crate::argument::{Constant, Item, Order, Source, Target};
+use crate::backend::{Backend, Scratch, no_values};
 use crate::error::Result;
 use crate::item::limits::check_same_len;
 
-/// Sorting in place.
+/// Sorting, in place or into new vectors.
 ///
 /// # Laws
 ///
@@ -56,6 +57,53 @@ pub trait SortOps: Backend {
         check_same_len(keys.reader.length(), values.reader.length())?;
         // SAFETY: both are checked, and are separate borrows.
         unsafe { sort_slots(self, keys, values, order) }
+    }
+
+    /// A sorted copy of `keys`. Through CUDA or HIP, long vectors of narrow items are read where
+    /// they lie, so this takes no longer than a sort in place.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let keys = dev.upload(&[21u32, 35, 3])?;
+    /// assert_eq!(dev.sorted(&keys, Descending)?.to_vec()?, [35, 21, 3]);
+    /// assert_eq!(keys.to_vec()?, [21, 35, 3]);
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn sorted<K: Source>(&self, keys: K, order: impl Order<K::Item>) -> Result<Vecs<K>> {
+        let values = Constant::new((), keys.len());
+        Ok(self.sorted_pairs(keys, values, order)?.0)
+    }
+
+    /// A sorted copy of `keys`, and the value of each.
+    ///
+    /// ```
+    /// # use upsweep_spec::{prelude::*, Reference};
+    /// # let dev = Reference::new();
+    /// let keys = dev.upload(&[2.0f32, -1.0, 2.0])?;
+    /// let (keys, rows) = dev.sorted_pairs(&keys, Counting::new(0u32, 3), Ascending)?;
+    /// assert_eq!((keys.to_vec()?, rows.to_vec()?), (vec![-1.0, 2.0, 2.0], vec![1, 0, 2]));
+    /// # Ok::<(), upsweep_spec::Error>(())
+    /// ```
+    fn sorted_pairs<K: Source, V: Source>(
+        &self,
+        keys: K,
+        values: V,
+        order: impl Order<K::Item>,
+    ) -> Result<(Vecs<K>, Vecs<V>)> {
+        let (keys, values) = (checked(keys, self.memory())?, checked(values, self.memory())?);
+        let len = keys.length();
+        check_same_len(len, values.length())?;
+        order.check(self.memory())?;
+        // SAFETY: the arguments are checked, and the vectors are returned only if they are written.
+        unsafe {
+            let mut sorted_keys = Scratch::<K::Item>::uninitialised(self, len)?;
+            let mut sorted_values = Scratch::<V::Item>::uninitialised(self, len)?;
+            if len > 0 {
+                self.run_sorted(keys, values, order, sorted_keys.slots(), sorted_values.slots())?;
+            }
+            Ok((sorted_keys.into_vecs(), sorted_values.into_vecs()))
+        }
     }
 }
 

@@ -109,6 +109,8 @@ calls! {
         dev.sort_pairs(&mut keys, &mut values, Descending)?;
         values
     };
+    sorted: dev.sorted(some, Descending)?;
+    sorted_pairs: dev.sorted_pairs(low_bits(some), some, Ascending)?.1;
     segmented_sort: {
         let mut keys = dev.collect(all)?;
         dev.segmented_sort(&mut keys, thirds(all.len()), Ascending)?;

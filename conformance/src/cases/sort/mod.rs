@@ -5,6 +5,7 @@ mod directions;
 mod expected;
 mod functions;
 mod small_range;
+mod sorted;
 mod wide;
 
 use common::{REDUNDANT, SKEWED, STRATEGIES, TIED, TILE_AND_LEVELS, UNEVEN, keys, pairs, split};
@@ -30,6 +31,7 @@ pub(super) fn register<B: Backend>(registry: &mut Registry<B>) {
     directions::register(registry);
     functions::register(registry);
     small_range::register(registry);
+    sorted::register(registry);
     wide::register(registry);
 }
 

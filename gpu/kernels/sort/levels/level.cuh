@@ -80,6 +80,8 @@ struct Args {
     Pairs pairs;  // The primary buffer.
     Order order;
     Pairs alternate;
+    // What the first level reads in place of the primary buffer. In a sort in place, it is that.
+    Pairs unsorted;
     // The ranges to sort, and how many there are. If those are null, all `len` items are one input.
     const Extent* inputs;
     const u32* input_count;
@@ -160,6 +162,12 @@ struct Level {
         return buffer == Buffer::Primary ? Pairs(args.pairs) : args.alternate.from(-extent.shift);
     }
 
+    // The table that holds a part now. The first level stores every pair that it reads, so no later
+    // one needs the unsorted pairs.
+    DEVICE Pairs table_of(const Part& part) const {
+        return depth == 0 ? Pairs(args.unsorted) : table(part.buffer, part.extent);
+    }
+
     // A seed of its own for each part of each level. The depth goes above the bits of any position,
     // and the low half of the seed is left to count in.
     DEVICE u64 seed_for(const Extent& extent) const {
@@ -196,7 +204,7 @@ struct Level {
     DEVICE void start_loading(const Part& part, const Slots& slots, const Offset (&origins)[ITEMS],
                               bool with_values) const {
         Pairs to = shared.tile.pairs();
-        Pairs from = table(part.buffer, part.extent);
+        Pairs from = table_of(part);
         // Sorted rows have left their key prefixes behind.
         bool has_no_keys = Comparator::HAS_KEY_PREFIXES && part.is_sorted;
         if (REBUILDS_KEYS && part.all_equal) {

@@ -78,8 +78,7 @@ DEVICE void run_tile(const Level& level, const TileTask& task, DescribeNext desc
     Slots slots(task.extent.len);
     const Part& part = segment.part;
     if (part.fragments.count == 0) {
-        start_load(tile.pairs(), level.table(part.buffer, part.extent).from(task.extent.start),
-                   slots);
+        start_load(tile.pairs(), level.table_of(part).from(task.extent.start), slots);
     } else {
         Offset origins[ITEMS] = {};
         level.find_origins(part.fragments, task.range, slots, origins);

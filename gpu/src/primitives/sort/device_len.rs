@@ -33,7 +33,7 @@ pub(crate) unsafe fn sort_to_device_len(
         launch.set("input", list).run(1)?;
         drop(launch);
         if job.len > 1 {
-            levels::sort(&mut call, &job, Inputs { list, count, items: job.len })?;
+            levels::sort(&mut call, &job, Inputs { list, count, items: job.len, unsorted: None })?;
         }
     }
     call.finish().map(Some)

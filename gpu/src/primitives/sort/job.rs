@@ -58,7 +58,7 @@ impl<'a> Job<'a> {
         bind_pairs(launch, "alternate", alternate.each_ref(), self.pairs());
     }
 
-    fn pairs(&self) -> Pairs<'_> {
+    pub(super) fn pairs(&self) -> Pairs<'_> {
         [&self.keys, &self.values]
     }
 }

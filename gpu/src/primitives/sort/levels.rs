@@ -9,6 +9,8 @@ use upsweep_spec::port::{Address, Result, Type};
 use super::job::Job;
 use super::merge;
 use super::shape::Shape;
+use super::table::bind_pairs;
+use super::unsorted::Unsorted;
 use crate::call::Call;
 use crate::constants::{INTERLEAVED_TILES, SORT_MAX_BINS_PER_BUCKET, SORT_MIN_BINS};
 use crate::launch::Launch;
@@ -21,31 +23,37 @@ const MAX_LEVELS: usize = 61;
 
 /// The ranges of a job that are each to be sorted.
 #[derive(Clone, Copy)]
-pub(super) struct Inputs {
+pub(super) struct Inputs<'a> {
     /// Their `Extent`s, or null if the whole job is the one range.
     pub(super) list: Address,
     /// The `u32` that says how many are listed.
     pub(super) count: Address,
     /// At least as many items as they have together.
     pub(super) items: usize,
+    /// Where their pairs are, if not yet in the job's tables.
+    pub(super) unsorted: Option<&'a Unsorted>,
 }
 
-impl Inputs {
+impl Inputs<'_> {
     pub(super) fn whole(job: &Job<'_>) -> Self {
-        Self { list: 0, count: 0, items: job.len }
+        Self { list: 0, count: 0, items: job.len, unsorted: None }
     }
 }
 
-pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) -> Result<()> {
+pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs<'_>) -> Result<()> {
     let (len, tuning) = (inputs.items, &call.tuning().sort);
     let shape_of = if len <= tuning.short_len { Shape::short } else { Shape::of };
     let shape = shape_of(job, tuning, call.limits());
     let plan = Plan::new(inputs, shape, tuning, call.limits());
     let alternate = job.alternate(call, len)?;
     let is_whole = inputs.list == 0;
+    // SAFETY: it is called only for a whole job, for which the alternate buffer has room.
+    let sort_by_merging = |call: &mut Call<'_>| unsafe {
+        inputs.unsorted.map_or(Ok(()), |unsorted| unsorted.copy_to(call, job))?;
+        merge::sort(call, job, &alternate)
+    };
     if is_whole && len <= tuning.merged_len {
-        // SAFETY: the alternate buffer has room for the whole job.
-        return unsafe { merge::sort(call, job, &alternate) };
+        return sort_by_merging(call);
     }
     let (counters, seed) = (call.counters()?, call.gpu.next_seed());
 
@@ -53,6 +61,8 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) ->
     shape.define(&mut launch);
     job.bind(&mut launch);
     job.bind_alternate(&mut launch, &alternate);
+    let unsorted = inputs.unsorted.map_or(job.pairs(), Unsorted::pairs);
+    bind_pairs(&mut launch, "unsorted", unsorted, job.pairs());
     launch
         .ty("Offset", Type::Scalar(shape.offset))
         .constant("BINS", shape.bins)
@@ -78,8 +88,7 @@ pub(super) unsafe fn sort(call: &mut Call<'_>, job: &Job<'_>, inputs: Inputs) ->
     let lists = Lists::bind(&mut launch, &plan);
     if is_whole && !launch.is_worth_waiting_for()? {
         drop(launch);
-        // SAFETY: the alternate buffer has room for the whole job.
-        return unsafe { merge::sort(call, job, &alternate) };
+        return sort_by_merging(call);
     }
     lists.allocate(&mut launch)?;
 
@@ -101,7 +110,7 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(inputs: Inputs, shape: Shape, tuning: &SortTuning, limits: &Limits) -> Self {
+    fn new(inputs: Inputs<'_>, shape: Shape, tuning: &SortTuning, limits: &Limits) -> Self {
         let (len, tile_len) = (inputs.items, shape.tile_len());
 
         // A short input gets shorter buckets, so that every block has some of them.

@@ -46,7 +46,12 @@ pub(crate) unsafe fn segmented_sort(
         .later("long_segments", Kind::Pointer)
         .later("listed", Kind::Pointer);
     let [entry_bytes, count_bytes] = launch.query(["sizeof(Extent)", "sizeof(LongSegments)"])?;
-    let mut long = Inputs { list: 0, count: 0, items: lengths.items_in_longer(shape.tile_len()) };
+    let mut long = Inputs {
+        list: 0,
+        count: 0,
+        items: lengths.items_in_longer(shape.tile_len()),
+        unsorted: None,
+    };
     if long.items > 0 {
         long.list = launch.call.scratch(long.items / shape.tile_len() * entry_bytes)?;
         long.count = launch.call.zeroed(count_bytes)?;

@@ -29,6 +29,21 @@ impl Table {
         }
     }
 
+    /// The table that a source reads, if it is one whose C++ type is that of `model`.
+    pub(super) fn like(source: &SourcePlan, model: &Self) -> Option<Self> {
+        match (source, model) {
+            (SourcePlan::Column(column), Self::Column(model)) => {
+                (item_alignment(column) >= item_alignment(model)).then_some(Self::Column(*column))
+            }
+            (SourcePlan::Zip(parts), Self::Zip(models)) => {
+                let parts = parts.iter().zip(models).map(|(part, model)| Self::like(part, model));
+                parts.collect::<Option<_>>().map(Self::Zip)
+            }
+            (SourcePlan::Constant(_), Self::Zip(models)) if models.is_empty() => Some(Self::EMPTY),
+            _ => None,
+        }
+    }
+
     pub(super) fn of_columns(columns: &[Column]) -> Self {
         Self::Zip(columns.iter().copied().map(Self::Column).collect())
     }

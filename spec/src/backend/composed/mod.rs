@@ -19,6 +19,7 @@ mod scatter_reduce;
 mod search;
 mod segmented;
 mod set_operation;
+mod sorted;
 mod top_k;
 mod unique;
 
@@ -44,5 +45,6 @@ pub(crate) use segmented::same_segment;
 pub use segmented::{segmented_reduce, segmented_scan, segmented_sort};
 pub use set_operation::set_operation;
 pub(crate) use set_operation::{is_flagged, merge_with_flags};
+pub use sorted::sorted;
 pub use top_k::{padding, segmented_top_k, top_k, top_k_by_selecting, top_k_by_sorting};
 pub use unique::unique;

@@ -396,6 +396,23 @@ unsafe impl Backend for Reference {
         }
     }
 
+    unsafe fn run_sorted(
+        &self,
+        keys: _,
+        values: _,
+        order: _,
+        key_output: _,
+        value_output: _,
+    ) -> Result<()> {
+        unsafe {
+            call(|call| {
+                let (keys, values) = (call.to_vec(keys)?, call.to_vec(values)?);
+                let pairs = call.sorted(&keys, order)?.into_iter().map(|i| (keys[i], values[i]));
+                call.write((key_output.writer, value_output.writer), pairs)
+            })
+        }
+    }
+
     unsafe fn run_argsort(&self, keys: _, order: _, output: _) -> Result<()> {
         unsafe {
             call(|call| {

@@ -311,6 +311,23 @@ impl<B: Backend> InScope<'_, B> {
         })
     }
 
+    pub(super) unsafe fn run_sorted<K: Item, V: Item>(
+        &self,
+        keys: impl Reader<Output = K>,
+        values: impl Reader<Output = V>,
+        order: impl Order<K>,
+        key_output: Slots<impl Reader<Output = K>, impl Writer<K>>,
+        value_output: Slots<impl Reader<Output = V>, impl Writer<V>>,
+    ) -> Result<()> {
+        // A scope has no call that sorts into given vectors, so it makes the backend's own.
+        self.run(&|dev| {
+            // SAFETY: the caller's promises are the same.
+            dev.call("sorted_pairs", || unsafe {
+                dev.backend.run_sorted(keys, values, order, key_output, value_output)
+            })
+        })
+    }
+
     pub(super) unsafe fn run_argsort<K: Item, I: Index>(
         &self,
         keys: impl Reader<Output = K>,
