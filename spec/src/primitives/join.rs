@@ -82,20 +82,38 @@ pub trait JoinOps: Backend {
         left_output: impl Sink<I>,
         right_output: impl Sink<I>,
     ) -> Result<usize> {
-        let mut starts = DeviceVec::<I>::new_in(self.memory());
-        let mut counts = DeviceVec::<I>::new_in(self.memory());
-        let start_and_count = func!(|(start, end): (I, I)| (start, end - start));
-        let output = (&mut starts, &mut counts).after(start_and_count);
-        equal_ranges::<_, I>(self, right, left, order, output)?;
-        check_positions::<I>(starts.len())?;
-        let expansion = self.expand(&counts)?;
-        drop(counts);
-        self.copy(pairs::<_, I>(&expansion, &starts), (left_output, right_output))?;
-        Ok(expansion.len())
+        check_counts::<I>(right.len())?;
+        check_positions::<I>(left.len())?;
+        // A range is stored for each left key, matched or not, so narrow ones save much traffic.
+        let output = (left_output, right_output);
+        if u32::try_from(right.len()).is_ok() {
+            join::<_, u32, I>(self, left, right, order, output)
+        } else {
+            join::<_, usize, I>(self, left, right, order, output)
+        }
     }
 }
 
 impl<B: Backend> JoinOps for B {}
+
+/// Finds the equal range of each left key, as two `L`s, and expands the ranges into pairs.
+fn join<S: Source, L: Index, I: Index>(
+    backend: &impl Backend,
+    left: S,
+    right: impl Source<Item = S::Item>,
+    order: impl Order<S::Item>,
+    output: impl Sink<(I, I)>,
+) -> Result<usize> {
+    let mut starts = DeviceVec::<L>::new_in(backend.memory());
+    let mut counts = DeviceVec::<L>::new_in(backend.memory());
+    let start_and_count = func!(|(start, end): (L, L)| (start, end - start));
+    let ranges = (&mut starts, &mut counts).after(start_and_count);
+    equal_ranges::<_, L>(backend, right, left, order, ranges)?;
+    let expansion = backend.expand(&counts)?;
+    drop(counts);
+    backend.copy(pairs::<_, I>(&expansion, &starts), output)?;
+    Ok(expansion.len())
+}
 
 fn equal_ranges<S: Source, I: Index>(
     backend: &impl Backend,
