@@ -159,11 +159,8 @@ fn execute(command: Command) -> Result<()> {
             }
         }
         Command::FirstCall { peers, job: name } => {
-            let rows = rows::first_calls();
-            let job = rows.iter().filter_map(Row::job).find(|job| job.name() == name);
             let bench = Bench::with_options(&peers, Duration::ZERO, &Default::default())?;
-            let measured = measure::primitive::measure(&bench, job.ok_or("no such first call")?)?;
-            writeln!(out, "{}", measured.first)?;
+            writeln!(out, "{}", measure::first_call::call(&bench, &name)?)?;
         }
     }
     Ok(())

@@ -27,6 +27,7 @@ pub(crate) enum Work {
     Primitive(Job),
     Transfer(Transfer),
     FirstCall { job: Job, cached: bool },
+    FirstRun { name: &'static str, program: Program, cached: bool },
     ShortCalls { job: Job, body: Body, recorded: bool },
     Program(Program),
     Cpu(Measure),
@@ -56,7 +57,7 @@ impl Row {
             Work::Primitive(job) | Work::FirstCall { job, .. } | Work::ShortCalls { job, .. } => {
                 Some(job)
             }
-            Work::Transfer(_) | Work::Program(_) | Work::Cpu(_) => None,
+            Work::Transfer(_) | Work::FirstRun { .. } | Work::Program(_) | Work::Cpu(_) => None,
         }
     }
 

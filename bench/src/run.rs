@@ -72,7 +72,10 @@ pub(crate) fn run(
             }
             Work::Transfer(transfer) => transfer::measure(gpu()?, *transfer),
             Work::FirstCall { job, cached } => {
-                first_call::measure(gpu()?, job, *cached, caches.path())
+                first_call::measure(gpu()?, &job.name(), *cached, caches.path())
+            }
+            Work::FirstRun { name, cached, .. } => {
+                first_call::measure(gpu()?, name, *cached, caches.path())
             }
             Work::ShortCalls { job, body, recorded } => {
                 short_calls::measure(gpu()?, job, *body, *recorded)

@@ -29,7 +29,7 @@ pub(super) fn coo_to_csr(trial: &mut Trial<'_>) -> Result<()> {
     let (dev, edges) = (trial.dev, rmat(trial)?);
     let graph = trial.whole(|| Graph::new(dev, &edges))?;
     trial.check(|| Ok(graph.to_host()? == csr::sequential(&edges)?))?;
-    let sorted = trial.stage("copy and sort", || csr::sorted(dev, &edges))?;
+    let sorted = trial.stage("sort", || csr::sorted(dev, &edges))?;
     trial.stage("offsets", || csr::offsets(dev, &sorted.from, edges.vertices))?;
 
     let (offsets, targets) = (dev.zeros(graph.offsets.len())?, dev.zeros(graph.targets.len())?);

@@ -49,6 +49,18 @@ pub(crate) fn rows() -> Vec<Row> {
     programs.into_iter().map(row).collect()
 }
 
+/// The first run of a query in a process that has only made its tables.
+pub(crate) fn first_runs() -> [Row; 2] {
+    let name = "programs/q3:inner_join";
+    [("cold", false, 3000.0), ("cached", true, 100.0)].map(|(cache, cached, millis)| Row {
+        name: format!("{name}/{cache}"),
+        len: tpch::LINES,
+        target: Target::Millis(millis),
+        group: None,
+        work: Work::FirstRun { name, program: tpch::q3_with_inner_join, cached },
+    })
+}
+
 /// Runs each program among `rows` once, and checks it against plain Rust. That is slow, and so is
 /// compiling its kernels, so all run at once and before any is timed. Other rows pass.
 pub(crate) fn check_all<'a>(

@@ -1,6 +1,8 @@
 //! One pass through a program's row. Each row has two: the first checks the program against plain
 //! Rust, and the second times it, its stages and its baseline.
 
+use std::time::Instant;
+
 use upsweep::prelude::*;
 use upsweep_spec::port::Address;
 
@@ -43,6 +45,13 @@ impl<'a> Trial<'a> {
         let mut trial = Self { bench: Some(bench), ..Self::checking(&bench.dev) };
         program(&mut trial)?;
         Ok(trial.figures)
+    }
+
+    /// Checks a program, and returns the time of that one run.
+    pub(crate) fn first_run(dev: &'a Device, program: super::Program) -> Result<f64> {
+        let mut trial = Self::checking(dev);
+        program(&mut trial)?;
+        Ok(trial.figures.ours_ms)
     }
 
     /// One of two sizes. The small one is for the tests, which run on the CPU.
@@ -111,11 +120,15 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// The last result of `work`, and its median time if this pass times.
+    /// The last result of `work`, and its time. That is a median only in the pass that times.
     fn repeat<T>(&self, mut work: impl FnMut() -> upsweep::Result<T>) -> Result<(T, f64)> {
-        let mut result = work()?;
-        let Some(bench) = self.bench else { return Ok((result, 0.0)) };
         self.dev.synchronize()?;
+        let start = Instant::now();
+        let mut result = work()?;
+        self.dev.synchronize()?;
+        let Some(bench) = self.bench else {
+            return Ok((result, start.elapsed().as_secs_f64() * 1e3));
+        };
         let millis = median_of_runs(bench.budget, None, || {
             time(|| {
                 result = work()?;

@@ -72,6 +72,7 @@ pub(crate) fn first_calls() -> Vec<Row> {
             });
         }
     }
+    rows.extend(crate::programs::first_runs());
     rows
 }
 
