@@ -7,7 +7,7 @@ use upsweep_spec::func;
 use upsweep_spec::port::plan::{SourcePlan, Value};
 use upsweep_spec::port::{
     Backend, Body, Deferral, Equality, Func, Index, Input, Item, Memory, Operator, Order, Reader,
-    Result, ScopeKind, Slots, Writer, backend_impl, composed, less_of,
+    Result, ScopeKind, Segments, Slots, Writer, backend_impl, composed, less_of,
 };
 
 use crate::handle::Wgpu;
@@ -194,6 +194,18 @@ unsafe impl Backend for Wgpu {
         self.run(&|call| {
             sort::sort(call, &Input::of(keys.reader), &values.columns(), &order.plan())
         })
+    }
+
+    unsafe fn run_segmented_sort(&self, keys: _, values: _, segments: _, order: _) -> Result<()> {
+        let offsets = (&Input::of(segments.offsets()), segments.longest());
+        let (key_input, columns) = (Input::of(keys.reader), values.columns());
+        self.run_if_able(&|call| {
+            sort::segmented::sort(call, &key_input, &columns, offsets, &order.plan())
+        })?
+        .map_or_else(
+            || unsafe { composed::segmented_sort(self, keys, values, segments, order) },
+            Ok,
+        )
     }
 
     unsafe fn run_argsort<K, I>(&self, keys: _, order: _, output: _) -> Result<()> {

@@ -151,6 +151,12 @@ pub(crate) const ROWS: &[(&str, Row)] = &[
         let offsets = b.offsets()?;
         b.changing(&b.uniform::<u32>()?, |dev, keys| dev.segmented_sort(keys, &offsets, Ascending))
     }),
+    ("segmented_sort skewed", |b| {
+        // Each segment has about a hundredth of the items that are left.
+        let ends = std::iter::successors(Some(b.len), |&end| (end > 0).then(|| end * 99 / 100));
+        let offsets = b.dev.upload(&Vec::from_iter(ends.map(|end| (b.len - end) as u32)))?;
+        b.changing(&b.uniform::<u32>()?, |dev, keys| dev.segmented_sort(keys, &offsets, Ascending))
+    }),
     ("top_k", |b| {
         let keys = b.uniform::<u32>()?;
         b.making(|dev| Ok(dev.top_k(&keys, 100, Descending)?.0))

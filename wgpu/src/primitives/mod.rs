@@ -13,6 +13,8 @@ mod tiles;
 use upsweep_spec::port::Input;
 use upsweep_spec::port::plan::{Column, SourcePlan};
 
+const WORD_BYTES: usize = size_of::<u32>();
+
 /// Threads that each take an odd number of neighbours in workgroup memory use different banks.
 fn odd_at_most(items: usize) -> usize {
     (items - 1) | 1

@@ -3,13 +3,12 @@
 use upsweep_spec::port::plan::{OperatorPlan, SinkPlan, SourcePlan, Value};
 use upsweep_spec::port::{Input, Result, Type};
 
+use super::WORD_BYTES;
 use super::each::Visits;
 use crate::call::Call;
 use crate::device::LEAST_WORKGROUP_BYTES;
 use crate::launch::{Launch, has_narrow_part};
 use crate::program::{Access, Part, wgsl};
-
-const WORD_BYTES: usize = size_of::<u32>();
 
 /// Each workgroup adds all its bins to the target at the end, so there should not be too many.
 const MOST_BINNING_WORKGROUPS: usize = 1024;

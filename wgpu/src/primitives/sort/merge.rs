@@ -1,31 +1,15 @@
 //! The host side of `shaders/primitives/merge_sort.wgsl`, which also merges two inputs.
 
-use upsweep_spec::port::plan::{Column, FuncPlan, OrderPlan, SinkPlan, SourcePlan};
+use upsweep_spec::port::plan::{Column, FuncPlan, OrderPlan, SinkPlan};
 use upsweep_spec::port::{Address, Input, Result};
 
+use super::merge_path::{BindFields, MOST_ENTRY_BYTES, Merges, Rows, form_of, is_self_contained};
 use super::{POSITION, counting};
 use crate::call::Call;
-use crate::device::{LEAST_WORKGROUP_BYTES, MOST_THREADS};
-use crate::launch::{Binder, Bound, Launch};
-use crate::primitives::{each, odd_at_most};
-use crate::program::{Access, Form, Part, Source, Word, wgsl};
-
-/// A wider entry is sorted by reference.
-const MOST_ENTRY_BYTES: usize = 32;
-
-const MOST_ITEMS: usize = 11;
-
-/// The fields of an entry. The first is the key.
-type BindFields<'a> = &'a dyn Fn(&mut Binder) -> Vec<Source>;
-
-fn form_of(fields: BindFields<'_>) -> Form {
-    Source::Zip(fields(&mut Binder::default())).form()
-}
-
-/// Whether entries are narrow, and refer to nothing that the output could overwrite.
-fn is_self_contained(entry: &Form) -> bool {
-    entry.size() <= MOST_ENTRY_BYTES && *entry == entry.loaded()
-}
+use crate::device::MOST_THREADS;
+use crate::launch::{Binder, Bound};
+use crate::primitives::each;
+use crate::program::{Access, Form, Source, Word, wgsl};
 
 /// Returns `None`, having done nothing, unless the rows are narrow.
 pub(super) fn sort_rows(
@@ -34,23 +18,12 @@ pub(super) fn sort_rows(
     values: &[Column],
     order: &OrderPlan,
 ) -> Result<Option<()>> {
-    let plans = Vec::from_iter(
-        [keys.plan.clone()].into_iter().chain(values.iter().copied().map(SourcePlan::Column)),
-    );
-    let fields = &|binder: &mut Binder| plans.iter().map(|plan| binder.source(plan)).collect();
+    let rows = Rows::new(keys, values);
+    let fields = &|binder: &mut Binder| rows.bind(binder);
     if !is_self_contained(&form_of(fields)) {
         return Ok(None);
     }
-    sort(call, keys, fields, order, &SinkPlan::Unzip(plans.iter().map(sink_of).collect())).map(Some)
-}
-
-/// The sink that writes the places of a target.
-fn sink_of(target: &SourcePlan) -> SinkPlan {
-    match target {
-        SourcePlan::Column(column) => SinkPlan::Column(*column),
-        SourcePlan::Zip(fields) => SinkPlan::Unzip(fields.iter().map(sink_of).collect()),
-        _ => SinkPlan::Discard,
-    }
+    sort(call, keys, fields, order, &rows.sink()).map(Some)
 }
 
 pub(super) fn positions(call: &mut Call<'_>, keys: &Input, order: &OrderPlan) -> Result<Column> {
@@ -79,14 +52,15 @@ fn sort(
     output: &SinkPlan,
 ) -> Result<()> {
     let job = Job::new(call, &form_of(fields), rows.len, order.function(rows.ty), output)?;
+    let tile = job.merges.tile;
     let mut directions = vec![job.bind(call, rows, fields, 0)?];
     let first = &mut directions[0];
-    first.kernels.set(first.is_last_pass, (rows.len <= job.tile).into());
-    first.kernels.run(call, "sort_tiles", rows.len.div_ceil(job.tile))?;
-    if rows.len > job.tile {
+    first.kernels.set(first.is_last_pass, (rows.len <= tile).into());
+    first.kernels.run(call, "sort_tiles", job.merges.tiles())?;
+    if rows.len > tile {
         directions.push(job.bind(call, rows, fields, 1)?);
     }
-    let run_lens = std::iter::successors(Some(job.tile), |len| Some(2 * len));
+    let run_lens = std::iter::successors(Some(tile), |len| Some(2 * len));
     for (pass, run_len) in (1..).zip(run_lens.take_while(|&len| len < rows.len)) {
         directions[pass % 2].merge(call, &job, run_len, 2 * run_len)?;
     }
@@ -130,14 +104,9 @@ pub(crate) fn merge(
 
 /// What all the passes of one sort share.
 struct Job<'a> {
-    /// The most entries that there are.
-    len: usize,
-    tile: usize,
-    less: FuncPlan,
-    output: &'a SinkPlan,
+    merges: Merges<'a>,
     /// The two buffers between which the entries go to and fro.
     buffers: [Address; 2],
-    splits: Address,
 }
 
 /// The kernels that write to one of the two buffers.
@@ -157,13 +126,9 @@ impl<'a> Job<'a> {
         less: FuncPlan,
         output: &'a SinkPlan,
     ) -> Result<Self> {
-        // Each thread has room for its entries and a split.
-        let room = LEAST_WORKGROUP_BYTES / MOST_THREADS - 2 * size_of::<u32>();
-        let items = (room / entry.size()).min(MOST_ITEMS).min(call.context.limits.items_per_thread);
-        let tile = MOST_THREADS * odd_at_most(items);
+        let merges = Merges::new(call, entry, len, less, output, 0)?;
         let buffers = [call.scratch(len * entry.size())?, call.scratch(len * entry.size())?];
-        let splits = call.scratch((len.div_ceil(tile) + 2) * size_of::<u32>())?;
-        Ok(Self { len, tile, less, output, buffers, splits })
+        Ok(Self { merges, buffers })
     }
 
     fn bind(
@@ -173,24 +138,11 @@ impl<'a> Job<'a> {
         fields: BindFields<'_>,
         to: usize,
     ) -> Result<Direction> {
-        let mut launch = Launch::new(&[wgsl!("primitives/merge_sort")]);
+        let mut launch = self.merges.launch(wgsl!("primitives/merge_sort"), rows, fields);
         let [left_len, pair_len, is_last_pass, run_start] =
             ["left_len", "pair_len", "is_last_pass", "run_start"].map(|name| launch.word(name, 0));
-        let fields = fields(&mut launch.binder);
-        let (key, entries) = (fields[0].form(), Source::Zip(fields));
-        let entry = entries.form();
-        launch.part("input", Part::Source(entries)).length("input_len", rows);
-        launch.function("is_less", &self.less, &[&key, &key]).sink("output", self.output, &entry);
-        launch
-            .part("Input", Part::Alias(entry))
-            .constant("THREADS", MOST_THREADS)
-            .constant("ITEMS", self.tile / MOST_THREADS);
-        launch.scratch("runs", "Input", self.buffers[1 - to]).scratch(
-            "merged",
-            "Input",
-            self.buffers[to],
-        );
-        launch.scratch("splits", "atomic<u32>", self.splits);
+        launch.scratch("runs", "Input", self.buffers[1 - to]);
+        launch.scratch("merged", "Input", self.buffers[to]);
         Ok(Direction { kernels: launch.bind(call)?, left_len, pair_len, is_last_pass, run_start })
     }
 }
@@ -203,10 +155,9 @@ impl Direction {
         left_len: usize,
         pair_len: usize,
     ) -> Result<()> {
-        let tiles = job.len.div_ceil(job.tile);
         self.kernels.set(self.left_len, left_len).set(self.pair_len, pair_len);
-        self.kernels.set(self.is_last_pass, (pair_len >= job.len).into());
-        self.kernels.run(call, "split_tiles", tiles.div_ceil(MOST_THREADS - 1))?;
-        self.kernels.run(call, "merge_tiles", tiles)
+        self.kernels.set(self.is_last_pass, (pair_len >= job.merges.len).into());
+        self.kernels.run(call, "split_tiles", job.merges.splitting_workgroups())?;
+        self.kernels.run(call, "merge_tiles", job.merges.tiles())
     }
 }

@@ -5,7 +5,9 @@
 
 mod key;
 pub(crate) mod merge;
+mod merge_path;
 mod radix;
+pub(crate) mod segmented;
 
 use upsweep_spec::port::plan::{Column, OrderPlan, SourcePlan, Value};
 use upsweep_spec::port::{Input, Result, Scalar, Type};

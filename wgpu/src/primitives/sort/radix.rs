@@ -9,13 +9,13 @@ use crate::call::Call;
 use crate::device::MOST_THREADS;
 use crate::device::limits::Limits;
 use crate::launch::Launch;
+use crate::primitives::WORD_BYTES;
 use crate::primitives::bytes::unit_of;
 use crate::primitives::each::Visits;
 use crate::program::{Access, Part, wgsl};
 
 const DIGIT_BITS: usize = 8;
 const DIGITS: usize = 1 << DIGIT_BITS;
-const WORD_BYTES: usize = size_of::<u32>();
 
 /// The workgroup memory of the kernel that scatters.
 const WORKGROUP_BYTES: usize = 19 << 10;
