@@ -8,22 +8,13 @@
 use std::collections::TryReserveError;
 
 use upsweep_spec::Item;
-use upsweep_spec::port::Type;
 
 /// The most operands of a serial sum of floats.
 pub(crate) const MAX_SERIAL: usize = 32;
 
 /// Whether the grouping of a total of this type can show in the result.
 pub(crate) const fn has_floats<T: Item>() -> bool {
-    const fn within(ty: Type) -> bool {
-        match ty {
-            Type::Scalar(scalar) => scalar.is_float(),
-            Type::Array(element, _) => within(*element),
-            Type::Record([]) => false,
-            Type::Record([first, rest @ ..]) => within(*first) || within(Type::Record(rest)),
-        }
-    }
-    within(T::ITEM_TYPE)
+    T::ITEM_TYPE.has_floats()
 }
 
 /// What a [`Tree`] can total.

@@ -1,7 +1,7 @@
 //! The host's side of the kernels that load a tile into shared memory and then look back. It
 //! chooses their items per thread, and block/fit.cuh settles the rest of their shape.
 
-use upsweep_spec::port::{Result, Type};
+use upsweep_spec::port::Result;
 
 use super::Input;
 use super::{look_back, shape};
@@ -68,16 +68,8 @@ impl ItemCost {
 pub(super) fn tiling_for(call: &Call<'_>, input: &Input, usual: Tiling) -> Tiling {
     let tuning = &call.tuning().streaming;
     let is_recorded = call.gpu.current_scope().is_some_and(ScopeState::is_recording);
-    let is_short = is_recorded && input.len <= tuning.short_len && !has_float(input.ty);
+    let is_short = is_recorded && input.len <= tuning.short_len && !input.ty.has_floats();
     if is_short { tuning.short } else { usual }
-}
-
-fn has_float(ty: Type) -> bool {
-    match ty {
-        Type::Scalar(scalar) => scalar.is_float(),
-        Type::Array(element, _) => has_float(*element),
-        Type::Record(fields) => fields.iter().copied().any(has_float),
-    }
 }
 
 /// Starts to bind such a kernel, by defining its `Budget`. [`bind_tiles`] finishes the binding.

@@ -2,7 +2,7 @@
 //!
 //! A [`Scope`] has the [primitives](crate::primitives), under the same names and with the same
 //! laws, but none of them waits. [`defer`](DeferOps::defer) runs a closure in one, and
-//! [`record`](DeferOps::record) makes a [`Recording`] of it, which a GPU replays as a CUDA graph.
+//! [`record`](DeferOps::record) makes a [`Recording`] of it, which CUDA replays as a graph.
 //!
 //! ```
 //! # use upsweep_spec::{prelude::*, Reference};

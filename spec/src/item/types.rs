@@ -119,6 +119,19 @@ impl Type {
         }
     }
 
+    /// Whether any number in it is a float.
+    #[must_use]
+    pub const fn has_floats(&self) -> bool {
+        match *self {
+            Self::Scalar(scalar) => scalar.is_float(),
+            Self::Array(element, _) => element.has_floats(),
+            Self::Record([]) => false,
+            Self::Record([first, rest @ ..]) => {
+                first.has_floats() || Self::Record(rest).has_floats()
+            }
+        }
+    }
+
     /// Where field `index` of a record of `fields` starts.
     #[must_use]
     pub const fn offset(fields: &[Type], index: usize) -> usize {

@@ -1,7 +1,7 @@
 //! The calls that programs make. Every [`Backend`](crate::Backend) has them all.
 //!
-//! A primitive that returns vectors has an `_into` form, which takes sinks instead. Positions and
-//! counts come as `usize`. An `_into` form gives them as any [`Index`] that its sink
+//! Most primitives that return vectors have an `_into` form, which takes sinks instead. Positions
+//! and counts come as `usize`. An `_into` form gives them as any [`Index`] that its sink
 //! takes, and refuses an input that is too long for that type.
 //!
 //! # Laws of all primitives

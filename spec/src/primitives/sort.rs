@@ -59,8 +59,8 @@ pub trait SortOps: Backend {
         unsafe { sort_slots(self, keys, values, order) }
     }
 
-    /// A sorted copy of `keys`. Through CUDA or HIP, long vectors of narrow items are read where
-    /// they lie, so this takes no longer than a sort in place.
+    /// A sorted copy of `keys`. Through CUDA or HIP, a long vector of 4- or 8-byte keys is read
+    /// where it lies, so this takes no longer than a sort in place.
     ///
     /// ```
     /// # use upsweep_spec::{prelude::*, Reference};

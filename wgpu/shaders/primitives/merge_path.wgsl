@@ -124,8 +124,29 @@ struct Piece {
     right: u32,
 }
 
-// `counters` starts with a flag that some pass was invalid.
+// `splits` holds COUNTERS words and then the pieces, since a kernel may have only eight buffers. The
+// first word is a flag that some pass was invalid.
 const IS_INVALID = 0u;
+
+fn store_piece(number: u32, piece: Piece) {
+    let at = COUNTERS + number * PIECE_WORDS;
+    atomicStore(&splits[at], piece.first);
+    atomicStore(&splits[at + 1u], piece.count);
+    atomicStore(&splits[at + 2u], piece.left);
+    atomicStore(&splits[at + 3u], piece.left_count);
+    atomicStore(&splits[at + 4u], piece.right);
+}
+
+fn load_piece(number: u32) -> Piece {
+    let at = COUNTERS + number * PIECE_WORDS;
+    return Piece(
+        atomicLoad(&splits[at]),
+        atomicLoad(&splits[at + 1u]),
+        atomicLoad(&splits[at + 2u]),
+        atomicLoad(&splits[at + 3u]),
+        atomicLoad(&splits[at + 4u]),
+    );
+}
 
 // A thread finds the piece of one tile. It needs the split of the next, so the workgroups overlap
 // by a tile, and the last thread's piece is empty.
@@ -144,7 +165,7 @@ fn piece_of(tile: u32, pair: Pair) -> Piece {
         return Piece();
     }
     if left_count > end - first {
-        atomicStore(&counters[IS_INVALID], 1u);
+        atomicStore(&splits[IS_INVALID], 1u);
     }
     return Piece(first, end - first, left, left_count, pair.middle + (first - left));
 }
@@ -152,7 +173,7 @@ fn piece_of(tile: u32, pair: Pair) -> Piece {
 // Leaves the merged entries of a piece, which is not empty, at the start of the tile.
 fn merge_piece(found: Piece) {
     var piece = found;
-    if atomicLoad(&counters[IS_INVALID]) != 0u {
+    if atomicLoad(&splits[IS_INVALID]) != 0u {
         piece.left = piece.first;
         piece.left_count = piece.count;
     }

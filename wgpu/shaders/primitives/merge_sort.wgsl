@@ -17,7 +17,7 @@ fn store_tile(first: u32, count: u32) {
 fn sort_tiles() {
     let len = u32(input_len());
     if workgroup_index == 0u && thread == 0u {
-        atomicStore(&counters[IS_INVALID], 0u);
+        atomicStore(&splits[IS_INVALID], 0u);
     }
     for (var first = workgroup_index * TILE; first < len; first += workgroup_count * TILE) {
         let count = min(len - first, TILE);
@@ -37,7 +37,7 @@ fn sort_tiles() {
 
 // Lays an input that is sorted already in `merged`, from `run_start()` on.
 fn store_run() {
-    atomicStore(&counters[IS_INVALID], 0u);
+    atomicStore(&splits[IS_INVALID], 0u);
     let len = u32(input_len());
     for (var at = workgroup_index * THREADS + thread; at < len; at += workgroup_count * THREADS) {
         merged[run_start() + at] = input(Index(at));
@@ -50,7 +50,7 @@ fn split_tiles() {
         let tile = group * SPLIT_TILES + thread;
         let piece = piece_of(tile, pair_around(tile * TILE, left_len(), pair_len(), len));
         if piece.count > 0u {
-            pieces[tile] = piece;
+            store_piece(tile, piece);
         }
     }
 }
@@ -58,7 +58,7 @@ fn split_tiles() {
 fn merge_tiles() {
     let len = u32(input_len());
     for (var tile = workgroup_index; tile * TILE < len; tile += workgroup_count) {
-        let piece = pieces[tile];
+        let piece = load_piece(tile);
         merge_piece(piece);
         store_tile(piece.first, piece.count);
     }

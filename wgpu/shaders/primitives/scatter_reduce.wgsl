@@ -6,7 +6,7 @@ const MIN = 1u;
 const MAX = 2u;
 const AND = 3u;
 const OR = 4u;
-const XOR = 5u;
+// Any other operator is an exclusive or.
 
 // In workgroup memory, signed numbers have their sign flipped, so that they compare as unsigned.
 const FLIP = select(0u, 1u << 31u, IS_SIGNED != 0u && (OPERATOR == MIN || OPERATOR == MAX));

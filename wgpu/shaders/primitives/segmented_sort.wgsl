@@ -49,7 +49,7 @@ fn segment_in_tile(first: u32, at: u32) -> vec2<u32> {
 fn sort_tiles() {
     let len = u32(input_len());
     if workgroup_index == 0u && thread < COUNTERS {
-        atomicStore(&counters[thread], 0u);
+        atomicStore(&splits[thread], 0u);
     }
     for (var tile = workgroup_index; tile * tile_stride() < len; tile += workgroup_count) {
         let first = tile_start(tile, len);
@@ -79,7 +79,7 @@ fn sort_tiles() {
 }
 
 // ---- Merging runs. A pass lists its pieces, merges them into `merged`, and copies them back. It
-// counts them in the counter of its number, which starts at one.
+// counts them in the word of `splits` that has its number, which starts at one.
 
 fn split_tiles() {
     let len = u32(input_len());
@@ -89,15 +89,15 @@ fn split_tiles() {
         let pair = pair_around(tile * TILE, run_len, 2u * run_len, len);
         let piece = piece_of(tile, moving_part(pair, segment_around(pair.middle)));
         if piece.count > 0u {
-            pieces[atomicAdd(&counters[pass_number()], 1u)] = piece;
+            store_piece(atomicAdd(&splits[pass_number()], 1u), piece);
         }
     }
 }
 
 fn merge_pieces() {
-    let count = atomicLoad(&counters[pass_number()]);
+    let count = atomicLoad(&splits[pass_number()]);
     for (var number = workgroup_index; number < count; number += workgroup_count) {
-        let piece = pieces[number];
+        let piece = load_piece(number);
         merge_piece(piece);
         for (var at = thread; at < piece.count; at += THREADS) {
             merged[piece.first + at] = tile_entries[at];
@@ -107,9 +107,9 @@ fn merge_pieces() {
 }
 
 fn copy_back() {
-    let count = atomicLoad(&counters[pass_number()]);
+    let count = atomicLoad(&splits[pass_number()]);
     for (var number = workgroup_index; number < count; number += workgroup_count) {
-        let piece = pieces[number];
+        let piece = load_piece(number);
         for (var at = piece.first + thread; at < piece.first + piece.count; at += THREADS) {
             output(Index(at), merged[at]);
         }

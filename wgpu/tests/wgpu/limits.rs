@@ -10,6 +10,7 @@ use crate::{adopted, tests};
 tests![
     a_vector_may_fill_a_binding_and_no_more,
     a_sort_whose_scratch_is_over_the_limit_changes_nothing,
+    segments_are_sorted_though_their_rows_fit_no_one_vector,
     too_many_columns_are_refused,
     an_effect_on_64_bits_needs_their_atomics,
     a_device_needs_64_bit_integers,
@@ -43,6 +44,17 @@ fn a_sort_whose_scratch_is_over_the_limit_changes_nothing() -> Result<()> {
     let error = dev.sort(&mut keys, Ascending).unwrap_err();
     assert_eq!(limit_in(error), ("bytes in a vector", 360_000, 100_000));
     assert_eq!(keys.to_vec()?, bytes);
+    Ok(())
+}
+
+fn segments_are_sorted_though_their_rows_fit_no_one_vector() -> Result<()> {
+    // With this many rows, the composed form takes the radix sort, which keeps columns apart.
+    const LEN: u32 = 1 << 18;
+    let dev = with_vectors_of(4 * u64::from(LEN) + 64)?;
+    let mut keys = dev.collect(Counting::new(0u32, LEN as usize))?;
+    let mut values = dev.collect(&keys)?;
+    dev.segmented_sort_pairs(&mut keys, &mut values, &dev.upload(&[0, 3, LEN])?, Descending)?;
+    assert_eq!(values.to_vec()?, Vec::from_iter((0..3).rev().chain((3..LEN).rev())));
     Ok(())
 }
 

@@ -96,5 +96,9 @@ fn wgpus_default_limits_are_enough() -> Result<()> {
         device.required_features = wgpu::Features::SHADER_INT64;
         device.required_limits = wgpu::Limits::default();
     })?;
+    let (odd, even) = (dev.upload(&[1u32, 3])?, dev.upload(&[2u32, 4])?);
+    let (left, right) = (dev.upload(&[10u32, 30])?, dev.upload(&[20u32, 40])?);
+    let (_, values) = dev.merge_pairs((&odd, &left), (&even, &right), Ascending)?;
+    assert_eq!(values.to_vec()?, [10, 20, 30, 40]);
     as_the_reference(&dev, &random(&dev, |bits| bits as u32 >> 20), Ascending)
 }

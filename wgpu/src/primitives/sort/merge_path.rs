@@ -15,7 +15,7 @@ pub(super) const MOST_ENTRY_BYTES: usize = 32;
 const MOST_ITEMS: usize = 11;
 
 /// The size of the shader's `Piece`.
-const PIECE_BYTES: usize = 5 * WORD_BYTES;
+const PIECE_WORDS: usize = 5;
 
 /// There is a flag, and a counter for each pass of the longest sort.
 const COUNTERS: usize = 1 + super::MOST_ROWS.ilog2() as usize;
@@ -66,8 +66,7 @@ pub(super) struct Merges<'a> {
     pub(super) tile: usize,
     less: FuncPlan,
     output: &'a SinkPlan,
-    pieces: Address,
-    counters: Address,
+    splits: Address,
 }
 
 impl<'a> Merges<'a> {
@@ -84,9 +83,8 @@ impl<'a> Merges<'a> {
         let room = LEAST_WORKGROUP_BYTES / MOST_THREADS - (thread_words + 2) * WORD_BYTES;
         let items = (room / entry.size()).min(MOST_ITEMS).min(call.context.limits.items_per_thread);
         let tile = MOST_THREADS * odd_at_most(items);
-        let pieces = call.scratch(len.div_ceil(tile).max(1) * PIECE_BYTES)?;
-        let counters = call.scratch(COUNTERS * WORD_BYTES)?;
-        Ok(Self { len, tile, less, output, pieces, counters })
+        let splits = call.scratch((COUNTERS + len.div_ceil(tile) * PIECE_WORDS) * WORD_BYTES)?;
+        Ok(Self { len, tile, less, output, splits })
     }
 
     pub(super) fn tiles(&self) -> usize {
@@ -110,9 +108,9 @@ impl<'a> Merges<'a> {
             .part("Input", Part::Alias(entry))
             .constant("THREADS", MOST_THREADS)
             .constant("ITEMS", self.tile / MOST_THREADS)
-            .constant("COUNTERS", COUNTERS);
-        launch.scratch("pieces", "Piece", self.pieces);
-        launch.scratch("counters", "atomic<u32>", self.counters);
+            .constant("COUNTERS", COUNTERS)
+            .constant("PIECE_WORDS", PIECE_WORDS);
+        launch.scratch("splits", "atomic<u32>", self.splits);
         launch
     }
 }

@@ -40,7 +40,7 @@ struct KeyWord {
     flip: u32,
 }
 
-/// Whether a device can sort this many columns. Each has a twin in scratch, and the kernels have up
+/// Whether a device can sort this many columns. Each has a copy in scratch, and the kernels have up
 /// to four more buffers.
 pub(super) fn fits(limits: &Limits, columns: usize) -> bool {
     limits.workgroup_bytes >= WORKGROUP_BYTES && 2 * columns + 4 <= limits.vectors_per_kernel
@@ -116,7 +116,7 @@ fn run(
     key_words: &[KeyWord],
     bits: usize,
 ) -> Result<()> {
-    let twins = columns
+    let alternates = columns
         .iter()
         .map(|column| call.column(column.ty, rows.len))
         .collect::<Result<Vec<_>>>()?;
@@ -148,7 +148,7 @@ fn run(
         bind_rows(&mut launch, to, Access::Write);
         launch.bind(call).map(|kernels| (kernels, pass_number))
     };
-    let mut directions = [direction(columns, &twins)?, direction(&twins, columns)?];
+    let mut directions = [direction(columns, &alternates)?, direction(&alternates, columns)?];
 
     directions[0].0.run(call, "find_differences", shares)?;
     directions[0].0.run(call, "choose_digits", 1)?;

@@ -12,7 +12,7 @@ use crate::program::wgsl;
 const MOST_MERGING_WORKGROUPS: usize = 2048;
 
 /// Sorts each segment, of which none is longer than `longest`. Returns `None`, having done nothing,
-/// unless the rows are narrow.
+/// unless the rows are narrow, and those that it must merge fit in one vector.
 pub(crate) fn sort(
     call: &mut Call<'_>,
     keys: &Input,
@@ -35,7 +35,11 @@ pub(crate) fn sort(
     } else {
         (merges.tile, merges.tiles().next_power_of_two().ilog2() as usize)
     };
-    let merged = call.scratch(if passes > 0 { keys.len } else { 1 } * entry.size())?;
+    let merged_bytes = if passes > 0 { keys.len } else { 1 } * entry.size();
+    if merged_bytes > call.context.limits.vector_bytes {
+        return Ok(None);
+    }
+    let merged = call.scratch(merged_bytes)?;
 
     let mut launch = merges.launch(wgsl!("primitives/segmented_sort"), keys, fields);
     launch.source("offsets", &offsets.plan);
