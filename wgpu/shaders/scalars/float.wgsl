@@ -127,7 +127,7 @@ fn remainder_T(a: T, b: T) -> T {
     let modulus = parts_T(b);
     loop {
         let shift = min(rest.exponent - modulus.exponent, i32(63u - FRACTION_BITS));
-        rest.significand = (rest.significand << u32(shift)) % modulus.significand;
+        rest.significand = remainder_u64(rest.significand << u32(shift), modulus.significand);
         rest.exponent -= shift;
         if rest.exponent == modulus.exponent {
             break;

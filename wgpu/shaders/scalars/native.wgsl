@@ -22,7 +22,12 @@ fn wrap_T(a: T) -> T { return a & (ones_T() | T(select(0u, opaque_zero(), BITS =
 fn sum_T(a: T, b: T) -> T { return wrap_T(a + b); }
 fn difference_T(a: T, b: T) -> T { return wrap_T(a - b); }
 fn product_T(a: T, b: T) -> T { return wrap_T(a * b); }
-fn unsigned_quotient_T(a: T, b: T) -> T { return a / b; }
+fn unsigned_quotient_T(a: T, b: T) -> T {
+    if WIDTH == 64u {
+        return T(divide_64_bits(u64(a), u64(b)));
+    }
+    return T(u32(a) / u32(b));
+}
 
 fn shift_left_T(a: T, count: u32) -> T { return wrap_T(a << (count % BITS)); }
 fn unsigned_shift_right_T(a: T, count: u32) -> T { return a >> (count % BITS); }

@@ -21,14 +21,8 @@ fn is_plainly_less_T(a: T, b: T) -> bool { return is_less_T(a, b); }
 fn sum_T(a: T, b: T) -> T { return T(a.x + b.x, a.y + b.y + carry_T(a.x, b.x)); }
 fn difference_T(a: T, b: T) -> T { return T(a.x - b.x, a.y - b.y - borrow_T(a.x, b.x)); }
 
-// The low halves are multiplied in pieces of 32 bits, so that no carry is lost.
 fn product_T(a: T, b: T) -> T {
-    let a_low = a.x & 0xfffffffflu;
-    let b_low = b.x & 0xfffffffflu;
-    let inner = (a.x >> 32u) * b_low + ((a_low * b_low) >> 32u);
-    let outer = (b.x >> 32u) * a_low + (inner & 0xfffffffflu);
-    let carry = (a.x >> 32u) * (b.x >> 32u) + (inner >> 32u) + (outer >> 32u);
-    return T(a.x * b.x, carry + a.x * b.y + a.y * b.x);
+    return T(a.x * b.x, high_product(a.x, b.x) + a.x * b.y + a.y * b.x);
 }
 
 // This is long division, from the highest bit that the quotient can have.

@@ -13,7 +13,12 @@ use super::item::scalar_type;
 use crate::device::limits::Limits;
 use crate::program::{Access, File, Program, wgsl};
 
-const COMMON: [File; 3] = [wgsl!("kernel"), wgsl!("scalars/parts"), wgsl!("scalars/constants")];
+const COMMON: [File; 4] = [
+    wgsl!("kernel"),
+    wgsl!("scalars/parts"),
+    wgsl!("scalars/constants"),
+    wgsl!("scalars/division"),
+];
 
 const SCALARS: [Scalar; 15] = {
     use Scalar::*;

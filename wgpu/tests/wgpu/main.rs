@@ -3,6 +3,7 @@
 
 mod faults;
 mod floats;
+mod integers;
 mod limits;
 mod queue;
 mod sharing;
@@ -33,9 +34,16 @@ fn adopted(change: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Wgpu>
 
 fn main() {
     let is_absent = adapters().is_empty();
-    let tests =
-        [faults::TESTS, floats::TESTS, limits::TESTS, queue::TESTS, sharing::TESTS, sorts::TESTS]
-            .concat();
+    let tests = [
+        faults::TESTS,
+        floats::TESTS,
+        integers::TESTS,
+        limits::TESTS,
+        queue::TESTS,
+        sharing::TESTS,
+        sorts::TESTS,
+    ]
+    .concat();
     let trial = |(name, test): (&str, fn() -> Result<()>)| {
         Trial::test(name, move || Ok(test()?)).with_ignored_flag(is_absent)
     };
