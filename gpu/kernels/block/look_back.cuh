@@ -16,6 +16,7 @@
 // Publishing never waits for a prefix, so no chain of waits runs through the tiles, and the
 // grouping depends only on the number of the tile.
 #pragma once
+#include "draft.cuh"
 #include "length.cuh"
 #include "warp/scan.cuh"
 
@@ -154,7 +155,7 @@ struct LookBack {
 
     // The tile's prefix. Tile 0 has none, and gets zeros. It contains one barrier.
     template <class Combine>
-    DEVICE T prefix(const TileStatus& status, u32 tile, Combine combine) {
+    OUTLINED_IN_DRAFT T prefix(const TileStatus& status, u32 tile, Combine combine) {
         // The warps share out the parts, and wait for them side by side.
         NO_UNROLL
         for (u32 i = warp_index(); i < PARTS; i += WARPS) {
@@ -205,7 +206,8 @@ private:
 
     // Waits for the nodes of a part, one to a lane, and combines them. A whole warp calls it.
     template <class Combine>
-    static DEVICE T reduce_part(const TileStatus& status, const Part& part, Combine combine) {
+    static OUTLINED_IN_DRAFT T reduce_part(const TileStatus& status, const Part& part,
+                                           Combine combine) {
         T node = {};
         if (lane_index() < part.count) {
             status.wait_for(status.entry(part.level, part.first + lane_index()), node);

@@ -16,6 +16,7 @@
 // fit.cuh makes one from the host's tuning.
 #pragma once
 #include "block/prefetch.cuh"
+#include "draft.cuh"
 #include "warp/rows.cuh"
 
 // The items that one tile has of an input, and this thread's share of them when they are blocked.
@@ -126,11 +127,15 @@ struct Tile {
     // active thread lacks are set to zero.
     template <class Source>
     DEVICE void start_load(const Faults& faults, const Source& source, const Span& span) {
-        u64 ahead = span.first + Shape::PREFETCH_TILES * TILE;
-        if (Shape::PREFETCH_TILES > 0 && span.prefetches && ahead + TILE <= span.input_len) {
-            prefetch_items<TILE>(source, ahead);
+        u32 loaded = 0;
+        if constexpr (!IS_DRAFT) {
+            u64 ahead = span.first + Shape::PREFETCH_TILES * TILE;
+            if (Shape::PREFETCH_TILES > 0 && span.prefetches && ahead + TILE <= span.input_len) {
+                prefetch_items<TILE>(source, ahead);
+            }
+            loaded = load_bulk(faults, source, span);
         }
-        u32 i = load_bulk(faults, source, span) + thread_index();
+        u32 i = loaded + thread_index();
         NO_UNROLL
         for (; i < span.active_threads() * ITEMS; i += THREADS) {
             items[i] = i < span.count ? T(source.at(faults, span.first + i)) : T{};

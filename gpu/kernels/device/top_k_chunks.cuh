@@ -6,6 +6,7 @@
 // Preamble: the types of the arguments; Position, which holds any position and a tile more; Index,
 // the type that the sink takes them in; THREADS, a power of two; BLOCKS (per multiprocessor); and
 // MOST_K, ITEMS and SAMPLED for a `WarpList`.
+#include "draft.cuh"
 #include "warp/search.cuh"
 #include "warp/top_k.cuh"
 
@@ -54,8 +55,8 @@ DEVICE void merge_warps(Shared& shared, Top& top) {
 }
 
 // Takes the piece `from..to` of the segment `start..end`.
-DEVICE void select_in_piece(const Args& args, Shared& shared, u64 segment, u64 start, u64 end,
-                            u64 from, u64 to) {
+OUTLINED_IN_DRAFT void select_in_piece(const Args& args, Shared& shared, u64 segment, u64 start,
+                                       u64 end, u64 from, u64 to) {
     KeyRanking ranking = {{args.faults, args.order}};
     Top top(ranking, u32(args.k));
     u32 warp = warp_index();

@@ -3,6 +3,7 @@
 // Item i of a list is in row i / WARP of lane i % WARP, and the number of rows is a power of two.
 // `precedes(a, b)` must hold in exactly one direction for any two items that differ.
 #pragma once
+#include "draft.cuh"
 #include "warp/shuffle.cuh"
 
 template <class T, class Precedes>
@@ -15,7 +16,7 @@ DEVICE void put_in_order(T& first, T& second, Precedes precedes) {
 
 // Sorts each part of WIDTH items, which must be bitonic. The parts rise and fall in turn.
 template <u32 WIDTH, class T, u32 ROWS, class Precedes>
-DEVICE void bitonic_merge(T (&rows)[ROWS], u32 lane, Precedes precedes) {
+OUTLINED_IN_DRAFT void bitonic_merge(T (&rows)[ROWS], u32 lane, Precedes precedes) {
     // The steps between rows stay within each lane.
     UNROLL
     for (u32 distance = WIDTH / WARP / 2; distance > 0; distance /= 2) {

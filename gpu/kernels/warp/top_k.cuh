@@ -9,6 +9,7 @@
 // (Gaihre et al., "Dr. Top-k"). The last keys are divided into about 2k groups, and the best of
 // each is its delegate. At least k keys reach the kth delegate, and usually few more do.
 #pragma once
+#include "draft.cuh"
 #include "warp/bitonic.cuh"
 #include "warp/ranking.cuh"
 #include "warp/scan.cuh"
@@ -79,7 +80,7 @@ struct WarpTopK {
 
     // Keeps the best of this list and of one that a warp has stored. The better of each entry and
     // its mirror image make a bitonic sequence.
-    DEVICE void merge(const Entry* list) {
+    OUTLINED_IN_DRAFT void merge(const Entry* list) {
         UNROLL
         for (u32 row = 0; row < ROWS; row++) {
             Entry other = list[LEN - 1 - row * WARP - lane];
@@ -104,7 +105,7 @@ private:
     template <class Source>
     DEVICE Entry first_threshold(const Source& source, Position start, Position end) const {
         Entry threshold = Ranking::empty();
-        if constexpr (Ranking::HAS_RADIX_KEY && DELEGATE_ROWS >= ROWS) {
+        if constexpr (Ranking::HAS_RADIX_KEY && DELEGATE_ROWS >= ROWS && !IS_DRAFT) {
             if (end - start <= LEN) return threshold;
             auto less = [&](const Comparand& a, const Comparand& b) {
                 return ranking.comparator.less(a, b);

@@ -95,7 +95,8 @@ impl Compiler {
         self.version() >= OLDEST_WITH_DRAFTS && target.format == Format::Cubin
     }
 
-    /// A build that is quick to make and slow to run. It is never cached.
+    /// A build that is quick to make and slow to run. It is never cached. `draft.cuh` says what
+    /// the kernels leave out of it.
     pub(super) fn draft(&self, program: &Program, target: Target) -> Result<Compiled> {
         let (start, architecture) = (Instant::now(), target.architecture);
         let mut options = self.options(program, architecture);
@@ -103,6 +104,7 @@ impl Compiler {
         // The middle one saves a third on a small program, and nothing on a large one.
         let bytes: usize = headers(program, NVIDIA.port).map(|(_, text)| text.len()).sum();
         let level = if bytes >= LARGE_PROGRAM_BYTES { "max" } else { "mid" };
+        options.push("--define-macro=DRAFT".into());
         options.push(format!("--Ofast-compile={level}"));
         let entry = self.build(program, target.format, &options, None)?;
         tracing::debug!(kernel = program.name, level, took = ?start.elapsed(), "draft");

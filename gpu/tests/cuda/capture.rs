@@ -2,17 +2,15 @@
 
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use upsweep_gpu::Gpu;
 use upsweep_gpu::cuda::cudarc::driver::sys::{self, CUstreamCaptureMode};
 use upsweep_gpu::cuda::cudarc::driver::{CudaContext, CudaStream};
 use upsweep_gpu::cuda::{CudaDriver, CudarcOps};
-use upsweep_sim::{Config, Sim};
-use upsweep_spec::driver::{Driver, Kernel, Limits, Mapped, Program};
+use upsweep_spec::Error;
 use upsweep_spec::prelude::*;
-use upsweep_spec::{Address, Error, Memory, Result};
 
+use crate::altered_sim::AlteredSim;
 use crate::drivers::probe::run_probe;
 use crate::drivers::{pattern, unpooled};
 use crate::interop::{adopt, delay};
@@ -180,8 +178,7 @@ pub(crate) fn a_capture_of_a_buffers_stream_is_refused() {
 
 /// Another thread can begin a capture between a call's launch and its wait.
 pub(crate) fn a_refused_wait_leaves_no_fault_for_the_next_call() {
-    let refuse = AtomicBool::new(true);
-    let gpu = Gpu::new(RefusesOneWait { sim: Sim::new(Config::default()).unwrap(), refuse });
+    let gpu = Gpu::new(AlteredSim::refusing_one_wait());
     let mut sink = gpu.zeros::<u32>(1).unwrap();
     let mut divide_by = |divisor: u32| {
         gpu.transform_into(Constant::new(divisor, 1), func!(|x: u32| 6 / x), sink.slice_mut(..))
@@ -192,8 +189,7 @@ pub(crate) fn a_refused_wait_leaves_no_fault_for_the_next_call() {
 }
 
 pub(crate) fn a_refused_wait_leaves_no_fault_for_the_next_replay() {
-    let refuse = AtomicBool::new(true);
-    let gpu = Gpu::new(RefusesOneWait { sim: Sim::new(Config::default()).unwrap(), refuse });
+    let gpu = Gpu::new(AlteredSim::refusing_one_wait());
     let divide = gpu.record(gpu.zeros::<u32>(1).unwrap(), |dev, number| {
         dev.transform_in_place(number, func!(|x: u32| 6 / x))
     });
@@ -202,65 +198,4 @@ pub(crate) fn a_refused_wait_leaves_no_fault_for_the_next_replay() {
     gpu.fill(divide.vectors(), 2).unwrap();
     assert_eq!(divide.replay(), Ok(()));
     assert_eq!(divide.vectors().get(0), Ok(3));
-}
-
-struct RefusesOneWait {
-    sim: Sim,
-    refuse: AtomicBool,
-}
-
-// SAFETY: all calls but one wait go to the simulator, with the caller's promises unchanged.
-#[allow(clippy::undocumented_unsafe_blocks, reason = "the reason above holds for them all")]
-unsafe impl Memory for RefusesOneWait {
-    fn name(&self) -> &str {
-        self.sim.name()
-    }
-
-    fn allocate(&self, bytes: usize) -> Result<Address> {
-        self.sim.allocate(bytes)
-    }
-
-    unsafe fn free(&self, address: Address, bytes: usize) {
-        unsafe { self.sim.free(address, bytes) }
-    }
-
-    unsafe fn upload(&self, to: Address, from: *const u8, bytes: usize) -> Result<()> {
-        unsafe { self.sim.upload(to, from, bytes) }
-    }
-
-    unsafe fn download(&self, to: *mut u8, from: Address, bytes: usize) -> Result<()> {
-        unsafe { self.sim.download(to, from, bytes) }
-    }
-
-    unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
-        unsafe { self.sim.copy(to, from, bytes) }
-    }
-
-    unsafe fn zero(&self, to: Address, bytes: usize) -> Result<()> {
-        unsafe { self.sim.zero(to, bytes) }
-    }
-
-    fn wait(&self) -> Result<()> {
-        if self.refuse.swap(false, Relaxed) { Err(Error::StreamCapture) } else { self.sim.wait() }
-    }
-}
-
-// SAFETY: all calls go to the simulator, with the caller's promises unchanged.
-unsafe impl Driver for RefusesOneWait {
-    fn limits(&self) -> Limits {
-        self.sim.limits()
-    }
-
-    fn compile(&self, program: &Program) -> Result<Kernel> {
-        self.sim.compile(program)
-    }
-
-    unsafe fn launch(&self, kernel: &Kernel, blocks: u32, arguments: &[u8]) -> Result<()> {
-        // SAFETY: the caller's promise is the same.
-        unsafe { self.sim.launch(kernel, blocks, arguments) }
-    }
-
-    fn allocate_mapped(&self, bytes: usize) -> Result<Mapped> {
-        self.sim.allocate_mapped(bytes)
-    }
 }

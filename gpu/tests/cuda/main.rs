@@ -4,9 +4,11 @@
 //! for NVIDIA's library, and those named `sim` put the same load, scaled down, on the simulator.
 //! One that cannot run here shows as ignored. The `gpu` tests need nothing but this executable.
 
+mod altered_sim;
 mod background;
 mod capture;
 mod compiler;
+mod drafts;
 #[path = "../drivers/mod.rs"]
 mod drivers;
 mod fake;
@@ -128,6 +130,11 @@ fn main() {
         a_bad_setting_is_an_error,
     ];
 
+    let drafting = tests![drafts:
+        drafts_select_what_the_reference_does,
+        a_draft_groups_a_float_sum_as_the_optimised_build_does,
+    ];
+
     let speculating = tests![background:
         a_first_long_sort_does_not_wait_for_its_levels,
         other_lengths_are_compiled_unasked,
@@ -164,7 +171,7 @@ fn main() {
     add("fake", fake, &[&on_both, &faking]);
     add("gpu", gpu && can_speculate, &[&speculating]);
     add("fake", fake && can_speculate, &[&speculating]);
-    add("sim", sim, &[&interrupted]);
+    add("sim", sim, &[&interrupted, &drafting]);
     for (rig, able) in [(Rig::Gpu, gpu), (Rig::Sim, sim)] {
         for (name, test) in loads {
             let trial = Trial::test(format!("{}::{name}", rig.name()), move || {
