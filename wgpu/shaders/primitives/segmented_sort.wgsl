@@ -6,15 +6,13 @@ fn run_entry(at: u32) -> Input { return input(Index(at)); }
 
 // The start and the end of the segment that holds a position.
 fn segment_around(at: u32) -> vec2<u32> {
-    var low = Index(0);
-    var choices = segment_count();
-    while choices > Index(1) {
-        let half = choices / Index(2);
-        low += select(Index(0), half, u32(offsets(low + half)) <= at);
-        choices -= half;
-    }
-    return vec2(u32(offsets(low)), u32(offsets(low + Index(1))));
+    let segment = count_before(at, segment_count() - Index(1));
+    return vec2(u32(offsets(segment)), u32(offsets(segment + Index(1))));
 }
+
+// For binary_search.wgsl, a segment goes before a position if it ends no later.
+alias Sought = u32;
+fn is_before(segment: Index, at: u32) -> bool { return u32(offsets(segment + Index(1))) <= at; }
 
 // The part of a pair that moves, given the segment at its middle. It may be empty.
 fn moving_part(pair: Pair, segment: vec2<u32>) -> Pair {

@@ -18,7 +18,8 @@ fn refined_reciprocal(estimate: u64, b: u64) -> u64 {
     return estimate + high_product(estimate, (0lu - b) * estimate);
 }
 
-// This is under 2^64 / b, by less than 2. The top 16 bits of `b` give the first 14 of it.
+// This is under 2^64 / b, by less than 2. The first estimate, from the top 16 bits of `b`, has 14
+// correct bits.
 fn reciprocal(b: u64) -> u64 {
     let zeros = leading_zeros_u64(b);
     let top = u32((b << zeros) >> 48u);

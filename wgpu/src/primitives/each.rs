@@ -120,5 +120,6 @@ pub(crate) fn search(
         &[&item, &key],
     );
     launch.sink("output", output, &position).part("Position", Part::Alias(position));
+    launch.file(wgsl!("primitives/binary_search")).part("Sought", Part::Alias(key));
     visits.run(call, keys.len)
 }

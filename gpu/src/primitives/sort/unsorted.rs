@@ -7,7 +7,7 @@ use super::job::Job;
 use super::table::{Pairs, Table};
 use crate::call::Call;
 
-/// Keys and values that lie in vectors like those of a job, which are still uninitialised.
+/// The keys and values to sort, laid out as a job's are. The job's own vectors start uninitialised.
 pub(super) struct Unsorted {
     keys: Table,
     values: Table,

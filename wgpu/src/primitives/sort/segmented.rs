@@ -42,7 +42,7 @@ pub(crate) fn sort(
     let merged = call.scratch(merged_bytes)?;
 
     let mut launch = merges.launch(wgsl!("primitives/segmented_sort"), keys, fields);
-    launch.source("offsets", &offsets.plan);
+    launch.file(wgsl!("primitives/binary_search")).source("offsets", &offsets.plan);
     launch.number("segment_count", offsets.len - 1).scratch("merged", "Input", merged);
     launch.word("tile_stride", stride);
     let pass_number = launch.word("pass_number", 0);
