@@ -6,7 +6,11 @@ use upsweep_wgpu::Wgpu;
 
 use crate::tests;
 
-tests![a_missing_wide_item_is_zero, empty_vectors_of_two_widths_can_be_lent_together];
+tests![
+    a_missing_wide_item_is_zero,
+    empty_vectors_of_two_widths_can_be_lent_together,
+    an_intersection_reads_keys_that_no_search_would,
+];
 
 fn a_missing_wide_item_is_zero() -> Result<()> {
     let dev = Wgpu::new(0)?;
@@ -30,5 +34,13 @@ fn empty_vectors_of_two_widths_can_be_lent_together() -> Result<()> {
     let effect = effect!(|i: usize| longs.fetch_add(i, 1) + words.fetch_add(i, 1) as u64);
     let outcome = dev.for_each(Counting::new(3, 1), effect);
     assert_eq!(outcome, Err(Error::IndexOutOfRange { index: 3, len: 0 }));
+    Ok(())
+}
+
+fn an_intersection_reads_keys_that_no_search_would() -> Result<()> {
+    let dev = Wgpu::new(0)?;
+    let (keys, indices) = (dev.upload(&[1u32, 2, 3, 4, 5])?, dev.upload(&[0u32, 1, 2, 3, 9])?);
+    let outcome = dev.set_intersection(keys.slice(..1), keys.gather(&indices), Ascending);
+    assert_eq!(outcome.err(), Some(Error::IndexOutOfRange { index: 9, len: 5 }));
     Ok(())
 }

@@ -29,7 +29,8 @@ pub unsafe fn set_operation<K: Item>(
     }
 }
 
-/// The keys of both inputs in order, each with a flag that is set if the operation keeps it.
+/// The keys of both inputs in order, each with a flag that is set if the operation keeps it. If it
+/// keeps none of the second input, those may be left out.
 ///
 /// # Safety
 ///
@@ -46,6 +47,10 @@ pub(crate) unsafe fn merge_with_flags<K: Item>(
     );
     // SAFETY: the flags read only what is checked, and a merge writes every item.
     unsafe {
+        // Only the merge reads all of the second input, and so finds any fault in it.
+        if !operation.keeps_second() && !second.plan().can_fault() {
+            return Scratch::of(backend, first.zip(flags.0));
+        }
         Scratch::<(K, bool)>::written(backend, first.length() + second.length(), |output| {
             backend.run_merge((first, second), flags, order, output)
         })
