@@ -13,18 +13,23 @@ const TILE = THREADS * ITEMS;
 // keys have each digit in the current pass.
 const DIGIT_TOTALS = 2u + 8u * KEY_WORDS;
 
+// What a word of a key holds, unless it is all or part of an integer.
+const WHOLE_F32 = 1u;
+const LOW_OF_F64 = 2u;
+const HIGH_OF_F64 = 3u;
+
 struct Digit {
     word: u32,
     shift: u32,
     flip: u32,
-    is_float: bool,
+    kind: u32,
 }
 
-// Each of `key_words` has twice the word's place in a row, plus one for a float, and then the bits
-// to flip. The most significant comes first.
+// Each of `key_words` has four times the word's place in a row plus its kind, and then the bits to
+// flip. The most significant comes first.
 fn digit_in(key_word: u32, shift: u32) -> Digit {
     let about = key_words(Index(0))[key_word];
-    return Digit(select(about[0] / 2u, 0u, KEY_WORDS == 1u), shift, about[1], about[0] % 2u != 0u);
+    return Digit(select(about[0] / 4u, 0u, KEY_WORDS == 1u), shift, about[1], about[0] % 4u);
 }
 
 fn current_digit() -> Digit {
@@ -33,7 +38,8 @@ fn current_digit() -> Digit {
 }
 
 fn ordered_word(digit: Digit, word: u32) -> u32 {
-    return select(word, ordered_bits_f32(word), HAS_FLOATS != 0u && digit.is_float) ^ digit.flip;
+    let is_float = HAS_F32 != 0u && digit.kind == WHOLE_F32;
+    return select(word, ordered_bits_f32(word), is_float) ^ digit.flip;
 }
 
 fn value_of(digit: Digit, word: u32) -> u32 {
@@ -61,6 +67,22 @@ fn load_words(word: u32, first: u32, stride: u32, end: u32) -> array<u32, ITEMS>
     return words;
 }
 
+// As `load_words`, for the word that holds a digit. The order of an f64 depends on both its words,
+// so for that this gives half of its ordered bits.
+fn load_digit_words(digit: Digit, first: u32, stride: u32, end: u32) -> array<u32, ITEMS> {
+    if HAS_F64 == 0u || digit.kind < LOW_OF_F64 {
+        return load_words(digit.word, first, stride, end);
+    }
+    let half = digit.kind - LOW_OF_F64;
+    var words = load_words(digit.word - half, first, stride, end);
+    let high_words = load_words(digit.word - half + 1u, first, stride, end);
+    for (var k = 0u; k < ITEMS; k++) {
+        let ordered = ordered_bits_f64(u64(words[k]) | (u64(high_words[k]) << 32u));
+        words[k] = select(u32(ordered), u32(ordered >> 32u), digit.kind == HIGH_OF_F64);
+    }
+    return words;
+}
+
 // ---- Choosing the digits
 
 var<workgroup> differences: array<atomic<u32>, KEY_WORDS>;
@@ -78,10 +100,10 @@ fn find_differences() {
     let rows = own_rows();
     for (var key_word = 0u; key_word < KEY_WORDS; key_word++) {
         let digit = digit_in(key_word, 0u);
-        let first_key = ordered_word(digit, load_row_word(digit.word, 0u));
+        let first_key = ordered_word(digit, load_digit_words(digit, 0u, 0u, 1u)[0]);
         var bits = 0u;
         for (var first = rows.x; first < rows.y; first += TILE) {
-            let words = load_words(digit.word, first + thread, THREADS, rows.y);
+            let words = load_digit_words(digit, first + thread, THREADS, rows.y);
             for (var k = 0u; k < ITEMS; k++) {
                 bits |= ordered_word(digit, words[k]) ^ first_key;
             }
@@ -137,7 +159,7 @@ fn count_digits() {
     let digit = current_digit();
     let rows = own_rows();
     for (var first = rows.x; first < rows.y; first += TILE) {
-        let words = load_words(digit.word, first + thread, THREADS, rows.y);
+        let words = load_digit_words(digit, first + thread, THREADS, rows.y);
         for (var k = 0u; k < ITEMS; k++) {
             if first + k * THREADS + thread < rows.y {
                 atomicAdd(&histogram[value_of(digit, words[k])], 1u);
@@ -227,7 +249,7 @@ fn scatter_rows() {
         // A team takes neighbouring rows, so the ranks keep their order. Rows past the end have
         // the last digit, and so rank after all others.
         let own = first + thread / TEAM * TEAM * ITEMS + member;
-        var words = load_words(digit.word, own, TEAM, rows.y);
+        var words = load_digit_words(digit, own, TEAM, rows.y);
         for (var team = 0u; team < TEAMS; team++) {
             atomicStore(&staging[team * (DIGITS + 1u) + thread], 0u);
         }
@@ -267,15 +289,17 @@ fn scatter_rows() {
             ranks[k] = (ranks[k] & 0xffffu) + atomicLoad(&staging[ranks[k] >> 16u]);
         }
 
-        // The word with the digit goes first, since it says where each sorted row belongs.
+        // The word with the digit goes first, since it says where each sorted row belongs. If it
+        // may be ordered bits, it is not stored, and the row's own word takes one more turn.
+        const TURNS = ROW_WORDS + HAS_F64;
         var destinations: array<u32, ITEMS>;
-        for (var turn = 0u; turn < ROW_WORDS; turn++) {
+        for (var turn = 0u; turn < TURNS; turn++) {
             let word = (digit.word + turn) % ROW_WORDS;
             workgroupBarrier();
             for (var k = 0u; k < ITEMS; k++) {
                 atomicStore(&staging[ranks[k]], words[k]);
             }
-            if turn + 1u < ROW_WORDS {
+            if turn + 1u < TURNS {
                 words = load_words((word + 1u) % ROW_WORDS, own, TEAM, rows.y);
             }
             workgroupBarrier();
@@ -285,7 +309,7 @@ fn scatter_rows() {
                 if turn == 0u {
                     destinations[k] = digit_offsets[value_of(digit, bits)] + rank;
                 }
-                if first + rank < rows.y {
+                if turn >= HAS_F64 && first + rank < rows.y {
                     store_row_word(word, destinations[k], bits);
                 }
             }

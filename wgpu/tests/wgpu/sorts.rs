@@ -11,6 +11,7 @@ use crate::{adopted, tests};
 tests![
     any_bits_may_be_the_ones_that_differ,
     keys_of_several_words_and_floats_are_sorted_in_place,
+    narrow_columns_are_sorted_as_words,
     other_keys_are_sorted_by_position,
     a_length_may_be_on_the_device,
     wgpus_default_limits_are_enough,
@@ -60,6 +61,34 @@ fn keys_of_several_words_and_floats_are_sorted_in_place() -> Result<()> {
         Descending,
     )?;
     as_the_reference(&dev, &random(&dev, |bits| bits.cast_signed() >> (bits % 64)), Ascending)?;
+
+    // These differ from a zero or an infinity only in the low word.
+    let near = [0, 1, f64::INFINITY.to_bits(), f64::INFINITY.to_bits() + 1];
+    let special = |bits: u64| f64::from_bits(near[bits as usize % 4] | bits & 1 << 63);
+    as_the_reference(&dev, &random(&dev, special), Ascending)?;
+    as_the_reference(
+        &dev,
+        &random(&dev, |bits| [special(bits), f64::from_bits(bits)]),
+        Descending,
+    )?;
+    assert!(!dev.shaders().iter().any(|shader| shader.contains("fn radix_key")));
+    Ok(())
+}
+
+fn narrow_columns_are_sorted_as_words() -> Result<()> {
+    fn sorted(dev: &impl Backend, bits: &[u64]) -> Result<Vec<(i8, u16, i16)>> {
+        let fields =
+            func!(|bits: u64| (bits as i8, (bits >> 61) as u16 * 9000, (bits >> 8) as i16));
+        let (mut first, mut second, mut values) = dev.transform(&dev.upload(bits)?, fields)?;
+        // The first row shares its words with those that are sorted.
+        let keys = (first.slice_mut(1..), second.slice_mut(1..));
+        dev.sort_pairs(keys, values.slice_mut(1..), (Ascending, Descending))?;
+        (first, second, values).to_vec()
+    }
+    let dev = Wgpu::new(0)?;
+    let bits = random(&dev, |bits| bits);
+    assert!(sorted(&dev, &bits)? == sorted(&Reference::new(), &bits)?);
+    as_the_reference(&dev, &random(&dev, |bits| bits as i16), Descending)?;
     assert!(!dev.shaders().iter().any(|shader| shader.contains("fn radix_key")));
     Ok(())
 }

@@ -8,6 +8,7 @@ pub(crate) mod merge;
 mod merge_path;
 mod radix;
 pub(crate) mod segmented;
+mod widened;
 
 use upsweep_spec::port::plan::{Column, OrderPlan, SourcePlan, Value};
 use upsweep_spec::port::{Input, Result, Scalar, Type};

@@ -3,8 +3,8 @@
 use upsweep_spec::port::plan::{Column, SourcePlan, Value};
 use upsweep_spec::port::{Input, Result, Scalar};
 
-use super::POSITION;
 use super::key::Key;
+use super::{POSITION, widened};
 use crate::call::Call;
 use crate::device::MOST_THREADS;
 use crate::device::limits::Limits;
@@ -30,12 +30,23 @@ const FILLING_SHARES: usize = 1024;
 /// With wider rows than this, it is quicker to sort positions and gather.
 const MOST_ROW_WORDS: usize = 6;
 
+const MOST_KEY_WORDS: usize = 4;
+
+/// What a word of a key holds. The shader has the same numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Integer = 0,
+    WholeF32 = 1,
+    LowOfF64 = 2,
+    HighOfF64 = 3,
+}
+
 /// One word of a key, as the kernels take it.
 #[derive(Clone, Copy)]
 struct KeyWord {
     /// Its place among the words of a row.
     place: usize,
-    is_float: bool,
+    kind: Kind,
     /// The bits to flip, after which it sorts as an unsigned number.
     flip: u32,
 }
@@ -46,8 +57,8 @@ pub(super) fn fits(limits: &Limits, columns: usize) -> bool {
     limits.workgroup_bytes >= WORKGROUP_BYTES && 2 * columns + 4 <= limits.vectors_per_kernel
 }
 
-/// Returns `None`, having done nothing, unless the rows are a few whole words, and each word of the
-/// key can be ordered by itself.
+/// Returns `None`, having done nothing, unless each column is a few whole words or one narrow
+/// scalar, and each number of the key is an integer, an `f32` or an `f64` with words of its own.
 pub(super) fn sort_rows(
     call: &mut Call<'_>,
     keys: &Input,
@@ -58,28 +69,41 @@ pub(super) fn sort_rows(
         column.ty.size() > 0
             && unit_of(&[column.address, column.ty.size() as u64]).size() == WORD_BYTES
     };
-    let row_words = columns.iter().map(|column| column.ty.size()).sum::<usize>() / WORD_BYTES;
-    // Whether an `f64` is a zero or a NaN depends on both its words.
-    let splits =
-        |&(scalar, _): &(Scalar, bool)| scalar.size() >= WORD_BYTES && scalar != Scalar::F64;
-    if key.is_computed
-        || !key.numbers.iter().all(splits)
-        || !columns.iter().all(is_in_words)
-        || row_words > MOST_ROW_WORDS
+    let Some(key_words) = words_in_row(key) else { return Ok(None) };
+    if key_words.len() != row_words(&keys.plan.columns())
+        || !columns.iter().all(|column| is_in_words(column) || widened::is_narrow(column))
+        || row_words(columns) > MOST_ROW_WORDS
         || !fits(&call.context.limits, columns.len())
     {
         return Ok(None);
     }
-    // An element has no padding, so the numbers lie end to end.
+    widened::change(call, keys, columns, &|call, columns| {
+        run(call, keys, columns, &key_words, key.bits())
+    })
+    .map(Some)
+}
+
+fn row_words(columns: &[Column]) -> usize {
+    columns.iter().map(|column| column.ty.size().div_ceil(WORD_BYTES)).sum()
+}
+
+/// The words of a key whose numbers lie end to end in a row, with each narrow one in a word.
+fn words_in_row(key: &Key<'_>) -> Option<Vec<KeyWord>> {
     let mut key_words = Vec::new();
     for &(scalar, is_reversed) in &key.numbers {
-        let (start, words) = (key_words.len(), scalar.size() / WORD_BYTES);
-        let flip = if is_reversed { u32::MAX } else { 0 };
-        let word = |place| KeyWord { place, is_float: scalar.is_float(), flip };
-        key_words.extend((start..start + words).rev().map(word));
-        key_words[start].flip ^= u32::from(scalar.is_signed_integer()) << 31;
+        let kinds = match scalar {
+            Scalar::F16 | Scalar::Bf16 => return None,
+            Scalar::F32 => vec![Kind::WholeF32],
+            Scalar::F64 => vec![Kind::LowOfF64, Kind::HighOfF64],
+            _ => vec![Kind::Integer; scalar.size().div_ceil(WORD_BYTES)],
+        };
+        let (start, flip) = (key_words.len(), if is_reversed { u32::MAX } else { 0 });
+        let word = |(word, kind)| KeyWord { place: start + word, kind, flip };
+        key_words.extend(kinds.into_iter().enumerate().rev().map(word));
+        let sign_bit = 8 * scalar.size().min(WORD_BYTES) - 1;
+        key_words[start].flip ^= u32::from(scalar.is_signed_integer()) << sign_bit;
     }
-    run(call, keys, columns, &key_words, key.bits()).map(Some)
+    (!key.is_computed && key_words.len() <= MOST_KEY_WORDS).then_some(key_words)
 }
 
 pub(super) fn positions(call: &mut Call<'_>, keys: &Input, key: &Key<'_>) -> Result<Column> {
@@ -95,7 +119,7 @@ pub(super) fn positions(call: &mut Call<'_>, keys: &Input, key: &Key<'_>) -> Res
     visits.run(call, keys.len)?;
 
     let word =
-        |place| KeyWord { place, is_float: false, flip: (key.flips() >> (32 * place)) as u32 };
+        |place| KeyWord { place, kind: Kind::Integer, flip: (key.flips() >> (32 * place)) as u32 };
     run(call, keys, &columns, &Vec::from_iter((0..words).rev().map(word)), key.bits())?;
     Ok(columns[words])
 }
@@ -128,19 +152,19 @@ fn run(
     let counts = call.scratch(DIGITS * shares * WORD_BYTES)?;
     let schedule = call.scratch((2 + 8 * key_words.len() + DIGITS) * WORD_BYTES)?;
 
-    let mut table = [[0; 2]; 4];
+    let mut table = [[0; 2]; MOST_KEY_WORDS];
     for (entry, word) in table.iter_mut().zip(key_words) {
-        *entry = [2 * word.place as u32 + u32::from(word.is_float), word.flip];
+        *entry = [4 * word.place as u32 + word.kind as u32, word.flip];
     }
-    let row_words = columns.iter().map(|column| column.ty.size()).sum::<usize>() / WORD_BYTES;
+    let has = |kind| key_words.iter().any(|word| word.kind == kind);
     let mut direction = |from, to| {
         let mut launch = Launch::new(&[wgsl!("primitives/radix_sort")]);
         let pass_number = launch.word("pass_number", 0);
         launch
             .constant("ITEMS", items)
-            .constant("ROW_WORDS", row_words)
+            .constant("ROW_WORDS", row_words(columns))
             .constant("KEY_WORDS", key_words.len());
-        launch.constant("HAS_FLOATS", key_words.iter().any(|word| word.is_float));
+        launch.constant("HAS_F32", has(Kind::WholeF32)).constant("HAS_F64", has(Kind::LowOfF64));
         launch.length("input_len", rows).word("shares", shares);
         launch.source("key_words", &SourcePlan::Constant(Value::of(&table)));
         launch.scratch("counts", "u32", counts).scratch("schedule", "u32", schedule);
