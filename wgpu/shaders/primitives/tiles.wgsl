@@ -152,7 +152,8 @@ fn scan_items() {
         let count = u32(min(len - first, Index(TILE)));
         let carry = scan_tile(true, tile, count);
         for (var k = 0u; k < ITEMS; k++) {
-            let at = k * THREADS + thread;
+            // Neighbouring threads' stores coalesce, but only one thread's narrow stores fill words.
+            let at = select(k * THREADS + thread, thread * ITEMS + k, EMITS_NEIGHBOURS != 0u);
             if at < count {
                 var before = carry;
                 if at > 0u {

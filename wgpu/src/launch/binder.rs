@@ -45,6 +45,11 @@ impl Binder {
         self.greatest_number + self.window_starts >= LEAST_WIDE_INDEX
     }
 
+    /// Whether a buffer is bound as atomic words, as one that takes narrow stores is.
+    pub(crate) fn shares_words(&self) -> bool {
+        self.program.bindings.contains(&Access::Atomic)
+    }
+
     /// A buffer cannot be bound both to be read and to be written, so all its uses share a binding.
     pub(crate) fn binding(&mut self, address: Address, access: Access) -> usize {
         self.binding_of(Some(address), access)

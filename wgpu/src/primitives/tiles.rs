@@ -40,6 +40,7 @@ impl Levels {
             totals += below.div_ceil(tile);
         }
         launch.constant("THREADS", threads).constant("ITEMS", items);
+        launch.constant("EMITS_NEIGHBOURS", launch.binder.shares_words());
         launch.scratch("totals", "Total", call.scratch(totals.max(1) * total.size())?);
         let [level, start, next_start, is_top] =
             ["level", "level_start", "next_level_start", "is_top"].map(|name| launch.word(name, 0));
