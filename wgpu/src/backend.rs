@@ -6,8 +6,9 @@ use std::sync::Arc;
 use upsweep_spec::func;
 use upsweep_spec::port::plan::{SourcePlan, Value};
 use upsweep_spec::port::{
-    Backend, Body, Deferral, Equality, Func, Index, Input, Item, Memory, Operator, Order, Reader,
-    Result, ScopeKind, Segments, Slots, Writer, backend_impl, composed, less_of,
+    Backend, Body, Deferral, Equality, EvenBins, Func, Index, Input, Item, Memory, Number,
+    Operator, Order, Reader, Result, ScopeKind, Segments, Slots, Writer, backend_impl, composed,
+    less_of,
 };
 
 use crate::handle::Wgpu;
@@ -183,6 +184,40 @@ unsafe impl Backend for Wgpu {
         let (keys, values, equality) = (&Input::of(keys), &Input::of(values), equality.plan());
         let runs = Runs { keys, values, equality: equality.as_ref(), operator: &operator.plan() };
         self.run(&|call| runs.scan(call, init.as_ref().map(start_of).as_ref(), &output.plan()))
+    }
+
+    unsafe fn run_segmented_reduce(
+        &self,
+        items: _,
+        segments: _,
+        init: _,
+        operator: _,
+        output: _,
+    ) -> Result<()> {
+        self.run_together(&|dev| unsafe {
+            composed::segmented_reduce(dev, items, segments, init, operator, output)
+        })
+    }
+
+    unsafe fn run_segmented_scan(
+        &self,
+        items: _,
+        segments: _,
+        init: _,
+        operator: _,
+        output: _,
+    ) -> Result<()> {
+        self.run_together(&|dev| unsafe {
+            composed::segmented_scan(dev, items, segments, init, operator, output)
+        })
+    }
+
+    unsafe fn run_histogram_even(&self, samples: _, bins: _, output: _) -> Result<()> {
+        self.run_together(&|dev| unsafe { composed::histogram_even(dev, samples, bins, output) })
+    }
+
+    unsafe fn run_histogram_range(&self, samples: _, edges: _, output: _) -> Result<()> {
+        self.run_together(&|dev| unsafe { composed::histogram_range(dev, samples, edges, output) })
     }
 
     unsafe fn run_find(&self, flags: _) -> Result<Option<usize>> {

@@ -1,7 +1,7 @@
 //! What one call of a primitive owns: its dispatches, its scratch and its status.
 
 use upsweep_spec::port::plan::{Column, SinkPlan};
-use upsweep_spec::port::{Address, Failure, Item, Memory, Result, Type};
+use upsweep_spec::port::{Address, Failure, Item, Memory, Report, Result, Type};
 
 use crate::device::Context;
 use crate::device::queue::Dispatch;
@@ -90,11 +90,16 @@ impl<'a> Call<'a> {
         let (report, value) = status.read(context, value_bytes)?;
         self.status = None;
         status.put_back(context);
-        match report.map(|report| report.failure) {
-            None => Ok(value),
-            Some(Failure::Error(error)) => Err(error),
-            Some(Failure::Check(_)) => unreachable!("only a scope queues a check"),
-        }
+        fault_in(report).map(|()| value)
+    }
+}
+
+/// The outcome of work that has queued no check.
+pub(crate) fn fault_in(report: Option<Report>) -> Result<()> {
+    match report.map(|report| report.failure) {
+        None => Ok(()),
+        Some(Failure::Error(error)) => Err(error),
+        Some(Failure::Check(_)) => unreachable!("only a user's scope queues a check"),
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use upsweep_spec::port::{Memory, MemoryUse, Result, ScopeKind};
+use upsweep_spec::port::{Deferral, Memory, MemoryUse, Result, ScopeKind};
 
-use crate::call::Call;
+use crate::call::{Call, fault_in};
 use crate::device::limits::Limits;
 use crate::device::{Context, adapter};
 use crate::primitives::scan::Count;
@@ -124,6 +124,17 @@ impl Wgpu {
     ) -> Result<Option<()>> {
         let mut call = self.call();
         work(&mut call)?.map(|()| call.finish()).transpose()
+    }
+
+    /// Makes the calls of a composed primitive in a scope, so that they share their submissions and
+    /// one wait for faults.
+    pub(crate) fn run_together(&self, calls: &dyn Fn(&Self) -> Result<()>) -> Result<()> {
+        if self.scope.is_some() {
+            return calls(self);
+        }
+        let scoped = self.for_scope(ScopeKind::Deferred);
+        let outcome = calls(&scoped);
+        fault_in(scoped.finish()?).and(outcome)
     }
 
     /// Makes a call that returns how many results it has, of which its sink holds `capacity`.

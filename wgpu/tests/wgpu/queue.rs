@@ -1,13 +1,14 @@
 //! Submissions, transfers and memory.
 
-use upsweep_spec::Result;
 use upsweep_spec::prelude::*;
+use upsweep_spec::{Error, Result};
 use upsweep_wgpu::Wgpu;
 
 use crate::tests;
 
 tests![
     a_scope_is_one_submission_and_so_is_a_replay,
+    the_steps_of_a_histogram_share_a_submission_and_report_their_fault,
     a_transfer_of_several_chunks_may_start_and_end_within_words,
     calls_give_back_their_scratch,
     a_new_length_or_capture_compiles_nothing,
@@ -34,6 +35,19 @@ fn a_scope_is_one_submission_and_so_is_a_replay() -> Result<()> {
     recording.replay()?;
     assert_eq!(dev.submissions() - before, 1);
     assert_eq!(recording.into_vectors().slice(..4).to_vec()?, [1, 3, 5, 11]);
+    Ok(())
+}
+
+fn the_steps_of_a_histogram_share_a_submission_and_report_their_fault() -> Result<()> {
+    let dev = Wgpu::new(0)?;
+    let samples = dev.upload(&[1u32, 5, 6])?;
+    let histogram = |indices| dev.histogram_even(samples.gather(indices), 0..8, 2);
+    let (good, bad) = (dev.upload(&[0u32, 1, 2])?, dev.upload(&[3u32])?);
+    assert_eq!(histogram(&bad).err(), Some(Error::IndexOutOfRange { index: 3, len: 3 }));
+    let before = dev.submissions();
+    let counts = histogram(&good)?;
+    assert_eq!(dev.submissions() - before, 1);
+    assert_eq!(counts.to_vec()?, [1, 2]);
     Ok(())
 }
 
