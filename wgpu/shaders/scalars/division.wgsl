@@ -27,8 +27,13 @@ fn reciprocal(b: u64) -> u64 {
     return refined_reciprocal(refined_reciprocal(refined_reciprocal(estimate, b), b), b);
 }
 
-// The divisor is not zero. The product falls short of the quotient by at most 2.
+// The divisor is not zero.
 fn divide_64_bits(a: u64, b: u64) -> u64 {
+    // A compiler cannot tell that the rest comes to a shift for a constant power of two.
+    if (b & (b - 1lu)) == 0lu {
+        return a >> (63u - leading_zeros_u64(b));
+    }
+    // The product falls short of the quotient by at most 2.
     let whole = high_product(a, reciprocal(b));
     let rest = a - whole * b;
     return whole + u64(u32(!is_less_u64(rest, b)) + u32(!is_less_u64(rest >> 1u, b)));
