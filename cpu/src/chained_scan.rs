@@ -9,12 +9,12 @@
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::chunks::Chunks;
 use crate::scratch::RawBuffer;
-use crate::threads;
+use crate::ticket_lock::TicketLock;
 use crate::tree::{Operand, Tree};
 
 /// Computes the aggregate of a chunk.
@@ -43,18 +43,22 @@ pub(crate) fn chained_scan<S: Operand>(
     if let Some(start) = start {
         tree.push(start, combine);
     }
-    let (serving, mut end) = (AtomicUsize::new(0), MaybeUninit::uninit());
+    let (lock, mut end) = (TicketLock::default(), MaybeUninit::uninit());
     let shared = (RawBuffer::one(&mut tree), RawBuffer::one(&mut end));
     chunks.in_order(&|chunk| {
-        let (ticket, range) = (Ticket { serving: &serving, number: chunk }, chunks.range(chunk));
+        // SAFETY: each chunk has a number of its own.
+        let (ticket, range) = (unsafe { lock.ticket(chunk) }, chunks.range(chunk));
         // Nothing follows the last chunk, so it needs no aggregate.
         let local = if chunk < last { Some(aggregate(range.clone())) } else { None };
-        ticket.wait();
-        // SAFETY: only the chunk whose ticket is being served uses the tree.
-        let tree = unsafe { shared.0.first() };
-        let before = tree.total();
-        let after = if let Some(local) = local { Some(tree.push(local, combine)) } else { None };
-        drop(ticket);
+        let (mut before, mut after) = (None, None);
+        ticket.run(&mut || {
+            // SAFETY: the tree is used only under the lock.
+            let tree = unsafe { shared.0.first() };
+            before = tree.total();
+            if let Some(local) = local {
+                after = Some(tree.push(local, combine));
+            }
+        });
         let state = emit(range, before, after);
         if chunk == last {
             // SAFETY: no other chunk uses this slot.
@@ -94,25 +98,4 @@ pub(crate) fn compact<S: Operand>(
         }
     }
     emit(chunks.all_indices(), start, None)
-}
-
-/// A ticket of a ticket lock, which admits the chunks in order. Dropping it admits the next chunk,
-/// so a panic leaves no thread waiting.
-struct Ticket<'a> {
-    /// The number of the ticket that is being served.
-    serving: &'a AtomicUsize,
-    number: usize,
-}
-
-impl Ticket<'_> {
-    fn wait(&self) {
-        threads::wait_until(|| self.serving.load(Acquire) == self.number);
-    }
-}
-
-impl Drop for Ticket<'_> {
-    fn drop(&mut self) {
-        self.wait();
-        self.serving.store(self.number + 1, Release);
-    }
 }

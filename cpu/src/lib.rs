@@ -50,6 +50,7 @@ mod simd;
 mod sort;
 mod spare;
 mod threads;
+mod ticket_lock;
 mod top_k;
 mod tree;
 
