@@ -12,6 +12,9 @@ pub(super) const CHARTS: &str = "charts";
 /// The headline families list their rows from this length on.
 const HEADLINE_LEN: usize = 1 << 22;
 
+/// The CPU's family lists its rows of this length, which is its longest.
+const CPU_HEADLINE_LEN: usize = 1 << 26;
+
 /// The most rows that are listed for being slower than their peers.
 const MOST_SLOWER: usize = 5;
 
@@ -38,6 +41,7 @@ pub(super) fn of(family: Family, measured: &[Measured]) -> String {
     text += &groups(measured);
     let is_headline = |(row, _): &Measured| match family {
         Family::Sort | Family::Stream | Family::Transfer => row.len >= HEADLINE_LEN,
+        Family::Cpu => row.len == CPU_HEADLINE_LEN,
         _ => family == Family::ShortCalls,
     };
     text += &rows("Main rows", &Vec::from_iter(measured.iter().copied().filter(is_headline)));
