@@ -176,16 +176,22 @@ DEVICE auto finish_load(const Faults& faults, const Source& source, const Access
     }
 }
 
+// This must not be a lambda. In one that has a pack of its own, NVRTC 12.0 expands I wrongly.
+template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED, class... Started>
+DEVICE auto finish_loads(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip,
+                         const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses,
+                         const Started&... started) {
+    return zip_items<ROWS * ACCESS_ITEMS>(
+        finish_load(faults, field<I>(zip.parts), accesses, started)...);
+}
+
 // The stored parts are loaded first. Another may have to wait for loads of its own, as a gather
 // does, and the compiler moves no load ahead of a gather's check.
 template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
 DEVICE auto load(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip,
                  const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses) {
-    auto finish = [&](const auto&... started) {
-        return zip_items<ROWS * ACCESS_ITEMS>(
-            finish_load(faults, field<I>(zip.parts), accesses, started)...);
-    };
-    return finish(start_load_if_stored(faults, field<I>(zip.parts), accesses)...);
+    return finish_loads(faults, zip, accesses,
+                        start_load_if_stored(faults, field<I>(zip.parts), accesses)...);
 }
 
 template <class Source, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED>
