@@ -176,7 +176,8 @@ DEVICE auto finish_load(const Faults& faults, const Source& source, const Access
     }
 }
 
-// This must not be a lambda. In one that has a pack of its own, NVRTC 12.0 expands I wrongly.
+// Calls `finish_load` for each part of a zip, and zips the items. It must not be a lambda, because
+// NVRTC 12.0 expands the enclosing function's parameter packs wrongly in a variadic one.
 template <u32... I, class... Parts, u32 ROWS, u32 ACCESS_ITEMS, bool ALIGNED, class... Started>
 DEVICE auto finish_loads(const Faults& faults, const ZipOf<Indices<I...>, Parts...>& zip,
                          const VectorAccesses<ROWS, ACCESS_ITEMS, ALIGNED>& accesses,

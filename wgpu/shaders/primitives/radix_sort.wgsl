@@ -289,8 +289,9 @@ fn scatter_rows() {
             ranks[k] = (ranks[k] & 0xffffu) + atomicLoad(&staging[ranks[k] >> 16u]);
         }
 
-        // The word with the digit goes first, since it says where each sorted row belongs. If it
-        // may be ordered bits, it is not stored, and the row's own word takes one more turn.
+        // The word with the digit goes first, since it says where each sorted row belongs. If the
+        // key has an f64, `load_digit_words` may have changed that word's bits. The first turn then
+        // stores nothing, and one more turn at the end moves the word as it is in the row.
         const TURNS = ROW_WORDS + HAS_F64;
         var destinations: array<u32, ITEMS>;
         for (var turn = 0u; turn < TURNS; turn++) {

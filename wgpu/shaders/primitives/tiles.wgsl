@@ -152,7 +152,8 @@ fn scan_items() {
         let count = u32(min(len - first, Index(TILE)));
         let carry = scan_tile(true, tile, count);
         for (var k = 0u; k < ITEMS; k++) {
-            // Neighbouring threads' stores coalesce, but only one thread's narrow stores fill words.
+            // A striped arrangement coalesces. A narrow output takes a blocked one, so that a thread
+            // fills whole words and seldom needs an atomic.
             let at = select(k * THREADS + thread, thread * ITEMS + k, EMITS_NEIGHBOURS != 0u);
             if at < count {
                 var before = carry;

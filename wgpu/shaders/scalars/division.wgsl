@@ -29,7 +29,8 @@ fn reciprocal(b: u64) -> u64 {
 
 // The divisor is not zero.
 fn divide_64_bits(a: u64, b: u64) -> u64 {
-    // A compiler cannot tell that the rest comes to a shift for a constant power of two.
+    // Division by a power of two is a shift. A compiler does not find that in the multiplications
+    // below, even if the divisor is a constant.
     if (b & (b - 1lu)) == 0lu {
         return a >> (63u - leading_zeros_u64(b));
     }

@@ -47,7 +47,8 @@ pub(crate) unsafe fn merge_with_flags<K: Item>(
     );
     // SAFETY: the flags read only what is checked, and a merge writes every item.
     unsafe {
-        // Only the merge reads all of the second input, and so finds any fault in it.
+        // If no key of the second input is kept, there is nothing to merge. A second input that can
+        // fault is still merged, because the searches read only some of its keys.
         if !operation.keeps_second() && !second.plan().can_fault() {
             return Scratch::of(backend, first.zip(flags.0));
         }
